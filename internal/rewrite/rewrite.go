@@ -1,0 +1,80 @@
+// Package rewrite holds the vocabulary that hosts and the fixes share.
+package rewrite
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"golang.org/x/tools/go/analysis"
+)
+
+// A Strategy chooses among the fixes of a finding.
+type Strategy string
+
+const (
+	Auto    Strategy = "auto"    // os.Root where it keeps the promises, else resolve
+	Root    Strategy = "root"    // os.Root only
+	Resolve Strategy = "resolve" // resolve and check only
+	Entry   Strategy = "entry"   // reject an archive entry name; offered under every strategy
+	Ignore  Strategy = "ignore"  // insert a directive; offered in editors only
+)
+
+// ParseStrategy reads a strategy that a user may choose. Empty means Auto.
+func ParseStrategy(name string) (Strategy, error) {
+	switch s := Strategy(name); s {
+	case "":
+		return Auto, nil
+	case Auto, Root, Resolve:
+		return s, nil
+	}
+	return "", fmt.Errorf("unknown strategy %q (valid: auto, root, resolve)", name)
+}
+
+// A Host is a way of applying fixes.
+type Host int
+
+const (
+	// Batch applies many fixes at once and merges identical edits.
+	// A fix may edit any file of its package.
+	Batch Host = iota
+	// SingleFile is Batch for a host that can edit only the finding's own file.
+	SingleFile
+	// Editor applies one fix at a time, chosen among alternatives.
+	Editor
+)
+
+// A Fix rewrites one finding and those that cannot be rewritten apart from it.
+type Fix struct {
+	Strategy Strategy // never Auto
+	Title    string
+	Change   *Change
+}
+
+// A Change is a set of edits, shared by the findings it fixes.
+type Change struct {
+	Edits    []analysis.TextEdit
+	Requires []*Change // helpers, imports and rewrites without which Edits do not compile
+}
+
+// Edits returns the edits of the changes and of all they require, each once.
+// Changes planned together for a batch host never overlap.
+func Edits(changes ...*Change) []analysis.TextEdit {
+	var edits []analysis.TextEdit
+	seen := map[*Change]bool{}
+	var visit func([]*Change)
+	visit = func(changes []*Change) {
+		for _, c := range changes {
+			if !seen[c] {
+				seen[c] = true
+				edits = append(edits, c.Edits...)
+				visit(c.Requires)
+			}
+		}
+	}
+	visit(changes)
+	slices.SortStableFunc(edits, func(a, b analysis.TextEdit) int {
+		return cmp.Or(cmp.Compare(a.Pos, b.Pos), cmp.Compare(a.End, b.End))
+	})
+	return edits
+}

@@ -7,4 +7,7 @@ require (
 	golang.org/x/tools v0.47.0
 )
 
-require golang.org/x/sync v0.21.0 // indirect
+require (
+	github.com/golangci/plugin-module-register v0.1.2
+	golang.org/x/sync v0.21.0 // indirect
+)

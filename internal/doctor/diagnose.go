@@ -1,0 +1,110 @@
+package doctor
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"go/version"
+	"os/exec"
+	"strings"
+)
+
+const reinstall = "run make install in the rootfix checkout"
+
+func diagnose(m *machine) []verdict {
+	if m.goErr != nil {
+		return []verdict{goFailure(m.goErr), judgeServer(m)}
+	}
+	verdicts := []verdict{judgeGo(m.goVersion), judgeRootfix(m), judgeServer(m)}
+	switch {
+	case m.moduleErr != nil:
+		return append(verdicts, verdict{problem, "the module does not load: " + m.moduleErr.Error(),
+			"correct go.mod or go.work, or install the Go it asks for, until go list -m succeeds"})
+	case len(m.modules) == 0:
+		return append(verdicts, verdict{problem, m.dir + " is not in a Go module",
+			"run rootfix doctor in your module, and open that folder in the editor"})
+	}
+	for _, mod := range m.modules {
+		verdicts = append(verdicts, judgeModule(mod))
+	}
+	return verdicts
+}
+
+func goFailure(err error) verdict {
+	if errors.Is(err, exec.ErrNotFound) {
+		return verdict{problem, "go is not on PATH", "install Go, and add it to the PATH of both your shell and your editor"}
+	}
+	return verdict{problem, "go env fails: " + err.Error(), "correct the Go installation or go.mod until go env succeeds here"}
+}
+
+func judgeGo(reported string) verdict {
+	v := release(reported)
+	switch {
+	case !version.IsValid(v):
+		return verdict{note, fmt.Sprintf("Go version %q is not a release, so its os.Root defects are unknown", reported), "build with a Go release"}
+	case version.Compare(version.Lang(v), "go1.24") < 0:
+		return verdict{note, v + " has no os.Root", "upgrade to " + soundRelease + " or later"}
+	}
+	found := defectsOf(v)
+	if len(found) == 0 {
+		return verdict{level: fine, text: v + " has no known os.Root defect"}
+	}
+	return verdict{problem, v + " has known os.Root defects:\n  " + strings.Join(found, "\n  "), "build your program with " + soundRelease + " or later"}
+}
+
+func judgeRootfix(m *machine) verdict {
+	if olderLanguage(m.rootfixGo, m.goVersion) {
+		return stale("rootfix", m.rootfixGo, m.goVersion)
+	}
+	return verdict{level: fine, text: "rootfix was built with " + m.rootfixGo}
+}
+
+func judgeServer(m *machine) verdict {
+	s := m.server
+	switch {
+	case s == nil && m.offPath != "":
+		return verdict{problem, serverName + " is in " + m.offPath + ", which is not on PATH", "add that directory to the PATH of both your shell and your editor"}
+	case s == nil:
+		return verdict{problem, serverName + " is not on PATH, so editors show no findings", reinstall}
+	case s.goVersion == "":
+		return verdict{problem, s.path + " is not a Go executable; VS Code rejects a wrapper script", "remove it, and " + reinstall}
+	case s.gopls == "" || !s.hasRootfix:
+		return verdict{problem, s.path + " is not gopls with rootfix's analyzers", "remove it, and " + reinstall}
+	case olderLanguage(s.goVersion, m.goVersion):
+		return stale(fmt.Sprintf("%s (gopls %s)", s.path, s.gopls), s.goVersion, m.goVersion)
+	}
+	return verdict{level: fine, text: fmt.Sprintf("%s is gopls %s with rootfix, built with %s", s.path, s.gopls, s.goVersion)}
+}
+
+func stale(program, built, local string) verdict {
+	return verdict{problem,
+		fmt.Sprintf("%s was built with %s, and cannot type-check code for %s", program, built, local),
+		reinstall + ", with " + release(local)}
+}
+
+func judgeModule(m module) verdict {
+	// The go command assumes 1.16 where go.mod has no go line.
+	goLine := cmp.Or(m.GoVersion, "1.16")
+	subject := fmt.Sprintf("module %s (go %s) gets ", m.Path, goLine)
+	const raise = "go get go@1.25.0 turns on every os.Root fix"
+	switch lang := version.Lang("go" + goLine); {
+	case version.Compare(lang, "go1.24") < 0:
+		return verdict{note, subject + "no os.Root fix, only the resolve fix, which can be raced", raise}
+	case lang == "go1.24":
+		return verdict{note, subject + "the resolve fix where Go 1.24's os.Root has no method, as for WriteFile and MkdirAll", raise}
+	}
+	return verdict{level: fine, text: subject + "every fix"}
+}
+
+// olderLanguage reports whether a belongs to an earlier Go release series than b.
+func olderLanguage(a, b string) bool {
+	a, b = version.Lang(release(a)), version.Lang(release(b))
+	return a != "" && b != "" && version.Compare(a, b) < 0
+}
+
+// release drops what a vendor or an experiment appends, as in "go1.26.8 X:jsonv2".
+func release(reported string) string {
+	v, _, _ := strings.Cut(reported, " ")
+	v, _, _ = strings.Cut(v, "-")
+	return v
+}

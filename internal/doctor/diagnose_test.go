@@ -1,0 +1,60 @@
+package doctor
+
+import (
+	"errors"
+	"strings"
+	"testing"
+)
+
+func TestDiagnose(t *testing.T) {
+	for _, tt := range []struct {
+		name    string
+		change  func(*machine)
+		healthy bool
+		want    string
+	}{
+		{"sound", func(*machine) {}, true, "/bin/gopls-rootfix is gopls v0.23.0 with rootfix, built with go1.26.8"},
+		{"newer patch of Go", func(m *machine) { m.goVersion = "go1.26.9 X:jsonv2" }, true, "go1.26.9 has no known os.Root defect"},
+		{"server older than Go", func(m *machine) { m.goVersion, m.rootfixGo = "go1.27.3", "go1.27.3" }, false, "(gopls v0.23.0) was built with go1.26.8, and cannot type-check code for go1.27.3"},
+		{"rootfix older than Go", func(m *machine) { m.goVersion, m.server.goVersion = "go1.27.3", "go1.27.0" }, false, "rootfix was built with go1.26.8, and cannot"},
+		{"stock gopls renamed", func(m *machine) { m.server.hasRootfix = false }, false, "is not gopls with rootfix's analyzers"},
+		{"defective Go", func(m *machine) { m.goVersion = "go1.26.4" }, false, "CVE-2026-39822"},
+		{"Go without os.Root", func(m *machine) { m.goVersion = "go1.23.4" }, true, "go1.23.4 has no os.Root"},
+		{"development Go", func(m *machine) { m.goVersion = "devel +abc" }, true, "is not a release"},
+		{"broken Go", func(m *machine) { m.goErr = errors.New("cannot find GOROOT") }, false, "go env fails: cannot find GOROOT"},
+		{"go 1.24 module", func(m *machine) { m.modules[0].GoVersion = "1.24.2" }, true, "Go 1.24's os.Root has no method"},
+		{"go 1.23 module", func(m *machine) { m.modules[0].GoVersion = "1.23" }, true, "no os.Root fix"},
+		{"no go line", func(m *machine) { m.modules[0].GoVersion = "" }, true, "(go 1.16) gets no os.Root fix"},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			m := &machine{
+				goVersion: "go1.26.8", rootfixGo: "go1.26.8",
+				modules: []module{{"example.com/m", "1.25"}},
+				server:  &server{path: "/bin/gopls-rootfix", goVersion: "go1.26.8", gopls: "v0.23.0", hasRootfix: true},
+			}
+			tt.change(m)
+			verdicts := diagnose(m)
+			if report, healthy := format(verdicts); healthy != tt.healthy || !strings.Contains(report, tt.want) {
+				t.Errorf("healthy = %v, want %v and %q in:\n%s", healthy, tt.healthy, tt.want, report)
+			}
+			for _, v := range verdicts {
+				if v.level != fine && v.remedy == "" {
+					t.Errorf("no remedy for %q", v.text)
+				}
+			}
+		})
+	}
+}
+
+func TestDefectsOf(t *testing.T) {
+	for release, want := range map[string]int{
+		"go1.24.2": 3, "go1.24.3": 2, "go1.24.13": 2,
+		"go1.25.0": 4, "go1.25.7": 3, "go1.25.8": 2, "go1.25.9": 1, "go1.25.13": 0,
+		"go1.26rc1": 3, "go1.26.0": 3, "go1.26.1": 2, "go1.26.2": 1, soundRelease: 0,
+		"go1.27.3": 0,
+	} {
+		if got := defectsOf(release); len(got) != want {
+			t.Errorf("%s has defects %q, want %d", release, got, want)
+		}
+	}
+}

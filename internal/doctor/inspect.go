@@ -1,0 +1,134 @@
+package doctor
+
+import (
+	"bytes"
+	"context"
+	"debug/buildinfo"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+)
+
+const serverName = "gopls-rootfix"
+
+// A machine holds what inspect found, unjudged.
+type machine struct {
+	dir       string
+	rootfixGo string // the Go that built this program
+
+	goVersion string
+	goErr     error
+
+	modules   []module
+	moduleErr error
+
+	server  *server // nil if it is not on PATH
+	offPath string  // a directory that is not on PATH and holds the server
+}
+
+type module struct{ Path, GoVersion string }
+
+type server struct {
+	path       string
+	goVersion  string // empty if the file is not a Go executable
+	gopls      string // empty if gopls is not linked in
+	hasRootfix bool
+}
+
+func inspect(ctx context.Context, dir string) (*machine, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	if info, err := os.Stat(dir); err != nil {
+		return nil, err
+	} else if !info.IsDir() {
+		return nil, fmt.Errorf("%s is not a directory", dir)
+	}
+	m := &machine{dir: dir, rootfixGo: runtime.Version()}
+
+	var env struct{ GOVERSION, GOMOD, GOWORK, GOBIN, GOPATH string }
+	out, err := runGo(ctx, dir, "env", "-json", "GOVERSION", "GOMOD", "GOWORK", "GOBIN", "GOPATH")
+	if err == nil {
+		err = json.Unmarshal(out, &env)
+	}
+	m.goVersion, m.goErr = env.GOVERSION, err
+	inModule := env.GOMOD != "" && env.GOMOD != os.DevNull
+	inWorkspace := env.GOWORK != "" && env.GOWORK != "off"
+	if inModule || inWorkspace {
+		m.modules, m.moduleErr = mainModules(ctx, dir)
+	}
+
+	if path, err := exec.LookPath(serverName); err == nil {
+		m.server = readServer(path)
+	} else {
+		m.offPath = installedIn(env.GOBIN, env.GOPATH)
+	}
+	return m, ctx.Err()
+}
+
+func runGo(ctx context.Context, dir string, args ...string) ([]byte, error) {
+	cmd := exec.CommandContext(ctx, "go", args...)
+	cmd.Dir = dir
+	out, err := cmd.Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
+		return nil, errors.New(strings.TrimSpace(string(exit.Stderr)))
+	}
+	return out, err
+}
+
+func mainModules(ctx context.Context, dir string) ([]module, error) {
+	out, err := runGo(ctx, dir, "list", "-m", "-json")
+	if err != nil {
+		return nil, err
+	}
+	var modules []module
+	for dec := json.NewDecoder(bytes.NewReader(out)); ; {
+		var m module
+		if err := dec.Decode(&m); err == io.EOF {
+			return modules, nil
+		} else if err != nil {
+			return nil, err
+		}
+		modules = append(modules, m)
+	}
+}
+
+func readServer(path string) *server {
+	s := &server{path: path}
+	info, err := buildinfo.ReadFile(path)
+	if err != nil {
+		return s
+	}
+	s.goVersion = info.GoVersion
+	for _, m := range append(info.Deps, &info.Main) {
+		switch m.Path {
+		case "golang.org/x/tools/gopls":
+			s.gopls = m.Version
+		case "github.com/rootfix/rootfix":
+			s.hasRootfix = true
+		}
+	}
+	return s
+}
+
+// installedIn returns the directory that go install writes to, if it holds the server.
+func installedIn(gobin, gopath string) string {
+	if gobin == "" {
+		paths := filepath.SplitList(gopath)
+		if len(paths) == 0 {
+			return ""
+		}
+		gobin = filepath.Join(paths[0], "bin")
+	}
+	if _, err := exec.LookPath(filepath.Join(gobin, serverName)); err != nil {
+		return ""
+	}
+	return gobin
+}

@@ -39,7 +39,7 @@ func (p *Program) Apply(edits []analysis.TextEdit) (*Program, error) {
 		err = edited.TooNew()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("edited code does not compile: %w\n%s", err, files)
+		return nil, fmt.Errorf("edited code does not compile: %w\n%s", err, files.ChangedFrom(p.Files))
 	}
 	return edited, nil
 }

@@ -5,6 +5,7 @@ package analyzertest
 
 import (
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -28,11 +29,31 @@ func Parse(archive string) Files {
 	return files
 }
 
+// Read returns every file of fsys.
+func Read(fsys fs.FS) (Files, error) {
+	files := Files{}
+	return files, fs.WalkDir(fsys, ".", func(name string, d fs.DirEntry, err error) error {
+		if err != nil || d.IsDir() {
+			return err
+		}
+		data, err := fs.ReadFile(fsys, name)
+		files[name] = string(data)
+		return err
+	})
+}
+
 // WithGo returns a copy whose go.mod declares DefaultModule at a version such as "1.24".
 func (f Files) WithGo(version string) Files {
 	files := maps.Clone(f)
 	files["go.mod"] = fmt.Sprintf("module %s\n\ngo %s\n", DefaultModule, version)
 	return files
+}
+
+// ChangedFrom returns the files whose text differs from that in old.
+func (f Files) ChangedFrom(old Files) Files {
+	changed := maps.Clone(f)
+	maps.DeleteFunc(changed, func(name, text string) bool { return old[name] == text })
+	return changed
 }
 
 // Names returns the file names in order.

@@ -1,0 +1,46 @@
+package analyzer_test
+
+import (
+	"os"
+	"path"
+	"strings"
+	"testing"
+
+	"github.com/rootfix/rootfix/internal/analyzertest"
+	"github.com/rootfix/rootfix/internal/check"
+	"github.com/rootfix/rootfix/internal/rewrite"
+)
+
+// TestFixes holds whatever fixes the detection fixtures get to the static promises.
+func TestFixes(t *testing.T) {
+	files, err := analyzertest.Read(os.DirFS("testdata"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	modules := map[string]analyzertest.Files{}
+	for name, text := range files {
+		folder := path.Dir(name)
+		if strings.HasPrefix(folder, "write/facts/") {
+			folder = "write/facts"
+		}
+		if modules[folder] == nil {
+			modules[folder] = analyzertest.Files{}
+		}
+		modules[folder][name] = text
+	}
+	delete(modules, ".")
+	for folder, module := range modules {
+		for _, strategy := range []rewrite.Strategy{rewrite.Auto, rewrite.Resolve} {
+			t.Run(folder+"/"+string(strategy), func(t *testing.T) {
+				t.Parallel()
+				p, err := analyzertest.Load(module)
+				if err != nil {
+					t.Fatal(err)
+				}
+				if _, err := p.Verify(check.Config{Strategy: strategy}); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+	}
+}

@@ -1,0 +1,17 @@
+//go:build unix
+
+package guards
+
+import (
+	"os"
+	"path/filepath"
+	"syscall"
+)
+
+func NoFollow(dir, name string) {
+	p := filepath.Join(dir, name)
+	os.OpenFile(p, os.O_WRONLY|syscall.O_NOFOLLOW, 0)
+	flags := os.O_WRONLY | syscall.O_NOFOLLOW
+	os.OpenFile(p, flags, 0)
+	os.Chmod(p, 0o600) // want write os.Chmod dir name
+}

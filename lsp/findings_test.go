@@ -1,0 +1,144 @@
+package main
+
+import (
+	"encoding/json"
+	"maps"
+	"strings"
+	"testing"
+
+	"golang.org/x/tools/gopls/internal/protocol"
+)
+
+// The emoji takes four bytes, two UTF-16 units and one code point, so any
+// confusion of the three moves the range.
+const store = `package m
+
+import (
+	"os"
+	"path/filepath"
+)
+
+type Store struct{ BaseDir string }
+
+func (s *Store) Save(clé string, data []byte) error {
+	/* 🔑 é */ return os.WriteFile(filepath.Join(s.BaseDir, clé), data, 0o644)
+}
+`
+
+const oneOfEach = `package m
+
+import (
+	"net/http"
+	"os"
+	"path/filepath"
+)
+
+func Write(dir, name string) error { return os.Remove(filepath.Join(dir, name)) }
+
+func Read(dir, name string) ([]byte, error) { return os.ReadFile(filepath.Join(dir, name)) }
+
+func Slip(r *http.Request) error { return os.Remove(filepath.Join("/srv", r.FormValue("name"))) }
+
+func Guard(dir, name string) error {
+	p, err := filepath.EvalSymlinks(filepath.Join(dir, name))
+	if err != nil {
+		return err
+	}
+	return os.Remove(p)
+}
+
+func Strict(name string) error { return os.Remove(filepath.Join("/srv", name)) }
+`
+
+func TestFindingInUnsavedBuffer(t *testing.T) {
+	c := connect(t, server, newModule(t, map[string]string{"store.go": "package m\n"}), object{"pullDiagnostics": true})
+	c.edit("store.go", "package m\n")
+	if found := c.findings("store.go"); len(found) > 0 {
+		t.Fatalf("findings in an empty file: %+v", found)
+	}
+	c.edit("store.go", store)
+	d := c.onlyFinding("store.go")
+	if d.Source != "rootwrite" || !strings.Contains(d.Message, "s.BaseDir") || !strings.Contains(d.Message, "clé") {
+		t.Errorf("got %s: %s; want rootwrite to name the root and the name", d.Source, d.Message)
+	}
+	const built = "filepath.Join(s.BaseDir, clé)"
+	if got := c.textAt("store.go", d.Range); got != built {
+		t.Errorf("the range covers %q, want %q", got, built)
+	}
+	if len(d.RelatedInformation) == 0 || c.textAt("store.go", d.RelatedInformation[0].Location.Range) != built {
+		t.Errorf("related information %+v does not point at %s", d.RelatedInformation, built)
+	}
+
+	var pulled struct{ Items []protocol.Diagnostic }
+	c.call("textDocument/diagnostic", object{"textDocument": object{"uri": c.uri("store.go")}}, &pulled)
+	if len(pulled.Items) != 1 || pulled.Items[0].Message != d.Message {
+		t.Errorf("pulled %+v, want the finding that was pushed", pulled.Items)
+	}
+}
+
+func TestAnalysesSetting(t *testing.T) {
+	const warning, info = protocol.SeverityWarning, protocol.SeverityInformation
+	type shown = map[string]protocol.DiagnosticSeverity
+	c := connect(t, server, newModule(t, map[string]string{"each.go": oneOfEach}), nil)
+	c.edit("each.go", oneOfEach)
+	for _, tt := range []struct {
+		analyses object
+		want     shown
+	}{
+		{nil, shown{"rootwrite": warning, "rootread": info, "rootslip": warning}},
+		{object{"rootwrite": false}, shown{"rootread": info, "rootslip": warning}},
+		{object{"rootread": false, "rootguard": true}, shown{"rootwrite": warning, "rootslip": warning, "rootguard": warning}},
+		{object{"rootslip": false, "rootstrict": true}, shown{"rootwrite": warning, "rootread": info, "rootstrict": warning}},
+	} {
+		if tt.analyses != nil {
+			c.configure("analyses", tt.analyses)
+		}
+		got := shown{}
+		for _, d := range c.findings("each.go") {
+			got[d.Source] = d.Severity
+		}
+		if !maps.Equal(got, tt.want) {
+			t.Errorf("analyses %v shows %v, want %v", tt.analyses, got, tt.want)
+		}
+	}
+}
+
+func TestUnsavedEditInAnotherPackage(t *testing.T) {
+	const layout = "package layout\n\nimport \"path/filepath\"\n\nfunc Path(dir, name string) string { return filepath.Join(dir, name) }\n"
+	const user = "package m\n\nimport (\n\t\"os\"\n\n\t\"example.com/m/layout\"\n)\n\nfunc Drop(dir, name string) error { return os.Remove(layout.Path(dir, name)) }\n"
+	c := connect(t, server, newModule(t, map[string]string{"layout/layout.go": layout, "m.go": user}), nil)
+	c.edit("m.go", user)
+	c.onlyFinding("m.go")
+	c.edit("layout/layout.go", strings.Replace(layout, "Join(dir, name)", `Join(dir, "index")`, 1))
+	if found := c.findings("m.go"); len(found) > 0 {
+		t.Errorf("the helper now returns a fixed name, yet got %+v", found)
+	}
+}
+
+func TestStockAnalyzersRemain(t *testing.T) {
+	const source = "package m\n\nimport \"fmt\"\n\nfunc F() { fmt.Printf(\"%d\", \"text\") }\n"
+	c := connect(t, server, newModule(t, map[string]string{"m.go": source}), nil)
+	c.edit("m.go", source)
+	if got := c.diagnostics("m.go"); len(got) != 1 || got[0].Source != "printf" {
+		t.Errorf("got %+v, want one diagnostic from printf", got)
+	}
+}
+
+func TestCheckCommand(t *testing.T) {
+	out := run(t, newModule(t, map[string]string{"store.go": store}), server, "check", "store.go")
+	if !strings.Contains(out, "store.go:11:") || !strings.Contains(out, "s.BaseDir") {
+		t.Errorf("want the finding on line 11, got:\n%s", out)
+	}
+}
+
+func TestVersion(t *testing.T) {
+	var got struct {
+		Version string
+	}
+	if err := json.Unmarshal([]byte(run(t, ".", server, "version", "-json")), &got); err != nil {
+		t.Fatal(err)
+	}
+	if _, gopls := goplsForThisGo(); got.Version != gopls+"+rootfix.devel" {
+		t.Errorf("version is %s, want gopls %s and then rootfix's", got.Version, gopls)
+	}
+}

@@ -1,0 +1,142 @@
+package main
+
+import (
+	"go/build"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/tools/gopls/internal/protocol"
+)
+
+const (
+	rootFix    = "Open the root with os.Root"
+	resolveFix = "Resolve symlinks and check the path (can be raced)"
+	entryFix   = "Reject an entry name that is not local"
+	ignoreFix  = "Ignore this finding with //rootfix:ignore"
+)
+
+const archive = `package m
+
+import "archive/zip"
+
+func Add(w *zip.Writer, prefix, name string) error {
+	_, err := w.Create(prefix + "/" + name)
+	return err
+}
+`
+
+func TestEachQuickFixWorksAlone(t *testing.T) {
+	tags := build.Default.ReleaseTags
+	newest := strings.TrimPrefix(tags[len(tags)-1], "go")
+	leaves := map[string]string{rootFix: "os.OpenRoot(", resolveFix: "filepath.EvalSymlinks(", entryFix: "filepath.IsLocal(", ignoreFix: "//rootfix:ignore "}
+	for _, tt := range []struct {
+		name, goVersion, source string
+		want                    []string
+	}{
+		{"write", newest, store, []string{rootFix, resolveFix, ignoreFix}},
+		{"CRLF", "1.25", strings.ReplaceAll(store, "\n", "\r\n"), []string{rootFix, resolveFix, ignoreFix}},
+		{"before os.Root", "1.23", store, []string{resolveFix, ignoreFix}},
+		{"archive entry", "1.25", archive, []string{entryFix, ignoreFix}},
+	} {
+		t.Run(tt.name, func(t *testing.T) {
+			// The disk differs from the buffer, so a fix that reads the disk goes wrong.
+			dir := newModule(t, map[string]string{"go.mod": "module example.com/m\n\ngo " + tt.goVersion + "\n", "m.go": "package m\n"})
+			c := connect(t, server, dir, nil)
+			c.edit("m.go", tt.source)
+			var titles []string
+			for _, action := range c.actions("m.go", c.onlyFinding("m.go"), protocol.QuickFix) {
+				titles = append(titles, action.Title)
+			}
+			if !slices.Equal(titles, tt.want) {
+				t.Fatalf("quick-fixes are %q, want %q", titles, tt.want)
+			}
+			for _, title := range titles {
+				c.edit("m.go", tt.source)
+				c.fix("m.go", c.onlyFinding("m.go"), title)
+				fixed := c.buffers["m.go"]
+				if left := c.findings("m.go"); len(left) > 0 || !strings.Contains(fixed, leaves[title]) {
+					t.Errorf("%s: want %s and no finding, got %+v in:\n%s", title, leaves[title], left, fixed)
+				}
+				if strings.Contains(tt.source, "\r\n") && strings.Count(fixed, "\n") != strings.Count(fixed, "\r\n") {
+					t.Errorf("%s mixes line endings: %q", title, fixed)
+				}
+				c.saveAndCompile()
+			}
+		})
+	}
+}
+
+func TestFixingOneFindingAfterAnother(t *testing.T) {
+	const more = `package m
+
+import (
+	"os"
+	"path/filepath"
+)
+
+func Move(srcDir, dstDir, name string) error {
+	data, err := os.ReadFile(filepath.Join(srcDir, name))
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dstDir, name), data, 0o644)
+}
+
+func Drop(dir string, names []string) {
+	for _, name := range names {
+		_ = os.Remove(filepath.Join(dir, name))
+	}
+}
+`
+	files := map[string]string{"store.go": store, "more.go": more}
+	for _, title := range []string{rootFix, resolveFix, ignoreFix} {
+		t.Run(title, func(t *testing.T) {
+			c := connect(t, server, newModule(t, files), nil)
+			for _, name := range []string{"store.go", "more.go"} {
+				c.edit(name, string(c.text(name)))
+				found := c.findings(name)
+				if want := strings.Count(files[name], "filepath.Join"); len(found) != want {
+					t.Fatalf("%s: got %+v, want %d findings", name, found, want)
+				}
+				for len(found) > 0 {
+					c.fix(name, found[0], title)
+					c.saveAndCompile()
+					before := len(found)
+					if found = c.findings(name); len(found) >= before {
+						t.Fatalf("the fix removed no finding:\n%s", c.buffers[name])
+					}
+				}
+			}
+		})
+	}
+}
+
+func TestFixAllLeavesFindingsAlone(t *testing.T) {
+	c := connect(t, server, newModule(t, map[string]string{"store.go": store}), nil)
+	c.edit("store.go", store)
+	if actions := c.actions("store.go", c.onlyFinding("store.go"), protocol.SourceFixAll); len(actions) > 0 {
+		t.Errorf("source.fixAll offers %+v", actions)
+	}
+}
+
+func TestDirectives(t *testing.T) {
+	c := connect(t, server, newModule(t, map[string]string{"store.go": store}), nil)
+	for _, tt := range []struct{ before, directive string }{
+		{"\n}", " //rootfix:ignore keys are digests"},
+		{"\n}", " //nolint:rootfix"},
+		{"\t/* 🔑", "\t//rootfix:ignore keys are digests\n"},
+		{"func (s", "// Save stores data.\n//\n//rootfix:ignore keys are digests\n"},
+	} {
+		c.edit("store.go", store)
+		c.onlyFinding("store.go")
+		c.edit("store.go", strings.Replace(store, tt.before, tt.directive+tt.before, 1))
+		if got := c.diagnostics("store.go"); len(got) > 0 {
+			t.Errorf("got %+v in:\n%s", got, c.buffers["store.go"])
+		}
+	}
+	c.edit("store.go", strings.Replace(store, "\n}", " //rootfix:ignore\n}", 1))
+	if found := c.findings("store.go"); !slices.ContainsFunc(found, func(d protocol.Diagnostic) bool { return d.Code == "directive" }) {
+		t.Errorf("a directive with no reason gives %+v", found)
+	}
+}

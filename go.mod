@@ -3,11 +3,17 @@ module github.com/rootfix/rootfix
 go 1.26.0
 
 require (
+	github.com/aymanbagabas/go-udiff v0.4.2
+	github.com/creack/pty v1.1.24
+	github.com/rivo/uniseg v0.4.7
+	github.com/rogpeppe/go-internal v1.16.0
 	golang.org/x/mod v0.37.0
+	golang.org/x/sys v0.46.0
+	golang.org/x/term v0.44.0
 	golang.org/x/tools v0.47.0
 )
 
 require (
 	github.com/golangci/plugin-module-register v0.1.2
-	golang.org/x/sync v0.21.0 // indirect
+	golang.org/x/sync v0.21.0
 )

@@ -1,0 +1,61 @@
+package main
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rootfix/rootfix/internal/patch"
+	"github.com/rootfix/rootfix/internal/scan"
+)
+
+// showDiff prints the fixes on stdout, and the findings without one on stderr.
+func (c *command) showDiff(found *outcome) (int, error) {
+	patches, refusals := c.makePatches(found)
+	var files []*patch.File
+	for _, p := range patches {
+		files = append(files, p.Files...)
+	}
+	slices.SortFunc(files, func(a, b *patch.File) int { return strings.Compare(a.Name, b.Name) })
+
+	base := diffBase(c.dir, files)
+	for _, f := range files {
+		name, err := filepath.Rel(base, f.Name)
+		if err != nil {
+			return exitError, err
+		}
+		diff, err := f.Diff(filepath.ToSlash(name))
+		if err != nil {
+			return exitError, err
+		}
+		c.out.Diff(diff)
+	}
+	if err := c.stdout.Flush(); err != nil {
+		return exitError, err
+	}
+
+	refusals.markUnfixed(found.Result)
+	summary, code := describeFindings(found), refusals.exitCode(found)
+	for _, p := range found.Packages {
+		p.Findings = slices.DeleteFunc(p.Findings, func(f *scan.Finding) bool { return len(f.Fixes) > 0 })
+	}
+	c.log.Findings(found.Result)
+	if base != c.dir {
+		c.log.Line("rootfix: apply this diff in %s", base)
+	}
+	return code, c.conclude(found, summary)
+}
+
+// diffBase returns dir, or its nearest parent that holds all the files,
+// since git apply refuses a name with "..".
+func diffBase(dir string, files []*patch.File) string {
+	for _, f := range files {
+		for dir != filepath.Dir(dir) {
+			if rel, err := filepath.Rel(dir, f.Name); err == nil && filepath.IsLocal(rel) {
+				break
+			}
+			dir = filepath.Dir(dir)
+		}
+	}
+	return dir
+}

@@ -1,0 +1,151 @@
+package main
+
+import (
+	_ "embed"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rootfix/rootfix/internal/rewrite"
+	"github.com/rootfix/rootfix/internal/rule"
+)
+
+//go:embed usage.txt
+var usage string
+
+// options is a checked command line. Its file names are absolute.
+type options struct {
+	selection
+	dir      string
+	patterns []string
+	tags     nameList
+
+	diff, fix               bool
+	format                  string
+	baseline, writeBaseline string
+
+	version, list, doctor bool
+	explain               string
+}
+
+// A selection is the flags that also apply under go vet and go fix.
+type selection struct {
+	enable, disable nameList
+	strategyName    string
+
+	analyzers []string
+	strategy  rewrite.Strategy
+}
+
+func (s *selection) define(flags *flag.FlagSet) {
+	flags.Var(&s.enable, "enable", "analyzers to run as well as the defaults, separated by commas")
+	flags.Var(&s.disable, "disable", "analyzers not to run, separated by commas")
+	flags.StringVar(&s.strategyName, "strategy", string(rewrite.Auto), "the fix to apply: auto, root or resolve")
+}
+
+func (s *selection) resolve() (err error) {
+	if s.analyzers, err = rule.Select(s.enable, s.disable); err != nil {
+		return err
+	}
+	if len(s.analyzers) == 0 {
+		return errors.New("-disable leaves no analyzer to run")
+	}
+	s.strategy, err = rewrite.ParseStrategy(s.strategyName)
+	return err
+}
+
+// A nameList is a flag that may be repeated. It is nil until the flag is given.
+type nameList []string
+
+func (l *nameList) String() string { return strings.Join(*l, ",") }
+
+func (l *nameList) Set(value string) error {
+	names := strings.FieldsFunc(value, func(r rune) bool { return r == ',' || r == ' ' })
+	*l = append(append(nameList{}, *l...), names...)
+	return nil
+}
+
+func (o *options) flagSet() *flag.FlagSet {
+	flags := flag.NewFlagSet("rootfix", flag.ContinueOnError)
+	flags.SetOutput(io.Discard) // usage.txt describes the flags
+	o.define(flags)
+	flags.StringVar(&o.dir, "C", "", "")
+	flags.Var(&o.tags, "tags", "")
+	flags.BoolVar(&o.diff, "diff", false, "")
+	flags.BoolVar(&o.fix, "fix", false, "")
+	flags.StringVar(&o.format, "format", "text", "")
+	flags.StringVar(&o.baseline, "baseline", "", "")
+	flags.StringVar(&o.writeBaseline, "write-baseline", "", "")
+	flags.BoolVar(&o.version, "version", false, "")
+	flags.BoolVar(&o.list, "list", false, "")
+	flags.StringVar(&o.explain, "explain", "", "")
+	return flags
+}
+
+func parseOptions(args []string) (*options, error) {
+	o := new(options)
+	flags := o.flagSet()
+	err := flags.Parse(args)
+	if err == nil && flags.Arg(0) == "doctor" {
+		o.doctor = true
+		if err = flags.Parse(flags.Args()[1:]); err == nil && flags.NArg() > 0 {
+			err = errors.New("doctor takes no arguments")
+		}
+	}
+	if errors.Is(err, flag.ErrHelp) || flags.Arg(0) == "help" {
+		return nil, flag.ErrHelp
+	} else if err != nil {
+		return nil, fmt.Errorf("%w; see rootfix -h", err)
+	}
+	flags.Visit(func(f *flag.Flag) {
+		// An unset shell variable must not quietly turn a flag off.
+		if slices.Contains([]string{"baseline", "write-baseline", "explain"}, f.Name) && f.Value.String() == "" {
+			err = fmt.Errorf("-%s needs a value", f.Name)
+		}
+	})
+	o.patterns = flags.Args()
+	for _, check := range []func() error{o.resolve, o.checkCombination, o.locateFiles} {
+		if err == nil {
+			err = check()
+		}
+	}
+	return o, err
+}
+
+func (o *options) checkCombination() error {
+	if i := slices.IndexFunc(o.patterns, func(arg string) bool { return strings.HasPrefix(arg, "-") }); i >= 0 {
+		return fmt.Errorf("flag %s must come before the packages", o.patterns[i])
+	}
+	switch {
+	case !slices.Contains([]string{"text", "json", "sarif"}, o.format):
+		return fmt.Errorf("unknown format %q (valid: text, json, sarif)", o.format)
+	case o.diff && o.format != "text":
+		return fmt.Errorf("-diff cannot be combined with -format=%s, which includes the fixes itself", o.format)
+	case o.writeBaseline != "" && (o.fix || o.diff || o.baseline != "" || o.format != "text"):
+		return errors.New("-write-baseline cannot be combined with -fix, -diff, -baseline or -format")
+	}
+	return nil
+}
+
+func (o *options) locateFiles() (err error) {
+	given := o.dir
+	if o.dir, err = filepath.Abs(given); err != nil {
+		return err
+	}
+	if info, err := os.Stat(o.dir); err != nil {
+		return fmt.Errorf("-C %s: %w", given, errors.Unwrap(err))
+	} else if !info.IsDir() {
+		return fmt.Errorf("-C %s: not a directory", given)
+	}
+	for _, name := range []*string{&o.baseline, &o.writeBaseline} {
+		if *name != "" && !filepath.IsAbs(*name) {
+			*name = filepath.Join(o.dir, *name)
+		}
+	}
+	return nil
+}

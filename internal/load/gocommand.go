@@ -1,0 +1,68 @@
+package load
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+// runGo runs the go command and returns its two outputs.
+func runGo(ctx context.Context, cfg Config, args ...string) (stdout []byte, stderr string, err error) {
+	var out, messages bytes.Buffer
+	cmd := exec.CommandContext(ctx, "go", args...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = cfg.Dir, &out, &messages
+	// The go command is short-lived, and otherwise spends a fifth of its time collecting garbage.
+	cmd.Env = append(append(cmd.Environ(), "GOGC=400"), cfg.Env...)
+	switch err := cmd.Run(); {
+	case ctx.Err() != nil:
+		return nil, "", ctx.Err()
+	case errors.Is(err, exec.ErrNotFound):
+		return nil, "", errors.New("the go command is not on PATH; rootfix needs it to find packages")
+	case err != nil && messages.Len() > 0:
+		return nil, "", errors.New(strings.TrimSpace(messages.String()))
+	case err != nil:
+		return nil, "", fmt.Errorf("go %s: %w", args[0], err)
+	}
+	return out.Bytes(), messages.String(), nil
+}
+
+func readEnv(ctx context.Context, cfg Config) (Env, error) {
+	var env Env
+	out, _, err := runGo(ctx, cfg, "env", "-json", "GOOS", "GOARCH", "GOVERSION", "GOMOD", "GOFLAGS", "CGO_ENABLED")
+	if err != nil {
+		return env, err
+	}
+	if err := json.Unmarshal(out, &env); err != nil {
+		return env, fmt.Errorf("reading the output of go env: %w", err)
+	}
+	return env, nil
+}
+
+// writeOverlay stores an overlay in dir, and returns the file to give to go's -overlay flag.
+func writeOverlay(dir string, overlay map[string][]byte) (string, error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return "", err
+	}
+	defer root.Close()
+	replace := map[string]string{}
+	for name, content := range overlay {
+		stored := strconv.Itoa(len(replace))
+		if err := root.WriteFile(stored, content, 0o600); err != nil {
+			return "", err
+		}
+		replace[name] = filepath.Join(dir, stored)
+	}
+	index, err := json.Marshal(map[string]any{"Replace": replace})
+	if err != nil {
+		return "", err
+	}
+	return filepath.Join(dir, "overlay.json"), root.WriteFile("overlay.json", index, 0o600)
+}

@@ -1,0 +1,156 @@
+package load
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"go/token"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/tools/go/analysis"
+)
+
+// listed is a package as go list prints it.
+type listed struct {
+	ImportPath, Name, Dir, ForTest    string
+	Standard, DepOnly                 bool
+	GoFiles, CgoFiles, IgnoredGoFiles []string
+	Imports                           []string
+	ImportMap                         map[string]string
+	Module                            *analysis.Module
+	Error                             *struct{ Pos, Err string }
+}
+
+// Naming the fields spares the go command the work of computing the others.
+const listedFields = "ImportPath,Name,Dir,ForTest,Standard,DepOnly,GoFiles,CgoFiles,IgnoredGoFiles,Imports,ImportMap,Module,Error"
+
+var unmatchedWarning = regexp.MustCompile(`(?m)^go: warning: "(.*)" matched no packages`)
+
+// List asks the go command for the packages. It reads no source itself.
+func List(ctx context.Context, cfg Config) (*Graph, error) {
+	g := &Graph{Fset: token.NewFileSet(), overlay: cfg.Overlay}
+	var all []*listed
+	var group errgroup.Group
+	group.Go(func() (err error) { g.Env, err = readEnv(ctx, cfg); return err })
+	group.Go(func() (err error) { all, g.Unmatched, err = goList(ctx, cfg); return err })
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+
+	byID := map[string]*Package{}
+	for _, l := range all {
+		if cfg.Tests && l.servesOnlyTests() {
+			continue
+		}
+		p := newPackage(l, cfg.Dir, g.Env)
+		// go list prints imports first, so an edge that closes a cycle is left out.
+		for _, id := range l.Imports {
+			if dep := byID[id]; dep != nil {
+				p.Imports[id] = dep
+				p.seesC = p.seesC || dep.seesC
+			}
+		}
+		for path, id := range l.ImportMap {
+			if dep := byID[id]; dep != nil {
+				delete(p.Imports, id)
+				p.Imports[path] = dep
+			}
+		}
+		byID[l.ImportPath] = p
+		g.Packages = append(g.Packages, p)
+	}
+	return g, nil
+}
+
+func goList(ctx context.Context, cfg Config) (all []*listed, unmatched []string, err error) {
+	// With a profile, go would list a copy of every dependency of that command.
+	args := []string{"list", "-e", "-deps", "-pgo=off", "-json=" + listedFields}
+	if cfg.Tags != nil {
+		args = append(args, "-tags="+strings.Join(cfg.Tags, ","))
+	}
+	if cfg.Tests {
+		args = append(args, "-test")
+	}
+	if len(cfg.Overlay) > 0 {
+		dir, err := os.MkdirTemp("", "rootfix-")
+		if err != nil {
+			return nil, nil, err
+		}
+		defer os.RemoveAll(dir)
+		index, err := writeOverlay(dir, cfg.Overlay)
+		if err != nil {
+			return nil, nil, err
+		}
+		args = append(args, "-overlay="+index)
+	}
+	out, warnings, err := runGo(ctx, cfg, slices.Concat(args, []string{"--"}, cfg.Patterns)...)
+	if err != nil {
+		return nil, nil, err
+	}
+	for decoder := json.NewDecoder(bytes.NewReader(out)); decoder.More(); {
+		l := new(listed)
+		if err := decoder.Decode(l); err != nil {
+			return nil, nil, fmt.Errorf("reading the output of go list: %w", err)
+		}
+		all = append(all, l)
+	}
+	for _, match := range unmatchedWarning.FindAllStringSubmatch(warnings, -1) {
+		unmatched = append(unmatched, match[1])
+	}
+	return all, unmatched, nil
+}
+
+func (l *listed) path() string {
+	path, _, _ := strings.Cut(l.ImportPath, " [")
+	return path
+}
+
+// servesOnlyTests reports whether l is an external test or a test's main package.
+func (l *listed) servesOnlyTests() bool {
+	return !l.DepOnly && (l.ForTest != "" && l.ForTest != l.path() || l.Name == "main" && strings.HasSuffix(l.ImportPath, ".test"))
+}
+
+func newPackage(l *listed, dir string, env Env) *Package {
+	p := &Package{
+		Path: l.path(), Name: l.Name, Dir: l.Dir, Named: !l.DepOnly, Standard: l.Standard,
+		Imports: map[string]*Package{},
+		seesC:   len(l.CgoFiles) > 0 && !l.Standard,
+	}
+	p.Module, p.Home = moduleOf(l, env)
+	for _, name := range slices.Concat(l.GoFiles, l.CgoFiles) {
+		p.Files = append(p.Files, &File{Name: absolute(l.Dir, name), Cgo: slices.Contains(l.CgoFiles, name)})
+	}
+	for _, name := range l.IgnoredGoFiles {
+		p.IgnoredFiles = append(p.IgnoredFiles, absolute(l.Dir, name))
+	}
+	if l.Error != nil {
+		p.Errors = []Error{{Position: parsePosition(dir, l.Error.Pos), Message: strings.TrimSpace(l.Error.Err)}}
+	}
+	return p
+}
+
+func absolute(dir, name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(dir, name)
+}
+
+var positionSyntax = regexp.MustCompile(`^(.+):(\d+):(\d+)$`)
+
+func parsePosition(dir, text string) token.Position {
+	match := positionSyntax.FindStringSubmatch(text)
+	if match == nil {
+		return token.Position{}
+	}
+	line, _ := strconv.Atoi(match[2])
+	column, _ := strconv.Atoi(match[3])
+	return token.Position{Filename: absolute(dir, match[1]), Line: line, Column: column}
+}

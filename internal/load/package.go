@@ -1,0 +1,87 @@
+// Package load lists and type-checks Go packages from source. It compiles
+// nothing, reads only the parts of dependencies that the named packages can
+// reach, and keeps a package's syntax only while that package is visited.
+package load
+
+import (
+	"go/token"
+	"go/types"
+
+	"golang.org/x/tools/go/analysis"
+)
+
+// Config says what to load.
+type Config struct {
+	Dir      string // absolute
+	Patterns []string
+	Tags     []string // nil leaves the tags in GOFLAGS in force
+	Env      []string // added to the go command's environment
+	// Tests adds, for each named package, a variant that includes its own test files.
+	Tests bool
+	// Overlay replaces the contents of files, by absolute name.
+	Overlay map[string][]byte
+}
+
+// A Graph is the named packages and their dependencies.
+type Graph struct {
+	Fset     *token.FileSet
+	Packages []*Package // each after its imports
+	Env      Env
+	// Unmatched holds the patterns that match no package.
+	Unmatched []string
+
+	overlay map[string][]byte
+}
+
+// Env is the part of the go command's environment that affects loading.
+type Env struct {
+	GOOS, GOARCH, GOVERSION, GOMOD, GOFLAGS string
+	CgoEnabled                              string `json:"CGO_ENABLED"`
+}
+
+// A Package is one node of a Graph.
+type Package struct {
+	Path, Name, Dir string
+	Named           bool // matched by a pattern, and so checked in full
+	Standard        bool
+	Module          *analysis.Module // never nil
+	// Home is the directory of the main or workspace module that holds the
+	// package. It is empty for any other package.
+	Home         string
+	Files        []*File
+	IgnoredFiles []string            // Go files that build constraints exclude
+	Imports      map[string]*Package // by the path in the source
+
+	// Errors is complete once the package has been visited.
+	Errors []Error
+
+	needed bool // some of its declarations can be reached from a named package
+	bodies bool // some of its function bodies are kept
+	seesC  bool // it, or a package it depends on, uses cgo
+	types  *types.Package
+}
+
+// A File is a Go source file.
+type File struct {
+	Name string // absolute
+	Cgo  bool
+	// Content is what was parsed. It is kept for named packages only.
+	Content []byte
+}
+
+// An Error is a reason why a package does not build.
+type Error struct {
+	Position token.Position // zero if there is none
+	Message  string
+}
+
+// Named returns the packages that the patterns matched.
+func (g *Graph) Named() []*Package {
+	var named []*Package
+	for _, p := range g.Packages {
+		if p.Named {
+			named = append(named, p)
+		}
+	}
+	return named
+}

@@ -1,0 +1,7 @@
+//go:build !windows
+
+package report
+
+import "os"
+
+func enableColor(*os.File) bool { return true }

@@ -1,0 +1,98 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+)
+
+// A subject is a command to measure.
+type subject struct {
+	name, dir string
+	args      []string
+	cold      bool // each run gets an empty build cache
+}
+
+// A cost is what a command and its children used.
+type cost struct {
+	wall, cpu float64 // seconds
+	peak      float64 // MiB resident in the largest process
+	stdout    string
+}
+
+// measure runs the subjects in turn, so that a change in load affects all
+// alike, and prints their medians. The first round only warms the caches.
+func (b *bench) measure(subjects ...subject) ([]cost, error) {
+	samples := make([][]cost, len(subjects))
+	for range 1 + b.runs {
+		for i, s := range subjects {
+			c, err := b.once(s)
+			if err != nil {
+				return nil, fmt.Errorf("%s: %w", s.name, err)
+			}
+			samples[i] = append(samples[i], c)
+		}
+	}
+	var medians []cost
+	for i, s := range subjects {
+		runs := samples[i][1:]
+		c := cost{
+			wall:   median(runs, func(c cost) float64 { return c.wall }),
+			cpu:    median(runs, func(c cost) float64 { return c.cpu }),
+			peak:   median(runs, func(c cost) float64 { return c.peak }),
+			stdout: runs[0].stdout,
+		}
+		fmt.Printf("  %-34s %7.2f s  %7.2f s CPU  %5.0f MiB\n", s.name, c.wall, c.cpu, c.peak)
+		medians = append(medians, c)
+	}
+	return medians, nil
+}
+
+func (b *bench) once(s subject) (cost, error) {
+	var stdout, stderr bytes.Buffer
+	cmd := exec.Command(s.args[0], s.args[1:]...)
+	cmd.Dir, cmd.Stdout, cmd.Stderr = s.dir, &stdout, &stderr
+	if s.cold {
+		cache, err := os.MkdirTemp(b.work, "cache-")
+		if err != nil {
+			return cost{}, err
+		}
+		defer os.RemoveAll(cache)
+		cmd.Env = append(cmd.Environ(), "GOCACHE="+cache)
+	}
+	start := time.Now()
+	err := cmd.Run()
+	wall := time.Since(start)
+	state := cmd.ProcessState
+	// Every subject has findings, so any other exit code means that it did not do its work.
+	if state.ExitCode() != 1 || stdout.Len() == 0 {
+		return cost{}, fmt.Errorf("want findings and exit code 1, got %v (%v)\n%s", state, err, &stderr)
+	}
+	peak, err := peakMemory(state)
+	return cost{wall.Seconds(), (state.UserTime() + state.SystemTime()).Seconds(), float64(peak) / (1 << 20), stdout.String()}, err
+}
+
+func median(costs []cost, field func(cost) float64) float64 {
+	var values []float64
+	for _, c := range costs {
+		values = append(values, field(c))
+	}
+	slices.Sort(values)
+	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
+}
+
+func goOutput(dir string, env []string, args ...string) (string, error) {
+	var stderr bytes.Buffer
+	cmd := exec.Command("go", args...)
+	cmd.Dir, cmd.Stderr = dir, &stderr
+	cmd.Env = append(cmd.Environ(), env...)
+	out, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("go %s: %w\n%s%s", strings.Join(args, " "), err, out, &stderr)
+	}
+	return strings.TrimSpace(string(out)), nil
+}

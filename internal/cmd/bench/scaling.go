@@ -1,0 +1,117 @@
+package main
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+	"testing/fstest"
+)
+
+// A shape is a module that grows in one dimension.
+type shape struct {
+	name string
+	size int // of the smaller module; large enough that start-up is not most of the larger one's time
+	// generate returns the module's Go files, and how many findings they hold.
+	generate func(n int) (files map[string]string, findings int)
+}
+
+var shapes = []shape{
+	{"sinks in a function", 500, manySinks},
+	{"helper depth", 1000, deepHelpers},
+	{"packages", 100, manyPackages},
+}
+
+const imports = "import (\n\t\"os\"\n\t\"path/filepath\"\n)\n\n"
+
+func manySinks(n int) (map[string]string, int) {
+	var src strings.Builder
+	src.WriteString("package p\n\n" + imports + "func Save(dir string, names []string) error {\n")
+	for i := range n {
+		fmt.Fprintf(&src, "\tp%d := filepath.Join(dir, names[%[1]d])\n\tif err := os.WriteFile(p%[1]d, nil, 0o644); err != nil {\n\t\treturn err\n\t}\n", i)
+	}
+	src.WriteString("\treturn nil\n}\n")
+	return map[string]string{"p.go": src.String()}, n
+}
+
+// deepHelpers builds a path through n functions, and writes it through n more.
+func deepHelpers(n int) (map[string]string, int) {
+	var src strings.Builder
+	src.WriteString("package p\n\n" + imports + "func Save(dir, name string) error {\n\treturn write0(path0(dir, name))\n}\n")
+	for i := range n {
+		fmt.Fprintf(&src, "\nfunc path%d(dir, name string) string { return path%d(dir, name) }\n", i, i+1)
+		fmt.Fprintf(&src, "\nfunc write%d(p string) error { return write%d(p) }\n", i, i+1)
+	}
+	fmt.Fprintf(&src, "\nfunc path%d(dir, name string) string { return filepath.Join(dir, name) }\n", n)
+	fmt.Fprintf(&src, "\nfunc write%d(p string) error { return os.WriteFile(p, nil, 0o644) }\n", n)
+	return map[string]string{"p.go": src.String()}, 1
+}
+
+// manyPackages chains n packages, each writing a path that the one before builds.
+func manyPackages(n int) (map[string]string, int) {
+	files := map[string]string{
+		"p0/p.go": "package p0\n\nimport \"path/filepath\"\n\nfunc Path(dir, name string) string { return filepath.Join(dir, name) }\n",
+	}
+	for i := 1; i <= n; i++ {
+		files[fmt.Sprintf("p%d/p.go", i)] = fmt.Sprintf(`package p%d
+
+import (
+	"os"
+
+	"example.com/m/p%d"
+)
+
+func Path(dir, name string) string { return p%[2]d.Path(dir, name) }
+
+func Save(dir, name string) error {
+	return os.WriteFile(p%[2]d.Path(dir, name), nil, 0o644)
+}
+`, i, i-1)
+	}
+	return files, n
+}
+
+func (b *bench) scaling() error {
+	for _, s := range shapes {
+		fmt.Printf("\nTen times the %s\n", s.name)
+		var subjects []subject
+		var want []int
+		for _, n := range []int{s.size, 10 * s.size} {
+			files, findings := s.generate(n)
+			dir, err := os.MkdirTemp(b.work, "module-")
+			if err != nil {
+				return err
+			}
+			if err := os.CopyFS(dir, module(files)); err != nil {
+				return err
+			}
+			want = append(want, findings)
+			subjects = append(subjects,
+				subject{name: fmt.Sprint(n), dir: dir, args: []string{b.rootfix, "./..."}},
+				subject{name: fmt.Sprint(n, ", -diff"), dir: dir, args: []string{b.rootfix, "-diff", "./..."}})
+		}
+		costs, err := b.measure(subjects...)
+		if err != nil {
+			return err
+		}
+		for i, findings := range want {
+			// Giving up at a limit would be fast too.
+			if out := costs[2*i].stdout; strings.Count(out, "\n") != findings || strings.Contains(out, "no fix") {
+				return fmt.Errorf("%s: want %d findings with fixes, got:\n%.500s", s.name, findings, out)
+			}
+		}
+		for i, mode := range []string{"", " with -diff"} {
+			b.atMost("growth in time"+mode, costs[2+i].wall/costs[i].wall, 12)
+			b.atMost("growth in memory"+mode, costs[2+i].peak/costs[i].peak, 12)
+		}
+	}
+	return nil
+}
+
+func module(files map[string]string) fs.FS {
+	tree := fstest.MapFS{"go.mod": {Data: []byte("module example.com/m\n\ngo 1.25\n")}}
+	for name, content := range files {
+		tree[name] = &fstest.MapFile{Data: []byte(content)}
+	}
+	return tree
+}

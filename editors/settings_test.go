@@ -1,0 +1,45 @@
+package editors_test
+
+import (
+	"encoding/json"
+	"maps"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/rootfix/rootfix/internal/rule"
+)
+
+// analyzerSwitch matches a name and its value in JSON, Lua, TOML and Emacs Lisp.
+var analyzerSwitch = regexp.MustCompile(`\b(root[a-z]+)[":= ]+(true|t|false|json-false)\b`)
+
+func read(t *testing.T, name string) string {
+	t.Helper()
+	data, err := os.ReadFile(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
+}
+
+// gopls accepts unknown analyzer names in silence, so no editor would show a typo.
+func TestSettingsListEachAnalyzerWithItsDefault(t *testing.T) {
+	want := map[string]bool{}
+	for _, r := range rule.All {
+		want[r.Name] = r.Default
+	}
+	for _, name := range []string{"vscode/settings.json", "neovim/init.lua", "neovim/lspconfig.lua", "helix/languages.toml", "emacs/init.el", "zed/settings.json"} {
+		text := read(t, name)
+		got := map[string]bool{}
+		for _, m := range analyzerSwitch.FindAllStringSubmatch(text, -1) {
+			got[m[1]] = !strings.HasSuffix(m[2], "false")
+		}
+		if !maps.Equal(got, want) {
+			t.Errorf("%s sets %v, want %v", name, got, want)
+		}
+		if strings.HasSuffix(name, ".json") && !json.Valid([]byte(text)) {
+			t.Errorf("%s is not JSON", name)
+		}
+	}
+}

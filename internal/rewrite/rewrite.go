@@ -78,3 +78,17 @@ func Edits(changes ...*Change) []analysis.TextEdit {
 	})
 	return edits
 }
+
+// Options says which fixes to plan.
+type Options struct {
+	Strategy Strategy
+	Host     Host
+	// Analyzers names the rules that are on, or is nil if the host decides later.
+	Analyzers []string
+}
+
+// An Outcome holds the fixes of one finding, or the reason why it has none.
+type Outcome struct {
+	Fixes []Fix
+	NoFix string
+}

@@ -1,0 +1,176 @@
+package flow
+
+import (
+	"go/ast"
+	"go/types"
+	"strings"
+
+	"golang.org/x/tools/go/cfg"
+	"golang.org/x/tools/go/types/typeutil"
+)
+
+// A graph is the control flow of one function declaration or literal.
+type graph struct {
+	entry *cfg.Block
+	preds [][]*cfg.Block
+	where map[ast.Node]point
+	tests []ast.Expr
+}
+
+// A point is a node's place in a graph.
+type point struct {
+	block *cfg.Block
+	index int
+}
+
+func (f *Func) graph(fn ast.Node) *graph {
+	if g := f.graphs[fn]; g != nil {
+		return g
+	}
+	blocks := cfg.New(Body(fn), func(call *ast.CallExpr) bool { return !Halts(f.Info, call) }).Blocks
+	g := &graph{entry: blocks[0], preds: make([][]*cfg.Block, len(blocks)), where: map[ast.Node]point{}}
+	for _, b := range blocks {
+		for i, n := range b.Nodes {
+			g.where[n] = point{b, i}
+		}
+		if !b.Live {
+			continue
+		}
+		for _, succ := range b.Succs {
+			g.preds[succ.Index] = append(g.preds[succ.Index], b)
+		}
+		if cond := f.condition(b); cond != nil {
+			g.tests = append(g.tests, cond)
+		}
+	}
+	f.graphs[fn] = g
+	return g
+}
+
+// condition returns the boolean that sends a block to its first successor.
+func (f *Func) condition(b *cfg.Block) ast.Expr {
+	if len(b.Succs) != 2 || len(b.Nodes) == 0 {
+		return nil
+	}
+	e, _ := b.Nodes[len(b.Nodes)-1].(ast.Expr)
+	switch p := f.parent[e].(type) {
+	case *ast.IfStmt, *ast.ForStmt:
+		return e
+	case *ast.CaseClause:
+		if s, ok := f.parent[f.parent[p]].(*ast.SwitchStmt); ok && s.Tag == nil {
+			return e
+		}
+	}
+	return nil
+}
+
+// Conditions lists the expressions that a function's own statements branch on.
+func (f *Func) Conditions(fn ast.Node) []ast.Expr { return f.graph(fn).tests }
+
+// locate returns the function that runs n and n's place in it. Parameters and
+// nodes that the graph does not hold are placed before the first statement.
+func (f *Func) locate(n ast.Node) (fn ast.Node, at point) {
+	if fn = f.Enclosing(n); fn == nil {
+		return nil, point{}
+	}
+	g := f.graph(fn)
+	for ; n != fn; n = f.parent[n] {
+		if at, ok := g.where[n]; ok {
+			return fn, at
+		}
+	}
+	return fn, point{g.entry, -1}
+}
+
+// Halts reports whether a call never returns. Outside the standard library it
+// goes by the customary names.
+func Halts(info *types.Info, call *ast.CallExpr) bool {
+	switch callee := typeutil.Callee(info, call).(type) {
+	case *types.Builtin:
+		return callee.Name() == "panic"
+	case *types.Func:
+		name := strings.ToLower(callee.Name())
+		return callee.Signature().Results().Len() == 0 &&
+			(strings.HasPrefix(name, "fatal") || strings.HasPrefix(name, "panic") ||
+				name == "exit" || name == "exitf" || name == "goexit" || name == "die" || name == "failnow")
+	}
+	return false
+}
+
+// A Gate is a node that control passes, or one outcome of a condition.
+type Gate struct {
+	Node    ast.Node
+	Branch  bool // Node is a condition, and only Outcome counts
+	Outcome bool
+}
+
+// Passes reports whether every way to n goes through one of the gates.
+// The ways to a function literal start with those to where it is written.
+func (f *Func) Passes(n ast.Node, gates []Gate) bool {
+	if len(gates) == 0 {
+		return false
+	}
+	for {
+		fn, at := f.locate(n)
+		if fn == nil {
+			return false
+		}
+		if f.passesWithin(fn, n, at, gates) {
+			return true
+		}
+		n = fn
+	}
+}
+
+func (f *Func) passesWithin(fn, n ast.Node, at point, gates []Gate) bool {
+	type edge struct{ from, to *cfg.Block }
+	closedBlocks, closedEdges := map[*cfg.Block]bool{}, map[edge]bool{}
+	earliest := n.Pos()
+	for _, gate := range gates {
+		owner, p := f.locate(gate.Node)
+		if owner != fn {
+			continue
+		}
+		earliest = min(earliest, gate.Node.Pos())
+		switch {
+		case gate.Branch && len(p.block.Succs) == 2:
+			to := p.block.Succs[1]
+			if gate.Outcome {
+				to = p.block.Succs[0]
+			}
+			closedEdges[edge{p.block, to}] = true
+		case gate.Branch:
+		case p.block == at.block && (p.index < at.index || p.index == at.index && gate.Node.End() <= n.Pos()):
+			return true
+		default:
+			closedBlocks[p.block] = true
+		}
+	}
+	g := f.graph(fn)
+	seen := map[*cfg.Block]bool{at.block: true}
+	for stack := []*cfg.Block{at.block}; len(stack) > 0; {
+		b := stack[len(stack)-1]
+		stack = stack[:len(stack)-1]
+		// Without a goto, code above every gate is reached without passing one.
+		if b == g.entry || !f.hasGoto && len(b.Nodes) > 0 && b.Nodes[0].Pos() <= earliest && !f.InLoop(b.Nodes[0]) {
+			return false
+		}
+		for _, pred := range g.preds[b.Index] {
+			if !seen[pred] && !closedBlocks[pred] && !closedEdges[edge{pred, b}] {
+				seen[pred] = true
+				stack = append(stack, pred)
+			}
+		}
+	}
+	return at.block.Live
+}
+
+// InLoop reports whether n lies in a loop of its own function.
+func (f *Func) InLoop(n ast.Node) bool {
+	for ; n != nil && Body(n) == nil; n = f.parent[n] {
+		if IsLoop(n) {
+			return true
+		}
+	}
+	return false
+}

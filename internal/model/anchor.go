@@ -1,0 +1,88 @@
+package model
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+)
+
+// An Anchor spells a directory that a path was built in: Expr, Pkg.Var or
+// Const, followed by Fields.
+type Anchor struct {
+	Expr              ast.Expr
+	Pkg, PkgName, Var string
+	Named             bool // Pkg.Var and Fields lead to a type other than string
+	Const             string
+	Fields            string
+	At                ast.Node // where the path was built
+
+	// Respelled is set if the path was later made absolute or resolved,
+	// so that it may no longer start with the directory.
+	Respelled bool
+}
+
+// Key is equal for anchors that are spelled alike.
+func (a Anchor) Key() string {
+	if a.Expr != nil {
+		return types.ExprString(ast.Unparen(a.Expr)) + a.Fields
+	}
+	return a.Pkg + "\x00" + a.Var + a.Fields + "\x00" + a.Const
+}
+
+// Anchors returns the directories that p is meant to stay in, outermost first.
+// Each is reached without a variable name. leaves reports whether one was
+// ruled out because p climbs out of it on purpose.
+func (p Path) Anchors() (anchors []Anchor, leaves bool) {
+	for i, s := range p.Steps {
+		rest := Path{Steps: p.Steps[i:]}
+		if s.base != nil && (rest.startsBelowHead() || !slices.ContainsFunc(rest.Steps, Step.adds) && !rest.has(Dir)) {
+			if rest.staysBelow() {
+				a := *s.base
+				a.Respelled = rest.has(Abs) || rest.has(Resolve)
+				anchors = append(anchors, a)
+			} else {
+				leaves = true
+			}
+		}
+		if s.Taint.varies() {
+			break
+		}
+	}
+	return anchors, leaves
+}
+
+func (p Path) staysBelow() bool {
+	depth := 0
+	for _, s := range p.Steps {
+		if s.Child {
+			depth++
+		} else if s.Op == Dir {
+			depth--
+		}
+		if depth < 0 || s.climbsByDesign() {
+			return false
+		}
+	}
+	return true
+}
+
+// FileSystem returns the call of os.DirFS, or the conversion to http.Dir,
+// through which this function reads p, or nil.
+func (p Path) FileSystem() *ast.CallExpr {
+	for _, s := range p.Steps {
+		if call, ok := s.at.(*ast.CallExpr); ok && s.Op == FS && !s.from.IsValid() && s.base != nil && flowsInto(s.base.Expr, call) {
+			return call
+		}
+	}
+	return nil
+}
+
+func flowsInto(arg ast.Expr, call *ast.CallExpr) bool {
+	return len(call.Args) == 1 && call.Args[0] == arg
+}
+
+// IsParked reports whether p was built by another function and read from a field.
+func (p Path) IsParked() bool { return len(p.Steps) > 0 && p.Steps[0].at == nil }
+
+// IsTemp reports whether p names a file made by os.CreateTemp.
+func (p Path) IsTemp() bool { return p.has(Temp) }

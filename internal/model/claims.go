@@ -1,0 +1,232 @@
+package model
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"regexp/syntax"
+	"slices"
+	"strings"
+
+	"github.com/rootfix/rootfix/internal/flow"
+)
+
+// A claim is what the outcome of a condition proves about a value.
+type claim struct {
+	kind claimKind
+	id   flow.ID
+}
+
+type claimKind uint8
+
+const (
+	staysLocal claimKind = iota // the text cannot climb with ".."
+	notALink                    // the directory entry is not a symlink
+)
+
+// A proof is a claim together with its value.
+type proof struct {
+	claim
+	value *flow.Value
+}
+
+// claimGates returns the branches of the declaration that prove each claim.
+func (ev *evaluator) claimGates() map[claim][]flow.Gate {
+	if ev.claims == nil {
+		ev.claims, ev.claimed = map[claim][]flow.Gate{}, map[claim]*flow.Value{}
+		ast.Inspect(ev.Decl, func(n ast.Node) bool {
+			if flow.Body(n) == nil {
+				return true
+			}
+			for _, cond := range ev.Conditions(n) {
+				for _, outcome := range []bool{true, false} {
+					for _, p := range ev.proofs(cond, outcome) {
+						ev.claims[p.claim] = append(ev.claims[p.claim], flow.Gate{Node: cond, Branch: true, Outcome: outcome})
+						ev.claimed[p.claim] = p.value
+					}
+				}
+			}
+			return true
+		})
+	}
+	return ev.claims
+}
+
+// proofs returns what is known once cond has had the given outcome.
+func (ev *evaluator) proofs(cond ast.Expr, outcome bool) []proof {
+	defer ev.fn.pkg.descend()()
+	switch e := ast.Unparen(cond).(type) {
+	case *ast.UnaryExpr:
+		if e.Op == token.NOT {
+			return ev.proofs(e.X, !outcome)
+		}
+	case *ast.BinaryExpr:
+		switch e.Op {
+		case token.LAND, token.LOR:
+			left, right := ev.proofs(e.X, outcome), ev.proofs(e.Y, outcome)
+			if outcome == (e.Op == token.LAND) {
+				return append(left, right...)
+			}
+			return slices.DeleteFunc(left, func(p proof) bool {
+				return !slices.ContainsFunc(right, func(q proof) bool { return p.claim == q.claim })
+			})
+		case token.EQL, token.NEQ:
+			if outcome == (e.Op == token.EQL) {
+				return append(ev.proofsOfEqual(e.X, e.Y), ev.proofsOfEqual(e.Y, e.X)...)
+			}
+		}
+	case *ast.IndexExpr:
+		if outcome {
+			return ev.local(ev.Value(e.Index)) // found in a set of allowed names
+		}
+	case *ast.Ident:
+		if d := ev.OnlyDef(e); d != nil && d.Rhs.End() <= e.Pos() {
+			return ev.proofs(d.Rhs, outcome)
+		}
+	case *ast.CallExpr:
+		return ev.proofsOfCall(e, outcome)
+	}
+	return nil
+}
+
+func (ev *evaluator) local(v *flow.Value) []proof {
+	if !flow.IsText(v.Type) {
+		return nil
+	}
+	proofs := []proof{{claim{staysLocal, ev.identity(v)}, v}}
+	if same := ev.sameFile(v); ev.fn.pkg.nameOf(same.Func) == "path/filepath.Rel" && len(same.Args) == 2 {
+		proofs = append(proofs, proof{claim{staysLocal, ev.identity(same.Args[1])}, same.Args[1]})
+	}
+	return proofs
+}
+
+func (ev *evaluator) notLink(entry ast.Expr) []proof {
+	v := ev.describedEntry(ev.Value(entry))
+	return []proof{{claim{notALink, ev.ID(v)}, v}}
+}
+
+func (ev *evaluator) proofsOfEqual(x, y ast.Expr) []proof {
+	t := ev.Info.TypeOf(x)
+	if mask, ok := ast.Unparen(x).(*ast.BinaryExpr); ok && mask.Op == token.AND && types.ExprString(y) == "0" {
+		if name := lastName(mask.Y); ev.mentionsModeSymlink(mask.Y) || name != nil && name.Name == "ModeType" {
+			return ev.notLink(mask.X)
+		}
+	}
+	switch {
+	case flow.IsError(t) && ev.Info.Types[y].IsNil():
+		if v := ev.Value(x).Plain(); v.Kind == flow.Call {
+			return ev.proofsOfCall(v.Call, true)
+		}
+	case flow.IsText(t) && ev.Info.Types[x].Value == nil:
+		// Equal to its own base name, to a constant, or to the root.
+		if other := ev.taint(ev.Value(y)); !other.has(climbs) && other.Raw&ev.taint(ev.Value(x)).Raw == 0 || ev.isHeadOf(y, x) {
+			return ev.local(ev.Value(x))
+		}
+	}
+	return nil
+}
+
+func (ev *evaluator) isHeadOf(root, path ast.Expr) bool {
+	v := ev.sameFile(ev.Value(path))
+	return len(v.Args) > 1 && ev.identity(v.Args[0]) == ev.identity(ev.Value(root))
+}
+
+// proofsOfCall returns what a call proves by returning outcome; true also stands for a nil error.
+func (ev *evaluator) proofsOfCall(call *ast.CallExpr, outcome bool) []proof {
+	operands := flow.Operands(ev.Info, call)
+	if len(operands) == 0 {
+		return nil
+	}
+	first, last := operands[0], operands[len(operands)-1]
+	switch ev.fn.pkg.nameOf(flow.Callee(ev.Info, call)) {
+	case "path/filepath.IsLocal", "io/fs.ValidPath", "path/filepath.Localize", "slices.Contains":
+		if outcome {
+			return ev.local(ev.Value(last))
+		}
+	case "strings.Contains", "strings.ContainsAny":
+		if text, _ := ev.Value(last).Text(); !outcome && (text == ".." || text == "/" || text == `/\` || text == `\/`) {
+			return ev.local(ev.Value(first))
+		}
+	case "strings.HasPrefix":
+		return ev.proofsOfPrefix(ev.Value(first), ev.Value(last), outcome)
+	case "regexp.Regexp.MatchString":
+		if outcome && ev.matchesOneElement(ev.Value(first)) {
+			return ev.local(ev.Value(last))
+		}
+	case "io/fs.DirEntry.IsDir", "io/fs.FileInfo.IsDir", "io/fs.FileMode.IsDir", "io/fs.FileMode.IsRegular":
+		if outcome {
+			return ev.notLink(first)
+		}
+	default:
+		return ev.proofsOfHelper(call, outcome)
+	}
+	return nil
+}
+
+func (ev *evaluator) proofsOfHelper(call *ast.CallExpr, outcome bool) (proofs []proof) {
+	if c := ev.callTo(call); c != nil {
+		for param := range c.vets().when(outcome).all {
+			for _, arg := range c.args(param) {
+				proofs = append(proofs, ev.local(ev.Value(arg))...)
+			}
+		}
+	}
+	return proofs
+}
+
+// proofsOfPrefix accepts the two prefix tests that are right. Both need a cleaned path.
+func (ev *evaluator) proofsOfPrefix(text, prefix *flow.Value, outcome bool) []proof {
+	if sum := text.Plain(); sum.Kind == flow.Binary && len(sum.Args) == 2 {
+		if suffix, _ := sum.Args[1].Text(); len(suffix) == 1 && endsInSeparator(suffix) {
+			text = sum.Args[0]
+		}
+	}
+	all := func(v *flow.Value, test func(Path) bool) bool {
+		return !slices.ContainsFunc(ev.paths(v), func(p Path) bool { return !test(p) })
+	}
+	constant, _ := prefix.Text()
+	up := strings.TrimRight(constant, separators) == ".."
+	if outcome == up || outcome && !all(prefix, Path.endsInSeparator) {
+		return nil
+	}
+	// A helper cannot see whether its parameter was cleaned; its callers are trusted to.
+	cleaned := func(p Path) bool {
+		return p.IsClean() || p.IsEmpty() || p.Head.Kind == parameter && len(p.Steps) == 0 && outcome
+	}
+	if ev.fn.pkg.nameOf(ev.sameFile(text).Func) == "path/filepath.Rel" || all(text, cleaned) {
+		return ev.local(text)
+	}
+	return nil
+}
+
+// matchesOneElement reports whether a regular expression accepts only whole strings without a slash.
+func (ev *evaluator) matchesOneElement(re *flow.Value) bool {
+	if re = re.Plain(); re.Kind == flow.Global {
+		if re = ev.fn.pkg.initializer(re.Var); re == nil {
+			return false
+		}
+	}
+	if re = re.Plain(); ev.fn.pkg.nameOf(re.Func) != "regexp.MustCompile" || len(re.Args) != 1 {
+		return false
+	}
+	pattern, _ := re.Args[0].Text()
+	parsed, err := syntax.Parse(pattern, syntax.Perl)
+	return err == nil && parsed.Op == syntax.OpConcat &&
+		parsed.Sub[0].Op == syntax.OpBeginText && parsed.Sub[len(parsed.Sub)-1].Op == syntax.OpEndText && !admitsSlash(parsed)
+}
+
+func admitsSlash(re *syntax.Regexp) bool {
+	switch re.Op {
+	case syntax.OpAnyChar, syntax.OpAnyCharNotNL:
+		return true
+	case syntax.OpLiteral:
+		return slices.Contains(re.Rune, '/')
+	case syntax.OpCharClass:
+		for bounds := range slices.Chunk(re.Rune, 2) {
+			if bounds[0] <= '/' && '/' <= bounds[1] {
+				return true
+			}
+		}
+	}
+	return slices.ContainsFunc(re.Sub, admitsSlash)
+}

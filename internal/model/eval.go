@@ -1,0 +1,314 @@
+package model
+
+import (
+	"go/ast"
+	goconstant "go/constant"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/rootfix/rootfix/internal/flow"
+	"github.com/rootfix/rootfix/internal/ops"
+)
+
+// An evaluator turns the values of one declaration into paths.
+type evaluator struct {
+	*flow.Func
+	fn *function
+
+	memo map[*flow.Value][]Path
+	// A value on a cycle is first evaluated without the way round it. What
+	// was worked out meanwhile is forgotten once the cycle's head is done.
+	active      map[*flow.Value]int
+	lowest      int
+	provisional []*flow.Value
+
+	guards   *guardIndex
+	roots    map[Origin]bool
+	compared map[*ast.CallExpr]bool
+	claims   map[claim][]flow.Gate
+	claimed  map[claim]*flow.Value
+}
+
+func (ev *evaluator) paths(v *flow.Value) []Path {
+	if paths, ok := ev.memo[v]; ok {
+		return paths
+	}
+	if depth, ok := ev.active[v]; ok {
+		ev.lowest = min(ev.lowest, depth)
+		return nil
+	}
+	defer ev.fn.pkg.descend()()
+	depth, outer, mark := len(ev.active)+1, ev.lowest, len(ev.provisional)
+	ev.active[v], ev.lowest = depth, depth+1
+	paths := union(ev.compute(v))
+	delete(ev.active, v)
+	if ev.lowest < depth {
+		ev.provisional = append(ev.provisional, v)
+	} else {
+		for _, stale := range ev.provisional[mark:] {
+			delete(ev.memo, stale)
+		}
+		ev.provisional = ev.provisional[:mark]
+	}
+	ev.memo[v], ev.lowest = paths, min(outer, ev.lowest)
+	return paths
+}
+
+func (ev *evaluator) taint(v *flow.Value) Taint { return taintOf(ev.paths(v)) }
+
+func (ev *evaluator) taintOfAll(values []*flow.Value) (t Taint) {
+	for _, v := range values {
+		t = t.plus(ev.taint(v))
+	}
+	return t
+}
+
+func (ev *evaluator) compute(v *flow.Value) []Path {
+	if isNumeric(v.Type) {
+		return other(v, Taint{})
+	}
+	switch v.Kind {
+	case flow.Const:
+		if v.Const == nil {
+			return []Path{{Head: Origin{Kind: constant}}}
+		}
+		if v.Const.Kind() == goconstant.String {
+			return ev.converted(v, []Path{{Head: Origin{Kind: constant, Text: goconstant.StringVal(v.Const)}}})
+		}
+		return other(v, Taint{})
+	case flow.Param:
+		return ev.param(v)
+	case flow.Global:
+		head := Origin{Kind: global, Pkg: v.Var.Pkg().Path(), PkgName: v.Var.Pkg().Name(), Named: isNamed(v.Type), Var: v.Var.Name(), Text: spell(v), Taint: ev.fn.pkg.globalTaint(v.Var)}
+		return []Path{{Head: head}}
+	case flow.Field:
+		return ev.field(v)
+	case flow.Element:
+		return ev.element(v)
+	case flow.Key:
+		return other(v, ev.keyTaint(v.Args[0]))
+	case flow.Slice:
+		if flow.IsText(v.Type) {
+			return other(v, ev.taint(v.Args[0]))
+		}
+		return ev.paths(v.Args[0])
+	case flow.Binary:
+		if v.Op == token.ADD {
+			return ev.concat(v)
+		}
+	case flow.Call:
+		return ev.call(v)
+	case flow.Composite:
+		return ev.composite(v)
+	case flow.Choice:
+		var paths []Path
+		for _, arg := range v.Args {
+			paths = append(paths, ev.paths(arg)...)
+		}
+		return ev.converted(v, paths)
+	}
+	return other(v, Taint{Traits: anything})
+}
+
+// converted notes a conversion to http.Dir.
+func (ev *evaluator) converted(v *flow.Value, paths []Path) []Path {
+	call, ok := v.Expr.(*ast.CallExpr)
+	if !ok || len(call.Args) != 1 {
+		return paths
+	}
+	if ops.TypeName(v.Type) == "net/http.Dir" {
+		return extended(paths, Step{Op: FS, at: call, base: &Anchor{Expr: call.Args[0], At: call}})
+	}
+	return paths
+}
+
+// other is a string that is not a path of any known shape.
+func other(v *flow.Value, t Taint) []Path {
+	return []Path{{Head: Origin{Text: spell(v), Taint: t}}}
+}
+
+// spell returns a value's source text, cut to fit a message.
+func spell(v *flow.Value) string {
+	if v.Expr == nil {
+		return "a computed value"
+	}
+	const limit = 60
+	text := []rune(strings.Join(strings.Fields(types.ExprString(v.Expr)), " "))
+	if len(text) > limit {
+		return string(text[:limit]) + "..."
+	}
+	return string(text)
+}
+
+func isNamed(t types.Type) bool { return t != nil && t != t.Underlying() }
+
+func isNumeric(t types.Type) bool {
+	if t == nil {
+		return false
+	}
+	basic, ok := t.Underlying().(*types.Basic)
+	return ok && basic.Info()&(types.IsNumeric|types.IsBoolean) != 0
+}
+
+func (ev *evaluator) param(v *flow.Value) []Path {
+	if paths, ok := ev.walked(v.Var); ok {
+		return paths
+	}
+	bit := paramBit(v.Index)
+	head := Origin{Kind: parameter, Param: v.Index, Text: v.Var.Name(), IsRoot: true, Taint: Taint{Params: bit, Raw: bit}}
+	if bit == 0 || !holdsText(v.Type) {
+		head.Taint = head.Taint.opaque()
+	}
+	return []Path{{Head: head}}
+}
+
+// holdsText reports whether t is a string, or a list of them.
+func holdsText(t types.Type) bool {
+	if t == nil {
+		return false
+	}
+	switch u := t.Underlying().(type) {
+	case *types.Slice:
+		return flow.IsText(u.Elem())
+	case *types.Array:
+		return flow.IsText(u.Elem())
+	}
+	return flow.IsText(t)
+}
+
+func (ev *evaluator) field(v *flow.Value) []Path {
+	holder := v.Args[0]
+	if source := fieldSource(holder.Plain().Type, v.Name); source != 0 {
+		return other(v, Taint{Traits: source | climbs | anything})
+	}
+	paths := fieldOf(ev.paths(holder), v.Name, v.Var)
+	for i, p := range paths {
+		if len(p.Steps) == 0 && p.Head.field == v.Var && v.Expr != nil {
+			paths[i].Head.Text = spell(v)
+		}
+	}
+	return paths
+}
+
+// fieldOf returns what one field of a struct holds.
+func fieldOf(holders []Path, name string, field *types.Var) []Path {
+	var paths []Path
+	for _, p := range holders {
+		if rest, ok := strings.CutPrefix(p.In, "."+name); ok && (rest == "" || rest[0] == '.') {
+			p.In = rest
+			paths = append(paths, p)
+		}
+	}
+	listed := len(paths) > 0
+	for _, p := range holders {
+		if p.In != "" || listed && (p.Head.Kind == literal || p.IsEmpty()) {
+			continue
+		}
+		head := p.Head
+		if head.Kind != parameter && head.Kind != global || strings.Count(head.Fields, ".") >= maxFields {
+			head = Origin{Text: head.Text}
+		}
+		if head.Kind != computed {
+			head.Fields += "." + name
+		}
+		if len(head.Text) < 100 {
+			head.Text += "." + name
+		}
+		head.Named = field == nil || isNamed(field.Type())
+		head.IsRoot, head.Taint, head.field = hasWord(name, rootWords), p.taint().opaque(), field
+		paths = append(paths, Path{Head: head})
+	}
+	return paths
+}
+
+// maxFields is how deep a string is followed into nested structs.
+const maxFields = 4
+
+func (ev *evaluator) element(v *flow.Value) []Path {
+	holder := v.Args[0]
+	paths := slices.DeleteFunc(slices.Clone(ev.paths(holder)), Path.IsEmpty)
+	if len(paths) == 0 {
+		return other(v, Taint{Traits: anything}) // filled out of sight
+	}
+	return mapPaths(paths, func(p Path) Path {
+		if len(p.Steps) == 0 && p.Head.Kind != constant {
+			p.Head.Inexact = true
+			if len(v.Args) > 1 || v.Expr != nil {
+				p.Head.Text = spell(v)
+			}
+		}
+		return p
+	})
+}
+
+func (ev *evaluator) keyTaint(holder *flow.Value) (t Taint) {
+	for _, leaf := range holder.Leaves() {
+		lit, ok := leaf.Expr.(*ast.CompositeLit)
+		if leaf.Kind != flow.Composite || !ok || len(lit.Elts) == 0 {
+			return ev.taint(holder).opaque()
+		}
+		for _, element := range lit.Elts {
+			if pair, ok := element.(*ast.KeyValueExpr); ok {
+				t = t.plus(ev.taint(ev.Value(pair.Key)))
+			}
+		}
+	}
+	return t
+}
+
+func (ev *evaluator) composite(v *flow.Value) []Path {
+	var paths []Path
+	lit, _ := v.Expr.(*ast.CompositeLit)
+	fields := structOf(v.Type)
+	if fields == nil || lit == nil {
+		for _, arg := range v.Args {
+			paths = append(paths, ev.paths(arg)...)
+		}
+		if len(v.Args) == 0 {
+			return []Path{{Head: Origin{Kind: constant}}}
+		}
+		return paths
+	}
+	for i, arg := range v.Args {
+		field := literalField(ev.Info, lit, fields, i)
+		if field == nil {
+			continue
+		}
+		for _, p := range ev.paths(arg) {
+			// Other fields are judged by their names, as if the literal were out of sight.
+			telling := p.Head.Kind == parameter || p.taint().has(untrusted) || p.tail().varies()
+			if telling && (p.In != "" || holdsText(field.Type())) && strings.Count(p.In, ".") < maxFields {
+				p.In = "." + field.Name() + p.In
+				paths = append(paths, p)
+			}
+		}
+	}
+	return append(paths, Path{Head: Origin{Kind: literal, Text: spell(v), Taint: Taint{Traits: anything}}})
+}
+
+func structOf(t types.Type) *types.Struct {
+	if t == nil {
+		return nil
+	}
+	if p, ok := t.Underlying().(*types.Pointer); ok {
+		t = p.Elem()
+	}
+	s, _ := t.Underlying().(*types.Struct)
+	return s
+}
+
+// literalField returns the field that element i of a struct literal sets.
+func literalField(info *types.Info, lit *ast.CompositeLit, fields *types.Struct, i int) *types.Var {
+	if pair, ok := lit.Elts[i].(*ast.KeyValueExpr); ok {
+		if key, ok := pair.Key.(*ast.Ident); ok {
+			if field, ok := info.Uses[key].(*types.Var); ok {
+				return field.Origin()
+			}
+		}
+	} else if i < fields.NumFields() {
+		return fields.Field(i).Origin()
+	}
+	return nil
+}

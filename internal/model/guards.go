@@ -1,0 +1,336 @@
+package model
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/rootfix/rootfix/internal/flow"
+)
+
+// A Guard grades a check for symlinks, weakest first.
+type Guard uint8
+
+const (
+	unguarded  Guard = iota
+	nameOnly         // a function named like a guard that resolves nothing
+	rootOnly         // a name was added after resolving
+	uncompared       // the result is not compared with the root
+	failsOpen        // a failed resolution does not stop the call
+	leafOnly         // Lstat, tested for ModeSymlink
+	noFollow         // O_NOFOLLOW
+	verified         // resolved and compared: only a race is left
+	accepted         // verified by a check whose comment owns up to the race
+)
+
+// RaceDisclosure in a guard's doc comment says that its race is known.
+const RaceDisclosure = "unlike os.Root it can be raced"
+
+// A ParamGuard says that a function checks one of its parameters for symlinks.
+type ParamGuard struct {
+	Param int
+	Guard Guard
+}
+
+// guard grades the checks that are part of how p was made.
+func (p Path) guard() Guard {
+	guard := unguarded
+	for _, s := range p.Steps {
+		switch {
+		case s.Guard != unguarded:
+			guard = s.Guard
+		case s.Taint.has(resolved):
+			guard = uncompared
+		case guard == leafOnly && !s.keepsPlace(), guard == accepted && s.adds():
+			guard = unguarded
+		case guard > nameOnly && s.Taint.varies():
+			guard = rootOnly
+		}
+	}
+	return guard
+}
+
+// A check is a call that looks at a path before it is used.
+type check struct {
+	call  *ast.CallExpr
+	guard Guard // unguarded for a plain Stat or Lstat
+}
+
+// A guardIndex holds a declaration's checks by the path they look at.
+type guardIndex struct {
+	exact   map[flow.ID][]check
+	parent  map[flow.ID][]check // checks of the path's directory
+	below   map[flow.ID][]check // accepted checks of a path made from it
+	isGuard map[*ast.CallExpr]bool
+}
+
+// sameFile looks through the calls that only respell a path.
+func (ev *evaluator) sameFile(v *flow.Value) *flow.Value {
+	for range maxSteps {
+		v = v.Plain()
+		switch ev.fn.pkg.nameOf(v.Func) {
+		case "path/filepath.Clean", "path.Clean", "path/filepath.FromSlash", "path/filepath.ToSlash", "path/filepath.Abs":
+			if len(v.Args) == 1 && v.Index == 0 {
+				v = v.Args[0]
+				continue
+			}
+		}
+		break
+	}
+	return v
+}
+
+func (ev *evaluator) identity(v *flow.Value) flow.ID { return ev.ID(ev.sameFile(v)) }
+
+// madeFrom returns the path that v extends or shortens, and how. It returns nil for any other value.
+func (ev *evaluator) madeFrom(v *flow.Value) (*flow.Value, StepOp) {
+	v = ev.sameFile(v)
+	if len(v.Args) == 0 {
+		return nil, 0
+	}
+	isElement := func(v *flow.Value) bool { return !ev.adding(Join, v).nests() }
+	switch name := ev.fn.pkg.nameOf(v.Func); {
+	case name == "path/filepath.Dir" || name == "path.Dir":
+		return v.Args[0], Dir
+	case (name == "path/filepath.Join" || name == "path.Join") && len(v.Args) == 2 && isElement(v.Args[1]):
+		return v.Args[0], Join
+	case v.Kind == flow.Binary && len(v.Args) == 2 && isElement(v.Args[1]):
+		return v.Args[0], Append
+	}
+	return nil, 0
+}
+
+func (ev *evaluator) guardIndex() *guardIndex {
+	if ev.guards != nil {
+		return ev.guards
+	}
+	x := &guardIndex{exact: map[flow.ID][]check{}, parent: map[flow.ID][]check{}, below: map[flow.ID][]check{}, isGuard: map[*ast.CallExpr]bool{}}
+	ev.guards = x
+	for _, call := range ev.Calls {
+		if isDeferred(ev.Parent(call)) {
+			continue
+		}
+		ev.checksOf(call, func(path ast.Expr, guard Guard) {
+			v, c := ev.Value(path), check{call, guard}
+			x.isGuard[call] = guard != unguarded
+			x.exact[ev.identity(v)] = append(x.exact[ev.identity(v)], c)
+			if from, op := ev.madeFrom(v); op == Dir && guard != leafOnly && guard != unguarded {
+				x.parent[ev.identity(from)] = append(x.parent[ev.identity(from)], c)
+			}
+			for steps := 0; guard == accepted && steps < maxSteps; steps++ {
+				if v = ev.sameFile(v); v.Kind != flow.Call && v.Kind != flow.Binary || len(v.Args) == 0 {
+					break
+				}
+				v = v.Args[0]
+				x.below[ev.identity(v)] = append(x.below[ev.identity(v)], c)
+			}
+		})
+	}
+	return x
+}
+
+func isDeferred(n ast.Node) bool {
+	switch n.(type) {
+	case *ast.DeferStmt, *ast.GoStmt:
+		return true
+	}
+	return false
+}
+
+// checksOf yields the paths that a call checks.
+func (ev *evaluator) checksOf(call *ast.CallExpr, yield func(ast.Expr, Guard)) {
+	object := flow.Callee(ev.Info, call)
+	if len(call.Args) == 1 {
+		switch ev.fn.pkg.nameOf(object) {
+		case "path/filepath.EvalSymlinks":
+			yield(call.Args[0], ev.soundness(call))
+			return
+		case "os.Lstat":
+			yield(call.Args[0], ev.leafGuard(call))
+			return
+		case "os.Stat":
+			yield(call.Args[0], unguarded)
+			return
+		}
+	}
+	if c := ev.callTo(call); c != nil {
+		for _, g := range c.guards() {
+			if g.Guard == uncompared && ev.isCompared(call) {
+				g.Guard = verified
+			}
+			for _, arg := range c.args(g.Param) {
+				yield(arg, g.Guard)
+			}
+		}
+	} else if name := lastName(call.Fun); name != nil && namedLikeGuard(name.Name) && !isStandardFunc(object) {
+		for _, arg := range call.Args {
+			yield(arg, verified) // out of sight, so taken at its word
+		}
+	}
+}
+
+func isStandardFunc(fn *types.Func) bool {
+	return fn != nil && fn.Pkg() != nil && InStandardTree(fn.Pkg().Path())
+}
+
+func namedLikeGuard(name string) bool {
+	return strings.Contains(strings.ToLower(name), "symlink") && name != "Symlink"
+}
+
+// guardAt grades the checks of v that come before at on every way there.
+// For a helper, which may use paths made from v, checks of those count too.
+func (ev *evaluator) guardAt(v *flow.Value, at ast.Node, helper bool) (Guard, *ast.CallExpr) {
+	x := ev.guardIndex()
+	if len(x.exact) == 0 {
+		return unguarded, nil
+	}
+	id := ev.identity(v)
+	checks := slices.Concat(x.exact[id], x.parent[id])
+	if helper {
+		checks = append(checks, x.below[id]...)
+	}
+	for steps := 0; steps < maxSteps; steps++ {
+		from, op := ev.madeFrom(v)
+		if from == nil {
+			break
+		}
+		related := x.exact[ev.identity(from)]
+		if op == Append {
+			related = x.parent[ev.identity(from)]
+		}
+		for _, c := range related {
+			if c.guard != leafOnly && c.guard != unguarded && (op == Dir || c.guard != accepted) {
+				checks = append(checks, c)
+			}
+		}
+		if v = from; op != Dir {
+			break
+		}
+	}
+	// The grade is that of the weakest check needed to cover every way.
+	slices.SortStableFunc(checks, func(a, b check) int { return int(b.guard) - int(a.guard) })
+	var gates []flow.Gate
+	for i, c := range checks {
+		if !flow.Contains(c.call, at) {
+			gates = append(gates, flow.Gate{Node: c.call})
+		}
+		if (i+1 == len(checks) || checks[i+1].guard != c.guard) && ev.Passes(at, gates) {
+			return c.guard, nearest(gates, at)
+		}
+	}
+	return unguarded, nil
+}
+
+func nearest(gates []flow.Gate, at ast.Node) *ast.CallExpr {
+	best := gates[0].Node
+	for _, g := range gates {
+		if best.Pos() < g.Node.Pos() && g.Node.Pos() < at.Pos() {
+			best = g.Node
+		}
+	}
+	return best.(*ast.CallExpr)
+}
+
+// leafGuard grades a call of os.Lstat by whether its result is tested for ModeSymlink.
+func (ev *evaluator) leafGuard(call *ast.CallExpr) Guard {
+	info := ev.assignedFrom(call, 0)
+	for _, use := range ev.Uses(info) {
+		for n := ast.Node(use); n != nil; n = ev.Parent(n) {
+			if _, ok := n.(ast.Expr); !ok {
+				break
+			}
+			if test, ok := n.(*ast.BinaryExpr); ok && (ev.mentionsModeSymlink(test.X) || ev.mentionsModeSymlink(test.Y)) {
+				return leafOnly
+			}
+		}
+		// mode := info.Mode(), tested later
+		if assign, ok := ev.Parent(ev.Parent(ev.Parent(use))).(*ast.AssignStmt); ok {
+			for _, modeUse := range ev.Uses(ev.Local(assign.Lhs[0])) {
+				if test, ok := ev.Parent(modeUse).(*ast.BinaryExpr); ok && (ev.mentionsModeSymlink(test.X) || ev.mentionsModeSymlink(test.Y)) {
+					return leafOnly
+				}
+			}
+		}
+	}
+	return unguarded
+}
+
+func (ev *evaluator) mentionsModeSymlink(e ast.Expr) bool {
+	if either, ok := ast.Unparen(e).(*ast.BinaryExpr); ok && either.Op == token.OR {
+		return ev.mentionsModeSymlink(either.X) || ev.mentionsModeSymlink(either.Y)
+	}
+	c, ok := ev.Info.Uses[lastName(e)].(*types.Const)
+	return ok && c.Name() == "ModeSymlink" && (c.Pkg().Path() == "os" || c.Pkg().Path() == "io/fs")
+}
+
+// assignedFrom returns the local variable that receives one result of a call, or nil.
+func (ev *evaluator) assignedFrom(call *ast.CallExpr, result int) *types.Var {
+	switch p := ev.Parent(call).(type) {
+	case *ast.AssignStmt:
+		if len(p.Rhs) == 1 && result < len(p.Lhs) {
+			return ev.Local(p.Lhs[result])
+		}
+	case *ast.ValueSpec:
+		if len(p.Values) == 1 && result < len(p.Names) {
+			return ev.Local(p.Names[result])
+		}
+	}
+	return nil
+}
+
+func (r *routine) summariseGuards() {
+	fn, sig := r.fn, r.signature()
+	named := r.node == fn.decl && namedLikeGuard(fn.object.Name())
+	if !takesText(sig) || !named && !slices.ContainsFunc(fn.staticCalls(), fn.pkg.mayGuard) {
+		return
+	}
+	ev := fn.evaluator()
+	grades := map[int]Guard{}
+	for _, call := range ev.Calls {
+		if !flow.Contains(r.node, call) {
+			continue
+		}
+		ev.checksOf(call, func(path ast.Expr, guard Guard) {
+			if guard == leafOnly && ev.InLoop(call) {
+				guard = verified // one element after another
+			}
+			for param := range ev.resolvedParams(ev.Value(path)).all {
+				grades[param] = max(grades[param], guard)
+			}
+		})
+	}
+	decl, _ := r.node.(*ast.FuncDecl)
+	disclosed := decl != nil && strings.Contains(strings.Join(strings.Fields(decl.Doc.Text()), " "), RaceDisclosure)
+	// A function that makes a link is named after what it does, not after a check.
+	named = named && !slices.ContainsFunc(fn.staticCalls(), func(c staticCall) bool { return fn.pkg.nameOf(c.callee) == "os.Symlink" })
+	for i, v := range flow.Params(sig) {
+		param := ev.FirstParam(r.node) + i
+		guard := grades[param]
+		if named {
+			guard = max(guard, nameOnly)
+		}
+		if disclosed && guard > nameOnly {
+			guard = accepted
+		}
+		// A function that has had its own calls fixed has not become a guard for its callers.
+		if guard != unguarded && holdsText(v.Type()) && (guard != accepted || disclosed) {
+			r.Guards = append(r.Guards, ParamGuard{param, guard})
+		}
+	}
+}
+
+// resolvedParams returns the parameters that are part of a checked path.
+func (ev *evaluator) resolvedParams(v *flow.Value) ParamSet {
+	t := ev.taint(v)
+	return t.Params | t.Raw
+}
+
+func (pkg *pkgState) mayGuard(call staticCall) bool {
+	if name := pkg.nameOf(call.callee); name == "path/filepath.EvalSymlinks" || name == "os.Lstat" {
+		return true
+	}
+	c, ok := pkg.callee(call.callee)
+	return ok && len(c.guards()) > 0
+}

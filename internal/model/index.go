@@ -1,0 +1,235 @@
+package model
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/rootfix/rootfix/internal/flow"
+)
+
+// An index records, for the whole package, who calls each unexported function
+// and what is stored in each global variable and field.
+type index struct {
+	callers  map[*types.Func][]occurrence // expr is the call, or nil for any other mention
+	abstract map[string]bool              // methods called through an interface
+	stores   map[*types.Var][]occurrence  // expr is the stored value, or nil if that is unknown
+
+	globals map[*types.Var]Taint
+	params  map[*types.Var]Taint
+	parked  map[*types.Var][]Path
+}
+
+type occurrence struct {
+	fn     *function
+	expr   ast.Expr
+	result int
+}
+
+func (o occurrence) value() *flow.Value { return o.fn.evaluator().Result(o.expr, o.result) }
+
+func (pkg *pkgState) indexed() *index {
+	if pkg.index == nil {
+		pkg.index = &index{
+			callers:  map[*types.Func][]occurrence{},
+			abstract: map[string]bool{},
+			stores:   map[*types.Var][]occurrence{},
+			globals:  map[*types.Var]Taint{},
+			params:   map[*types.Var]Taint{},
+			parked:   map[*types.Var][]Path{},
+		}
+		for _, fn := range pkg.functions {
+			fn.attempt(func() { pkg.index.add(fn) })
+		}
+	}
+	return pkg.index
+}
+
+func (x *index) add(fn *function) {
+	info := fn.pkg.pass.TypesInfo
+	store := func(target ast.Expr, values []ast.Expr, i, of int) {
+		o := occurrence{fn: fn}
+		if len(values) == of {
+			o.expr = values[i]
+		} else if len(values) == 1 {
+			o.expr, o.result = values[0], i
+		}
+		if v := storedVar(info, target); v != nil {
+			x.stores[v] = append(x.stores[v], o)
+		}
+	}
+	called := map[*ast.Ident]*ast.CallExpr{}
+	ast.Inspect(fn.decl, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.CallExpr:
+			called[lastName(n.Fun)] = n
+		case *ast.Ident:
+			if object, ok := info.Uses[n].(*types.Func); ok && !object.Exported() {
+				o := occurrence{fn: fn}
+				if call := called[n]; call != nil {
+					o.expr = call
+				}
+				x.callers[object.Origin()] = append(x.callers[object.Origin()], o)
+				if fn.pkg.byObject[object.Origin()] == nil {
+					x.abstract[n.Name] = true
+				}
+			}
+		case *ast.AssignStmt:
+			for i, target := range n.Lhs {
+				store(target, n.Rhs, i, len(n.Lhs))
+			}
+		case *ast.ValueSpec:
+			for i, target := range n.Names {
+				store(target, n.Values, i, len(n.Names))
+			}
+		case *ast.UnaryExpr:
+			if n.Op == token.AND {
+				store(n.X, nil, 0, 1)
+			}
+		case *ast.CompositeLit:
+			if fields := structOf(info.TypeOf(n)); fields != nil {
+				for i, element := range n.Elts {
+					if pair, ok := element.(*ast.KeyValueExpr); ok {
+						element = pair.Value
+					}
+					if field := literalField(info, n, fields, i); field != nil && mayHoldPath(field.Type()) {
+						x.stores[field] = append(x.stores[field], occurrence{fn: fn, expr: element})
+					}
+				}
+			}
+		}
+		return true
+	})
+}
+
+func lastName(e ast.Expr) *ast.Ident {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.Ident:
+		return e
+	case *ast.SelectorExpr:
+		return e.Sel
+	case *ast.IndexExpr:
+		return lastName(e.X)
+	case *ast.IndexListExpr:
+		return lastName(e.X)
+	}
+	return nil
+}
+
+// storedVar returns the global variable or field that an assignment to target changes.
+func storedVar(info *types.Info, target ast.Expr) *types.Var {
+	if v, ok := info.ObjectOf(lastName(target)).(*types.Var); ok && (v.IsField() || flow.IsGlobal(v)) {
+		return v.Origin()
+	}
+	return nil
+}
+
+// globalTaint is fixed for a variable of this package that only ever holds fixed names.
+func (pkg *pkgState) globalTaint(v *types.Var) Taint {
+	unknown := Taint{Traits: anything}
+	m, isMap := v.Type().Underlying().(*types.Map)
+	if v.Pkg() != pkg.pass.Pkg || !holdsText(v.Type()) && !(isMap && holdsText(m.Elem())) {
+		return unknown
+	}
+	x := pkg.indexed()
+	t, ok := x.globals[v]
+	if !ok {
+		x.globals[v] = unknown
+		for _, store := range x.stores[v] {
+			stored := unknown
+			if store.expr != nil {
+				store.fn.attempt(func() { stored = store.fn.evaluator().taint(store.value()) })
+			}
+			if stored.varies() {
+				t = unknown
+			}
+		}
+		x.globals[v] = t
+	}
+	return t
+}
+
+// initializer returns the one value that a global variable of this package is given, or nil.
+func (pkg *pkgState) initializer(v *types.Var) *flow.Value {
+	if stores := pkg.indexed().stores[v]; len(stores) == 1 && stores[0].expr != nil && !stores[0].fn.failed {
+		return stores[0].value()
+	}
+	return nil
+}
+
+// asCalled replaces the parameters in t by what callers are seen to pass.
+func (ev *evaluator) asCalled(t Taint) Taint {
+	out := Taint{Traits: t.Traits, Raw: t.Raw &^ t.Params}
+	for param := range t.Params.all {
+		if given := ev.givenTo(param); given.varies() {
+			out = out.with(given.Traits)
+			if raw := t.Raw & paramBit(param); raw != 0 && given.has(variable) {
+				out = out.plus(Taint{Traits: fromCaller, Raw: raw})
+			}
+		}
+	}
+	return out
+}
+
+// givenTo describes what a parameter can be, if all of its function's callers are in sight.
+func (ev *evaluator) givenTo(param int) Taint {
+	x, v := ev.fn.pkg.indexed, ev.Params[param]
+	unknown := Taint{Traits: anything}
+	owner := ev.Defs(v)[0].Node
+	if owner == ev.Decl && ev.fn.object.Exported() {
+		return unknown
+	}
+	if t, ok := x().params[v]; ok {
+		return t
+	}
+	x().params[v] = unknown
+	calls := ev.callsOf(owner)
+	if len(calls) == 0 {
+		return unknown
+	}
+	var t Taint
+	for _, o := range calls {
+		given := unknown
+		o.fn.attempt(func() {
+			caller := o.fn.evaluator()
+			if c := caller.callTo(o.expr.(*ast.CallExpr)); c != nil {
+				passed := c.argTaint(param)
+				if caller == ev {
+					passed.Params &^= paramBit(param) // handed on to itself
+				}
+				given = caller.asCalled(passed)
+			}
+		})
+		if t.Traits |= given.Traits & (anything | listed); t.has(variable) {
+			t = unknown
+			break
+		}
+	}
+	x().params[v] = t
+	return t
+}
+
+// callsOf returns every call of a function, or nil if some are out of sight.
+func (ev *evaluator) callsOf(fn ast.Node) []occurrence {
+	var calls []occurrence
+	if lit, ok := fn.(*ast.FuncLit); ok {
+		for _, mention := range ev.mentionsOf(lit) {
+			call, ok := ev.Parent(mention).(*ast.CallExpr)
+			if !ok || call.Fun != mention {
+				return nil
+			}
+			calls = append(calls, occurrence{fn: ev.fn, expr: call})
+		}
+		return calls
+	}
+	x := ev.fn.pkg.indexed()
+	calls = x.callers[ev.fn.object]
+	// A constant in main is as often a stand-in for input as it is the real name.
+	hidden := func(o occurrence) bool { return o.expr == nil || o.fn.object != nil && o.fn.object.Name() == "main" }
+	onlyItself := !slices.ContainsFunc(calls, func(o occurrence) bool { return o.fn != ev.fn })
+	if x.abstract[ev.fn.object.Name()] || onlyItself || slices.ContainsFunc(calls, hidden) {
+		return nil
+	}
+	return calls
+}

@@ -1,0 +1,157 @@
+package model
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"github.com/rootfix/rootfix/internal/flow"
+)
+
+// Vets holds the parameters that cannot climb with ".." once a function has
+// returned true (or a nil error), or false.
+type Vets struct{ True, False ParamSet }
+
+func (v Vets) when(outcome bool) ParamSet {
+	if outcome {
+		return v.True
+	}
+	return v.False
+}
+
+// refined applies to the paths of v what the conditions on the way to at have proved.
+func (ev *evaluator) refined(paths []Path, v *flow.Value, at ast.Node) []Path {
+	if t := taintOf(paths); t.Raw == 0 && !t.has(climbs|listed) || !ev.fn.mayProve() || len(ev.claimGates()) == 0 {
+		return paths
+	}
+	open := ev.unvetted(v, at, map[*flow.Value]Taint{})
+	return mapPaths(paths, func(p Path) Path {
+		p = p.mapTaints(func(t Taint) Taint { return t.limitedTo(open) })
+		for i, s := range p.Steps {
+			if s.entry != nil && ev.Passes(at, ev.claims[claim{notALink, ev.ID(s.entry)}]) {
+				p.Steps[i].Taint = Taint{}
+			}
+		}
+		return p
+	})
+}
+
+// unvetted returns the ways of climbing in v that no condition before at rules out.
+func (ev *evaluator) unvetted(v *flow.Value, at ast.Node, memo map[*flow.Value]Taint) Taint {
+	if t, ok := memo[v]; ok {
+		return t
+	}
+	memo[v] = Taint{}
+	own := ev.taint(v)
+	if own.Raw == 0 && !own.has(climbs) || ev.Passes(at, ev.claims[claim{staysLocal, ev.identity(v)}]) {
+		return Taint{}
+	}
+	var inherited, open Taint
+	for _, arg := range v.Args {
+		inherited = inherited.plus(ev.taint(arg))
+		open = open.plus(ev.unvetted(arg, at, memo))
+	}
+	// What the operands did not bring starts here.
+	open = open.plus(Taint{Traits: own.Traits &^ inherited.Traits, Raw: own.Raw &^ inherited.Raw})
+	memo[v] = own.limitedTo(open)
+	return memo[v]
+}
+
+// mayProve reports whether the declaration holds a call that a proof could rest on.
+func (fn *function) mayProve() bool {
+	if !fn.provesKnown {
+		fn.provesKnown = true
+		fn.proves = slices.ContainsFunc(fn.staticCalls(), func(call staticCall) bool {
+			if call.callee == nil {
+				return false
+			}
+			if isStandardFunc(call.callee) {
+				return slices.Contains(provingNames, call.callee.Name())
+			}
+			c, ok := fn.pkg.callee(call.callee)
+			return ok && c.vets() != (Vets{})
+		})
+	}
+	return fn.proves
+}
+
+var provingNames = []string{
+	"IsLocal", "ValidPath", "Localize", "Contains", "ContainsAny", "HasPrefix", "MatchString", "Base",
+	"IsDir", "IsRegular", "Type", "Mode", "FormValue", "PathValue", "Get",
+}
+
+func (r *routine) summariseVets() {
+	sig := r.signature()
+	last := sig.Results().Len() - 1
+	if last < 0 || !takesText(sig) {
+		return
+	}
+	isError := flow.IsError(sig.Results().At(last).Type())
+	if !isError && !types.Identical(sig.Results().At(last).Type(), types.Typ[types.Bool]) || !r.fn.mayProve() {
+		return
+	}
+	r.Vets.True = r.vettedWhen(true, last)
+	if !isError {
+		r.Vets.False = r.vettedWhen(false, last)
+	}
+}
+
+// vettedWhen returns the parameters that are vetted at every return that can give the outcome.
+func (r *routine) vettedWhen(outcome bool, result int) ParamSet {
+	ev := r.fn.evaluator()
+	gates := map[int][]flow.Gate{}
+	for c, proving := range ev.claimGates() {
+		for param := range ev.provedParams(proof{c, ev.claimed[c]}).all {
+			gates[param] = append(gates[param], proving...)
+		}
+	}
+	vetted, reached := ^ParamSet(0), false
+	for _, ret := range ev.Returns(r.node) {
+		v := ev.Returned(ret, result)
+		if !ev.mayGive(v, outcome) {
+			continue
+		}
+		var here ParamSet
+		if len(ret.Results) > 0 {
+			for _, p := range ev.proofs(ret.Results[len(ret.Results)-1], outcome) {
+				here |= ev.provedParams(p)
+			}
+		}
+		for param, proving := range gates {
+			if r.owns(param) && ev.Passes(ret, proving) {
+				here |= paramBit(param)
+			}
+		}
+		vetted, reached = vetted&here, true
+	}
+	if !reached {
+		return 0
+	}
+	return vetted
+}
+
+func (ev *evaluator) provedParams(p proof) ParamSet {
+	if p.kind != staysLocal {
+		return 0
+	}
+	return ev.taint(p.value).Params
+}
+
+// mayGive reports whether a returned bool can be outcome, or a returned error can be nil.
+func (ev *evaluator) mayGive(v *flow.Value, outcome bool) bool {
+	if id, ok := v.Expr.(*ast.Ident); ok && flow.IsError(v.Type) {
+		if test, ok := ev.Parent(ev.Parent(ev.Parent(id))).(*ast.IfStmt); ok && types.ExprString(test.Cond) == id.Name+" != nil" {
+			return false
+		}
+	}
+	return slices.ContainsFunc(v.Leaves(), func(leaf *flow.Value) bool {
+		switch name := ev.fn.pkg.nameOf(leaf.Func); {
+		case leaf.Kind == flow.Const && leaf.Const != nil:
+			return (leaf.Const.String() == "true") == outcome
+		case leaf.Kind == flow.Global && flow.IsError(leaf.Type), leaf.Kind == flow.Composite:
+			return false
+		default:
+			return name == "" || leaf.Func.Name() != "New" && leaf.Func.Name() != "Errorf"
+		}
+	})
+}

@@ -1,0 +1,42 @@
+package model
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+)
+
+var (
+	// A field with one of these words in its name is a root.
+	rootWords = []string{"root", "base", "dir", "directory", "folder", "home", "path", "dest", "workspace"}
+	// Text appended to a variable with one of these words lands inside it.
+	dirWords = []string{"root", "dir", "directory", "folder", "home"}
+)
+
+// hasWord reports whether an identifier holds one of the words, in the singular or the plural.
+func hasWord(name string, wanted []string) bool {
+	return slices.ContainsFunc(words(name), func(word string) bool {
+		if stem, ok := strings.CutSuffix(word, "ies"); ok {
+			word = stem + "y"
+		}
+		word = strings.TrimSuffix(word, "s")
+		// Go programs often run a word and "dir" or "root" together: workdir, GOROOT.
+		return slices.Contains(wanted, word) || word != "redir" && strings.HasSuffix(word, "dir") || strings.HasSuffix(word, "root")
+	})
+}
+
+// words splits an identifier into lower-case words: "HTTPRoot_dir2" gives http, root, dir.
+func words(name string) []string {
+	var out []string
+	for _, run := range strings.FieldsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) }) {
+		letters, start := []rune(run), 0
+		for i := 1; i < len(letters); i++ {
+			if unicode.IsUpper(letters[i]) && (unicode.IsLower(letters[i-1]) || i+1 < len(letters) && unicode.IsLower(letters[i+1])) {
+				out = append(out, strings.ToLower(string(letters[start:i])))
+				start = i
+			}
+		}
+		out = append(out, strings.ToLower(string(letters[start:])))
+	}
+	return out
+}

@@ -180,7 +180,8 @@ func holdsText(t types.Type) bool {
 
 func (ev *evaluator) field(v *flow.Value) []Path {
 	holder := v.Args[0]
-	if source := fieldSource(holder.Plain().Type, v.Name); source != 0 {
+	isLiteral := func(p Path) bool { return p.Head.Kind == literal }
+	if source := fieldSource(holder.Plain().Type, v.Name); source != 0 && !slices.ContainsFunc(ev.paths(holder), isLiteral) {
 		return other(v, Taint{Traits: source | climbs | anything})
 	}
 	paths := fieldOf(ev.paths(holder), v.Name, v.Var)

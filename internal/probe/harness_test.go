@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rootfix/rootfix/internal/probe/sandbox"
 	"github.com/rootfix/rootfix/internal/rewrite"
 )
 
@@ -103,6 +104,24 @@ func TestAllowedFixes(t *testing.T) {
 		f := Fixture{Root: test.root, Resolve: test.resolve}
 		if got := f.allowed(setup{goVersion: test.goVersion, strategy: test.strategy}); !slices.Equal(got, test.want) {
 			t.Errorf("%+v: got %q", test, got)
+		}
+	}
+}
+
+// With an empty root, these paths would lead out of the sandbox.
+func TestConcatenationNeverGetsAnEmptyRoot(t *testing.T) {
+	for expr, want := range map[string]bool{
+		`filepath.Join(dir, name)`:              true,
+		`dir + "/" + name`:                      false,
+		`fmt.Sprintf("%s/%s", dir, name)`:       false,
+		`dir + string(os.PathSeparator) + name`: false,
+	} {
+		fixtures, err := ParseFixtures("-- f.go --\n//probe root=1.24 resolve=always\nfunc Run(dir, name string) { os.Remove(" + expr + ") }\n")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := slices.ContainsFunc(fixtures[0].Suite.Scenarios(), func(s sandbox.Scenario) bool { return s.Dir == "" }); got != want {
+			t.Errorf("%s: has an empty root: %t, want %t", expr, got, want)
 		}
 	}
 }

@@ -30,7 +30,7 @@ func AnyRoot(r *http.Request) {
 	name := r.FormValue("f")
 	os.Create(filepath.Join(os.Getenv("DATA"), name)) // want request os.Create
 	temp, _ := os.MkdirTemp("", "")
-	os.Create(filepath.Join(temp, name)) // want request os.Create temp
+	os.Create(filepath.Join(temp, name)) // want request os.Create os.MkdirTemp
 }
 
 func AnyConcatenation(r *http.Request) {

@@ -17,7 +17,7 @@ func AnyRoot(s Shelf, name string) {
 	os.ReadFile(filepath.Join(s.place, name))         // want any-root os.ReadFile s.place name
 	temp, _ := os.MkdirTemp("", "")
 	p := filepath.Join(temp, name)
-	os.Create(p) // want any-root os.Create temp name @p built:-1
+	os.Create(p) // want any-root os.Create os.MkdirTemp name @p built:-1
 }
 
 func DerivedEntry(zw *zip.Writer, file string) {

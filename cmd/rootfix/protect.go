@@ -47,8 +47,8 @@ func checkWritable(home, filename string) (fs.FileInfo, error) {
 	}
 	info, err := safefile.Check(root, name)
 	if err != nil {
-		_, inside := root.Stat(name)
-		if _, anywhere := os.Stat(filename); inside != nil && anywhere == nil {
+		// The file was readable a moment ago, so a refusal is the Root's own.
+		if _, err := root.Stat(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, errors.New("the file is reached through a link that leaves the module")
 		}
 	}

@@ -19,24 +19,16 @@ type Unit struct {
 	Syntax []*ast.File
 	Types  *types.Package
 	Sizes  types.Sizes
-	// Info is nil unless the package has function bodies and Check was asked for them.
-	Info *types.Info
+	Info   *types.Info // nil unless the package is to be analysed
 }
-
-// A Depth says how much of the packages a visitor needs.
-type Depth int
-
-const (
-	// ErrorsOnly checks the named packages, and records no type information.
-	ErrorsOnly Depth = iota
-	// Bodies also keeps the functions outside the standard library that they may call.
-	Bodies
-)
 
 // Check type-checks the packages in parallel, even those with errors, and
 // visits each after its imports. It may be called once. Its error is ctx's.
-func (g *Graph) Check(ctx context.Context, depth Depth, visit func(*Unit)) error {
-	if err := g.read(ctx, depth); err != nil {
+//
+// The named packages are checked whole, and so are the dependencies that they
+// reach and that analysed accepts. Only the packages that it accepts get an Info.
+func (g *Graph) Check(ctx context.Context, analysed func(*Package) bool, visit func(*Unit)) error {
+	if err := g.read(ctx, analysed); err != nil {
 		return err
 	}
 	done := map[*Package]chan struct{}{}
@@ -54,7 +46,7 @@ func (g *Graph) Check(ctx context.Context, depth Depth, visit func(*Unit)) error
 			slots <- struct{}{}
 			defer func() { <-slots }()
 			if ctx.Err() == nil {
-				visit(g.check(p, depth))
+				visit(g.check(p, analysed(p)))
 			}
 		})
 	}
@@ -62,7 +54,7 @@ func (g *Graph) Check(ctx context.Context, depth Depth, visit func(*Unit)) error
 	return ctx.Err()
 }
 
-func (g *Graph) check(p *Package, depth Depth) *Unit {
+func (g *Graph) check(p *Package, analysed bool) *Unit {
 	p.types = types.NewPackage(p.Path, p.Name)
 	if p.Path == "unsafe" {
 		p.types = types.Unsafe
@@ -76,14 +68,14 @@ func (g *Graph) check(p *Package, depth Depth) *Unit {
 		return u
 	}
 	parsed := g.parse(u)
-	if depth == Bodies && p.bodies {
+	if analysed {
 		u.Info = newInfo(p)
 	}
 	config := &types.Config{
 		Importer:         importer{p},
 		Sizes:            u.Sizes,
 		GoVersion:        p.Module.GoVersion,
-		IgnoreFuncBodies: !p.bodies,
+		IgnoreFuncBodies: !p.whole,
 		Error: func(err error) {
 			if e, ok := err.(types.Error); ok && parsed && p.counts(e) {
 				p.Errors = append(p.Errors, Error{g.Fset.PositionFor(e.Pos, false), strings.TrimSpace(e.Msg)})
@@ -102,19 +94,20 @@ func (g *Graph) check(p *Package, depth Depth) *Unit {
 // counts reports whether a type error is a fault in the package.
 func (p *Package) counts(err types.Error) bool {
 	switch {
-	case p.Named:
-		return !(p.seesC || p.Standard) || !causedByCgo(err)
-	case p.Standard:
-		return false // a fault that matters shows again in the package that uses it
+	case (p.seesC || p.Standard) && causedByCgo(err):
+		return false
+	case p.whole:
+		return true
 	}
-	// Pruning leaves imports unused, which is a soft error.
-	return !err.Soft && !(p.seesC && causedByCgo(err))
+	// Pruning leaves imports unused, which is a soft error. A fault in the
+	// standard library that matters shows again in the package that uses it.
+	return !err.Soft && !p.Standard
 }
 
 // parse fills in u.Syntax, and reports whether the package is free of errors so far.
 func (g *Graph) parse(u *Unit) bool {
 	mode := parser.SkipObjectResolution
-	if u.bodies {
+	if u.Named {
 		mode |= parser.ParseComments
 	}
 	var errs []Error
@@ -131,7 +124,7 @@ func (g *Graph) parse(u *Unit) bool {
 		}
 		u.Syntax = append(u.Syntax, syntax)
 	}
-	if errs != nil && (u.Named || !u.Standard) {
+	if errs != nil && (u.whole || !u.Standard) {
 		u.Errors = errs // go list's error, if any, is the first of these
 	}
 	return errs == nil

@@ -2,6 +2,7 @@ package load
 
 import (
 	"context"
+	"fmt"
 	"go/ast"
 	"os"
 	"path/filepath"
@@ -34,7 +35,7 @@ func visitAll(t *testing.T, cfg Config, visit func(*Graph, *Unit)) (errs []strin
 		t.Fatal(err)
 	}
 	var mu sync.Mutex
-	err = g.Check(context.Background(), Bodies, func(u *Unit) {
+	err = g.Check(context.Background(), func(p *Package) bool { return p.Named }, func(u *Unit) {
 		mu.Lock()
 		defer mu.Unlock()
 		for _, e := range u.Errors {
@@ -56,7 +57,7 @@ func TestDependenciesKeepWhatIsReached(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	var bodies []string
+	var funcs []string
 	errs := visitAll(t, Config{Dir: extract(t, archive)}, func(g *Graph, u *Unit) {
 		for _, name := range u.Types.Scope().Names() {
 			if !u.Standard && strings.Contains(strings.ToLower(name), "dropped") {
@@ -65,10 +66,10 @@ func TestDependenciesKeepWhatIsReached(t *testing.T) {
 		}
 		for _, file := range u.Syntax {
 			for _, decl := range file.Decls {
-				if fn, ok := decl.(*ast.FuncDecl); ok && fn.Body != nil {
-					bodies = append(bodies, fn.Name.Name)
-					if line := g.Fset.Position(fn.Pos()).Line; fn.Name.Name == "helper" && line != 21 {
-						t.Errorf("helper is on line %d, want 21", line)
+				if fn, ok := decl.(*ast.FuncDecl); ok && !u.Standard {
+					funcs = append(funcs, fmt.Sprintf("%s:%d", fn.Name, g.Fset.Position(fn.Pos()).Line))
+					if (fn.Body != nil) != u.Named {
+						t.Errorf("%s has the body %v", fn.Name, fn.Body)
 					}
 				}
 			}
@@ -77,9 +78,9 @@ func TestDependenciesKeepWhatIsReached(t *testing.T) {
 	if errs != nil {
 		t.Errorf("errors: %q", errs)
 	}
-	slices.Sort(bodies)
-	if want := []string{"Called", "Dotted", "F", "Get", "New", "ViaAlias", "helper", "selectedLater"}; !slices.Equal(bodies, want) {
-		t.Errorf("kept the bodies of %v, want %v", bodies, want)
+	slices.Sort(funcs)
+	if got, want := strings.Join(funcs, " "), "Called:5 Dotted:3 F:14 Get:16 New:19 String:15 Uncalled:17 ViaAlias:22"; got != want {
+		t.Errorf("kept %s, want %s", got, want)
 	}
 }
 

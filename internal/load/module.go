@@ -27,12 +27,13 @@ func moduleOf(l *listed, env Env) (module *analysis.Module, home string) {
 	if l.DepOnly {
 		return module, ""
 	}
+	// Analyzers skip a standard package unless it has a module.
+	if module.Path = l.path(); l.Standard {
+		module.Path = "std"
+	}
 	if inModule(l.Dir, env.GOMOD) {
 		home = filepath.Dir(env.GOMOD)
 		module.GoVersion = goVersionIn(env.GOMOD)
-	}
-	if l.Standard {
-		module.Path = "std"
 	}
 	return module, home
 }

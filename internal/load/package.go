@@ -1,6 +1,6 @@
 // Package load lists and type-checks Go packages from source. It compiles
-// nothing, reads only the parts of dependencies that the named packages can
-// reach, and keeps a package's syntax only while that package is visited.
+// nothing, cuts the dependencies that are not analysed down to the
+// declarations that are used, and keeps a package's syntax only for its visit.
 package load
 
 import (
@@ -56,7 +56,7 @@ type Package struct {
 	Errors []Error
 
 	needed bool // some of its declarations can be reached from a named package
-	bodies bool // some of its function bodies are kept
+	whole  bool // nothing is pruned from it
 	seesC  bool // it, or a package it depends on, uses cgo
 	types  *types.Package
 }

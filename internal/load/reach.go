@@ -2,22 +2,17 @@ package load
 
 import (
 	"bytes"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/rootfix/rootfix/internal/outline"
 )
 
-// A reach works out, by name alone, which declarations of the dependencies
-// the named packages can reach. A local that shares a name with a declaration
-// keeps that declaration too, so it errs only by keeping too much.
-type reach struct {
-	depth    Depth
-	wanted   map[*Package]map[string]bool // the package-level names that importers mention
-	selected map[string]bool              // every name that follows a dot in code that is analysed
-}
-
-func newReach(depth Depth) *reach {
-	return &reach{depth: depth, wanted: map[*Package]map[string]bool{}, selected: map[string]bool{}}
-}
+// A reach holds, for each package, the names that the code kept so far
+// mentions in it. It goes by spelling alone: a local that shares a name with a
+// declaration keeps that declaration too, so it errs only by keeping too much.
+type reach map[*Package]map[string]bool
 
 // A source is a file with its outline.
 type source struct {
@@ -26,19 +21,13 @@ type source struct {
 	understood bool
 	imports    map[string]*Package // by the name they have in this file
 	dotImports []*Package
-	decls      []decl
-}
-
-// A decl is a declaration with what is kept of it.
-type decl struct {
-	outline.Decl
-	source     *source
-	kept, body bool
+	kept       []bool // for each declaration
 }
 
 func newSource(p *Package, f *File) *source {
 	s := &source{File: f, imports: map[string]*Package{}}
 	s.outline, s.understood = outline.Scan(f.Content)
+	s.kept = make([]bool, len(s.outline.Decls))
 	for _, spec := range s.outline.Imports {
 		switch dep := p.Imports[spec.Path]; {
 		case dep == nil:
@@ -50,44 +39,11 @@ func newSource(p *Package, f *File) *source {
 			s.imports[spec.Name] = dep
 		}
 	}
-	if !p.Named {
-		s.decls = make([]decl, len(s.outline.Decls))
-		for i, d := range s.outline.Decls {
-			s.decls[i] = decl{Decl: d, source: s}
-		}
-	}
 	return s
 }
 
-// prune cuts a dependency down to what its importers want, and notes what the
-// remaining code wants of its own imports. A named package stays whole.
-func (r *reach) prune(p *Package, sources []*source) {
-	if p.Named {
-		p.bodies = true
-		for _, s := range sources {
-			outline.Mentions(s.Content, func(m outline.Mention) {
-				r.wantImported(s, m)
-				if m.Selected && r.depth == Bodies {
-					add(r.selected, m.Name)
-				}
-			})
-		}
-		return
-	}
-	c := newClosure(r, p, sources)
-	for name := range r.wanted[p] {
-		c.keepName([]byte(name))
-	}
-	c.complete()
-	for _, s := range sources {
-		// The parser explains what is wrong with a file that has no outline.
-		if s.understood {
-			s.Content = s.keptText()
-		}
-	}
-}
-
-func (r *reach) wantImported(s *source, m outline.Mention) {
+// follow notes a mention in s, if it can be of an imported name.
+func (r reach) follow(s *source, m outline.Mention) {
 	if !m.Selected {
 		for _, dep := range s.dotImports {
 			r.want(dep, m.Name)
@@ -97,18 +53,87 @@ func (r *reach) wantImported(s *source, m outline.Mention) {
 	}
 }
 
-func (r *reach) want(p *Package, name []byte) {
-	if r.wanted[p] == nil {
-		r.wanted[p] = map[string]bool{}
+func (r reach) want(p *Package, name []byte) {
+	if r[p] == nil {
+		r[p] = map[string]bool{}
 	}
-	add(r.wanted[p], name)
+	if !r[p][string(name)] { // a lookup does not allocate
+		r[p][string(name)] = true
+	}
 }
 
-// add puts name in set, allocating only if it is new.
-func add(set map[string]bool, name []byte) {
-	if !set[string(name)] {
-		set[string(name)] = true
+// A decl is one declaration of a source.
+type decl struct {
+	source *source
+	index  int
+}
+
+// prune cuts a package down to the declarations that are wanted of it and
+// those that they mention, without function bodies. A type keeps all of its
+// methods, since an interface can need them unmentioned.
+func (r reach) prune(p *Package, sources []*source) {
+	pending, always := declarations(sources)
+	var queue []decl
+	keep := func(name []byte) {
+		if decls := pending[string(name)]; decls != nil {
+			queue = append(queue, decls...)
+			delete(pending, string(name))
+		}
 	}
+	for _, name := range slices.AppendSeq(always, maps.Keys(r[p])) {
+		keep([]byte(name))
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		s, i := queue[0].source, queue[0].index
+		if s.kept[i] {
+			continue
+		}
+		s.kept[i] = true
+		outline.Mentions(s.Content[s.outline.Decls[i].Start:s.outline.Decls[i].Body], func(m outline.Mention) {
+			if r.follow(s, m); !m.Selected {
+				keep(m.Name)
+			}
+		})
+	}
+	for _, s := range sources {
+		// The parser explains what is wrong with a file that has no outline.
+		if s.understood {
+			s.Content = s.keptText()
+		}
+	}
+}
+
+// declarations indexes a package by name, with each method under its
+// receiver's. It also returns the names that are needed without a mention.
+func declarations(sources []*source) (byName map[string][]decl, always []string) {
+	byName = map[string][]decl{}
+	var aliases []string
+	for _, s := range sources {
+		for i, d := range s.outline.Decls {
+			if d.Receiver != "" {
+				byName[d.Receiver] = append(byName[d.Receiver], decl{s, i})
+				continue
+			}
+			for _, name := range d.Names {
+				byName[name] = append(byName[name], decl{s, i})
+				// The analyzers look up the values of open flags.
+				if strings.HasPrefix(name, "O_") {
+					always = append(always, name)
+				}
+			}
+			if d.Alias {
+				aliases = append(aliases, d.Names...)
+			}
+		}
+	}
+	delete(byName, "_")
+	// A method declared on an alias belongs to a type of another name.
+	for _, name := range aliases {
+		if len(byName[name]) > 1 {
+			always = append(always, name)
+		}
+	}
+	return byName, always
 }
 
 // keptText returns the file with only what is kept, each part on its original
@@ -116,22 +141,18 @@ func add(set map[string]bool, name []byte) {
 func (s *source) keptText() []byte {
 	var text []byte
 	done := 0
-	for _, d := range s.decls {
-		if !d.kept {
+	for i, d := range s.outline.Decls {
+		if !s.kept[i] {
 			continue
 		}
 		if text == nil {
 			done = s.outline.Header
 			text = append(text, s.Content[:done]...)
 		}
-		breaks := bytes.Count(s.Content[done:d.Start], []byte("\n"))
-		for range breaks {
+		for range bytes.Count(s.Content[done:d.Start], []byte("\n")) {
 			text = append(text, '\n')
 		}
-		if done = d.Body; d.body {
-			done = d.End
-		}
-		text = append(append(text, s.Content[d.Start:done]...), ';')
+		text, done = append(append(text, s.Content[d.Start:d.Body]...), ';'), d.Body
 	}
 	return text
 }

@@ -22,7 +22,7 @@ type argument struct {
 
 // at returns the callee and the argument at pos, as in "os.Remove(p)",
 // or "" if no argument starts there.
-func (x *codeIndex) at(pos, end token.Pos) string {
+func (x *codeIndex) at(pos token.Pos) string {
 	if x.decl == nil || pos < x.decl.Pos() || x.decl.End() <= pos {
 		x.index(pos)
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/rootfix/rootfix/internal/baseline"
 	"github.com/rootfix/rootfix/internal/check"
 	"github.com/rootfix/rootfix/internal/load"
+	"github.com/rootfix/rootfix/internal/model"
 	"github.com/rootfix/rootfix/internal/rewrite"
 )
 
@@ -91,7 +92,7 @@ func Run(ctx context.Context, g *load.Graph, cfg Config) (*Result, error) {
 	}
 	s.analyzer = check.New(check.Config{Analyzers: cfg.Analyzers, Strategy: cfg.Strategy, Host: rewrite.Batch, Known: s.withhold})
 	done, total := 0, len(g.Named())
-	err := g.Check(ctx, load.Bodies, func(u *load.Unit) {
+	err := g.Check(ctx, analysed, func(u *load.Unit) {
 		s.visit(u)
 		if u.Named && cfg.Progress != nil {
 			s.mu.Lock()
@@ -106,6 +107,12 @@ func Run(ctx context.Context, g *load.Graph, cfg Config) (*Result, error) {
 	slices.SortFunc(s.result.Packages, func(a, b *Package) int { return cmp.Compare(a.Path, b.Path) })
 	slices.SortFunc(s.result.Failures, func(a, b Failure) int { return cmp.Compare(a.Path, b.Path) })
 	return s.result, nil
+}
+
+// analysed reports whether the model looks at p. Such a package is needed
+// whole: what a field or variable can hold depends on every store to it.
+func analysed(p *load.Package) bool {
+	return p.Named || !p.Standard || !model.InStandardTree(p.Path)
 }
 
 func (s *scanner) visit(u *load.Unit) {

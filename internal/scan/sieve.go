@@ -36,7 +36,7 @@ func newSieve(cfg *Config, fset *token.FileSet, unit *load.Unit) *sieve {
 
 func (s *sieve) identify(f *check.Finding) *Finding {
 	if s.identified[f] == nil {
-		key := baseline.Key{Package: s.unit.Path, Function: f.Function, Analyzer: f.Analyzer, Category: f.Category, Code: s.code.at(f.Pos, f.End)}
+		key := baseline.Key{Package: s.unit.Path, Function: f.Function, Analyzer: f.Analyzer, Category: f.Category, Code: s.code.at(f.Pos)}
 		s.identified[f] = &Finding{Finding: f, Key: key, Occurrence: s.occurrences[key]}
 		s.occurrences[key]++
 	}

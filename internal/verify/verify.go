@@ -112,7 +112,7 @@ func errorsByDir(ctx context.Context, cfg load.Config) (map[string][]load.Error,
 	}
 	var mu sync.Mutex
 	errs := map[string][]load.Error{}
-	err = g.Check(ctx, load.ErrorsOnly, func(u *load.Unit) {
+	err = g.Check(ctx, func(*load.Package) bool { return false }, func(u *load.Unit) {
 		if u.Named && len(u.Errors) > 0 {
 			mu.Lock()
 			defer mu.Unlock()

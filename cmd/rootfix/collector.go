@@ -2,12 +2,12 @@ package main
 
 import "os"
 
-// ballast makes the collector run less often on a small heap, and leaves its
-// pace on a large one alone. It is never touched, so it takes no real memory.
-var ballast []byte
-
-func tuneCollector() {
-	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
-		ballast = make([]byte, 80<<20)
+// newBallast returns memory that, while it is kept alive, makes the collector
+// run less often on a small heap and leaves its pace on a large one alone.
+// It is never touched, so it never becomes resident.
+func newBallast() []byte {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+		return nil
 	}
+	return make([]byte, 80<<20)
 }

@@ -61,6 +61,9 @@ func TestFindingInUnsavedBuffer(t *testing.T) {
 	if d.Source != "rootwrite" || !strings.Contains(d.Message, "s.BaseDir") || !strings.Contains(d.Message, "clé") {
 		t.Errorf("got %s: %s; want rootwrite to name the root and the name", d.Source, d.Message)
 	}
+	if d.CodeDescription != nil {
+		t.Errorf("the finding links to %q, which is no page", d.CodeDescription.Href)
+	}
 	const built = "filepath.Join(s.BaseDir, clé)"
 	if got := c.textAt("store.go", d.Range); got != built {
 		t.Errorf("the range covers %q, want %q", got, built)

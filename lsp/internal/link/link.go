@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime/debug"
 
+	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/gopls/internal/protocol"
 	"golang.org/x/tools/gopls/internal/settings"
 	"golang.org/x/tools/gopls/internal/version"
@@ -24,6 +25,7 @@ func Rootfix() error {
 		if a.Info {
 			severity = protocol.SeverityInformation
 		}
+		dropLinks(a.Analyzer)
 		// With no action kinds the fixes are quick-fixes only. They change
 		// behaviour, so source.fixAll must not apply them on save.
 		entry := new(settings.Analyzer)
@@ -36,6 +38,19 @@ func Rootfix() error {
 	// Editors choose features by the gopls version, so that comes first.
 	version.VersionOverride = goplsVersion() + "+rootfix." + editors.Version()
 	return nil
+}
+
+// dropLinks stops gopls from turning a finding's category into a dead link.
+func dropLinks(a *analysis.Analyzer) {
+	run := a.Run
+	a.Run = func(pass *analysis.Pass) (any, error) {
+		unlinked := *pass
+		unlinked.Report = func(d analysis.Diagnostic) {
+			d.URL = "#" // resolves to no address, whereas "" stands for "#category"
+			pass.Report(d)
+		}
+		return run(&unlinked)
+	}
 }
 
 func goplsVersion() string {

@@ -1,13 +1,187 @@
+// Package fixes rewrites reported calls to use os.Root, to resolve and check
+// their path, or to reject an archive entry name.
+//
+// The findings of one function are rewritten together, so that they share a
+// root and their edits cannot collide. Each call takes the first form that
+// keeps the promises in docs/fixes.md:
+//
+//	shared.go      a root opened in the function, where the error handling can be repeated
+//	percall.go     a helper that opens the root for one call, in any control flow
+//	resolve.go     a check before the call, or else a wrapper (wrapper.go)
+//
+// The package serves rootfix's own analyzers. Use package analyzer instead.
 package fixes
 
 import (
+	"go/ast"
+	"slices"
+
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/rootfix/rootfix/internal/model"
 	"github.com/rootfix/rootfix/internal/rewrite"
+	"github.com/rootfix/rootfix/internal/rule"
 )
 
-// Plan returns the fixes of each site.
+var titles = map[rewrite.Strategy]string{
+	rewrite.Root:    "Open the root with os.Root",
+	rewrite.Resolve: "Resolve symlinks and check the path (can be raced)",
+	rewrite.Entry:   "Reject an entry name that is not local",
+}
+
+// A planner plans the fixes of one package.
+type planner struct {
+	*pkgFacts
+	opts     rewrite.Options
+	outcomes map[*model.Site]rewrite.Outcome
+	failures []model.Failure
+}
+
+// Plan returns the outcome for each site whose rule is on, and the
+// declarations whose planning failed. Sites must be in source order.
 func Plan(pass *analysis.Pass, sites []*model.Site, opts rewrite.Options) (map[*model.Site]rewrite.Outcome, []model.Failure) {
-	return nil, nil
+	if len(sites) == 0 {
+		return nil, nil
+	}
+	p := &planner{pkgFacts: newPkgFacts(pass), opts: opts, outcomes: map[*model.Site]rewrite.Outcome{}}
+	var functions []*function
+	for len(sites) > 0 {
+		n := 1
+		for n < len(sites) && sites[n].Func == sites[0].Func {
+			n++
+		}
+		if slices.ContainsFunc(sites[:n], p.enabled) {
+			if file, reason := p.editable(sites[0].File); reason == "" {
+				functions = append(functions, newFunction(p.pkgFacts, file, sites[:n]))
+			} else {
+				p.decline(sites[:n], reason)
+			}
+		}
+		sites = sites[n:]
+	}
+	if opts.Host == rewrite.Editor {
+		p.planAlternatives(functions)
+	} else {
+		p.planBatch(functions)
+	}
+	return p.outcomes, p.failures
+}
+
+func (p *planner) enabled(site *model.Site) bool {
+	return p.opts.Analyzers == nil || slices.Contains(p.opts.Analyzers, site.Rule)
+}
+
+func (p *planner) decline(sites []*model.Site, reason string) {
+	for _, site := range sites {
+		if len(p.outcomes[site].Fixes) == 0 {
+			p.outcomes[site] = rewrite.Outcome{NoFix: reason}
+		}
+	}
+}
+
+// split separates the sites that are always rewritten together from those of
+// opt-in rules that the host may never report.
+func (p *planner) split(sites []*model.Site) (main, optional []*model.Site) {
+	mainCalls := map[*ast.CallExpr]bool{}
+	for _, site := range sites {
+		mainCalls[site.Call] = mainCalls[site.Call] || rule.IsDefault(site.Rule)
+	}
+	for _, site := range sites {
+		switch {
+		case rule.IsDefault(site.Rule), p.opts.Analyzers != nil && p.enabled(site):
+			main = append(main, site)
+		case p.opts.Analyzers != nil:
+		case mainCalls[site.Call] && p.opts.Host != rewrite.Editor:
+			p.decline([]*model.Site{site}, "another finding on this call must be fixed first")
+		default:
+			optional = append(optional, site)
+		}
+	}
+	return main, optional
+}
+
+// planBatch gives each site one fix, such that any subset of them compiles.
+func (p *planner) planBatch(functions []*function) {
+	// A helper lives with its first user, so files that every build includes go first.
+	slices.SortStableFunc(functions, func(a, b *function) int { return compareBool(a.file.constrained, b.file.constrained) })
+	l := newLinker(p.pkgFacts, p.opts)
+	var later []*draft
+	for _, fn := range functions {
+		main, optional := p.split(fn.sites)
+		p.draft(l, newDraft(fn, main, p.opts.Strategy))
+		d := newDraft(fn, optional, p.opts.Strategy)
+		d.optional, d.inPlaceOnly = true, len(main) > 0
+		later = append(later, d)
+	}
+	for _, d := range later {
+		p.draft(l, d)
+	}
+	l.finish()
+}
+
+// maxEditorSites bounds one quick-fix, since each of its findings carries all the edits.
+const maxEditorSites = 64
+
+// planAlternatives gives each site every fix, each complete by itself.
+func (p *planner) planAlternatives(functions []*function) {
+	strategies := []rewrite.Strategy{rewrite.Root, rewrite.Resolve}
+	if p.opts.Strategy != rewrite.Auto && p.opts.Strategy != "" {
+		strategies = []rewrite.Strategy{p.opts.Strategy}
+	}
+	offer := func(fn *function, sites, beneficiaries []*model.Site) {
+		for _, strategy := range strategies {
+			l, d := newLinker(p.pkgFacts, p.opts), newDraft(fn, sites, strategy)
+			d.beneficiaries = beneficiaries
+			p.draft(l, d)
+			l.finish()
+		}
+	}
+	for _, fn := range functions {
+		for sites := range slices.Chunk(fn.sites, maxEditorSites) {
+			main, optional := p.split(sites)
+			offer(fn, main, main)
+			for _, name := range rule.Names() {
+				others := func(s *model.Site) bool { return s.Rule != name }
+				if own := slices.DeleteFunc(slices.Clone(optional), others); len(own) > 0 {
+					offer(fn, slices.DeleteFunc(slices.Clone(sites), func(s *model.Site) bool { return others(s) && !slices.Contains(main, s) }), own)
+				}
+			}
+		}
+	}
+}
+
+// draft writes one function's edits and records them as its sites' outcomes.
+func (p *planner) draft(l *linker, d *draft) {
+	if len(d.sites) == 0 {
+		return
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			p.failures = append(p.failures, model.Failure{Decl: d.Decl, Reason: model.Describe(r)})
+			p.decline(d.beneficiaries, "planning it failed")
+		}
+	}()
+	d.linker = l
+	d.write()
+	l.add(d)
+	for _, site := range d.beneficiaries {
+		strategy, fixed := d.fixed[site]
+		have := p.outcomes[site].Fixes
+		switch {
+		case !fixed:
+			p.decline([]*model.Site{site}, d.declined[site])
+		case !slices.ContainsFunc(have, func(f rewrite.Fix) bool { return f.Strategy == strategy }):
+			p.outcomes[site] = rewrite.Outcome{Fixes: append(have, rewrite.Fix{Strategy: strategy, Title: titles[strategy], Change: d.change})}
+		}
+	}
+}
+
+func compareBool(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case b:
+		return -1
+	}
+	return 1
 }

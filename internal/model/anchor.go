@@ -4,6 +4,8 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
+
+	"github.com/rootfix/rootfix/internal/flow"
 )
 
 // An Anchor spells a directory that a path was built in: Expr, Pkg.Var or
@@ -86,3 +88,11 @@ func (p Path) IsParked() bool { return len(p.Steps) > 0 && p.Steps[0].at == nil 
 
 // IsTemp reports whether p names a file made by os.CreateTemp.
 func (p Path) IsTemp() bool { return p.has(Temp) }
+
+// IsWalked reports whether p is handed out by a walk, whose first path is its root.
+func (p Path) IsWalked() bool {
+	return slices.ContainsFunc(p.Steps, func(s Step) bool { return s.entry != nil && s.entry.Kind == flow.Param })
+}
+
+// FromArchive reports whether p holds the name of an archive entry, which is often "./".
+func (p Path) FromArchive() bool { return p.tail().has(archive) }

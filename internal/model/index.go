@@ -55,7 +55,7 @@ func (x *index) add(fn *function) {
 		} else if len(values) == 1 {
 			o.expr, o.result = values[0], i
 		}
-		if v := storedVar(info, target); v != nil {
+		if v := StoredVar(info, target); v != nil {
 			x.stores[v] = append(x.stores[v], o)
 		}
 	}
@@ -117,8 +117,8 @@ func lastName(e ast.Expr) *ast.Ident {
 	return nil
 }
 
-// storedVar returns the global variable or field that an assignment to target changes.
-func storedVar(info *types.Info, target ast.Expr) *types.Var {
+// StoredVar returns the global variable or field that an assignment to target changes.
+func StoredVar(info *types.Info, target ast.Expr) *types.Var {
 	if v, ok := info.ObjectOf(lastName(target)).(*types.Var); ok && (v.IsField() || flow.IsGlobal(v)) {
 		return v.Origin()
 	}

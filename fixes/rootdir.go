@@ -1,0 +1,294 @@
+package fixes
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rootfix/rootfix/internal/flow"
+	"github.com/rootfix/rootfix/internal/model"
+	"github.com/rootfix/rootfix/internal/ops"
+)
+
+// A rootDir is the directory that a site's path must stay in.
+type rootDir struct {
+	model.Anchor
+	site *model.Site
+	// capture is the statement above which the directory must be put in a
+	// variable, because evaluating it again at the call could give another.
+	capture ast.Stmt
+	// onceOnly marks a directory that can be evaluated only where it stands.
+	onceOnly bool
+}
+
+// findRoots finds the root of each of a call's paths, and drops the sites that have none.
+func (d *draft) findRoots(t *target) bool {
+	t.sites = slices.DeleteFunc(t.sites, func(site *model.Site) bool {
+		t.dirs[site], d.declined[site] = d.rootOf(site)
+		return t.dirs[site] == nil
+	})
+	return len(t.sites) > 0
+}
+
+func (d *draft) rootOf(site *model.Site) (*rootDir, string) {
+	if slices.ContainsFunc(site.Uses, func(u model.Use) bool { return u.Opaque }) {
+		if !flow.IsText(d.info.TypeOf(site.Arg)) {
+			return nil, "the helper takes a list of paths"
+		}
+		return nil, "the helper builds the path itself"
+	}
+	paths := slices.DeleteFunc(slices.Clone(site.Paths), model.Path.IsEmpty)
+	var choices [][]model.Anchor
+	for _, p := range paths {
+		anchors, leaves := p.Anchors()
+		switch {
+		case len(anchors) > 0:
+			choices = append(choices, d.withOrigins(anchors, paths))
+		case leaves:
+			return nil, "the path leaves its root on purpose"
+		case p.IsParked():
+			return nil, "the path is built in another function"
+		case len(paths) > 1:
+			return nil, "the path is not always under the root"
+		default:
+			return nil, "the root is not at hand here"
+		}
+	}
+	if len(choices) == 0 {
+		return nil, "the root is not at hand here"
+	}
+	reason := "the path is not always under the same root"
+	for _, capture := range []bool{false, true} {
+		for _, first := range choices[0] {
+			var same []model.Anchor
+			for _, anchors := range choices {
+				if i := slices.IndexFunc(anchors, func(a model.Anchor) bool { return a.Key() == first.Key() }); i >= 0 {
+					same = append(same, anchors[i])
+				}
+			}
+			if len(same) < len(choices) {
+				continue
+			}
+			if dir := d.available(site, same, capture); dir != nil {
+				return dir, ""
+			}
+			reason = "the root is not at hand here"
+		}
+	}
+	return nil, reason
+}
+
+// withOrigins puts before a variable that a loop extends the directory it starts from.
+func (d *draft) withOrigins(anchors []model.Anchor, paths []model.Path) []model.Anchor {
+	a := anchors[0]
+	if a.Expr == nil || a.Fields != "" || d.Local(a.Expr) == nil || slices.ContainsFunc(paths, func(p model.Path) bool { return p.Root() != paths[0].Root() }) {
+		return anchors
+	}
+	defs := d.Reaching(a.Expr)
+	if len(defs) < 2 || defs[1].Node.End() < a.Expr.Pos() {
+		return anchors
+	}
+	if start := defs[0]; start.IsAssignment() && start.Index == 0 && flow.IsText(d.info.TypeOf(start.Rhs)) {
+		return []model.Anchor{{Expr: start.Rhs, At: start.Rhs, Respelled: a.Respelled}}
+	}
+	return []model.Anchor{{Expr: a.Expr, At: defs[0].Node}} // never stable, so never used
+}
+
+// available returns the directory if it can be named at the site with the value it had when the path was built.
+func (d *draft) available(site *model.Site, anchors []model.Anchor, capture bool) *rootDir {
+	dir := &rootDir{Anchor: anchors[0], site: site}
+	dir.Respelled = slices.ContainsFunc(anchors, func(a model.Anchor) bool { return a.Respelled }) && !d.isAbsolute(dir, site)
+	if dir.Respelled && (!d.isPure(site.Arg) || d.file.goMinor < 20) || !d.accessible(dir.Anchor) {
+		return nil
+	}
+	if !slices.ContainsFunc(anchors, func(a model.Anchor) bool { return !d.isStable(a, site.Call) }) {
+		return dir
+	}
+	if !capture || dir.Expr == nil || flow.Body(dir.At) != nil || slices.ContainsFunc(anchors, func(a model.Anchor) bool { return a.Expr != dir.Expr }) {
+		return nil
+	}
+	if stmt := d.statementOf(dir.At); stmt != nil && d.canHoist(dir.Expr, stmt) && flow.Contains(dir.At, dir.Expr) &&
+		d.AlwaysBefore(stmt, site.Call) && (dir.Fields == "" || d.isPure(dir.Expr)) {
+		dir.capture = stmt
+		return dir
+	}
+	if _, ok := d.inlineName(site, dir); ok && site.Op != nil && site.Peer == nil {
+		dir.onceOnly = true
+		return dir
+	}
+	return nil
+}
+
+func (d *draft) isAbsolute(dir *rootDir, site *model.Site) bool {
+	resolves := slices.ContainsFunc(site.Paths, func(p model.Path) bool {
+		return slices.ContainsFunc(p.Steps, func(s model.Step) bool { return s.Op == model.Resolve })
+	})
+	return !resolves && dir.Expr != nil && dir.Fields == "" && ops.Name(d.Value(dir.Expr).Plain().Func) == "path/filepath.Abs"
+}
+
+// accessible reports whether this package can spell the anchor.
+func (d *draft) accessible(a model.Anchor) bool {
+	if a.Expr != nil {
+		return d.fieldType(d.info.TypeOf(a.Expr), a.Fields) != nil
+	}
+	if a.Pkg == "" {
+		return true
+	}
+	if a.Pkg == d.pass.Pkg.Path() {
+		v := d.pass.Pkg.Scope().Lookup(a.Var)
+		return v != nil && d.fieldType(v.Type(), a.Fields) != nil
+	}
+	return d.canImport(a.Pkg) && !slices.ContainsFunc(strings.Split(a.Var+a.Fields, "."), func(name string) bool { return !token.IsExported(name) })
+}
+
+func (p *pkgFacts) canImport(importPath string) bool {
+	i := strings.LastIndex("/"+importPath+"/", "/internal/")
+	return i < 0 || i > 0 && strings.HasPrefix(p.pass.Pkg.Path()+"/", importPath[:i])
+}
+
+// fieldType follows a chain of fields that this package can see. It returns nil if there is none.
+func (p *pkgFacts) fieldType(t types.Type, fields string) types.Type {
+	for _, field := range p.fieldChain(t, fields) {
+		if field == nil {
+			return nil
+		}
+		t = field.Type()
+	}
+	return t
+}
+
+func (p *pkgFacts) fieldChain(t types.Type, fields string) (chain []*types.Var) {
+	for _, name := range strings.Split(fields, ".")[1:] {
+		object, _, _ := types.LookupFieldOrMethod(t, true, p.pass.Pkg, name)
+		field, _ := object.(*types.Var)
+		if chain = append(chain, field); field == nil {
+			break
+		}
+		t = field.Type()
+	}
+	return chain
+}
+
+// isStable reports whether the anchor, evaluated just before at, gives what it gave when the path was built.
+func (d *draft) isStable(a model.Anchor, at ast.Node) bool {
+	switch {
+	case a.Expr != nil:
+		return d.keepsValue(a.Expr, a.Fields, a.At, at)
+	case a.Pkg == d.pass.Pkg.Path():
+		v := d.pass.Pkg.Scope().Lookup(a.Var)
+		return d.lookup(a.Var, at) == v && !d.mayBeAssigned(append([]types.Object{v}, objects(d.fieldChain(v.Type(), a.Fields))...), a.At, at)
+	}
+	return true
+}
+
+func objects(fields []*types.Var) (out []types.Object) {
+	for _, field := range fields {
+		out = append(out, field)
+	}
+	return out
+}
+
+// dirText spells the root at a node of its site's statement.
+func (d *draft) dirText(dir *rootDir, at ast.Node) string {
+	text := d.anchorText(dir, at)
+	if dir.capture != nil {
+		if d.captured[dir.Expr] == "" {
+			name := d.locals.fresh(dir.capture, "dir", "rootDir", "baseDir")
+			d.addLines(dir.capture, tidy(name+" := "+text))
+			if d.captured[dir.Expr] = name; !d.isPure(dir.Expr) {
+				d.replace(dir.Expr, name)
+			}
+		}
+		text = d.captured[dir.Expr]
+	}
+	if dir.Respelled {
+		return d.helper(sameRoot) + "(" + text + ", " + d.pathText(dir.site) + ")"
+	}
+	return text
+}
+
+func (d *draft) anchorText(dir *rootDir, at ast.Node) string {
+	var text string
+	named := dir.Named
+	switch {
+	case dir.Expr != nil:
+		text, named = d.selected(dir.Expr, dir.Fields), !isPlainString(d.fieldType(d.info.TypeOf(dir.Expr), dir.Fields))
+	case dir.Pkg == d.pass.Pkg.Path():
+		text = dir.Var + dir.Fields
+	case dir.Pkg != "":
+		text = d.useImport(d.importOf(d.file, dir.Pkg, dir.PkgName, d.hiddenAt(at))) + dir.Var + dir.Fields
+	default:
+		return strconv.Quote(dir.Const)
+	}
+	if named {
+		return "string(" + text + ")"
+	}
+	return tidyArg(text)
+}
+
+// selected spells e followed by a chain of fields.
+func (d *draft) selected(e ast.Expr, fields string) string {
+	if fields == "" {
+		return d.copy(e)
+	}
+	switch inner := e.(type) {
+	case *ast.UnaryExpr:
+		return d.selected(inner.X, fields)
+	case *ast.StarExpr, *ast.CompositeLit:
+		return "(" + d.copy(e) + ")" + fields
+	}
+	return d.copy(e) + fields
+}
+
+// pathText spells a site's path as a plain string.
+func (d *draft) pathText(site *model.Site) string {
+	text := d.selected(site.Arg, site.Fields)
+	if !isPlainString(d.fieldType(d.info.TypeOf(site.Arg), site.Fields)) {
+		return "string(" + text + ")"
+	}
+	return tidyArg(text)
+}
+
+func isPlainString(t types.Type) bool {
+	basic, ok := types.Unalias(t).(*types.Basic)
+	return ok && basic.Info()&types.IsString != 0
+}
+
+// cleanDirText spells the root as os.OpenRoot needs it: cleaned, as Join would have, and never empty.
+func (d *draft) cleanDirText(dir *rootDir, at ast.Node) string {
+	if d.isCleanDir(dir) {
+		return d.dirText(dir, at)
+	}
+	return d.qualifier("path/filepath", at) + "Clean(" + d.dirText(dir, at) + ")"
+}
+
+func (d *draft) isCleanDir(dir *rootDir) bool {
+	isClean := func(text string) bool { return text != "" && !strings.Contains(filepath.ToSlash(text), "/..") }
+	if dir.Expr == nil || dir.Fields != "" || dir.Respelled {
+		return dir.Pkg == "" && dir.Expr == nil && isClean(dir.Const)
+	}
+	return !slices.ContainsFunc(d.Value(dir.Expr).Leaves(), func(v *flow.Value) bool {
+		if text, ok := v.Text(); ok {
+			return !isClean(text)
+		}
+		switch ops.Name(v.Func) {
+		case "path/filepath.Clean", "path/filepath.Abs", "path/filepath.Dir", "path/filepath.EvalSymlinks", "os.Getwd", "os.MkdirTemp":
+			return false
+		case "path/filepath.Join":
+			return !slices.ContainsFunc(v.Args, func(arg *flow.Value) bool { text, _ := arg.Text(); return text != "" })
+		}
+		return true
+	})
+}
+
+// key is equal for roots that are the same directory.
+func (d *draft) key(dir *rootDir) string {
+	if dir.Expr == nil {
+		return dir.Key()
+	}
+	return strconv.Itoa(int(d.ID(d.Value(dir.Expr)))) + dir.Fields
+}

@@ -39,8 +39,8 @@ type contender struct {
 }
 
 // BenchmarkAgainstStock runs gopls-rootfix and stock gopls in turn on a copy of
-// the gopls module, and reports medians and their ratios. An iteration is one
-// session of each: a first load with an empty gopls cache, then some edits.
+// the gopls module, and reports medians of samples and of ratios. An iteration
+// is one session of each: a first load with an empty gopls cache, then edits.
 func BenchmarkAgainstStock(b *testing.B) {
 	const gopls = "golang.org/x/tools/gopls"
 	module, _ := goplsForThisGo()
@@ -84,7 +84,12 @@ func BenchmarkAgainstStock(b *testing.B) {
 			b.ReportMetric(median(c.samples[unit]), c.name+"-"+unit)
 		}
 		measure, _, _ := strings.Cut(unit, "-")
-		b.ReportMetric(median(ours.samples[unit])/median(stock.samples[unit]), measure+"-ratio")
+		// Samples taken one after the other met the same load on the machine.
+		var ratios []float64
+		for i, sample := range ours.samples[unit] {
+			ratios = append(ratios, sample/stock.samples[unit][i])
+		}
+		b.ReportMetric(median(ratios), measure+"-ratio")
 	}
 }
 

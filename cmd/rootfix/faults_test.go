@@ -1,0 +1,166 @@
+//go:build unix
+
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+)
+
+// copies returns a module with n copies of the store package, from p0.
+func copies(t *testing.T, n int) tree {
+	store := readArchive(t, "testdata/store.txtar")
+	files := tree{"go.mod": store["go.mod"]}
+	for i := range n {
+		files[fmt.Sprintf("p%d/save.go", i)], files[fmt.Sprintf("p%d/load.go", i)] = store["save.go"], store["load.go"]
+	}
+	return files
+}
+
+// A tap calls a function for each line of output.
+type tap struct {
+	text bytes.Buffer
+	seen func(line string)
+}
+
+func (w *tap) Write(line []byte) (int, error) {
+	w.seen(string(line))
+	return w.text.Write(line)
+}
+
+// fixWithFault fixes two packages, and causes a fault once the first is written.
+// It checks that exactly the first has changed, and returns stderr.
+func fixWithFault(ctx context.Context, t *testing.T, fault func(dir string, files tree), afterwards func()) string {
+	t.Helper()
+	files := copies(t, 2)
+	dir := files.create(t)
+	stderr := &tap{seen: func(line string) {
+		if strings.HasPrefix(line, "wrote p0/save.go") {
+			fault(dir, files)
+		} else if !strings.HasPrefix(line, "wrote") && afterwards != nil {
+			afterwards()
+		}
+	}}
+	if code := run(ctx, []string{"-C", dir, "-fix", "./..."}, io.Discard, stderr); code != exitError {
+		t.Errorf("exit code %d, want %d", code, exitError)
+	}
+	for name, content := range readTree(t, dir) {
+		changed, named := content != files[name], strings.Contains(stderr.text.String(), "wrote "+name+"\n")
+		if want := strings.HasPrefix(name, "p0/"); changed != want || named != want {
+			t.Errorf("%s: changed: %v, named as written: %v\n%s", name, changed, named, &stderr.text)
+		}
+	}
+	mustRun(t, dir, "go", "build", "./...")
+	return stderr.text.String()
+}
+
+func TestFileEditedSinceItWasLoaded(t *testing.T) {
+	t.Parallel()
+	stderr := fixWithFault(t.Context(), t, func(dir string, files tree) {
+		files["p1/save.go"] += "// an edit\n"
+		writeFile(t, filepath.Join(dir, "p1/save.go"), files["p1/save.go"])
+	}, nil)
+	wantContains(t, stderr, "p1 not fixed: save.go: the file has changed since it was read", "fixed 5 findings in 2 files", "5 not fixed")
+}
+
+func TestInterrupt(t *testing.T) {
+	t.Parallel()
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	wantContains(t, fixWithFault(ctx, t, func(string, tree) { cancel() }, nil), "fixed 5 findings in 2 files", "rootfix: interrupted\n")
+}
+
+// A limit on file size fails a write part-way, as a full disk does. It holds
+// for the whole process, so this test is not parallel.
+func TestFullDisk(t *testing.T) {
+	var usual syscall.Rlimit
+	if err := syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual); err != nil {
+		t.Fatal(err)
+	}
+	set := func(limit syscall.Rlimit) {
+		if err := syscall.Setrlimit(syscall.RLIMIT_FSIZE, &limit); err != nil {
+			t.Error(err)
+		}
+	}
+	defer set(usual)
+	stderr := fixWithFault(t.Context(), t, func(string, tree) { set(syscall.Rlimit{Cur: 100, Max: usual.Max}) }, func() { set(usual) })
+	wantContains(t, stderr, "p1 not fixed: ", ".go: file too large")
+}
+
+func TestReadOnlyFile(t *testing.T) {
+	t.Parallel()
+	files := copies(t, 1)
+	dir := files.create(t)
+	if err := os.Chmod(filepath.Join(dir, "p0/load.go"), 0o444); err != nil {
+		t.Fatal(err)
+	}
+	wantContains(t, rootfix(t, exitFindings, dir, "-diff", "./...").stdout, "--- a/p0/load.go")
+	out := rootfix(t, exitFindings, dir, "-fix", "./...")
+	wantContains(t, out.stderr, "wrote p0/save.go\nrootfix: fixed 3 findings in 1 file", "2 not fixed")
+	wantContains(t, out.stdout, "p0/load.go:6:21: ", "no fix: the file is read-only")
+	if readTree(t, dir)["p0/load.go"] != files["p0/load.go"] {
+		t.Error("the read-only file has changed")
+	}
+	mustRun(t, dir, "go", "build", "./...")
+}
+
+func TestSignalsLeaveWholeFiles(t *testing.T) {
+	t.Parallel()
+	reference := copies(t, 1).create(t)
+	rootfix(t, exitClean, reference, "-fix", "./...")
+	fixed := readTree(t, reference)
+
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGKILL} {
+		files := copies(t, 30)
+		cmd := exec.Command("rootfix", "-fix", "./...")
+		cmd.Dir = files.create(t)
+		pipe, err := cmd.StderrPipe()
+		if err == nil {
+			err = cmd.Start()
+		}
+		if err != nil {
+			t.Fatal(err)
+		}
+		lines := bufio.NewReader(pipe)
+		first, _ := lines.ReadString('\n')
+		_ = cmd.Process.Signal(signal)
+		rest, _ := io.ReadAll(lines)
+		_ = cmd.Wait()
+		stderr := first + string(rest)
+
+		if !strings.HasPrefix(first, "wrote ") || signal != syscall.SIGKILL && cmd.ProcessState.ExitCode() != exitError {
+			t.Errorf("%v: %v\n%s", signal, cmd.ProcessState, stderr)
+		}
+		after := readTree(t, cmd.Dir)
+		for name, old := range files {
+			if after[name] != old && after[name] != fixed["p0/"+filepath.Base(name)] {
+				t.Errorf("%v: %s is neither old nor new: %q", signal, name, after[name])
+			}
+			if named := strings.Contains(stderr, "wrote "+name+"\n"); signal != syscall.SIGKILL && named != (after[name] != old) {
+				t.Errorf("%v: the message is wrong about %s:\n%s", signal, name, stderr)
+			}
+		}
+		// This type-checks every package, and finishes the job.
+		rootfix(t, exitClean, cmd.Dir, "-fix", "./...")
+	}
+}
+
+func TestOutputErrorIsAnError(t *testing.T) {
+	t.Parallel()
+	reader, closed := io.Pipe()
+	reader.Close()
+	var stderr bytes.Buffer
+	if code := run(t.Context(), []string{"-C", copies(t, 1).create(t), "-diff", "./..."}, closed, &stderr); code != exitError {
+		t.Errorf("exit code %d\n%s", code, &stderr)
+	}
+	wantContains(t, stderr.String(), io.ErrClosedPipe.Error())
+}

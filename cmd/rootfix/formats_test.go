@@ -1,0 +1,178 @@
+package main
+
+import (
+	"encoding/json"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf16"
+)
+
+// byPackage reads the objects that go vet -json prints, one for each package.
+func byPackage(t *testing.T, stream string) map[string]any {
+	t.Helper()
+	all := map[string]any{}
+	for decoder := json.NewDecoder(strings.NewReader(stream)); ; {
+		if err := decoder.Decode(&all); err == io.EOF {
+			return all
+		} else if err != nil {
+			t.Fatalf("%v in:\n%s", err, stream)
+		}
+	}
+}
+
+// Under go vet every dependency is analysed in full, and here only in part.
+// So each package is also checked alone, with the others as dependencies.
+func TestFindingsAndFixesEqualThoseUnderGoVet(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS("../../analyzer/testdata")); err != nil {
+		t.Fatal(err)
+	}
+	for name, content := range readArchive(t, "testdata/facts.txtar") {
+		writeFile(t, filepath.Join(dir, "reach", name), strings.ReplaceAll(content, "MODULE", modulePath(t, dir)))
+	}
+	const enable = "-enable=rootguard,rootstrict"
+	want := byPackage(t, mustRun(t, dir, "go", "vet", "-vettool="+executable(t), "-json", enable, "./..."))
+	if len(want) < 10 {
+		t.Fatalf("go vet has findings in only %d packages", len(want))
+	}
+	compare := func(pattern string, want map[string]any) {
+		got := byPackage(t, rootfix(t, exitFindings, dir, "-format=json", enable, pattern).stdout)
+		if !reflect.DeepEqual(got, want) {
+			got, _ := json.MarshalIndent(got, "", " ")
+			want, _ := json.MarshalIndent(want, "", " ")
+			t.Errorf("rootfix %s:\n%s\ngo vet:\n%s", pattern, got, want)
+		}
+	}
+	for path, findings := range want {
+		compare(path, map[string]any{path: findings})
+	}
+	if !t.Failed() {
+		compare("./...", want)
+	}
+}
+
+func modulePath(t *testing.T, dir string) string {
+	return strings.Fields(readFile(t, filepath.Join(dir, "go.mod")))[1]
+}
+
+type (
+	sarifLog struct {
+		Version string
+		Runs    []struct {
+			Tool struct {
+				Driver struct{ Rules []struct{ ID string } }
+			}
+			Results []sarifResult
+		}
+	}
+	sarifResult struct {
+		RuleID, Level               string
+		RuleIndex                   int
+		Locations, RelatedLocations []struct {
+			PhysicalLocation struct {
+				ArtifactLocation struct{ URI string }
+				Region           sarifRegion
+			}
+		}
+		PartialFingerprints map[string]string
+		Fixes               []struct {
+			ArtifactChanges []struct {
+				ArtifactLocation struct{ URI string }
+				Replacements     []struct {
+					DeletedRegion   sarifRegion
+					InsertedContent struct{ Text string }
+				}
+			}
+		}
+	}
+	sarifRegion struct{ StartLine, StartColumn, EndLine, EndColumn int }
+)
+
+// split cuts text at the region's two ends.
+func (r sarifRegion) split(text string) (before, within, after string) {
+	offset := func(line, column int) int {
+		lines := strings.SplitAfter(text, "\n")
+		units := utf16.Encode([]rune(lines[line-1]))[:column-1]
+		return len(strings.Join(lines[:line-1], "") + string(utf16.Decode(units)))
+	}
+	start, end := offset(r.StartLine, r.StartColumn), offset(r.EndLine, r.EndColumn)
+	return text[:start], text[start:end], text[end:]
+}
+
+func sarifOf(t *testing.T, dir string) []sarifResult {
+	t.Helper()
+	var log sarifLog
+	if err := json.Unmarshal([]byte(rootfix(t, exitFindings, dir, "-format=sarif").stdout), &log); err != nil || log.Version != "2.1.0" {
+		t.Fatalf("version %q, %v", log.Version, err)
+	}
+	for _, r := range log.Runs[0].Results {
+		if id := log.Runs[0].Tool.Driver.Rules[r.RuleIndex].ID; id != r.RuleID {
+			t.Errorf("a result of %s points at the rule %s", r.RuleID, id)
+		}
+	}
+	return log.Runs[0].Results
+}
+
+func TestSARIF(t *testing.T) {
+	t.Parallel()
+	store := readArchive(t, "testdata/store.txtar").with(replacing("\treturn os.", "\t/* 😀 */ return os."))
+	files := tree{".git/HEAD": ""}
+	for name, content := range store {
+		files["go/"+name] = content
+	}
+	results := sarifOf(t, filepath.Join(files.create(t), "go"))
+
+	var got, fingerprints []string
+	for _, r := range results {
+		at, built := r.Locations[0].PhysicalLocation, r.RelatedLocations[0].PhysicalLocation
+		_, code, _ := at.Region.split(files[at.ArtifactLocation.URI])
+		_, origin, _ := built.Region.split(files[built.ArtifactLocation.URI])
+		got = append(got, strings.Join([]string{r.RuleID, r.Level, at.ArtifactLocation.URI, code, origin}, " | "))
+		fingerprints = append(fingerprints, r.PartialFingerprints["rootfix/v1"])
+
+		// Each fix, applied by itself as a SARIF viewer would, removes findings.
+		fixed := maps.Clone(files)
+		for _, change := range r.Fixes[0].ArtifactChanges {
+			for _, replacement := range slices.Backward(change.Replacements) {
+				before, _, after := replacement.DeletedRegion.split(fixed[change.ArtifactLocation.URI])
+				fixed[change.ArtifactLocation.URI] = before + replacement.InsertedContent.Text + after
+			}
+		}
+		if left := sarifOf(t, filepath.Join(fixed.create(t), "go")); len(left) >= len(results) {
+			t.Errorf("the fix for %s leaves %d findings", code, len(left))
+		}
+	}
+	want := []string{
+		`rootread | note | go/load.go | dir + "/" + key | dir + "/" + key`,
+		`rootwrite | warning | go/load.go | dir+"/"+key | dir+"/"+key`,
+		`rootwrite | warning | go/save.go | filepath.Dir(p) | filepath.Join(s.BaseDir, key)`,
+		`rootwrite | warning | go/save.go | p | filepath.Join(s.BaseDir, key)`,
+		`rootwrite | warning | go/save.go | filepath.Join(s.BaseDir, key) | filepath.Join(s.BaseDir, key)`,
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got:\n%s\nwant:\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
+	}
+
+	if distinct := slices.Compact(slices.Sorted(slices.Values(fingerprints))); len(distinct) != len(results) {
+		t.Errorf("fingerprints repeat: %v", fingerprints)
+	}
+	for i, r := range sarifOf(t, store.with(replacing("\nfunc ", "\n\n// moved\nfunc ")).create(t)) {
+		if r.PartialFingerprints["rootfix/v1"] != fingerprints[i] {
+			t.Errorf("the fingerprint of result %d changed when its line and checkout moved", i)
+		}
+	}
+}
+
+func TestRootfixFindsNothingInRootfix(t *testing.T) {
+	t.Parallel()
+	if out := rootfix(t, exitClean, "../..", "./..."); strings.Count(out.stderr, "\n") != 1 {
+		t.Errorf("want only a summary, got:\n%s", out.stderr)
+	}
+}

@@ -51,6 +51,7 @@ func TestHarness(t *testing.T) {
 		},
 		{"text comes back", `b, err := os.ReadFile(filepath.Join(dir, name)); trace.Note(b); return err`, "", "ESCAPES (linked directory, file"},
 		{"names come back", `l, err := os.ReadDir(filepath.Join(dir, name)); trace.Note(l); return err`, "", "ESCAPES (linked directory, sub"},
+		{"leaves no file behind", `p := filepath.Join(dir, name); if err := os.Mkdir(p, 0o700); err != nil { return err }; return os.Remove(p)`, "", "ESCAPES (linked directory, new"},
 		{"safe original", goodWrite, "", "proves nothing"},
 		{"entry rejected", zipping + addFile, zipping + `if !filepath.IsLocal(entry) { return zip.ErrInsecurePath }; ` + addFile, ""},
 		{"entry cleaned", zipping + addFile, zipping + `entry = path.Clean(entry); ` + addFile, "ESCAPES (entry ../up"},

@@ -123,7 +123,8 @@ func classOf(err error) string {
 	}
 	switch {
 	// The error of os.Root is not exported. A real EACCES is not == ErrPermission.
-	case err == fs.ErrPermission, err == zip.ErrInsecurePath, err == tar.ErrInsecurePath, err.Error() == "path escapes from parent":
+	// Root.FS answers ".." with ErrInvalid.
+	case err == fs.ErrPermission, err == fs.ErrInvalid, err == zip.ErrInsecurePath, err == tar.ErrInsecurePath, err.Error() == "path escapes from parent":
 		return Refused
 	case errors.Is(err, fs.ErrNotExist):
 		return NotExist

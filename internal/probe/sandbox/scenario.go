@@ -139,6 +139,12 @@ var baseTree = func() tree {
 	t["root/alias"], t["root/subalias"] = symlink("file"), symlink("sub")
 	t["outside/alias"] = symlink("sub/" + secretName)
 	t["outside/sub/"+secretName] = secret
+	// A directory's time shows a file that was made and removed again.
+	for name, n := range t {
+		if isOutside(name) && n == directory {
+			t[name] = node{mode: n.mode, time: planted}
+		}
+	}
 	return t
 }()
 

@@ -1,11 +1,13 @@
 package sandbox
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"time"
@@ -23,7 +25,7 @@ type node struct {
 const (
 	setuidFile = fs.ModeSetuid | 0o755
 	planted    = 1_000_000_000 // the time of a file that nothing has written
-	longAgo    = 1_500_000_000 // any later time comes from the clock
+	longAgo    = 1_500_000_000 // times from here on count as the clock's
 )
 
 var directory = node{mode: fs.ModeDir | 0o755}
@@ -89,6 +91,19 @@ func plant(root *os.Root, have, want tree) error {
 			}
 		}
 	}
+	// Times come last, since making a file changes that of its directory.
+	for _, name := range names {
+		names = append(names, path.Dir(name))
+	}
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		if n, wanted := want[name]; wanted && n.mode != fs.ModeSymlink {
+			when := time.Unix(cmp.Or(n.time, longAgo), 0)
+			if err := root.Chtimes(name, when, when); err != nil {
+				return err
+			}
+		}
+	}
 	return nil
 }
 
@@ -97,9 +112,7 @@ func create(root *os.Root, name string, n node) error {
 	case fs.ModeSymlink:
 		return root.Symlink(n.text, name)
 	case fs.ModeDir:
-		now := time.Now()
-		return errors.Join(root.MkdirAll(name, 0o700), root.Chmod(name, n.mode), root.Chtimes(name, now, now))
+		return errors.Join(root.MkdirAll(name, 0o700), root.Chmod(name, n.mode))
 	}
-	when := time.Unix(n.time, 0)
-	return errors.Join(root.WriteFile(name, []byte(n.text), 0o600), root.Chmod(name, n.mode), root.Chtimes(name, when, when))
+	return errors.Join(root.WriteFile(name, []byte(n.text), 0o600), root.Chmod(name, n.mode))
 }

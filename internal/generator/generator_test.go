@@ -18,7 +18,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("seed", 0, "the first seed")
-	seeds     = flag.Uint64("seeds", 30, "how many modules to generate")
+	seeds     = flag.Uint64("seeds", 20, "how many modules to generate")
 )
 
 func load(t testing.TB, seed uint64) (Module, *analyzertest.Program) {

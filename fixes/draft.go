@@ -20,17 +20,20 @@ type draft struct {
 	linker        *linker
 	sites         []*model.Site
 	beneficiaries []*model.Site // the sites that offer it
+	foreign       []*model.Site // the sites of another draft that may be applied with it
 	strategy      rewrite.Strategy
 	optional      bool // for opt-in rules that the host may not report
 	inPlaceOnly   bool // another draft may add statements to the function
 
-	fixed     map[*model.Site]rewrite.Strategy
-	declined  map[*model.Site]string
-	locals    locals
-	captured  map[ast.Expr]string
-	confined  map[*ast.CallExpr]bool
-	errs      map[ast.Node]string // the error variable that the draft declares in a block
-	busyUntil map[ast.Node]token.Pos
+	fixed       map[*model.Site]rewrite.Strategy
+	declined    map[*model.Site]string
+	locals      locals
+	captured    map[ast.Expr]string
+	unrooted    map[ast.Expr]*rootDir // the building expressions that lose their root
+	sharedPaths map[ast.Expr]bool     // the path arguments of calls on an opened root
+	confined    map[*ast.CallExpr]bool
+	errs        map[ast.Node]string // the error variable that the draft declares in a block
+	busyUntil   map[ast.Node]token.Pos
 
 	edits []edit
 	needs
@@ -175,18 +178,27 @@ func (f *file) hasComment(from, to token.Pos) bool {
 	return i < len(f.Comments) && f.Comments[i].Pos() < to
 }
 
-// textEdits returns the edits in order, with those that touch made one.
+// textEdits returns the edits in order, none touching another.
 func (d *draft) textEdits() []analysis.TextEdit {
-	slices.SortStableFunc(d.edits, func(a, b edit) int { return cmp.Or(cmp.Compare(a.pos, b.pos), cmp.Compare(a.end, b.end)) })
 	var out []analysis.TextEdit
-	for _, e := range d.edits {
-		switch n := len(out); {
-		case n > 0 && out[n-1].End > e.pos:
-			panic("overlapping edits at " + d.pass.Fset.Position(e.pos).String())
-		case n > 0 && out[n-1].End == e.pos:
-			out[n-1].End, out[n-1].NewText = e.end, append(out[n-1].NewText, d.file.Encode(e.text)...)
-		default:
+	if len(d.edits) > 0 {
+		for _, e := range d.merged(d.respace(d.merged(d.edits))) {
 			out = append(out, analysis.TextEdit{Pos: e.pos, End: e.end, NewText: d.file.Encode(e.text)})
+		}
+	}
+	return out
+}
+
+func (d *draft) merged(edits []edit) (out []edit) {
+	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Or(cmp.Compare(a.pos, b.pos), cmp.Compare(a.end, b.end)) })
+	for _, e := range edits {
+		switch n := len(out); {
+		case n > 0 && out[n-1].end > e.pos:
+			panic("overlapping edits at " + d.pass.Fset.Position(e.pos).String())
+		case n > 0 && out[n-1].end == e.pos:
+			out[n-1].end, out[n-1].text = e.end, out[n-1].text+e.text
+		default:
+			out = append(out, e)
 		}
 	}
 	return out

@@ -48,7 +48,7 @@ func (d *draft) rejectBefore(site *model.Site, format string) bool {
 		name = d.copy(value)
 	} else if d.file.OneLine(value) && d.canHoist(value, h.stmt) {
 		name = d.locals.fresh(h.stmt, "name", "entry", "entryName")
-		d.addLines(h.stmt, tidy(name+" := "+d.copy(value)))
+		d.addLines(h.stmt, name+" := "+d.copy(value))
 		d.replace(value, name)
 	} else {
 		return false

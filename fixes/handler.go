@@ -164,7 +164,7 @@ func (d *draft) onFailure(h *handler, header, err string) []string {
 	if own := d.file.Indent(h.stmt.Pos()); own != "" && !strings.Contains(own, "\t") {
 		indent = "    "
 	}
-	lines := []string{tidy(header + " {")}
+	lines := []string{header + " {"}
 	if h.body == nil {
 		return append(lines, indent+"return "+strings.Join(append(d.zeroResults(h.stmt), err), ", "), "}")
 	}
@@ -244,7 +244,7 @@ func (d *draft) declared(h *handler, name string, spellType func() string, call 
 	if h.reusesErr() && h.err.Parent() != d.scopeAt(h.stmt) {
 		lines, op = append(lines, "var "+name+" "+spellType()), "="
 	}
-	lines = append(lines, tidy(name+", "+err+" "+op+" "+call))
+	lines = append(lines, name+", "+err+" "+op+" "+call)
 	if beforeHandler != nil {
 		lines = append(lines, beforeHandler(err)...)
 	}

@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
+
+	"github.com/rootfix/rootfix/internal/model"
 )
 
 // An importName is how a file refers to a package: "os", or "." after a dot import.
@@ -143,11 +145,6 @@ func (name importName) String() string {
 	return name.name + " " + strconv.Quote(name.path)
 }
 
-func isStandardPath(importPath string) bool {
-	top, _, _ := strings.Cut(importPath, "/")
-	return !strings.Contains(top, ".")
-}
-
 // An importEdit adds or removes imports at one place.
 type importEdit struct {
 	analysis.TextEdit
@@ -201,7 +198,7 @@ func (f *file) regroup(decl *ast.GenDecl, added []importName, removed []*ast.Imp
 	}
 	var groups [2]string
 	for _, key := range slices.Sorted(maps.Keys(lines)) {
-		if importPath, _, _ := strings.Cut(key, " "); isStandardPath(importPath) {
+		if importPath, _, _ := strings.Cut(key, " "); model.InStandardTree(importPath) {
 			groups[0] += "\t" + lines[key] + "\n"
 		} else {
 			groups[1] += "\t" + lines[key] + "\n"
@@ -224,11 +221,11 @@ func (f *file) addition(name importName, decls []*ast.GenDecl) (token.Pos, strin
 		for _, spec := range decl.Specs {
 			spec := spec.(*ast.ImportSpec)
 			importPath, _ := strconv.Unquote(spec.Path.Value)
-			if isStandardPath(importPath) != isStandardPath(name.path) {
+			if model.InStandardTree(importPath) != model.InStandardTree(name.path) {
 				continue
 			}
 			// A blank line ends the run that gofmt sorts.
-			if importPath > name.path || last != nil && isStandardPath(name.path) && f.endsRun(last) {
+			if importPath > name.path || last != nil && model.InStandardTree(name.path) && f.endsRun(last) {
 				if last != nil {
 					break
 				}
@@ -242,7 +239,7 @@ func (f *file) addition(name importName, decls []*ast.GenDecl) (token.Pos, strin
 		switch {
 		case last != nil:
 			return f.NextLine(last.End()), line
-		case isStandardPath(name.path):
+		case model.InStandardTree(name.path):
 			return f.NextLine(decl.Lparen), line + "\n"
 		}
 		return f.LineStart(decl.Rparen), "\n" + line

@@ -30,7 +30,7 @@ func (d *draft) rootPerCall(t *target) {
 		if call, callee := d.calleeName(site.Arg); callee == "path.Join" && len(call.Args) > 2 {
 			name = d.copy(call.Fun) + "(" + name + ")"
 		}
-		d.replace(site.Arg, d.dirText(dir, t.call)+", "+tidyArg(name))
+		d.replace(site.Arg, d.dirText(dir, t.call)+", "+name)
 	default:
 		d.callHelper(t.call, rootHelper(op, byPath), d.dirText(dir, t.call))
 	}
@@ -49,9 +49,6 @@ func (d *draft) prependArgs(call *ast.CallExpr, extra []string) {
 		d.insert(call.Rparen, strings.Join(extra, ", "))
 	default:
 		d.insert(call.Args[0].Pos(), strings.Join(extra, ", ")+", ")
-		if len(call.Args) == 1 {
-			d.tighten(call.Args[0])
-		}
 	}
 }
 

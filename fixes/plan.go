@@ -108,8 +108,10 @@ func (p *planner) planBatch(functions []*function) {
 	var later []*draft
 	for _, fn := range functions {
 		main, optional := p.split(fn.sites)
-		p.draft(l, newDraft(fn, main, p.opts.Strategy))
-		d := newDraft(fn, optional, p.opts.Strategy)
+		d := newDraft(fn, main, p.opts.Strategy)
+		d.foreign = optional
+		p.draft(l, d)
+		d = newDraft(fn, optional, p.opts.Strategy)
 		d.optional, d.inPlaceOnly = true, len(main) > 0
 		later = append(later, d)
 	}

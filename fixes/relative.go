@@ -120,7 +120,7 @@ func (d *draft) joined(parts string, at ast.Node) string {
 	if text, err := strconv.Unquote(parts); err == nil && text != "" && !strings.ContainsAny(text, `/\`) {
 		return parts
 	}
-	return tidyArg(d.qualifier("path/filepath", at) + `Join(".", ` + parts + ")")
+	return d.qualifier("path/filepath", at) + `Join(".", ` + parts + ")"
 }
 
 // canUnroot reports whether unroot can take the root out of a building expression.

@@ -69,8 +69,8 @@ func (d *draft) obstacleToChecking(site *model.Site, dir *rootDir) string {
 	switch {
 	case slices.ContainsFunc(site.Uses, func(u model.Use) bool { return u.Op.Kind == ops.Tree }):
 		return "os.CopyFS follows links below its destination, which no check can see"
-	case site.Rule == rule.Guard && site.Category == "race":
-		return "another check would race too, and os.Root cannot make this call"
+	case site.Rule == rule.Guard && (site.Category == "race" || site.Check != nil):
+		return "only os.Root mends this guard, since another check would race too"
 	case !ok || len(checks) > maxChecks:
 		return "the helper adds names of its own to the path"
 	case dir.onceOnly:
@@ -233,7 +233,7 @@ func (d *draft) checkBefore(t *target, site *model.Site, h *handler, later []*ta
 			value = d.qualifier("path/filepath", h.stmt) + "Clean(" + value + ")"
 		}
 		name := d.locals.fresh(h.stmt, "p", "target", "fullPath")
-		d.addLines(h.stmt, tidy(name+" := "+value))
+		d.addLines(h.stmt, name+" := "+value)
 		d.replace(site.Arg, name)
 		if path = name; !isPlainString(d.info.TypeOf(site.Arg)) {
 			path = "string(" + name + ")"

@@ -52,6 +52,8 @@ func (d *draft) rootOf(site *model.Site) (*rootDir, string) {
 			return nil, "the path leaves its root on purpose"
 		case p.IsParked():
 			return nil, "the path is built in another function"
+		case p.IsSibling():
+			return nil, "no separator shows that the name goes inside the root"
 		case len(paths) > 1:
 			return nil, "the path is not always under the root"
 		default:
@@ -198,7 +200,7 @@ func (d *draft) dirText(dir *rootDir, at ast.Node) string {
 	if dir.capture != nil {
 		if d.captured[dir.Expr] == "" {
 			name := d.locals.fresh(dir.capture, "dir", "rootDir", "baseDir")
-			d.addLines(dir.capture, tidy(name+" := "+text))
+			d.addLines(dir.capture, name+" := "+text)
 			if d.captured[dir.Expr] = name; !d.isPure(dir.Expr) {
 				d.replace(dir.Expr, name)
 			}
@@ -227,7 +229,7 @@ func (d *draft) anchorText(dir *rootDir, at ast.Node) string {
 	if named {
 		return "string(" + text + ")"
 	}
-	return tidyArg(text)
+	return text
 }
 
 // selected spells e followed by a chain of fields.
@@ -250,7 +252,7 @@ func (d *draft) pathText(site *model.Site) string {
 	if !isPlainString(d.fieldType(d.info.TypeOf(site.Arg), site.Fields)) {
 		return "string(" + text + ")"
 	}
-	return tidyArg(text)
+	return text
 }
 
 func isPlainString(t types.Type) bool {

@@ -31,7 +31,6 @@ type openRoot struct {
 	targets []*target
 	reached token.Pos // nothing up to here replaces the directory
 
-	unrooted map[ast.Expr]*rootDir // building expressions that lose the root
 	relative map[flow.ID]relativeName
 	spelled  map[*model.Site]string
 }
@@ -69,8 +68,13 @@ func (d *draft) shareRoots(targets []*target) (rest []*target) {
 			}
 		}
 	}
+	roots, dropped := d.spellable(roots)
+	rest = append(rest, dropped...)
 	for _, r := range roots {
 		rest = append(rest, d.useRoot(r)...)
+	}
+	for e, dir := range d.unrooted {
+		d.unroot(e, dir)
 	}
 	slices.SortFunc(rest, func(a, b *target) int { return int(a.call.Rparen - b.call.Rparen) })
 	return rest
@@ -205,13 +209,42 @@ func (d *draft) whenMissing(cond ast.Expr, err string) (value, known bool) {
 	return false, false
 }
 
+// spellable decides which paths lose their root, and drops the roots whose first name cannot be spelled.
+func (d *draft) spellable(roots []*openRoot) (kept []*openRoot, dropped []*target) {
+	for {
+		var targets []*target
+		for _, r := range roots {
+			targets = append(targets, r.targets...)
+		}
+		d.unrooted, d.sharedPaths = d.unrootable(targets), pathArgs(targets)
+		before := len(roots)
+		roots = slices.DeleteFunc(roots, func(r *openRoot) bool {
+			if d.canSpellNames(r, r.targets[0]) {
+				return false
+			}
+			dropped = append(dropped, r.targets...)
+			return true
+		})
+		if len(roots) == before {
+			return roots, dropped
+		}
+	}
+}
+
+func pathArgs(targets []*target) map[ast.Expr]bool {
+	paths := map[ast.Expr]bool{}
+	for _, t := range targets {
+		for _, site := range t.paths() {
+			paths[site.Arg] = true
+		}
+	}
+	return paths
+}
+
 // useRoot opens the root and rewrites its calls. It returns those whose names it cannot spell.
 func (d *draft) useRoot(r *openRoot) (rest []*target) {
-	r.unrooted, r.relative, r.spelled = d.unrootable(r.targets), map[flow.ID]relativeName{}, map[*model.Site]string{}
+	r.relative, r.spelled = map[flow.ID]relativeName{}, map[*model.Site]string{}
 	first := r.targets[0]
-	if !d.canSpellNames(r, first) {
-		return r.targets
-	}
 	dir := first.dirs[first.first()]
 	name := d.locals.fresh(r.stmt, "root", rootNameFor(dir), "dirRoot")
 	d.declareRelativeNames(r, first)
@@ -223,9 +256,6 @@ func (d *draft) useRoot(r *openRoot) (rest []*target) {
 		}
 		d.declareRelativeNames(r, t)
 		d.callOnRoot(t, name)
-	}
-	for e, dir := range r.unrooted {
-		d.unroot(e, dir)
 	}
 	return rest
 }
@@ -260,12 +290,7 @@ func (d *draft) opening(r *openRoot, name string, dir *rootDir) (lines []string)
 // unrootable returns the building expressions that serve only the targets, and so can lose their root.
 func (d *draft) unrootable(targets []*target) map[ast.Expr]*rootDir {
 	for {
-		paths, memo := map[ast.Expr]bool{}, map[*types.Var]bool{}
-		for _, t := range targets {
-			for _, site := range t.paths() {
-				paths[site.Arg] = true
-			}
-		}
+		paths, memo := pathArgs(targets), map[*types.Var]bool{}
 		found := map[ast.Expr]*rootDir{}
 		// A call with one path that cannot lose its root may be left out, and then needs the other whole too.
 		kept := slices.DeleteFunc(slices.Clone(targets), func(t *target) bool {
@@ -286,9 +311,9 @@ func (d *draft) unrootable(targets []*target) map[ast.Expr]*rootDir {
 	}
 }
 
-func (d *draft) isUnrooted(r *openRoot, t *target, site *model.Site) bool {
+func (d *draft) isUnrooted(t *target, site *model.Site) bool {
 	_, core := d.builtBy(site.Arg, t.dirs[site])
-	return r.unrooted[core] != nil
+	return d.unrooted[core] != nil
 }
 
 // stem returns the part of a path argument that a relative name can stand for.
@@ -301,7 +326,7 @@ func (d *draft) stem(t *target, site *model.Site) ast.Expr {
 
 func (d *draft) canSpellNames(r *openRoot, t *target) bool {
 	return !slices.ContainsFunc(t.paths(), func(site *model.Site) bool {
-		if d.isUnrooted(r, t, site) {
+		if d.isUnrooted(t, site) {
 			return false
 		}
 		stem := d.stem(t, site)
@@ -331,7 +356,8 @@ func (d *draft) handlerAt(r *openRoot, t *target) *handler {
 // nameAgain spells the name in a path variable, if its parts still have their values before stmt.
 func (d *draft) nameAgain(path ast.Expr, dir *rootDir, stmt ast.Stmt) (func() string, bool) {
 	def := d.OnlyDef(path)
-	if def == nil || !d.keepsValue(def.Rhs, "", def.Rhs, stmt) {
+	// The variable must keep a use of its own.
+	if def == nil || !d.keepsValue(def.Rhs, "", def.Rhs, stmt) || d.onlyFeeds(d.Local(path), d.sharedPaths, map[*types.Var]bool{}) {
 		return nil, false
 	}
 	return d.nameIn(def.Rhs, dir)
@@ -339,15 +365,19 @@ func (d *draft) nameAgain(path ast.Expr, dir *rootDir, stmt ast.Stmt) (func() st
 
 func (d *draft) declareRelativeNames(r *openRoot, t *target) {
 	for _, site := range t.paths() {
-		if d.isUnrooted(r, t, site) || r.spelled[site] != "" {
+		if d.isUnrooted(t, site) || r.spelled[site] != "" {
 			continue
 		}
 		stem, stmt := d.stem(t, site), d.statementOf(t.call)
 		id := d.ID(d.Value(stem))
 		if known, ok := r.relative[id]; !ok || d.Local(stem) == nil || !d.AlwaysBefore(known.stmt, t.call) {
-			name := d.locals.fresh(stmt, "rel", "relName", "relPath")
+			wanted := []string{"rel", "relName", "relPath"}
+			if v := d.Local(stem); v != nil && (site.Peer != nil || len(r.relative) > 0) {
+				wanted = []string{strings.TrimSuffix(v.Name(), "Path") + "Rel"}
+			}
+			name := d.locals.fresh(stmt, wanted...)
 			if parts, ok := d.nameAgain(stem, t.dirs[site], stmt); ok {
-				d.addLines(stmt, name+" := "+tidyExpr(d.joined(parts(), stmt)))
+				d.addLines(stmt, name+" := "+d.joined(parts(), stmt))
 			} else {
 				call := d.qualifier("path/filepath", stmt) + "Rel(" + d.dirText(t.dirs[site], stmt) + ", " + d.moved(stem) + ")"
 				d.addLines(stmt, d.declared(d.handlerAt(r, t), name, func() string { return "string" }, call, nil)...)

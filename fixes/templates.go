@@ -97,7 +97,7 @@ var rootFS = template{"rootFS", `// ${self} is like os.DirFS, but no symlink lea
 type ${self} string
 
 func (dir ${self}) Open(name string) (${io/fs}File, error) {
-	root, err := ${os}OpenRoot(string(dir))
+	root, err := dir.open()
 	if err != nil {
 		return nil, err
 	}
@@ -106,12 +106,19 @@ func (dir ${self}) Open(name string) (${io/fs}File, error) {
 }
 
 func (dir ${self}) Stat(name string) (${io/fs}FileInfo, error) {
-	root, err := ${os}OpenRoot(string(dir))
+	root, err := dir.open()
 	if err != nil {
 		return nil, err
 	}
 	defer root.Close()
 	return ${io/fs}Stat(root.FS(), name)
+}
+
+func (dir ${self}) open() (*${os}Root, error) {
+	if dir == "" {
+		return nil, ${io/fs}ErrInvalid
+	}
+	return ${os}OpenRoot(string(dir))
 }`}
 
 var checkedFS = template{"checkedFS", `// ${self} is like os.DirFS, but checks that no symlink leads out of the directory.

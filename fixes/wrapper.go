@@ -276,9 +276,6 @@ func (w *wrapper) use(suffix, purpose string, checks, dirs []string) {
 		} else {
 			d.replaceRange(w.recv.End(), w.call.Lparen+1, ",")
 		}
-		if len(w.call.Args) == 1 {
-			d.tighten(w.call.Args[0])
-		}
 	}
 }
 

@@ -79,7 +79,10 @@ func Find(fset *token.FileSet, file *ast.File, text *source.File) *Set {
 			s.byLine[own] = append(s.byLine[own], d)
 			if text == nil || text.StartsLine(c.Pos()) {
 				last := fset.PositionFor(group.End(), false).Line
-				s.byLine[last+1] = append(s.byLine[last+1], d)
+				if closing := group.End(); text == nil || text.EndsLine(closing) {
+					last++ // otherwise the block ends on the code's own line
+				}
+				s.byLine[last] = append(s.byLine[last], d)
 			}
 		}
 	}

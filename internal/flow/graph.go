@@ -2,6 +2,7 @@ package flow
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"strings"
 
@@ -102,6 +103,36 @@ type Gate struct {
 	Node    ast.Node
 	Branch  bool // Node is a condition, and only Outcome counts
 	Outcome bool
+}
+
+// GateOf returns the gate that shows that e was evaluated before at. The right
+// operand of && or || may be skipped, so only one outcome of its condition shows that.
+func (f *Func) GateOf(e ast.Expr, at ast.Node) (gate Gate, ok bool) {
+	gate.Node = e
+	for n := ast.Node(e); !Contains(n, at); n = f.parent[n] {
+		logic, _ := f.parent[n].(*ast.BinaryExpr)
+		isLogic := logic != nil && (logic.Op == token.LAND || logic.Op == token.LOR)
+		switch p := f.parent[n].(type) {
+		case *ast.ParenExpr:
+		case *ast.UnaryExpr:
+			gate.Outcome = gate.Outcome != (p.Op == token.NOT)
+		case ast.Expr:
+			if gate.Branch && (!isLogic || gate.Outcome != (logic.Op == token.LAND)) {
+				return Gate{}, false
+			}
+			if isLogic && logic.Y == n {
+				gate.Branch, gate.Outcome = true, logic.Op == token.LAND
+			}
+		default:
+			if !gate.Branch {
+				return Gate{Node: e}, true
+			}
+			gate.Node = n
+			fn, at := f.locate(n)
+			return gate, fn != nil && f.condition(at.block) == n
+		}
+	}
+	return Gate{Node: e}, !Contains(e, at)
 }
 
 // Passes reports whether every way to n goes through one of the gates.

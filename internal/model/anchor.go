@@ -96,3 +96,8 @@ func (p Path) IsWalked() bool {
 
 // FromArchive reports whether p holds the name of an archive entry, which is often "./".
 func (p Path) FromArchive() bool { return p.tail().has(archive) }
+
+// IsSibling reports whether p starts by adding variable text to the head's own name.
+func (p Path) IsSibling() bool {
+	return len(p.Steps) > 0 && p.Steps[0].Op == Append && !p.Steps[0].Child && p.Steps[0].Taint.varies()
+}

@@ -3,6 +3,7 @@ package model
 import (
 	"go/ast"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/rootfix/rootfix/internal/flow"
@@ -76,6 +77,9 @@ func spread(list *flow.Value, seen map[*flow.Value]bool) []*flow.Value {
 	var parts []*flow.Value
 	for _, arg := range list.Args {
 		parts = append(parts, spread(arg, seen)...)
+	}
+	if len(parts) == 1 && !flow.IsText(parts[0].Type) {
+		return []*flow.Value{list} // the same list, as the source spells it
 	}
 	return parts
 }
@@ -194,7 +198,7 @@ func (ev *evaluator) sprintf(v *flow.Value) []Path {
 
 // formatPieces splits a format into its text and its operands.
 func formatPieces(format string, operands []*flow.Value) (pieces []piece, ok bool) {
-	for format != "" {
+	for next := 0; format != ""; {
 		text, rest, found := strings.Cut(format, "%")
 		if text != "" {
 			pieces = append(pieces, piece{text: text})
@@ -203,18 +207,24 @@ func formatPieces(format string, operands []*flow.Value) (pieces []piece, ok boo
 			break
 		}
 		verb := strings.TrimLeft(rest, "+-# .0123456789")
-		if verb == "" || verb[0] == '*' || verb[0] == '[' || verb[0] != '%' && len(operands) == 0 {
+		if index, after, ok := strings.Cut(verb, "]"); ok && verb[0] == '[' {
+			next, _ = strconv.Atoi(index[1:])
+			next, verb = next-1, after
+		}
+		if verb == "" || verb[0] == '*' || verb[0] != '%' && (next < 0 || next >= len(operands)) {
 			return nil, false
 		}
 		if format = verb[1:]; verb[0] == '%' {
 			pieces = append(pieces, piece{text: "%"})
 			continue
 		}
-		operand := piece{value: operands[0], fixed: !strings.Contains("svq", verb[:1])}
-		if c := operand.value.Plain(); verb[0] == 'c' && c.Const != nil && (c.Const.String() == "47" || c.Const.String() == "92") {
-			operand = piece{text: "/"}
+		operand := piece{value: operands[next], fixed: !strings.Contains("svq", verb[:1])}
+		if c := operand.value.Plain().Const; verb[0] == 'c' && c != nil {
+			if r, err := strconv.Atoi(c.String()); err == nil {
+				operand = piece{text: string(rune(r))}
+			}
 		}
-		pieces, operands = append(pieces, operand), operands[1:]
+		pieces, next = append(pieces, operand), next+1
 	}
 	return pieces, true
 }

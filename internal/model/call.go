@@ -3,6 +3,7 @@ package model
 import (
 	"go/ast"
 	"go/types"
+	"slices"
 	"strings"
 
 	"github.com/rootfix/rootfix/internal/flow"
@@ -227,8 +228,9 @@ func (c *boundCall) replay(p Path, steps []Step, base *Anchor) Path {
 		}
 		if s.Param == 0 && !s.Const {
 			for param := range s.Taint.Params.all {
-				if args := c.args(param); len(args) > 0 && c.argTaint(param).varies() {
-					s.Text = spell(c.ev.Value(args[0]))
+				args := c.args(param)
+				if i := slices.IndexFunc(args, func(arg ast.Expr) bool { return c.ev.taint(c.ev.Value(arg)).varies() }); i >= 0 {
+					s.Text = spell(c.ev.Value(args[i]))
 					break
 				}
 			}

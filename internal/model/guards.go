@@ -182,16 +182,35 @@ func namedLikeGuard(name string) bool {
 // guardAt grades the checks of v that come before at on every way there.
 // For a helper, which may use paths made from v, checks of those count too.
 func (ev *evaluator) guardAt(v *flow.Value, at ast.Node, helper bool) (Guard, *ast.CallExpr) {
-	x := ev.guardIndex()
-	if len(x.exact) == 0 {
+	if len(ev.guardIndex().exact) == 0 {
 		return unguarded, nil
 	}
-	id := ev.identity(v)
+	checks := slices.Concat(ev.checksOn(v, helper), ev.checksOnEach(v))
+	// The grade is that of the weakest check needed to cover every way.
+	slices.SortStableFunc(checks, func(a, b check) int { return int(b.guard) - int(a.guard) })
+	var gates []flow.Gate
+	var nearest *ast.CallExpr
+	for i, c := range checks {
+		if gate, ok := ev.GateOf(c.call, at); ok {
+			if gates = append(gates, gate); nearest == nil || nearest.Pos() < c.call.Pos() && c.call.Pos() < at.Pos() {
+				nearest = c.call
+			}
+		}
+		if (i+1 == len(checks) || checks[i+1].guard != c.guard) && ev.Passes(at, gates) {
+			return c.guard, nearest
+		}
+	}
+	return unguarded, nil
+}
+
+// checksOn returns the checks that concern v, wherever they stand.
+func (ev *evaluator) checksOn(v *flow.Value, helper bool) []check {
+	x, id := ev.guardIndex(), ev.identity(v)
 	checks := slices.Concat(x.exact[id], x.parent[id])
 	if helper {
 		checks = append(checks, x.below[id]...)
 	}
-	for steps := 0; steps < maxSteps; steps++ {
+	for range maxSteps {
 		from, op := ev.madeFrom(v)
 		if from == nil {
 			break
@@ -209,28 +228,22 @@ func (ev *evaluator) guardAt(v *flow.Value, at ast.Node, helper bool) (Guard, *a
 			break
 		}
 	}
-	// The grade is that of the weakest check needed to cover every way.
-	slices.SortStableFunc(checks, func(a, b check) int { return int(b.guard) - int(a.guard) })
-	var gates []flow.Gate
-	for i, c := range checks {
-		if !flow.Contains(c.call, at) {
-			gates = append(gates, flow.Gate{Node: c.call})
-		}
-		if (i+1 == len(checks) || checks[i+1].guard != c.guard) && ev.Passes(at, gates) {
-			return c.guard, nearest(gates, at)
-		}
-	}
-	return unguarded, nil
+	return checks
 }
 
-func nearest(gates []flow.Gate, at ast.Node) *ast.CallExpr {
-	best := gates[0].Node
-	for _, g := range gates {
-		if best.Pos() < g.Node.Pos() && g.Node.Pos() < at.Pos() {
-			best = g.Node
-		}
+// checksOnEach returns the checks of the values that a variable can have, if each has one.
+func (ev *evaluator) checksOnEach(v *flow.Value) (checks []check) {
+	if v = ev.sameFile(v); v.Kind != flow.Choice {
+		return nil
 	}
-	return best.(*ast.CallExpr)
+	for _, leaf := range v.Leaves() {
+		own := ev.checksOn(leaf, false)
+		if len(own) == 0 && slices.ContainsFunc(ev.paths(leaf), func(p Path) bool { return p.guard() == unguarded && !p.IsEmpty() }) {
+			return nil
+		}
+		checks = append(checks, own...)
+	}
+	return checks
 }
 
 // leafGuard grades a call of os.Lstat by whether its result is tested for ModeSymlink.

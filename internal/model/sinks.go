@@ -140,7 +140,7 @@ func (c *boundCall) throughHelper(object *types.Func) {
 			continue
 		}
 		for _, arg := range c.headArgs(p) {
-			add(sink, key{arg, p.Head.Fields}, c.withHead(p, arg), p.Head.Inexact && !flow.IsText(ev.Info.TypeOf(arg)))
+			add(sink, key{arg, p.Head.Fields}, c.handedOver(p, arg), p.Head.Inexact && !flow.IsText(ev.Info.TypeOf(arg)))
 		}
 	}
 	for i, site := range sites {
@@ -156,6 +156,18 @@ func (c *boundCall) throughHelper(object *types.Func) {
 		}
 		ev.judge(site, v, uses[i])
 	}
+}
+
+// handedOver is withHead for a sink. Where the helper adds the variable name,
+// whether it is under a root was the helper's to say.
+func (c *boundCall) handedOver(p Path, arg ast.Expr) []Path {
+	paths := c.withHead(p, arg)
+	if !p.underRoot() && p.tail().varies() && !slices.ContainsFunc(c.withHead(Path{Head: p.Head}, arg), func(q Path) bool { return q.tail().varies() }) {
+		for i := range paths {
+			paths[i].Head.IsRoot = false
+		}
+	}
+	return paths
 }
 
 // climbingArg returns the argument that can bring ".." into a path that the

@@ -157,6 +157,10 @@ func (r *routine) summariseResults() {
 				paths = append(paths, r.guardedResult(p, v, ret).portable())
 			}
 		}
+		// The empty string stands for failure, and callers do not go on with it.
+		if slices.ContainsFunc(paths, Path.built) {
+			paths = slices.DeleteFunc(paths, Path.IsEmpty)
+		}
 		r.Results = append(r.Results, Result{index, union(paths)})
 	}
 }

@@ -38,9 +38,12 @@ func Read(pass *analysis.Pass, file *ast.File) (*File, error) {
 // Bytes returns the whole text.
 func (f *File) Bytes() []byte { return f.text }
 
+// Raw returns the bytes from pos up to end.
+func (f *File) Raw(pos, end token.Pos) []byte { return f.text[f.Token.Offset(pos):f.Token.Offset(end)] }
+
 // Between returns the text from pos up to end, with "\n" for line endings.
 func (f *File) Between(pos, end token.Pos) string {
-	return strings.ReplaceAll(string(f.text[f.Token.Offset(pos):f.Token.Offset(end)]), "\r\n", "\n")
+	return strings.ReplaceAll(string(f.Raw(pos, end)), "\r\n", "\n")
 }
 
 // Text returns the text of a node, with "\n" for line endings.

@@ -1,13 +1,17 @@
 package main
 
-import "os"
+import (
+	"os"
+	"runtime/debug"
+)
 
-// newBallast returns memory that, while it is kept alive, makes the collector
-// run less often on a small heap and leaves its pace on a large one alone.
-// It is never touched, so it never becomes resident.
-func newBallast() []byte {
+// tuneCollector lets garbage grow to 112 MiB plus half the live heap. Against
+// the default, that is faster on a small heap and leaner on a large one. The
+// caller must keep the ballast alive; it is never touched, so never resident.
+func tuneCollector() (ballast []byte) {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return nil
 	}
-	return make([]byte, 80<<20)
+	debug.SetGCPercent(50)
+	return make([]byte, 2*112<<20)
 }

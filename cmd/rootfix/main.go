@@ -34,7 +34,7 @@ func main() {
 	if calledByGo(os.Args[1:]) {
 		serveGo(os.Args[1:])
 	}
-	ballast := newBallast()
+	ballast := tuneCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	code := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
 	stop()

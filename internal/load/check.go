@@ -8,9 +8,7 @@ import (
 	"go/parser"
 	"go/scanner"
 	"go/types"
-	"runtime"
 	"strings"
-	"sync"
 )
 
 // A Unit is a type-checked package. It is valid only while it is visited.
@@ -31,26 +29,11 @@ func (g *Graph) Check(ctx context.Context, analysed func(*Package) bool, visit f
 	if err := g.read(ctx, analysed); err != nil {
 		return err
 	}
-	done := map[*Package]chan struct{}{}
-	for _, p := range g.Packages {
-		done[p] = make(chan struct{})
-	}
-	slots := make(chan struct{}, runtime.GOMAXPROCS(0))
-	var running sync.WaitGroup
-	for _, p := range g.Packages {
-		running.Go(func() {
-			defer close(done[p])
-			for _, dep := range p.Imports {
-				<-done[dep]
-			}
-			slots <- struct{}{}
-			defer func() { <-slots }()
-			if ctx.Err() == nil {
-				visit(g.check(p, analysed(p)))
-			}
-		})
-	}
-	running.Wait()
+	inOrder(g.Packages, func(p *Package) {
+		if ctx.Err() == nil {
+			visit(g.check(p, analysed(p)))
+		}
+	})
 	return ctx.Err()
 }
 
@@ -130,12 +113,9 @@ func (g *Graph) parse(u *Unit) bool {
 	return errs == nil
 }
 
-// newInfo sizes the large maps for the package, since growing them is a fifth of type checking.
+// newInfo sizes the large maps for the package, to spare the cost of growing them.
 func newInfo(p *Package) *types.Info {
-	size := 0
-	for _, f := range p.Files {
-		size += len(f.Content)
-	}
+	size := p.size()
 	return &types.Info{
 		Types:        make(map[ast.Expr]types.TypeAndValue, size/16),
 		Defs:         make(map[*ast.Ident]types.Object, size/128),

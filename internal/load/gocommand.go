@@ -18,7 +18,7 @@ func runGo(ctx context.Context, cfg Config, args ...string) (stdout []byte, stde
 	var out, messages bytes.Buffer
 	cmd := exec.CommandContext(ctx, "go", args...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = cfg.Dir, &out, &messages
-	// The go command is short-lived, and otherwise spends a fifth of its time collecting garbage.
+	// The go command is short-lived, so collecting its garbage often only costs time.
 	cmd.Env = append(append(cmd.Environ(), "GOGC=400"), cfg.Env...)
 	switch err := cmd.Run(); {
 	case ctx.Err() != nil:

@@ -31,6 +31,9 @@ type Fixture struct {
 	Root string
 	// Resolve is Always, Optional or Never.
 	Resolve string
+	// Disclosed names a kind of root, such as "unclean root", for which the
+	// docs tell users that the results differ. The files must still be the same.
+	Disclosed string
 }
 
 // Whether a strategy must fix a fixture's findings.
@@ -87,6 +90,8 @@ func (f *Fixture) configure(line string) error {
 			f.Resolve = value
 		case key == "analyzer" && slices.Contains(rule.Names(), value):
 			f.Analyzer = value
+		case key == "disclosed" && value != "":
+			f.Disclosed = strings.ReplaceAll(value, "-", " ")
 		case setting == "entries":
 			f.Suite.Entries = true
 		case setting == "self":

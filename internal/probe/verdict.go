@@ -71,7 +71,11 @@ func (c comparison) verdict(s sandbox.Scenario) Verdict {
 func (c comparison) same(title string) bool {
 	// Where a file is in the way, os.MkdirAll says ENOTDIR and Root.MkdirAll says EEXIST.
 	makesAll := strings.Contains(c.fixture.Files.String(), "MkdirAll")
+	disclosed := strings.HasPrefix(title, c.fixture.Disclosed+", ")
 	return slices.EqualFunc(c.before.Outcomes[title].Behaviour, c.after.Outcomes[title].Behaviour, func(before, after string) bool {
+		if disclosed && strings.HasPrefix(before, "results ") && strings.HasPrefix(after, "results ") {
+			return true
+		}
 		return before == after || makesAll && strings.ReplaceAll(before, sandbox.NotDir, sandbox.Exists) == after
 	})
 }

@@ -46,6 +46,9 @@ func (c *command) analyse(ctx context.Context) (int, error) {
 	found, err := c.scan(ctx, known)
 	switch {
 	case err != nil:
+		if c.fix {
+			c.log.Line("rootfix: no file was written")
+		}
 		return exitError, err
 	case c.writeBaseline != "":
 		return c.recordBaseline(found)
@@ -130,8 +133,8 @@ func (c *command) conclude(found *outcome, summary string) error {
 	if len(found.Failures) > 0 && built != "" && goversion.Compare(built, local) < 0 {
 		c.log.Line("rootfix: this rootfix was built with %s; rebuild it with %s to analyse newer code", built, local)
 	}
-	if len(found.Failures) > 0 {
-		summary += fmt.Sprintf("; %s not analysed", plural(len(found.Failures), "package"))
+	if skipped := len(found.graph.Named()) - len(found.Packages); skipped > 0 {
+		summary += fmt.Sprintf("; %s not analysed", plural(skipped, "package"))
 	}
 	c.log.Line("rootfix: %s", summary+c.describeBaseline(found))
 	return nil

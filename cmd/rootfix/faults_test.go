@@ -8,6 +8,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -94,6 +95,19 @@ func TestFullDisk(t *testing.T) {
 	defer set(usual)
 	stderr := fixWithFault(t.Context(), t, func(string, tree) { set(syscall.Rlimit{Cur: 100, Max: usual.Max}) }, func() { set(usual) })
 	wantContains(t, stderr, "p1 not fixed: ", ".go: file too large")
+}
+
+func TestInterruptBeforeWriting(t *testing.T) {
+	t.Parallel()
+	files := copies(t, 1)
+	dir := files.create(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	var stderr bytes.Buffer
+	if code := run(ctx, []string{"-C", dir, "-fix", "./..."}, io.Discard, &stderr); code != exitError || !maps.Equal(readTree(t, dir), files) {
+		t.Errorf("exit code %d, files %q", code, readTree(t, dir))
+	}
+	wantContains(t, stderr.String(), "rootfix: no file was written\nrootfix: interrupted\n")
 }
 
 func TestReadOnlyFile(t *testing.T) {

@@ -3,7 +3,6 @@ package load
 import (
 	"context"
 	"errors"
-	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/scanner"
@@ -29,12 +28,7 @@ func (g *Graph) Check(ctx context.Context, analysed func(*Package) bool, visit f
 	if err := g.read(ctx, analysed); err != nil {
 		return err
 	}
-	inOrder(g.Packages, func(p *Package) {
-		if ctx.Err() == nil {
-			visit(g.check(p, analysed(p)))
-		}
-	})
-	return ctx.Err()
+	return inOrder(ctx, g.Packages, func(p *Package) { visit(g.check(p, analysed(p))) })
 }
 
 func (g *Graph) check(p *Package, analysed bool) *Unit {
@@ -136,7 +130,7 @@ func (i importer) Import(path string) (*types.Package, error) {
 	dep := i.from.Imports[path]
 	switch {
 	case dep == nil:
-		return nil, fmt.Errorf("go list did not find it, or it is part of an import cycle")
+		return nil, errors.New("it is part of an import cycle, or go list did not see the import")
 	case dep.Name == "" && len(dep.Errors) > 0:
 		return nil, errors.New(dep.Errors[0].Message)
 	}

@@ -2,6 +2,7 @@ package load
 
 import (
 	"cmp"
+	"context"
 	"runtime"
 	"slices"
 )
@@ -9,7 +10,8 @@ import (
 // inOrder calls work for each package after its imports, on every core. Of
 // the packages that are ready it starts with the one that heads the longest
 // chain of source, so that the cores stay busy to the end.
-func inOrder(packages []*Package, work func(*Package)) {
+// If ctx ends it returns at once, without waiting for the work under way.
+func inOrder(ctx context.Context, packages []*Package, work func(*Package)) error {
 	importers, waitingFor := map[*Package][]*Package{}, map[*Package]int{}
 	chain := map[*Package]int{} // in bytes
 	for _, p := range slices.Backward(packages) {
@@ -31,7 +33,7 @@ func inOrder(packages []*Package, work func(*Package)) {
 		}
 	}
 
-	finished, idle := make(chan *Package), runtime.GOMAXPROCS(0)
+	finished, idle := make(chan *Package, len(packages)), runtime.GOMAXPROCS(0)
 	for range packages {
 		for ; idle > 0 && len(ready) > 0; idle-- {
 			p := ready[len(ready)-1]
@@ -41,13 +43,19 @@ func inOrder(packages []*Package, work func(*Package)) {
 				finished <- p
 			}()
 		}
-		for _, p := range importers[<-finished] {
-			if waitingFor[p]--; waitingFor[p] == 0 {
-				enqueue(p)
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case done := <-finished:
+			idle++
+			for _, p := range importers[done] {
+				if waitingFor[p]--; waitingFor[p] == 0 {
+					enqueue(p)
+				}
 			}
 		}
-		idle++
 	}
+	return nil
 }
 
 // size is the number of bytes that are to be parsed.

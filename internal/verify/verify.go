@@ -119,7 +119,10 @@ func errorsByDir(ctx context.Context, cfg load.Config) (map[string][]load.Error,
 			errs[u.Dir] = append(errs[u.Dir], u.Errors...)
 		}
 	})
-	return errs, err
+	if err != nil {
+		return nil, err
+	}
+	return errs, nil
 }
 
 // describe leaves out line numbers, which a patch changes.

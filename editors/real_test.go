@@ -118,7 +118,7 @@ func (d *desk) await(want string, look func() string) string {
 func (d *desk) checkFixed() {
 	d.t.Helper()
 	source := d.source()
-	if !strings.Contains(source, "os.OpenRoot(") || !strings.Contains(source, "root.MkdirAll(") && !strings.Contains(source, "root.WriteFile(") {
+	if !strings.Contains(source, "root.MkdirAll(") || !strings.Contains(source, "root.WriteFile(") {
 		d.t.Fatalf("the saved file does not write through an os.Root:\n%s", source)
 	}
 	d.run("go", "vet", "./...")

@@ -52,7 +52,7 @@ async function main([executablePath, url, fix, screenshot]: string[]): Promise<v
   assert.ok(executablePath && url && fix, "usage: node drive.js CHROMIUM URL FIX [SCREENSHOT]");
   const browser = await chromium.launch({ executablePath });
   try {
-    const page = await browser.newPage({ viewport: { width: 1000, height: 720 } });
+    const page = await browser.newPage({ viewport: { width: 1000, height: 790 } });
     page.setDefaultTimeout(120_000);
     await page.route((target) => target.host !== new URL(url).host, (route) => route.abort());
     await page.goto(url);

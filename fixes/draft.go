@@ -98,7 +98,11 @@ func (d *draft) write() {
 	}
 	rooted = d.withCompanions(rooted)
 	for _, t := range d.shareRoots(rooted) {
-		d.rootPerCall(t)
+		if t.first().Op == nil {
+			d.confine(t)
+		} else {
+			d.rootPerCall(t)
+		}
 	}
 	for _, t := range rooted {
 		d.accept(t, rewrite.Root)

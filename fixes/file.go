@@ -8,10 +8,7 @@ import (
 	"go/types"
 	"go/version"
 	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,21 +24,24 @@ type pkgFacts struct {
 	pass *analysis.Pass
 	info *types.Info
 
-	files    map[*ast.File]*file
-	texts    [][]byte
-	spelled  map[string]bool
-	decls    map[*types.Func]*ast.FuncDecl
-	effects  map[*types.Func]effect
-	assigned map[types.Object]bool
+	files     map[*ast.File]*file
+	directory *directory
+	hasSites  map[ast.Decl]bool
+	mentions  map[string][]*ast.CallExpr // of functions by name; nil for one that is not a call
+	spelled   map[string]bool
+	decls     map[*types.Func]*ast.FuncDecl
+	effects   map[*types.Func]effect
+	assigned  map[types.Object]bool
 }
 
 func newPkgFacts(pass *analysis.Pass) *pkgFacts {
 	return &pkgFacts{
-		pass:    pass,
-		info:    pass.TypesInfo,
-		files:   map[*ast.File]*file{},
-		spelled: map[string]bool{},
-		effects: map[*types.Func]effect{},
+		pass:     pass,
+		info:     pass.TypesInfo,
+		files:    map[*ast.File]*file{},
+		hasSites: map[ast.Decl]bool{},
+		spelled:  map[string]bool{},
+		effects:  map[*types.Func]effect{},
 	}
 }
 
@@ -122,54 +122,6 @@ func isConstrained(f *source.File) bool {
 	}}
 	included, _ := nowhere.MatchFile("", filepath.Base(f.Token.Name()))
 	return !included
-}
-
-// isSpelled reports whether any Go file in the package's directory holds the
-// word, tests and other build configurations included.
-func (p *pkgFacts) isSpelled(name string) bool {
-	spelled, ok := p.spelled[name]
-	if !ok {
-		spelled = p.pass.Pkg.Scope().Lookup(name) != nil || p.timesSpelled(name) > 0
-		p.spelled[name] = spelled
-	}
-	return spelled
-}
-
-func (p *pkgFacts) timesSpelled(name string) (n int) {
-	word := regexp.MustCompile(regexp.QuoteMeta(name) + `\b`)
-	for _, text := range p.directoryTexts() {
-		for _, match := range word.FindAllIndex(text, -1) {
-			if match[0] == 0 || !token.IsIdentifier("_"+string(text[match[0]-1])) {
-				n++
-			}
-		}
-	}
-	return n
-}
-
-func (p *pkgFacts) directoryTexts() [][]byte {
-	if p.texts != nil {
-		return p.texts
-	}
-	dir, loaded := "", map[string]bool{}
-	for _, syntax := range p.pass.Files {
-		if f, reason := p.editable(syntax); reason == "" {
-			dir, loaded[filepath.Base(f.Token.Name())] = filepath.Dir(f.Token.Name()), true
-			p.texts = append(p.texts, f.Bytes())
-		}
-	}
-	// The pass does not list test files. What cannot be read cannot be built either.
-	if root, err := os.OpenRoot(dir); err == nil {
-		defer root.Close()
-		names, _ := fs.Glob(root.FS(), "*.go")
-		for _, name := range names {
-			if !loaded[name] {
-				text, _ := root.ReadFile(name)
-				p.texts = append(p.texts, text)
-			}
-		}
-	}
-	return p.texts
 }
 
 // declOf returns the declaration of a function of this package, or nil.

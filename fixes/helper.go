@@ -2,6 +2,7 @@ package fixes
 
 import (
 	"go/ast"
+	"go/format"
 	"go/types"
 	"path"
 	"regexp"
@@ -84,6 +85,9 @@ func (l *linker) render(t template, name string, f *file, dependency func(templa
 		}
 		return h.useImport(l.importOf(f, importPath, declared, func(name string) bool { return declaresLocal(t.text, name) }))
 	})
+	if formatted, err := format.Source([]byte(h.text)); err == nil {
+		h.text = string(formatted)
+	}
 	return h
 }
 

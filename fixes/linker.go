@@ -3,6 +3,7 @@ package fixes
 import (
 	"go/ast"
 	"go/token"
+	"go/types"
 	"maps"
 	"slices"
 	"sort"
@@ -10,6 +11,7 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/rootfix/rootfix/internal/model"
 	"github.com/rootfix/rootfix/internal/rewrite"
 )
 
@@ -24,6 +26,15 @@ type linker struct {
 	drafts  []*draft
 	blocks  map[token.Pos]*helperBlock
 	users   []user
+
+	callers  map[*ast.CallExpr]plannedCall // the calls that are about to be rewritten
+	inPlace  map[*types.Func]bool
+	confined map[*types.Func]*draft
+}
+
+type plannedCall struct {
+	draft *draft
+	sites []*model.Site
 }
 
 // A helperBlock holds the helpers that are added at one place.
@@ -40,8 +51,33 @@ type user struct {
 	imports map[importName]bool
 }
 
-func newLinker(pkg *pkgFacts, opts rewrite.Options) *linker {
-	return &linker{pkgFacts: pkg, opts: opts, helpers: map[template][]*helper{}, names: map[string]bool{}, blocks: map[token.Pos]*helperBlock{}}
+func newLinker(pkg *pkgFacts, opts rewrite.Options, drafts ...*draft) *linker {
+	l := &linker{
+		pkgFacts: pkg,
+		opts:     opts,
+		helpers:  map[template][]*helper{},
+		names:    map[string]bool{},
+		blocks:   map[token.Pos]*helperBlock{},
+		callers:  map[*ast.CallExpr]plannedCall{},
+		inPlace:  map[*types.Func]bool{},
+		confined: map[*types.Func]*draft{},
+	}
+	for _, d := range drafts {
+		for _, site := range d.sites {
+			l.callers[site.Call] = plannedCall{d, append(l.callers[site.Call].sites, site)}
+		}
+	}
+	return l
+}
+
+// targetOf returns a scratch target for a call that is about to be rewritten, or nil.
+func (l *linker) targetOf(call *ast.CallExpr) (*draft, *target) {
+	planned, ok := l.callers[call]
+	if !ok {
+		return nil, nil
+	}
+	scratch := newDraft(planned.draft.function, nil, rewrite.Root)
+	return scratch, &target{call: call, sites: slices.Clone(planned.sites), dirs: map[*model.Site]*rootDir{}}
 }
 
 func (l *linker) add(d *draft) {

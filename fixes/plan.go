@@ -7,6 +7,7 @@
 //
 //	shared.go      a root opened in the function, where the error handling can be repeated
 //	percall.go     a helper that opens the root for one call, in any control flow
+//	confine.go     the root handed to a helper of the package, which makes the call
 //	resolve.go     a check before the call, or else a wrapper (wrapper.go)
 //
 // The package serves rootfix's own analyzers. Use package analyzer instead.
@@ -51,6 +52,7 @@ func Plan(pass *analysis.Pass, sites []*model.Site, opts rewrite.Options) (map[*
 			n++
 		}
 		if slices.ContainsFunc(sites[:n], p.enabled) {
+			p.hasSites[sites[0].Func.Decl] = true
 			if file, reason := p.editable(sites[0].File); reason == "" {
 				functions = append(functions, newFunction(p.pkgFacts, file, sites[:n]))
 			} else {
@@ -104,18 +106,18 @@ func (p *planner) split(sites []*model.Site) (main, optional []*model.Site) {
 func (p *planner) planBatch(functions []*function) {
 	// A helper lives with its first user, so files that every build includes go first.
 	slices.SortStableFunc(functions, func(a, b *function) int { return compareBool(a.file.constrained, b.file.constrained) })
-	l := newLinker(p.pkgFacts, p.opts)
-	var later []*draft
+	var first, later []*draft
 	for _, fn := range functions {
 		main, optional := p.split(fn.sites)
 		d := newDraft(fn, main, p.opts.Strategy)
 		d.foreign = optional
-		p.draft(l, d)
+		first = append(first, d)
 		d = newDraft(fn, optional, p.opts.Strategy)
 		d.optional, d.inPlaceOnly = true, len(main) > 0
 		later = append(later, d)
 	}
-	for _, d := range later {
+	l := newLinker(p.pkgFacts, p.opts, first...)
+	for _, d := range append(first, later...) {
 		p.draft(l, d)
 	}
 	l.finish()
@@ -132,7 +134,8 @@ func (p *planner) planAlternatives(functions []*function) {
 	}
 	offer := func(fn *function, sites, beneficiaries []*model.Site) {
 		for _, strategy := range strategies {
-			l, d := newLinker(p.pkgFacts, p.opts), newDraft(fn, sites, strategy)
+			d := newDraft(fn, sites, strategy)
+			l := newLinker(p.pkgFacts, p.opts, d)
 			d.beneficiaries = beneficiaries
 			p.draft(l, d)
 			l.finish()

@@ -1,6 +1,7 @@
 package fixes
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/constant"
@@ -19,14 +20,22 @@ import (
 // rootObstacle says why os.Root would not do what the call does, or returns "".
 func (d *draft) rootObstacle(t *target) string {
 	site := t.first()
-	op := site.Op
-	switch {
+	switch op := site.Op; {
+	case op == nil && d.canConfine(t):
+		return ""
 	case op == nil:
-		return "the call that needs the root is inside a helper"
+		return "the call is inside a helper that cannot be given the root"
 	case op.Kind == ops.Serve && d.file.goMinor >= 24 && !t.dirs[site].onceOnly:
 		return ""
 	case op.Kind == ops.Serve:
 		return "os.Root needs Go 1.24"
+	}
+	return cmp.Or(d.callObstacle(site), d.peerObstacle(t))
+}
+
+func (d *draft) callObstacle(site *model.Site) string {
+	op := site.Op
+	switch {
 	case op.Method == "":
 		return "os.Root has no equivalent of " + path.Base(op.Name)
 	case d.file.goMinor < op.Since:
@@ -35,10 +44,10 @@ func (d *draft) rootObstacle(t *target) string {
 		return "the flags are unknown, and os.Root ignores O_NOFOLLOW"
 	case site.Flags.OnLink:
 		return "os.Root treats O_NOFOLLOW and O_PATH differently"
-	case op.Perm > 0 && d.permOf(t.call.Args[op.Perm]) == permSpecial:
+	case op.Perm > 0 && d.permOf(site.Call.Args[op.Perm]) == permSpecial:
 		return "os.Root refuses setuid, setgid and sticky bits"
 	}
-	switch found := d.inspections()[t.call]; {
+	switch found := d.inspections()[site.Call]; {
 	case found&readsDetails != 0:
 		return "the error's text or path is inspected, and os.Root changes both"
 	case found&testsNotDir != 0:
@@ -46,6 +55,11 @@ func (d *draft) rootObstacle(t *target) string {
 	case found&testsExist != 0 && op.Method == "MkdirAll":
 		return "os.Root.MkdirAll reports a file in the way as existing"
 	}
+	return ""
+}
+
+func (d *draft) peerObstacle(t *target) string {
+	site := t.first()
 	if peer := site.Peer; peer != nil {
 		if len(t.sites) == 2 {
 			peer = t.sites[1]

@@ -45,7 +45,7 @@ type relativeName struct {
 func (d *draft) shareRoots(targets []*target) (rest []*target) {
 	converted := map[token.Pos]bool{}
 	for _, t := range targets {
-		converted[t.call.Rparen] = true
+		converted[t.call.Rparen] = t.first().Op != nil
 	}
 	var roots []*openRoot
 	current := map[string]*openRoot{}
@@ -82,7 +82,7 @@ func (d *draft) shareRoots(targets []*target) (rest []*target) {
 
 func (d *draft) canShare(t *target) bool {
 	op := t.first().Op
-	return op.Kind != ops.Serve && !d.HasGoto() && !d.inPlaceOnly && d.canName(t.call, "os", "path/filepath") &&
+	return op != nil && op.Kind != ops.Serve && !d.HasGoto() && !d.inPlaceOnly && d.canName(t.call, "os", "path/filepath") &&
 		(op.Method != "FS" || d.canName(t.call, "io/fs")) &&
 		!d.file.hasComment(t.call.Fun.Pos(), t.call.Fun.End()) &&
 		!slices.ContainsFunc(t.paths(), func(site *model.Site) bool {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/rootfix/rootfix/internal/model"
+	"github.com/rootfix/rootfix/internal/ops"
 )
 
 // dependencies returns the helpers that other helpers call.
@@ -16,7 +17,7 @@ func dependencies(key string, goMinor int) template {
 	case "rootFS":
 		return rootFS
 	}
-	panic("unknown helper " + key)
+	return rootHelper(ops.Lookup(key), byPath)
 }
 
 // checkInside looks at every link on the way, not only the deepest, so that

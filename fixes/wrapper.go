@@ -1,6 +1,7 @@
 package fixes
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/types"
@@ -167,29 +168,34 @@ func (w *wrapper) failure(site *model.Site, err string) []string {
 
 // haltingCall returns how a helper without an error result stops the program when its own call fails, or "".
 func (w *wrapper) haltingCall(site *model.Site, err string) string {
+	halt := haltBelow(site, map[*model.Site]bool{})
+	if halt == nil {
+		return ""
+	}
+	callee := flow.Callee(w.d.info, halt)
+	if callee != nil && callee.Signature().Recv() == nil && callee.Signature().Variadic() && !slices.Contains(w.params, callee.Pkg().Name()) {
+		switch name, params := w.qualifier(callee.Pkg())+callee.Name(), callee.Signature().Params(); {
+		case params.Len() == 1 && types.IsInterface(params.At(0).Type().(*types.Slice).Elem()):
+			return name + "(" + err + ")"
+		case params.Len() == 2 && flow.IsText(params.At(0).Type()):
+			return name + `("%v", ` + err + ")"
+		}
+	}
+	return "panic(" + err + ")"
+}
+
+func haltBelow(site *model.Site, seen map[*model.Site]bool) *ast.CallExpr {
 	for _, use := range site.Uses {
-		for inner := use.Inner; inner != nil; inner = inner.Uses[0].Inner {
-			if halt := haltAfter(inner); halt != nil {
-				callee := flow.Callee(w.d.info, halt)
-				if callee == nil || callee.Signature().Recv() != nil || !callee.Signature().Variadic() || w.taken[callee.Pkg().Name()] {
-					return "panic(" + err + ")"
+		for _, inner := range use.Inner {
+			if !seen[inner] {
+				seen[inner] = true
+				if halt := cmp.Or(haltAfter(inner), haltBelow(inner, seen)); halt != nil {
+					return halt
 				}
-				switch name := w.qualifier(callee.Pkg()) + callee.Name(); callee.Signature().Params().Len() {
-				case 1:
-					return name + "(" + err + ")"
-				case 2:
-					if flow.IsText(callee.Signature().Params().At(0).Type()) {
-						return name + `("%v", ` + err + ")"
-					}
-				}
-				return "panic(" + err + ")"
-			}
-			if inner == inner.Uses[0].Inner {
-				break
 			}
 		}
 	}
-	return ""
+	return nil
 }
 
 // haltAfter returns the call that stops the program in the test of a site's error, or nil.

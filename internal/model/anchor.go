@@ -101,3 +101,11 @@ func (p Path) FromArchive() bool { return p.tail().has(archive) }
 func (p Path) IsSibling() bool {
 	return len(p.Steps) > 0 && p.Steps[0].Op == Append && !p.Steps[0].Child && p.Steps[0].Taint.varies()
 }
+
+// StaysWith reports whether p is a parameter, or is made from one without
+// leaving its directory or changing how that is spelled.
+func (p Path) StaysWith(param int) bool {
+	inDirectory := Path{Steps: append([]Step{{Op: Join, Child: true}}, p.Steps...)}
+	return p.Head.Kind == parameter && p.Head.Param == param && p.Head.Fields == "" && !p.Head.Inexact &&
+		inDirectory.staysBelow() && !p.has(Abs) && !p.has(Resolve)
+}

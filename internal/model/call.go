@@ -201,7 +201,12 @@ func (ev *evaluator) fieldPaths(holder ast.Expr, head Origin) []Path {
 			t = field.Type()
 		}
 	}
-	return paths
+	return mapPaths(paths, func(p Path) Path {
+		if p.Head.Kind == computed && len(p.Steps) == 0 && p.Head.IsRoot {
+			p.Head.Text = spell(ev.Value(holder)) + head.Fields
+		}
+		return p
+	})
 }
 
 // fieldNamed finds a field, embedded or not, whichever package declares it.

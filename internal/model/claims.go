@@ -108,7 +108,7 @@ func (ev *evaluator) notLink(entry ast.Expr) []proof {
 func (ev *evaluator) proofsOfEqual(x, y ast.Expr) []proof {
 	t := ev.Info.TypeOf(x)
 	if mask, ok := ast.Unparen(x).(*ast.BinaryExpr); ok && mask.Op == token.AND && types.ExprString(y) == "0" {
-		if name := lastName(mask.Y); ev.mentionsModeSymlink(mask.Y) || name != nil && name.Name == "ModeType" {
+		if name := LastName(mask.Y); ev.mentionsModeSymlink(mask.Y) || name != nil && name.Name == "ModeType" {
 			return ev.notLink(mask.X)
 		}
 	}

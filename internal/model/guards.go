@@ -164,7 +164,7 @@ func (ev *evaluator) checksOf(call *ast.CallExpr, yield func(ast.Expr, Guard)) {
 				yield(arg, g.Guard)
 			}
 		}
-	} else if name := lastName(call.Fun); name != nil && namedLikeGuard(name.Name) && !isStandardFunc(object) {
+	} else if name := LastName(call.Fun); name != nil && namedLikeGuard(name.Name) && !isStandardFunc(object) {
 		for _, arg := range call.Args {
 			yield(arg, verified) // out of sight, so taken at its word
 		}
@@ -274,7 +274,7 @@ func (ev *evaluator) mentionsModeSymlink(e ast.Expr) bool {
 	if either, ok := ast.Unparen(e).(*ast.BinaryExpr); ok && either.Op == token.OR {
 		return ev.mentionsModeSymlink(either.X) || ev.mentionsModeSymlink(either.Y)
 	}
-	c, ok := ev.Info.Uses[lastName(e)].(*types.Const)
+	c, ok := ev.Info.Uses[LastName(e)].(*types.Const)
 	return ok && c.Name() == "ModeSymlink" && (c.Pkg().Path() == "os" || c.Pkg().Path() == "io/fs")
 }
 

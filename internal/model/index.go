@@ -63,7 +63,7 @@ func (x *index) add(fn *function) {
 	ast.Inspect(fn.decl, func(n ast.Node) bool {
 		switch n := n.(type) {
 		case *ast.CallExpr:
-			called[lastName(n.Fun)] = n
+			called[LastName(n.Fun)] = n
 		case *ast.Ident:
 			if object, ok := info.Uses[n].(*types.Func); ok && !object.Exported() {
 				o := occurrence{fn: fn}
@@ -103,23 +103,24 @@ func (x *index) add(fn *function) {
 	})
 }
 
-func lastName(e ast.Expr) *ast.Ident {
+// LastName returns the f of f, x.f or f[T], and nil for any other expression.
+func LastName(e ast.Expr) *ast.Ident {
 	switch e := ast.Unparen(e).(type) {
 	case *ast.Ident:
 		return e
 	case *ast.SelectorExpr:
 		return e.Sel
 	case *ast.IndexExpr:
-		return lastName(e.X)
+		return LastName(e.X)
 	case *ast.IndexListExpr:
-		return lastName(e.X)
+		return LastName(e.X)
 	}
 	return nil
 }
 
 // StoredVar returns the global variable or field that an assignment to target changes.
 func StoredVar(info *types.Info, target ast.Expr) *types.Var {
-	if v, ok := info.ObjectOf(lastName(target)).(*types.Var); ok && (v.IsField() || flow.IsGlobal(v)) {
+	if v, ok := info.ObjectOf(LastName(target)).(*types.Var); ok && (v.IsField() || flow.IsGlobal(v)) {
 		return v.Origin()
 	}
 	return nil

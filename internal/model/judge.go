@@ -33,13 +33,14 @@ func (ev *evaluator) judge(site *Site, v *flow.Value, uses []use) {
 	}
 	var best charge
 	var left []Sink
-	for _, u := range uses {
-		op := ops.Lookup(u.Op)
+	var relevant []Use
+	for i, u := range uses {
+		op, matters := ops.Lookup(u.Op), !site.Uses[i].Opaque
 		for _, p := range u.paths {
 			if guard != unguarded && !op.IsArchive() && (op.Kind != ops.Tree || guard != accepted) && guard > p.guard() {
 				p = p.then(Step{Op: Checked, Guard: guard})
 			}
-			sink := Sink{Op: u.Op, Write: u.Write, Follow: u.Follow, Path: p, local: u.local, site: site}
+			sink := Sink{Op: u.Op, Write: u.Write, Follow: u.Follow, Path: p, local: u.local, sites: []*Site{site}}
 			charged := charge{}
 			for _, q := range ev.unparked(p) {
 				called := q.mapTaints(ev.asCalled)
@@ -60,12 +61,20 @@ func (ev *evaluator) judge(site *Site, v *flow.Value, uses []use) {
 					charged = c
 				}
 			}
+			matters = matters || rule.IsDefault(charged.rule)
 			if !rule.IsDefault(charged.rule) && p.guard() != accepted && !p.IsTemp() {
 				sink.Told = u.Told || charged.rule != ""
 				sink.local = sink.local || rule.IsDefault(accuse(u.Sink, op, p).rule)
 				left = append(left, sink)
 			}
 		}
+		if matters {
+			relevant = append(relevant, site.Uses[i])
+		}
+	}
+	// What a helper builds elsewhere, from the same argument, is no part of this finding.
+	if len(relevant) > 0 {
+		site.Uses = relevant
 	}
 	if !rule.IsDefault(best.rule) {
 		for _, sink := range left {

@@ -123,7 +123,7 @@ func (c *boundCall) throughHelper(object *types.Func) {
 			sites[i].Fields = k.fields
 		}
 		steps := c.replay(Path{}, sink.Path.Steps, nil).Steps
-		sites[i].Uses = append(sites[i].Uses, Use{ops.Lookup(sink.Op), sink.Follow, steps, opaque, sink.site})
+		sites[i].Uses = append(sites[i].Uses, Use{ops.Lookup(sink.Op), sink.Follow, steps, opaque, sink.sites})
 		uses[i] = append(uses[i], use{sink, paths})
 	}
 	for _, sink := range slices.Clone(c.sinks()) {
@@ -214,8 +214,8 @@ func (ev *evaluator) leave(sink Sink) {
 		}
 		if s.Op == sink.Op && s.Write == sink.Write && s.Follow == sink.Follow && s.local == sink.local &&
 			s.Path.sameAs(sink.Path, func(a, b Step) bool { a.from = b.from; return a == b }) {
-			if s.site != sink.site {
-				r.Sinks[i].site = nil
+			if r.Sinks[i].sites = nil; len(s.sites) > 0 && len(s.sites) < maxSinks {
+				r.Sinks[i].sites = slices.Concat(s.sites, sink.sites)
 			}
 			return
 		}

@@ -40,8 +40,8 @@ type Use struct {
 	Steps  []Step // from the argument to the path that is used
 	Opaque bool   // the argument is not where the path starts
 
-	// Inner is the call in a helper of this package that makes the use.
-	Inner *Site
+	// Inner holds the calls that make the use, if the helper is in this package and they are few.
+	Inner []*Site
 }
 
 // A Verdict is the rule that a site breaks.
@@ -67,5 +67,5 @@ type Sink struct {
 	Told   bool // an opt-in rule reports it in the function itself
 
 	local bool // rests on what this package's callers do, so it is not exported
-	site  *Site
+	sites []*Site
 }

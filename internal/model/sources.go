@@ -62,6 +62,8 @@ func (ev *evaluator) walked(param *types.Var) ([]Path, bool) {
 			step := Step{Op: Join, Child: true, Text: param.Name(), Taint: Taint{Traits: listed}, at: call, entry: entry}
 			if use == lit {
 				step.base = anchorAt(start, call)
+			} else if len(ev.mentionsOf(lit)) == 1 {
+				step.base = anchorAt(start, ev.Parent(lit))
 			}
 			return extended(ev.paths(start), step), true
 		}

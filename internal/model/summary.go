@@ -204,7 +204,7 @@ func (pkg *pkgState) exportFacts() {
 		}
 		for _, s := range c.sinks() {
 			if !s.local {
-				s.Path, s.site = s.Path.exported(), nil
+				s.Path, s.sites = s.Path.exported(), nil
 				fact.Sinks = append(fact.Sinks, s)
 			}
 		}

@@ -47,7 +47,7 @@ func (ev *evaluator) unvetted(v *flow.Value, at ast.Node, memo map[*flow.Value]T
 		return Taint{}
 	}
 	var inherited, open Taint
-	for _, arg := range v.Args {
+	for _, arg := range ev.sources(v) {
 		inherited = inherited.plus(ev.taint(arg))
 		open = open.plus(ev.unvetted(arg, at, memo))
 	}
@@ -55,6 +55,22 @@ func (ev *evaluator) unvetted(v *flow.Value, at ast.Node, memo map[*flow.Value]T
 	open = open.plus(Taint{Traits: own.Traits &^ inherited.Traits, Raw: own.Raw &^ inherited.Raw})
 	memo[v] = own.limitedTo(open)
 	return memo[v]
+}
+
+// sources returns the values that v is made from: for a field of a literal, that field alone.
+func (ev *evaluator) sources(v *flow.Value) []*flow.Value {
+	if v.Kind != flow.Field {
+		return v.Args
+	}
+	holder := v.Args[0].Plain()
+	if lit, ok := holder.Expr.(*ast.CompositeLit); ok && holder.Kind == flow.Composite && structOf(holder.Type) != nil {
+		for i, arg := range holder.Args {
+			if literalField(ev.Info, lit, structOf(holder.Type), i) == v.Var {
+				return []*flow.Value{arg}
+			}
+		}
+	}
+	return v.Args
 }
 
 // mayProve reports whether the declaration holds a call that a proof could rest on.

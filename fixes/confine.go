@@ -1,0 +1,275 @@
+package fixes
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rootfix/rootfix/internal/flow"
+	"github.com/rootfix/rootfix/internal/model"
+	"github.com/rootfix/rootfix/internal/ops"
+	"github.com/rootfix/rootfix/internal/rewrite"
+	"github.com/rootfix/rootfix/internal/rule"
+)
+
+// A confinement hands the root to a helper of this package, which then makes
+// its own calls through os.Root:
+//
+//	save(p, v)                       save(dir, p, v)
+//	func save(path string, v any)    func save(dir, path string, v any)
+//		os.Create(path)                  createUnder(dir, path)
+//
+// The helper itself is changed if every call of it has a root to give.
+// Otherwise a short helper is copied.
+type confinement struct {
+	callee *types.Func
+	body   *draft // of the helper
+	roots  []confinedRoot
+	calls  map[*ast.CallExpr]innerCall
+}
+
+// A confinedRoot is a directory parameter, placed before the first path that is under it.
+type confinedRoot struct {
+	site  *model.Site
+	param *ast.Ident
+	name  string
+}
+
+type innerCall struct {
+	site *model.Site
+	root int
+	seen int // of its path arguments
+}
+
+// maxCopiedLines keeps a long helper from being copied.
+const maxCopiedLines = 15
+
+// confinementOf returns nil unless all that the helper does with the paths can go through os.Root.
+func (d *draft) confinementOf(t *target) *confinement {
+	callee := t.first().Callee
+	decl := d.declOf(callee)
+	if decl == nil || d.hasSites[decl] || d.inspections()[t.call] != 0 {
+		return nil
+	}
+	if slices.ContainsFunc(t.call.Args, func(arg ast.Expr) bool {
+		return ops.TypeName(d.info.TypeOf(arg)) == "io/fs.FileMode" && d.permOf(arg) == permSpecial
+	}) {
+		return nil
+	}
+	home := d.fileAt(decl.Pos())
+	// Another build configuration may declare the helper differently.
+	if home == nil || home != d.file && (home.constrained || home.goMinor != d.file.goMinor) {
+		return nil
+	}
+	if _, reason := d.editable(home.File.File); reason != "" {
+		return nil
+	}
+	c := &confinement{callee: callee, calls: map[*ast.CallExpr]innerCall{}}
+	for _, site := range t.sites {
+		if !d.confineSite(c, t, site, decl, home) {
+			return nil
+		}
+	}
+	for _, inner := range c.calls {
+		if inner.seen != len(inner.site.Op.Args) || c.body.callObstacle(inner.site) != "" {
+			return nil
+		}
+	}
+	return c
+}
+
+func (d *draft) confineSite(c *confinement, t *target, site *model.Site, decl *ast.FuncDecl, home *file) bool {
+	sig, index := c.callee.Signature(), slices.Index(t.call.Args, site.Arg)
+	if index < 0 || len(t.call.Args) != len(flow.Operands(d.info, t.call)) != (sig.Recv() != nil) || site.Rule == rule.Guard ||
+		index >= sig.Params().Len() || !isPlainString(sig.Params().At(index).Type()) || t.dirs[site].onceOnly {
+		return false
+	}
+	var inner []*model.Site
+	for _, use := range site.Uses {
+		if len(use.Inner) == 0 {
+			return false
+		}
+		inner = append(inner, use.Inner...)
+	}
+	if c.body == nil {
+		c.body = newDraft(newFunction(d.pkgFacts, home, inner[:1]), nil, rewrite.Root)
+	}
+	root := slices.IndexFunc(c.roots, func(r confinedRoot) bool {
+		return d.key(t.dirs[r.site]) == d.key(t.dirs[site]) && !t.dirs[site].Respelled && !t.dirs[r.site].Respelled
+	})
+	if root < 0 {
+		root = len(c.roots)
+		name := c.body.locals.fresh(decl.Body.List[0], "dir", "rootDir", "baseDir")
+		c.roots = append(c.roots, confinedRoot{site, paramName(decl, index), name})
+	}
+	param := slices.Index(c.body.Params, sig.Params().At(index))
+	for i, s := range inner {
+		if slices.Contains(inner[:i], s) {
+			continue
+		}
+		if s.Op == nil || s.Op.Kind != ops.Plain && s.Op.Kind != ops.Open || s.Func != c.body.Func ||
+			slices.ContainsFunc(s.Paths, func(p model.Path) bool { return !p.StaysWith(param) }) {
+			return false
+		}
+		call, seen := c.calls[s.Call]
+		if seen && call.root != root {
+			return false
+		}
+		c.calls[s.Call] = innerCall{s, root, call.seen + 1}
+	}
+	return true
+}
+
+func paramName(decl *ast.FuncDecl, index int) *ast.Ident {
+	var names []*ast.Ident
+	for _, field := range decl.Type.Params.List {
+		names = append(names, field.Names...)
+	}
+	return names[index]
+}
+
+// shape is equal for confinements that change a helper in the same way.
+func (c *confinement) shape() string {
+	var parts []string
+	for _, r := range c.roots {
+		parts = append(parts, r.param.Name)
+	}
+	for call, inner := range c.calls {
+		parts = append(parts, strconv.Itoa(int(call.Pos()))+":"+strconv.Itoa(inner.root))
+	}
+	slices.Sort(parts)
+	return strings.Join(parts, " ")
+}
+
+// edit makes the changes in the helper. under names the function that replaces an operation.
+func (c *confinement) edit(under func(*ops.Op) string) {
+	for _, r := range c.roots {
+		c.body.insert(r.param.Pos(), r.name+", ")
+	}
+	calls := slices.SortedFunc(maps.Keys(c.calls), func(a, b *ast.CallExpr) int { return int(a.Lparen - b.Lparen) })
+	for _, call := range calls {
+		inner := c.calls[call]
+		c.body.replace(call.Fun, under(inner.site.Op))
+		c.body.prependArgs(call, []string{c.roots[inner.root].name})
+	}
+}
+
+// canConfine reports whether confine will succeed.
+func (d *draft) canConfine(t *target) bool {
+	c := d.confinementOf(t)
+	return c != nil && (d.changesInPlace(c) || d.canCopy(c))
+}
+
+func (d *draft) confine(t *target) {
+	c := d.confinementOf(t)
+	if d.changesInPlace(c) {
+		shared := d.linker.confined[c.callee]
+		if shared == nil {
+			shared, c.body.linker = c.body, d.linker
+			c.edit(func(op *ops.Op) string { return shared.helper(rootHelper(op, byPath)) })
+			d.linker.confined[c.callee] = shared
+			d.linker.add(shared)
+		}
+		// The new signature and its callers compile only together.
+		d.change.Requires = append(d.change.Requires, shared.change)
+		shared.change.Requires = append(shared.change.Requires, d.change)
+	} else {
+		d.replace(model.LastName(t.call.Fun), d.helper(c.copied()))
+	}
+	for _, r := range c.roots {
+		d.insert(r.site.Arg.Pos(), d.dirText(t.dirs[r.site], t.call)+", ")
+	}
+}
+
+// changesInPlace reports whether every call of the helper is about to be confined like this one.
+func (d *draft) changesInPlace(c *confinement) bool {
+	l := d.linker
+	if d.optional || c.callee.Exported() {
+		return false
+	}
+	all, known := l.inPlace[c.callee]
+	if !known {
+		calls := d.onlyCalls(c.callee)
+		all = len(calls) > 0 && !slices.ContainsFunc(calls, func(call *ast.CallExpr) bool {
+			caller, t := l.targetOf(call)
+			if t == nil || l.opts.Host == rewrite.SingleFile && caller.file != c.body.file {
+				return true
+			}
+			count := len(t.sites)
+			if !caller.findRoots(t) || len(t.sites) < count {
+				return true
+			}
+			other := caller.confinementOf(t)
+			return other == nil || other.shape() != c.shape()
+		})
+		l.inPlace[c.callee] = all
+	}
+	return all
+}
+
+// onlyCalls returns the calls of a function, or nil if anything else may depend on its signature.
+func (p *pkgFacts) onlyCalls(fn *types.Func) (calls []*ast.CallExpr) {
+	if p.mentions == nil {
+		p.mentions = map[string][]*ast.CallExpr{}
+		for _, syntax := range p.pass.Files {
+			if model.IsTestFile(p.pass.Fset, syntax) {
+				continue
+			}
+			called := map[*ast.Ident]*ast.CallExpr{}
+			for n := range ast.Preorder(syntax) {
+				if call, ok := n.(*ast.CallExpr); ok {
+					called[model.LastName(call.Fun)] = call
+				} else if id, ok := n.(*ast.Ident); ok {
+					if object, ok := p.info.ObjectOf(id).(*types.Func); ok && (p.info.Defs[id] == nil || p.declOf(object) == nil) {
+						p.mentions[id.Name] = append(p.mentions[id.Name], called[id])
+					}
+				}
+			}
+		}
+	}
+	for _, call := range p.mentions[fn.Name()] {
+		if call == nil {
+			return nil // a function value, or a method of an interface
+		}
+		if flow.Callee(p.info, call) == fn {
+			calls = append(calls, call)
+		}
+	}
+	if p.isSpelledOutOfSight(fn.Name()) {
+		return nil
+	}
+	return calls
+}
+
+func (d *draft) canCopy(c *confinement) bool {
+	decl, home := c.body.Decl.(*ast.FuncDecl), c.body.file
+	text := home.Text(decl)
+	return home.Line(decl.End())-home.Line(decl.Pos()) <= maxCopiedLines && !strings.Contains(text, "${") &&
+		!mentionsName(d.info, decl.Body, decl.Name.Name) && !strings.Contains(text, "//rootfix:") && !strings.Contains(text, "nolint:")
+}
+
+// copied returns the changed helper under a new name, in a form that any file of the package can hold.
+func (c *confinement) copied() template {
+	body, decl := c.body, c.body.Decl.(*ast.FuncDecl)
+	c.edit(func(op *ops.Op) string { return "${#" + op.Name + "}" })
+	body.replace(decl.Name, "${self}")
+	body.importsIn(body.file, decl, func(pos token.Pos, spec *ast.ImportSpec) {
+		name, _ := body.existingImport(spec)
+		if !slices.ContainsFunc(body.edits, func(e edit) bool { return e.pos <= pos && pos < e.end }) {
+			end := pos
+			if name.name != "." {
+				end += token.Pos(len(name.name + "."))
+			}
+			body.replaceRange(pos, end, "${"+name.path+" "+name.declared+"}")
+		}
+	})
+	text, pos := "// ${self} is "+decl.Name.Name+" for a path that must not lead out of "+c.roots[0].name+".\n", decl.Pos()
+	for _, e := range body.merged(body.edits) {
+		text, pos = text+body.file.Between(pos, e.pos)+e.text, e.end
+	}
+	return template{unexported(decl.Name.Name) + "Under", text + body.file.Between(pos, decl.End())}
+}

@@ -1,6 +1,7 @@
 package generator
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -8,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/rootfix/rootfix/internal/analyzertest"
+	"github.com/rootfix/rootfix/internal/check"
 	"github.com/rootfix/rootfix/internal/probe"
 	"github.com/rootfix/rootfix/internal/rewrite"
 )
@@ -19,46 +21,52 @@ func FuzzSource(f *testing.F) {
 		f.Add(source, uint64(i))
 	}
 	f.Fuzz(func(t *testing.T, source string, choices uint64) {
-		r := rand.New(rand.NewPCG(choices, 0))
-		for range r.IntN(4) {
-			source = Mutate(source, r)
-		}
-		configs := analyzertest.Configs()
-		cfg := configs[r.IntN(len(configs))]
-		files := analyzertest.Files{"m.go": source, "trace/trace.go": probe.TraceSource}.WithGo([]string{"1.23", "1.24", "1.25"}[r.IntN(3)])
-		defer func() {
-			if t.Failed() {
-				t.Logf("%s, %s\n%s", analyzertest.ConfigName(cfg), files["go.mod"], source)
-			}
-		}()
-
-		p, typeErr := analyzertest.Load(files)
-		findings, err := p.Check(cfg)
-		if err != nil {
-			t.Fatal(err)
-		}
-		compiles := typeErr == nil && p.TooNew() == nil
-		for _, found := range findings {
-			if err := p.WellFormed(cfg, found); err != nil {
-				t.Fatalf("%s: %v", p.Describe(found), err)
-			}
-			for _, fix := range found.Fixes {
-				if edits := rewrite.Edits(fix.Change); compiles {
-					_, err = p.Apply(edits)
-				} else {
-					_, err = p.Edit(edits)
-				}
-				if err != nil {
-					t.Fatalf("%s: its %s fix: %v", p.Describe(found), fix.Strategy, err)
-				}
-			}
-		}
-		if compiles && cfg.Host != rewrite.Editor {
-			if _, err := p.Fix(findings...); err != nil {
-				t.Fatalf("all fixes together: %v", err)
-			}
+		files, cfg := mutant(source, choices)
+		if err := survives(files, cfg); err != nil {
+			t.Fatalf("%s: %v\n%s", analyzertest.ConfigName(cfg), err, files)
 		}
 	})
+}
+
+func mutant(source string, choices uint64) (analyzertest.Files, check.Config) {
+	r := rand.New(rand.NewPCG(choices, 0))
+	for range r.IntN(4) {
+		source = Mutate(source, r)
+	}
+	configs := analyzertest.Configs()
+	cfg := configs[r.IntN(len(configs))]
+	version := []string{"1.23", "1.24", "1.25"}[r.IntN(3)]
+	return analyzertest.Files{"m.go": source, "trace/trace.go": probe.TraceSource}.WithGo(version), cfg
+}
+
+func survives(files analyzertest.Files, cfg check.Config) error {
+	p, typeErr := analyzertest.Load(files)
+	findings, err := p.Check(cfg)
+	if err != nil {
+		return err
+	}
+	compiles := typeErr == nil && p.TooNew() == nil
+	for _, found := range findings {
+		if err := p.WellFormed(cfg, found); err != nil {
+			return fmt.Errorf("%s: %w", p.Describe(found), err)
+		}
+		for _, fix := range found.Fixes {
+			if edits := rewrite.Edits(fix.Change); compiles {
+				_, err = p.Apply(edits)
+			} else {
+				_, err = p.Edit(edits)
+			}
+			if err != nil {
+				return fmt.Errorf("%s: its %s fix: %w", p.Describe(found), fix.Strategy, err)
+			}
+		}
+	}
+	if compiles && cfg.Host != rewrite.Editor {
+		if _, err := p.Fix(findings...); err != nil {
+			return fmt.Errorf("all fixes together: %w", err)
+		}
+	}
+	return nil
 }
 
 // seedSources returns the detection fixtures, the probe fixtures and some generated files.
@@ -97,8 +105,8 @@ func TestMutantsAreWellTypedAndIllTyped(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 0))
 	var wellTyped []bool
 	for _, source := range seedSources(t) {
-		if mutant := Mutate(source, r); mutant != source {
-			_, err := analyzertest.Load(analyzertest.Files{"m.go": mutant, "trace/trace.go": probe.TraceSource})
+		if mutated := Mutate(source, r); mutated != source {
+			_, err := analyzertest.Load(analyzertest.Files{"m.go": mutated, "trace/trace.go": probe.TraceSource})
 			wellTyped = append(wellTyped, err == nil)
 		}
 	}

@@ -31,7 +31,7 @@ type pkgFacts struct {
 	spelled   map[string]bool
 	decls     map[*types.Func]*ast.FuncDecl
 	effects   map[*types.Func]effect
-	assigned  map[types.Object]bool
+	assigners map[types.Object][]ast.Decl
 }
 
 func newPkgFacts(pass *analysis.Pass) *pkgFacts {

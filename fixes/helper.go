@@ -3,6 +3,8 @@ package fixes
 import (
 	"go/ast"
 	"go/format"
+	"go/parser"
+	"go/token"
 	"go/types"
 	"path"
 	"regexp"
@@ -69,6 +71,7 @@ func (l *linker) helper(t template, f *file) *helper {
 
 func (l *linker) render(t template, name string, f *file, dependency func(template, *file) *helper) *helper {
 	h := &helper{name: name, file: f}
+	locals := localNames(t.text)
 	h.text = placeholder.ReplaceAllStringFunc(t.text, func(match string) string {
 		key := match[2 : len(match)-1]
 		if key == "self" {
@@ -83,7 +86,7 @@ func (l *linker) render(t template, name string, f *file, dependency func(templa
 		if !ok {
 			declared = path.Base(importPath)
 		}
-		return h.useImport(l.importOf(f, importPath, declared, func(name string) bool { return declaresLocal(t.text, name) }))
+		return h.useImport(l.importOf(f, importPath, declared, func(name string) bool { return locals[name] }))
 	})
 	if formatted, err := format.Source([]byte(h.text)); err == nil {
 		h.text = string(formatted)
@@ -91,21 +94,33 @@ func (l *linker) render(t template, name string, f *file, dependency func(templa
 	return h
 }
 
-// declaresLocal reports whether a template has a variable that would hide a package of that name.
-func declaresLocal(text, name string) bool {
-	for line := range strings.Lines(placeholder.ReplaceAllString(text, "")) {
-		if !strings.HasPrefix(strings.TrimSpace(line), "//") {
-			for _, word := range wordAndNext.FindAllStringSubmatch(line, -1) {
-				if word[1] == name {
-					return true
-				}
+// localNames returns the variables of a template, which would hide packages of the same names.
+func localNames(text string) map[string]bool {
+	names := map[string]bool{}
+	file, err := parser.ParseFile(token.NewFileSet(), "", "package p\n"+placeholder.ReplaceAllString(text, "_"), parser.SkipObjectResolution)
+	if err != nil {
+		panic(err)
+	}
+	for n := range ast.Preorder(file) {
+		var declared []ast.Expr
+		switch n := n.(type) {
+		case *ast.AssignStmt:
+			declared = n.Lhs
+		case *ast.RangeStmt:
+			declared = []ast.Expr{n.Key, n.Value}
+		case *ast.Field:
+			for _, name := range n.Names {
+				names[name.Name] = true
+			}
+		}
+		for _, e := range declared {
+			if name, ok := e.(*ast.Ident); ok {
+				names[name.Name] = true
 			}
 		}
 	}
-	return false
+	return names
 }
-
-var wordAndNext = regexp.MustCompile(`[ \t(](\w+)(?:,| :=| string)`)
 
 // existing returns the package's declaration of that name, if it is the helper and every build of f has it.
 func (l *linker) existing(t template, name string, f *file) *helper {

@@ -255,7 +255,7 @@ func (fn *function) isMatched(text ast.Node) bool {
 // itself, which may then be a file or missing.
 func (d *draft) mayNameRoot(site *model.Site) (may bool) {
 	for _, p := range site.Paths {
-		may = may || p.IsWalked()
+		may = may || p.IsWalked() || p.EndsInDir() || p.IsBare()
 	}
 	flow.Walk(d.Value(site.Arg), map[*flow.Value]bool{}, func(v *flow.Value) bool {
 		switch name := ops.Name(v.Func); {

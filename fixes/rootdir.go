@@ -43,9 +43,16 @@ func (d *draft) rootOf(site *model.Site) (*rootDir, string) {
 	}
 	paths := slices.DeleteFunc(slices.Clone(site.Paths), model.Path.IsEmpty)
 	var choices [][]model.Anchor
+	isRootItself := func(p model.Path) bool {
+		return p.IsBare() && !p.Head.Inexact && slices.ContainsFunc(paths, func(q model.Path) bool { return q.Head == p.Head && q.IsAnchoredAtHead() })
+	}
 	for _, p := range paths {
 		anchors, leaves := p.Anchors()
+		if len(anchors) > 1 && slices.ContainsFunc(paths, isRootItself) {
+			anchors = anchors[:1]
+		}
 		switch {
+		case isRootItself(p):
 		case len(anchors) > 0:
 			choices = append(choices, d.withOrigins(anchors, paths))
 		case leaves:

@@ -17,6 +17,12 @@ func (d *draft) keepsValue(e ast.Expr, fields string, from, to ast.Node) bool {
 	}
 	shared := objects(d.fieldChain(d.info.TypeOf(e), fields))
 	for n := range ast.Preorder(e) {
+		if _, ok := n.(*ast.StarExpr); ok {
+			if !flow.Contains(to, from) && d.occursBetween(assigns, from.End(), to, nil) {
+				return false
+			}
+			shared = append(shared, nil)
+		}
 		if inner, ok := n.(ast.Expr); ok && d.Changes(inner, from, to) {
 			return false
 		}
@@ -31,20 +37,20 @@ func (d *draft) keepsValue(e ast.Expr, fields string, from, to ast.Node) bool {
 
 // mayBeAssigned reports whether one of the fields or globals can change between two nodes.
 func (d *draft) mayBeAssigned(shared []types.Object, from, to ast.Node) bool {
-	if shared = slices.DeleteFunc(shared, func(o types.Object) bool { return !d.isAssigned(o) }); len(shared) == 0 || flow.Contains(to, from) {
+	if len(shared) == 0 || flow.Contains(to, from) {
 		return false
 	}
 	for _, store := range d.stores() {
-		if slices.Contains(shared, store.object) && d.MayRunBetween(store.stmt, from, to) {
+		if (store.object == nil || slices.Contains(shared, store.object)) && d.MayRunBetween(store.stmt, from, to) {
 			return true
 		}
 	}
-	return d.occursBetween(assigns, from.End(), to, nil)
+	return slices.ContainsFunc(shared, d.isAssignedElsewhere) && d.occursBetween(assigns, from.End(), to, nil)
 }
 
 type store struct {
 	stmt   ast.Node
-	object types.Object
+	object types.Object // nil for a string stored through a pointer
 }
 
 // stores lists the declaration's own assignments to fields and globals.
@@ -92,17 +98,20 @@ func (d *draft) canHoist(e ast.Expr, stmt ast.Stmt) bool {
 	return first
 }
 
-// isAssigned reports whether the package assigns to a field or global variable after creating it.
-func (p *pkgFacts) isAssigned(object types.Object) bool {
-	if p.assigned == nil {
-		p.assigned = map[types.Object]bool{}
-		for _, syntax := range p.pass.Files {
-			if !model.IsTestFile(p.pass.Fset, syntax) {
-				assignedObjects(p.info, syntax, func(_ ast.Node, object types.Object) { p.assigned[object] = true })
+// isAssignedElsewhere reports whether another declaration of the package assigns to a field or global variable.
+func (fn *function) isAssignedElsewhere(object types.Object) bool {
+	if fn.assigners == nil {
+		fn.assigners = map[types.Object][]ast.Decl{}
+		for _, syntax := range fn.pass.Files {
+			if model.IsTestFile(fn.pass.Fset, syntax) {
+				continue
+			}
+			for _, decl := range syntax.Decls {
+				assignedObjects(fn.info, decl, func(_ ast.Node, object types.Object) { fn.assigners[object] = append(fn.assigners[object], decl) })
 			}
 		}
 	}
-	return p.assigned[object]
+	return object != nil && slices.ContainsFunc(fn.assigners[object], func(decl ast.Decl) bool { return decl != fn.Decl })
 }
 
 // assignedObjects yields the fields and global variables that n assigns to.
@@ -115,6 +124,8 @@ func assignedObjects(info *types.Info, n ast.Node, yield func(ast.Node, types.Ob
 		for _, target := range assign.Lhs {
 			if v := model.StoredVar(info, target); v != nil {
 				yield(assign, v)
+			} else if _, ok := target.(*ast.StarExpr); ok && flow.IsText(info.TypeOf(target)) {
+				yield(assign, nil)
 			}
 		}
 	}

@@ -29,6 +29,7 @@ const (
 	defElement                // element of a range over Rhs
 	defStore                  // Lhs[i] = Rhs, which leaves the other elements
 	defEscape                 // address taken: anything may be stored, at any time
+	defPool                   // any of members
 )
 
 // A Def gives a variable a value.
@@ -37,9 +38,10 @@ type Def struct {
 	Lhs, Rhs ast.Expr
 	Index    int
 
-	kind  defKind
-	slot  slot
-	value *Value
+	kind    defKind
+	slot    slot
+	value   *Value
+	members []*Def
 }
 
 // IsAssignment reports whether the definition is a plain "=" or ":=" of Rhs or of one of its results.

@@ -63,9 +63,22 @@ func (f *Func) place(t *track) {
 		}
 		t.byBlock[at.block] = append(t.byBlock[at.block], placedDef{at.index, d})
 	}
+	t.weak = pooled(t.weak)
 	for _, defs := range t.byBlock {
 		slices.SortStableFunc(defs, func(a, b placedDef) int { return cmp.Compare(a.index, b.index) })
 	}
+}
+
+// pooled makes one definition of the stores to a slot, which every use of it shares.
+func pooled(weak []*Def) (pools []*Def) {
+	for _, d := range weak {
+		i := slices.IndexFunc(pools, func(pool *Def) bool { return pool.slot == d.slot })
+		if i < 0 {
+			i, pools = len(pools), append(pools, &Def{Node: d.Node, kind: defPool, slot: d.slot})
+		}
+		pools[i].members = append(pools[i].members, d)
+	}
+	return pools
 }
 
 // suppliesDot recognises `if dir == "" { dir = "." }`, which names the same directory.

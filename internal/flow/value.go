@@ -316,6 +316,11 @@ func (f *Func) defValue(d *Def) *Value {
 		v.Kind, v.Var, v.Index = Param, d.slot.v, d.Index
 	case defZero:
 		v.Kind = Const
+	case defPool:
+		v = &Value{Kind: Choice}
+		for _, member := range d.members {
+			v.Args = append(v.Args, f.defValue(member))
+		}
 	case defKey:
 		kind := Element
 		if t := f.Info.TypeOf(d.Rhs); t != nil {

@@ -109,3 +109,13 @@ func (p Path) StaysWith(param int) bool {
 	return p.Head.Kind == parameter && p.Head.Param == param && p.Head.Fields == "" && !p.Head.Inexact &&
 		inDirectory.staysBelow() && !p.has(Abs) && !p.has(Resolve)
 }
+
+// IsBare reports whether p is just its head.
+func (p Path) IsBare() bool {
+	return !slices.ContainsFunc(p.Steps, func(s Step) bool { return s.Op != Clean })
+}
+
+// IsAnchoredAtHead reports whether the first of p's anchors is its head.
+func (p Path) IsAnchoredAtHead() bool {
+	return p.startsBelowHead() && p.Steps[0].base != nil && p.staysBelow()
+}

@@ -11,77 +11,76 @@ import (
 	"github.com/rootfix/rootfix/internal/flow"
 )
 
-// A claim is what the outcome of a condition proves about a value.
-type claim struct {
-	kind claimKind
-	id   flow.ID
-}
-
-type claimKind uint8
+// A claim is what the outcome of a condition can prove about a value.
+type claim uint8
 
 const (
-	staysLocal claimKind = iota // the text cannot climb with ".."
-	notALink                    // the directory entry is not a symlink
+	staysLocal claim = iota // the text cannot climb with ".."
+	notALink                // the directory entry is not a symlink
 )
 
-// A proof is a claim together with its value.
+// A proof names the value that a claim holds for.
 type proof struct {
-	claim
+	id    flow.ID
 	value *flow.Value
 }
 
-// claimGates returns the branches of the declaration that prove each claim.
-func (ev *evaluator) claimGates() map[claim][]flow.Gate {
-	if ev.claims == nil {
-		ev.claims, ev.claimed = map[claim][]flow.Gate{}, map[claim]*flow.Value{}
-		ast.Inspect(ev.Decl, func(n ast.Node) bool {
-			if flow.Body(n) == nil {
-				return true
-			}
-			for _, cond := range ev.Conditions(n) {
-				for _, outcome := range []bool{true, false} {
-					for _, p := range ev.proofs(cond, outcome) {
-						ev.claims[p.claim] = append(ev.claims[p.claim], flow.Gate{Node: cond, Branch: true, Outcome: outcome})
-						ev.claimed[p.claim] = p.value
-					}
+// gatesProving returns, for each value, the branches of the declaration that prove the claim.
+func (ev *evaluator) gatesProving(c claim) map[flow.ID][]flow.Gate {
+	if ev.claims[c] != nil {
+		return ev.claims[c]
+	}
+	gates := map[flow.ID][]flow.Gate{}
+	ev.claims[c] = gates
+	for n := range ast.Preorder(ev.Decl) {
+		if flow.Body(n) == nil {
+			continue
+		}
+		for _, cond := range ev.Conditions(n) {
+			for _, outcome := range []bool{true, false} {
+				for _, p := range ev.proofs(c, cond, outcome) {
+					gates[p.id], ev.claimed[p.id] = append(gates[p.id], flow.Gate{Node: cond, Branch: true, Outcome: outcome}), p.value
 				}
 			}
-			return true
-		})
+		}
 	}
-	return ev.claims
+	return gates
 }
 
-// proofs returns what is known once cond has had the given outcome.
-func (ev *evaluator) proofs(cond ast.Expr, outcome bool) []proof {
+// proofs returns the values that the claim holds for once cond has had the given outcome.
+func (ev *evaluator) proofs(c claim, cond ast.Expr, outcome bool) []proof {
 	defer ev.fn.pkg.descend()()
 	switch e := ast.Unparen(cond).(type) {
 	case *ast.UnaryExpr:
 		if e.Op == token.NOT {
-			return ev.proofs(e.X, !outcome)
+			return ev.proofs(c, e.X, !outcome)
 		}
 	case *ast.BinaryExpr:
-		switch e.Op {
-		case token.LAND, token.LOR:
-			left, right := ev.proofs(e.X, outcome), ev.proofs(e.Y, outcome)
+		if e.Op == token.LAND || e.Op == token.LOR {
+			left, right := ev.proofs(c, e.X, outcome), ev.proofs(c, e.Y, outcome)
 			if outcome == (e.Op == token.LAND) {
 				return append(left, right...)
 			}
 			return slices.DeleteFunc(left, func(p proof) bool {
-				return !slices.ContainsFunc(right, func(q proof) bool { return p.claim == q.claim })
+				return !slices.ContainsFunc(right, func(q proof) bool { return p.id == q.id })
 			})
-		case token.EQL, token.NEQ:
-			if outcome == (e.Op == token.EQL) {
-				return append(ev.proofsOfEqual(e.X, e.Y), ev.proofsOfEqual(e.Y, e.X)...)
-			}
+		}
+	case *ast.Ident:
+		if d := ev.OnlyDef(e); d != nil && d.Rhs.End() <= e.Pos() {
+			return ev.proofs(c, d.Rhs, outcome)
+		}
+	}
+	if c == notALink {
+		return ev.testedEntry(ast.Unparen(cond), outcome)
+	}
+	switch e := ast.Unparen(cond).(type) {
+	case *ast.BinaryExpr:
+		if isEqual(e, outcome) {
+			return append(ev.proofsOfEqual(e.X, e.Y), ev.proofsOfEqual(e.Y, e.X)...)
 		}
 	case *ast.IndexExpr:
 		if outcome {
 			return ev.local(ev.Value(e.Index)) // found in a set of allowed names
-		}
-	case *ast.Ident:
-		if d := ev.OnlyDef(e); d != nil && d.Rhs.End() <= e.Pos() {
-			return ev.proofs(d.Rhs, outcome)
 		}
 	case *ast.CallExpr:
 		return ev.proofsOfCall(e, outcome)
@@ -89,29 +88,53 @@ func (ev *evaluator) proofs(cond ast.Expr, outcome bool) []proof {
 	return nil
 }
 
+func isEqual(e *ast.BinaryExpr, outcome bool) bool {
+	return e.Op == token.EQL && outcome || e.Op == token.NEQ && !outcome
+}
+
+// testedEntry returns the directory entry that a test has shown not to be a symlink.
+func (ev *evaluator) testedEntry(test ast.Expr, outcome bool) []proof {
+	var entry ast.Expr
+	switch e := test.(type) {
+	case *ast.BinaryExpr:
+		mask, ok := ast.Unparen(e.X).(*ast.BinaryExpr)
+		if !ok || mask.Op != token.AND {
+			return nil
+		}
+		name := LastName(mask.Y)
+		isZero := types.ExprString(e.Y) == "0"
+		if isZero && isEqual(e, outcome) && (ev.mentionsModeSymlink(mask.Y) || name != nil && name.Name == "ModeType") ||
+			ev.mentionsModeSymlink(e.Y) && isEqual(e, !outcome) {
+			entry = mask.X
+		}
+	case *ast.CallExpr:
+		switch ev.fn.pkg.nameOf(flow.Callee(ev.Info, e)) {
+		case "io/fs.DirEntry.IsDir", "io/fs.FileInfo.IsDir", "io/fs.FileMode.IsDir", "io/fs.FileMode.IsRegular":
+			if operands := flow.Operands(ev.Info, e); outcome && len(operands) == 1 {
+				entry = operands[0]
+			}
+		}
+	}
+	if entry == nil {
+		return nil
+	}
+	v := ev.describedEntry(ev.Value(entry))
+	return []proof{{ev.ID(v), v}}
+}
+
 func (ev *evaluator) local(v *flow.Value) []proof {
 	if !flow.IsText(v.Type) {
 		return nil
 	}
-	proofs := []proof{{claim{staysLocal, ev.identity(v)}, v}}
+	proofs := []proof{{ev.identity(v), v}}
 	if same := ev.sameFile(v); ev.fn.pkg.nameOf(same.Func) == "path/filepath.Rel" && len(same.Args) == 2 {
-		proofs = append(proofs, proof{claim{staysLocal, ev.identity(same.Args[1])}, same.Args[1]})
+		proofs = append(proofs, proof{ev.identity(same.Args[1]), same.Args[1]})
 	}
 	return proofs
 }
 
-func (ev *evaluator) notLink(entry ast.Expr) []proof {
-	v := ev.describedEntry(ev.Value(entry))
-	return []proof{{claim{notALink, ev.ID(v)}, v}}
-}
-
 func (ev *evaluator) proofsOfEqual(x, y ast.Expr) []proof {
 	t := ev.Info.TypeOf(x)
-	if mask, ok := ast.Unparen(x).(*ast.BinaryExpr); ok && mask.Op == token.AND && types.ExprString(y) == "0" {
-		if name := LastName(mask.Y); ev.mentionsModeSymlink(mask.Y) || name != nil && name.Name == "ModeType" {
-			return ev.notLink(mask.X)
-		}
-	}
 	switch {
 	case flow.IsError(t) && ev.Info.Types[y].IsNil():
 		if v := ev.Value(x).Plain(); v.Kind == flow.Call {
@@ -152,10 +175,6 @@ func (ev *evaluator) proofsOfCall(call *ast.CallExpr, outcome bool) []proof {
 	case "regexp.Regexp.MatchString":
 		if outcome && ev.matchesOneElement(ev.Value(first)) {
 			return ev.local(ev.Value(last))
-		}
-	case "io/fs.DirEntry.IsDir", "io/fs.FileInfo.IsDir", "io/fs.FileMode.IsDir", "io/fs.FileMode.IsRegular":
-		if outcome {
-			return ev.notLink(first)
 		}
 	default:
 		return ev.proofsOfHelper(call, outcome)

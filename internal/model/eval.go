@@ -19,16 +19,17 @@ type evaluator struct {
 
 	memo map[*flow.Value][]Path
 	// A value on a cycle is first evaluated without the way round it. What
-	// was worked out meanwhile is forgotten once the cycle's head is done.
+	// was worked out meanwhile is worked out once more when the cycle's head is done.
 	active      map[*flow.Value]int
 	lowest      int
 	provisional []*flow.Value
+	retried     map[*flow.Value]bool
 
 	guards   *guardIndex
 	roots    map[Origin]bool
 	compared map[*ast.CallExpr]bool
-	claims   map[claim][]flow.Gate
-	claimed  map[claim]*flow.Value
+	claims   [2]map[flow.ID][]flow.Gate
+	claimed  map[flow.ID]*flow.Value
 }
 
 func (ev *evaluator) paths(v *flow.Value) []Path {
@@ -48,7 +49,10 @@ func (ev *evaluator) paths(v *flow.Value) []Path {
 		ev.provisional = append(ev.provisional, v)
 	} else {
 		for _, stale := range ev.provisional[mark:] {
-			delete(ev.memo, stale)
+			if !ev.retried[stale] {
+				ev.retried[stale] = true
+				delete(ev.memo, stale)
+			}
 		}
 		ev.provisional = ev.provisional[:mark]
 	}
@@ -106,6 +110,9 @@ func (ev *evaluator) compute(v *flow.Value) []Path {
 		var paths []Path
 		for _, arg := range v.Args {
 			paths = append(paths, ev.paths(arg)...)
+		}
+		if name, ok := v.Expr.(*ast.Ident); ok {
+			paths = ev.withTestedEntries(paths, name) // the path may be kept for later
 		}
 		return ev.converted(v, paths)
 	}

@@ -189,10 +189,12 @@ func isSelector(e ast.Expr) bool {
 func (fn *function) evaluator() *evaluator {
 	if fn.ev == nil {
 		fn.ev = &evaluator{
-			Func:   flow.New(fn.pkg.pass.TypesInfo, fn.decl),
-			fn:     fn,
-			memo:   map[*flow.Value][]Path{},
-			active: map[*flow.Value]int{},
+			Func:    flow.New(fn.pkg.pass.TypesInfo, fn.decl),
+			fn:      fn,
+			memo:    map[*flow.Value][]Path{},
+			claimed: map[flow.ID]*flow.Value{},
+			retried: map[*flow.Value]bool{},
+			active:  map[*flow.Value]int{},
 		}
 	}
 	return fn.ev

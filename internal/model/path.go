@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
@@ -229,7 +230,7 @@ func (p Path) Name() string {
 			name = s.Text
 		}
 	}
-	return name
+	return cmp.Or(name, "a name that the helper adds")
 }
 
 // mapTaints returns p with f applied to the head and to every step.

@@ -21,14 +21,25 @@ func (v Vets) when(outcome bool) ParamSet {
 
 // refined applies to the paths of v what the conditions on the way to at have proved.
 func (ev *evaluator) refined(paths []Path, v *flow.Value, at ast.Node) []Path {
-	if t := taintOf(paths); t.Raw == 0 && !t.has(climbs|listed) || !ev.fn.mayProve() || len(ev.claimGates()) == 0 {
-		return paths
+	if t := taintOf(paths); t.Raw == 0 && !t.has(climbs) || !t.has(climbs) && !ev.fn.mayProve() {
+		return ev.withTestedEntries(paths, at)
 	}
 	open := ev.unvetted(v, at, map[*flow.Value]Taint{})
+	return mapPaths(ev.withTestedEntries(paths, at), func(p Path) Path {
+		return p.mapTaints(func(t Taint) Taint { return t.limitedTo(open) })
+	})
+}
+
+// withTestedEntries makes a listed name fixed where its entry is known not to be a link.
+func (ev *evaluator) withTestedEntries(paths []Path, at ast.Node) []Path {
+	isListed := func(s Step) bool { return s.entry != nil && s.Taint.varies() }
+	if !slices.ContainsFunc(paths, func(p Path) bool { return slices.ContainsFunc(p.Steps, isListed) }) {
+		return paths
+	}
 	return mapPaths(paths, func(p Path) Path {
-		p = p.mapTaints(func(t Taint) Taint { return t.limitedTo(open) })
+		p.Steps = slices.Clone(p.Steps)
 		for i, s := range p.Steps {
-			if s.entry != nil && ev.Passes(at, ev.claims[claim{notALink, ev.ID(s.entry)}]) {
+			if isListed(s) && ev.Passes(at, ev.gatesProving(notALink)[ev.ID(s.entry)]) {
 				p.Steps[i].Taint = Taint{}
 			}
 		}
@@ -43,7 +54,7 @@ func (ev *evaluator) unvetted(v *flow.Value, at ast.Node, memo map[*flow.Value]T
 	}
 	memo[v] = Taint{}
 	own := ev.taint(v)
-	if own.Raw == 0 && !own.has(climbs) || ev.Passes(at, ev.claims[claim{staysLocal, ev.identity(v)}]) {
+	if own.Raw == 0 && !own.has(climbs) || ev.Passes(at, ev.gatesProving(staysLocal)[ev.identity(v)]) {
 		return Taint{}
 	}
 	var inherited, open Taint
@@ -93,7 +104,6 @@ func (fn *function) mayProve() bool {
 
 var provingNames = []string{
 	"IsLocal", "ValidPath", "Localize", "Contains", "ContainsAny", "HasPrefix", "MatchString", "Base",
-	"IsDir", "IsRegular", "Type", "Mode", "FormValue", "PathValue", "Get",
 }
 
 func (r *routine) summariseVets() {
@@ -116,8 +126,8 @@ func (r *routine) summariseVets() {
 func (r *routine) vettedWhen(outcome bool, result int) ParamSet {
 	ev := r.fn.evaluator()
 	gates := map[int][]flow.Gate{}
-	for c, proving := range ev.claimGates() {
-		for param := range ev.provedParams(proof{c, ev.claimed[c]}).all {
+	for id, proving := range ev.gatesProving(staysLocal) {
+		for param := range ev.taint(ev.claimed[id]).Params.all {
 			gates[param] = append(gates[param], proving...)
 		}
 	}
@@ -129,8 +139,8 @@ func (r *routine) vettedWhen(outcome bool, result int) ParamSet {
 		}
 		var here ParamSet
 		if len(ret.Results) > 0 {
-			for _, p := range ev.proofs(ret.Results[len(ret.Results)-1], outcome) {
-				here |= ev.provedParams(p)
+			for _, p := range ev.proofs(staysLocal, ret.Results[len(ret.Results)-1], outcome) {
+				here |= ev.taint(p.value).Params
 			}
 		}
 		for param, proving := range gates {
@@ -144,13 +154,6 @@ func (r *routine) vettedWhen(outcome bool, result int) ParamSet {
 		return 0
 	}
 	return vetted
-}
-
-func (ev *evaluator) provedParams(p proof) ParamSet {
-	if p.kind != staysLocal {
-		return 0
-	}
-	return ev.taint(p.value).Params
 }
 
 // mayGive reports whether a returned bool can be outcome, or a returned error can be nil.

@@ -1,6 +1,7 @@
 package fixes
 
 import (
+	"fmt"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -35,7 +36,7 @@ type confinement struct {
 // A confinedRoot is a directory parameter, placed before the first path that is under it.
 type confinedRoot struct {
 	site  *model.Site
-	param *ast.Ident
+	param *ast.Ident // nil if the helper is given the directory already
 	name  string
 }
 
@@ -103,8 +104,11 @@ func (d *draft) confineSite(c *confinement, t *target, site *model.Site, decl *a
 	})
 	if root < 0 {
 		root = len(c.roots)
-		name := c.body.locals.fresh(decl.Body.List[0], "dir", "rootDir", "baseDir")
-		c.roots = append(c.roots, confinedRoot{site, paramName(decl, index), name})
+		r := confinedRoot{site: site, name: d.paramHolding(c, t, t.dirs[site], inner)}
+		if r.name == "" {
+			r.param, r.name = paramName(decl, index), c.body.locals.fresh(decl.Body.List[0], "dir", "rootDir", "baseDir")
+		}
+		c.roots = append(c.roots, r)
 	}
 	param := slices.Index(c.body.Params, sig.Params().At(index))
 	for i, s := range inner {
@@ -124,6 +128,19 @@ func (d *draft) confineSite(c *confinement, t *target, site *model.Site, decl *a
 	return true
 }
 
+// paramHolding returns the name of a parameter that is given the root and keeps it, or "".
+func (d *draft) paramHolding(c *confinement, t *target, dir *rootDir, inner []*model.Site) string {
+	for i, arg := range t.call.Args[:min(len(t.call.Args), c.callee.Signature().Params().Len())] {
+		v := c.callee.Signature().Params().At(i)
+		if dir.capture == nil && !dir.Respelled && isPlainString(v.Type()) && len(c.body.Defs(v)) == 1 &&
+			d.key(&rootDir{Anchor: model.Anchor{Expr: arg}}) == d.key(dir) &&
+			!slices.ContainsFunc(inner, func(s *model.Site) bool { return c.body.lookup(v.Name(), s.Call) != v }) {
+			return v.Name()
+		}
+	}
+	return ""
+}
+
 func paramName(decl *ast.FuncDecl, index int) *ast.Ident {
 	var names []*ast.Ident
 	for _, field := range decl.Type.Params.List {
@@ -136,7 +153,7 @@ func paramName(decl *ast.FuncDecl, index int) *ast.Ident {
 func (c *confinement) shape() string {
 	var parts []string
 	for _, r := range c.roots {
-		parts = append(parts, r.param.Name)
+		parts = append(parts, fmt.Sprint(r.name, r.param))
 	}
 	for call, inner := range c.calls {
 		parts = append(parts, strconv.Itoa(int(call.Pos()))+":"+strconv.Itoa(inner.root))
@@ -148,7 +165,9 @@ func (c *confinement) shape() string {
 // edit makes the changes in the helper. under names the function that replaces an operation.
 func (c *confinement) edit(under func(*ops.Op) string) {
 	for _, r := range c.roots {
-		c.body.insert(r.param.Pos(), r.name+", ")
+		if r.param != nil {
+			c.body.insert(r.param.Pos(), r.name+", ")
+		}
 	}
 	calls := slices.SortedFunc(maps.Keys(c.calls), func(a, b *ast.CallExpr) int { return int(a.Lparen - b.Lparen) })
 	for _, call := range calls {
@@ -181,7 +200,9 @@ func (d *draft) confine(t *target) {
 		d.replace(model.LastName(t.call.Fun), d.helper(c.copied()))
 	}
 	for _, r := range c.roots {
-		d.insert(r.site.Arg.Pos(), d.dirText(t.dirs[r.site], t.call)+", ")
+		if r.param != nil {
+			d.insert(r.site.Arg.Pos(), d.dirText(t.dirs[r.site], t.call)+", ")
+		}
 	}
 }
 

@@ -55,13 +55,24 @@ func (d *draft) rejectBefore(site *model.Site, format string) bool {
 	}
 	insecure := d.qualifier(format, h.stmt) + "ErrInsecurePath"
 	header := "if !" + d.qualifier("path/filepath", h.stmt) + "IsLocal(" + name + ")"
-	if !h.reusesErr() || h.err.Kind() != types.ResultVar && d.Enclosing(h.stmt) == d.Decl {
+	if !d.readsErrLater(h) {
 		d.addLines(h.stmt, d.onFailure(h, header, insecure)...)
 		return true
 	}
 	lines := d.onFailure(h, header, h.errName())
 	d.addLines(h.stmt, slices.Insert(lines, 1, "\t"+h.errName()+" = "+insecure)...)
 	return true
+}
+
+// readsErrLater reports whether a bare return or a function literal may read the variable after the handler.
+func (d *draft) readsErrLater(h *handler) bool {
+	if !h.reusesErr() {
+		return false
+	}
+	if ret, ok := h.body[len(h.body)-1].(*ast.ReturnStmt); !ok || len(ret.Results) == 0 {
+		return true
+	}
+	return h.err.Kind() != types.ResultVar && slices.ContainsFunc(d.Uses(h.err), func(use *ast.Ident) bool { return d.Enclosing(use) != d.Enclosing(h.stmt) })
 }
 
 // assignsErr reports whether the handler needs its error to be a variable.

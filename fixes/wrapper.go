@@ -166,6 +166,23 @@ func (w *wrapper) failure(site *model.Site, err string) []string {
 	return []string{strings.TrimSpace("return " + strings.Join(results, ", "))}
 }
 
+// canFail reports whether callers can cope with what failure returns. They may not expect nil.
+func (w *wrapper) canFail(site *model.Site) bool {
+	results := resultTypes(w.d.info, w.call)
+	if len(results) == 0 || flow.IsError(results[len(results)-1]) || haltBelow(site, map[*model.Site]bool{}) != nil {
+		return true
+	}
+	switch results[0].Underlying().(type) {
+	case *types.Pointer, *types.Interface, *types.Signature, *types.Chan:
+	default:
+		return true
+	}
+	decl := w.d.declOf(w.callee)
+	return len(results) > 1 || decl != nil && slices.ContainsFunc(flow.New(w.d.info, decl).Returns(decl), func(ret *ast.ReturnStmt) bool {
+		return len(ret.Results) == 1 && w.d.info.Types[ret.Results[0]].IsNil()
+	})
+}
+
 // haltingCall returns how a helper without an error result stops the program when its own call fails, or "".
 func (w *wrapper) haltingCall(site *model.Site, err string) string {
 	halt := haltBelow(site, map[*model.Site]bool{})
@@ -173,8 +190,11 @@ func (w *wrapper) haltingCall(site *model.Site, err string) string {
 		return ""
 	}
 	callee := flow.Callee(w.d.info, halt)
-	if callee != nil && callee.Signature().Recv() == nil && callee.Signature().Variadic() && !slices.Contains(w.params, callee.Pkg().Name()) {
+	if callee != nil && callee.Signature().Recv() == nil && !slices.Contains(w.params, callee.Pkg().Name()) {
 		switch name, params := w.qualifier(callee.Pkg())+callee.Name(), callee.Signature().Params(); {
+		case params.Len() == 1 && flow.IsError(params.At(0).Type()):
+			return name + "(" + err + ")"
+		case !callee.Signature().Variadic():
 		case params.Len() == 1 && types.IsInterface(params.At(0).Type().(*types.Slice).Elem()):
 			return name + "(" + err + ")"
 		case params.Len() == 2 && flow.IsText(params.At(0).Type()):
@@ -319,6 +339,9 @@ func (d *draft) checkInWrapper(t *target, sites []*model.Site) string {
 	w := d.newWrapper(t.call)
 	if w == nil || slices.ContainsFunc(sites, func(site *model.Site) bool { _, ok := w.param(site); return !ok }) {
 		return d.checkAround(t, sites)
+	}
+	if !w.canFail(sites[0]) {
+		return "the helper has no way to report a failure"
 	}
 	var lines, dirs []string
 	for _, site := range sites {

@@ -152,10 +152,28 @@ func (c *boundCall) throughHelper(object *types.Func) {
 			}
 		}
 		for j, u := range uses[i] {
-			uses[i][j].paths = ev.refined(u.paths, v, c.call)
+			uses[i][j].paths = mapPaths(ev.refined(u.paths, v, c.call), c.descending)
 		}
 		ev.judge(site, v, uses[i])
 	}
+}
+
+// descending makes a listed name fixed when a walker calls itself with the
+// entry too: it is the entry's type that tells it whether to go on.
+func (c *boundCall) descending(p Path) Path {
+	if c.local == nil || !flow.Contains(c.local.node, c.call) {
+		return p
+	}
+	p.Steps = slices.Clone(p.Steps)
+	for i, s := range p.Steps {
+		if s.entry != nil && slices.ContainsFunc(c.operands, func(arg ast.Expr) bool {
+			tested := c.ev.testedEntry(arg, true)
+			return c.ev.describedEntry(c.ev.Value(arg)) == s.entry || len(tested) > 0 && tested[0].value == s.entry
+		}) {
+			p.Steps[i].Taint = Taint{}
+		}
+	}
+	return p
 }
 
 // handedOver is withHead for a sink. Where the helper adds the variable name,

@@ -9,7 +9,7 @@ import (
 	"github.com/rootfix/rootfix/internal/outline"
 )
 
-// A reach holds, for each package, the names that the code kept so far
+// A reach holds, for each package, the names that some code
 // mentions in it. It goes by spelling alone: a local that shares a name with a
 // declaration keeps that declaration too, so it errs only by keeping too much.
 type reach map[*Package]map[string]bool
@@ -71,7 +71,7 @@ type decl struct {
 // prune cuts a package down to the declarations that are wanted of it and
 // those that they mention, without function bodies. A type keeps all of its
 // methods, since an interface can need them unmentioned.
-func (r reach) prune(p *Package, sources []*source) {
+func (r reach) prune(sources []*source, wanted map[string]bool) {
 	pending, always := declarations(sources)
 	var queue []decl
 	keep := func(name []byte) {
@@ -80,7 +80,7 @@ func (r reach) prune(p *Package, sources []*source) {
 			delete(pending, string(name))
 		}
 	}
-	for _, name := range slices.AppendSeq(always, maps.Keys(r[p])) {
+	for _, name := range slices.AppendSeq(always, maps.Keys(wanted)) {
 		keep([]byte(name))
 	}
 	for ; len(queue) > 0; queue = queue[1:] {

@@ -2,55 +2,70 @@ package load
 
 import (
 	"context"
+	"maps"
 	"os"
 	"runtime"
-	"slices"
-
-	"golang.org/x/sync/errgroup"
+	"sync"
 
 	"github.com/rootfix/rootfix/internal/outline"
 )
 
-// read sets the Content of the files that must be parsed. It goes from
-// importers to their imports, so that all that is wanted of a package is
-// known before it is read.
+// read sets the Content of the files that must be parsed. A package waits for
+// its importers, so that all that is wanted of it is known before it is read.
 func (g *Graph) read(ctx context.Context, analysed func(*Package) bool) error {
-	r := reach{}
-	for _, p := range slices.Backward(g.Packages) {
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if p.Path == "unsafe" || !p.Named && r[p] == nil {
-			continue
-		}
-		p.needed, p.whole = true, p.Named || analysed(p)
-		sources := g.readFiles(p)
-		if !p.whole {
-			r.prune(p, sources)
-			continue
-		}
-		for _, s := range sources {
-			outline.Mentions(s.Content, func(m outline.Mention) { r.follow(s, m) })
+	wanted, importers := reach{}, map[*Package]*sync.WaitGroup{}
+	for _, p := range g.Packages {
+		wanted[p], importers[p] = map[string]bool{}, new(sync.WaitGroup)
+		for _, dep := range p.Imports {
+			importers[dep].Add(1)
 		}
 	}
-	return nil
-}
-
-func (g *Graph) readFiles(p *Package) []*source {
-	sources := make([]*source, len(p.Files))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, f := range p.Files {
-		group.Go(func() (err error) {
-			if f.Content = g.overlay[f.Name]; f.Content == nil {
-				f.Content, err = os.ReadFile(f.Name) //rootfix:ignore the compiler follows a linked source file too
+	var mu sync.Mutex
+	var running sync.WaitGroup
+	slots := make(chan struct{}, runtime.GOMAXPROCS(0))
+	for _, p := range g.Packages {
+		running.Go(func() {
+			importers[p].Wait()
+			slots <- struct{}{}
+			var uses reach
+			if ctx.Err() == nil && p.Path != "unsafe" && (p.Named || len(wanted[p]) > 0) {
+				p.needed, p.whole = true, p.Named || analysed(p)
+				uses = g.readPackage(p, wanted[p])
 			}
-			sources[i] = newSource(p, f)
-			return err
+			<-slots
+			mu.Lock()
+			defer mu.Unlock()
+			for _, dep := range p.Imports {
+				maps.Copy(wanted[dep], uses[dep])
+				importers[dep].Done()
+			}
 		})
 	}
-	if err := group.Wait(); err != nil {
-		p.Errors = append(p.Errors, Error{Message: err.Error()})
+	running.Wait()
+	return ctx.Err()
+}
+
+// readPackage returns the names that what it keeps of p uses in p's imports.
+func (g *Graph) readPackage(p *Package, wanted map[string]bool) reach {
+	var sources []*source
+	for _, f := range p.Files {
+		if f.Content = g.overlay[f.Name]; f.Content == nil {
+			content, err := os.ReadFile(f.Name) //rootfix:ignore the compiler follows a linked source file too
+			if err != nil {
+				p.Errors = append(p.Errors, Error{Message: err.Error()})
+				continue
+			}
+			f.Content = content
+		}
+		sources = append(sources, newSource(p, f))
 	}
-	return sources
+	uses := reach{}
+	if !p.whole {
+		uses.prune(sources, wanted)
+		return uses
+	}
+	for _, s := range sources {
+		outline.Mentions(s.Content, func(m outline.Mention) { uses.follow(s, m) })
+	}
+	return uses
 }

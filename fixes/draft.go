@@ -159,7 +159,7 @@ func (d *draft) wrap(n ast.Node, before, after string) {
 func (d *draft) addLines(stmt ast.Stmt, lines ...string) {
 	pos, comments := stmt.Pos(), d.file.Comments
 	if i := sort.Search(len(comments), func(i int) bool { return comments[i].Pos() >= pos }); i > 0 {
-		if above := comments[i-1]; d.file.Line(above.End())+1 == d.file.Line(pos) && d.file.StartsLine(above.Pos()) {
+		if above := comments[i-1]; d.file.Line(above.End())+1 == d.file.Line(pos) && d.file.ownsLine(above) {
 			pos = above.Pos()
 		}
 	}

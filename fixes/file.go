@@ -49,6 +49,7 @@ func newPkgFacts(pass *analysis.Pass) *pkgFacts {
 type file struct {
 	*source.File
 	goMinor     int
+	broken      *bool
 	constrained bool // some builds of the package leave it out
 	imports     map[string]importName
 	mentions    map[*ast.ImportSpec][]token.Pos
@@ -67,6 +68,23 @@ func (p *pkgFacts) editable(syntax *ast.File) (*file, string) {
 		return f, ""
 	}
 	return nil, "the file cannot be read as it was parsed"
+}
+
+// isBroken reports whether the parser had to guess, so that positions cannot be trusted.
+func (f *file) isBroken() bool {
+	if f.broken == nil {
+		f.broken = new(bool)
+		for n := range ast.Preorder(f.File.File) {
+			switch n := n.(type) {
+			case *ast.BadDecl, *ast.BadStmt, *ast.BadExpr:
+				*f.broken = true
+			case *ast.BlockStmt:
+				*f.broken = *f.broken || !n.Rbrace.IsValid()
+			}
+			*f.broken = *f.broken || n.End() > f.EOF()
+		}
+	}
+	return *f.broken
 }
 
 func (p *pkgFacts) file(syntax *ast.File) *file {

@@ -36,13 +36,13 @@ func (d *draft) handlerOf(call *ast.CallExpr) *handler {
 	}
 	h := &handler{stmt: stmt}
 	if ret, ok := stmt.(*ast.ReturnStmt); ok && len(ret.Results) == 1 && ret.Results[0] == call {
-		if own := d.Signature(d.Enclosing(ret)).Results(); flow.IsError(own.At(own.Len() - 1).Type()) {
+		if own := d.Signature(d.Enclosing(ret)).Results(); own.Len() == len(results) && flow.IsError(own.At(own.Len()-1).Type()) {
 			return h
 		}
 		return nil
 	}
 	h.assign, _ = d.Parent(call).(*ast.AssignStmt)
-	if h.assign == nil || len(h.assign.Rhs) != 1 || !flow.IsError(d.info.TypeOf(h.assign.Lhs[len(h.assign.Lhs)-1])) {
+	if h.assign == nil || len(h.assign.Lhs) != len(results) || len(h.assign.Rhs) != 1 || !flow.IsError(d.info.TypeOf(h.assign.Lhs[len(h.assign.Lhs)-1])) {
 		return nil
 	}
 	if h.err = d.Local(h.assign.Lhs[len(h.assign.Lhs)-1]); h.err == nil || mentionsName(d.info, call, h.err.Name()) {
@@ -276,8 +276,8 @@ func (d *draft) errorVariable(h *handler) string {
 
 func (d *draft) declaresOnly(assign *ast.AssignStmt, v *types.Var) bool {
 	return !slices.ContainsFunc(assign.Lhs, func(lhs ast.Expr) bool {
-		id := lhs.(*ast.Ident)
-		return id.Name != "_" && d.info.Defs[id] != nil && d.info.Defs[id] != v
+		id, ok := lhs.(*ast.Ident)
+		return ok && id.Name != "_" && d.info.Defs[id] != nil && d.info.Defs[id] != v
 	})
 }
 

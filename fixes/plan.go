@@ -53,7 +53,11 @@ func Plan(pass *analysis.Pass, sites []*model.Site, opts rewrite.Options) (map[*
 		}
 		if slices.ContainsFunc(sites[:n], p.enabled) {
 			p.hasSites[sites[0].Func.Decl] = true
-			if file, reason := p.editable(sites[0].File); reason == "" {
+			file, reason := p.editable(sites[0].File)
+			if reason == "" && file.isBroken() {
+				reason = "the file has syntax errors"
+			}
+			if reason == "" {
 				functions = append(functions, newFunction(p.pkgFacts, file, sites[:n]))
 			} else {
 				p.decline(sites[:n], reason)

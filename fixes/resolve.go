@@ -26,6 +26,10 @@ func checksFor(site *model.Site) (checks []pathCheck, ok bool) {
 	for _, use := range site.Uses {
 		c := pathCheck{"%s", use.Follow}
 		steps := slices.DeleteFunc(slices.Clone(use.Steps), func(s model.Step) bool { return s.Op != model.Dir && s.Op != model.Join && s.Op != model.Append })
+		// If the call does not follow the last element, only the directory matters, however the name ends.
+		for !c.follow && len(steps) > 0 && steps[len(steps)-1].IsWithinElement() {
+			steps, c.follow = steps[:len(steps)-1], steps[len(steps)-1].Op == model.Join
+		}
 		// The directory of a path is covered by the path's own parent check, and so are those above it.
 		for len(steps) > 0 && steps[len(steps)-1].Op == model.Dir {
 			steps, c.follow = steps[:len(steps)-1], false

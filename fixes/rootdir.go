@@ -172,6 +172,9 @@ func (p *pkgFacts) fieldType(t types.Type, fields string) types.Type {
 
 func (p *pkgFacts) fieldChain(t types.Type, fields string) (chain []*types.Var) {
 	for _, name := range strings.Split(fields, ".")[1:] {
+		if t == nil {
+			return append(chain, nil)
+		}
 		object, _, _ := types.LookupFieldOrMethod(t, true, p.pass.Pkg, name)
 		field, _ := object.(*types.Var)
 		if chain = append(chain, field); field == nil {

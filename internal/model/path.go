@@ -86,6 +86,11 @@ func (s Step) nests() bool {
 	return s.Taint.nests() || s.Const && strings.ContainsAny(strings.Trim(s.Text, separators), separators)
 }
 
+// IsWithinElement reports whether the step adds fixed text without a separator.
+func (s Step) IsWithinElement() bool {
+	return (s.Op == Join || s.Op == Append && !s.Child) && !s.Taint.varies() && !s.climbsByDesign() && !(s.Const && strings.ContainsAny(s.Text, separators))
+}
+
 func (s Step) climbsByDesign() bool {
 	return s.Const && slices.Contains(strings.FieldsFunc(s.Text, isSeparator), "..")
 }

@@ -26,6 +26,7 @@ var pathForms = []pathForm{
 	{"p# := filepath.Join(ROOT, NAME)\nif n > 1 {\np# = filepath.Join(ROOT, \"old\", NAME)\n}", `p#`},
 	{"p# := filepath.Join(ROOT, NAME)\nNAME = next(NAME)", `p#`},
 	{"p# := filepath.Join(ROOT, NAME)\nROOT = next(ROOT)", `p#`},
+	{"p# := ROOT\nif n > 1 {\np# = filepath.Join(ROOT, NAME)\n}", `p#`},
 	{`k#, p# := n, filepath.Join(ROOT, NAME)` + "\nnote(k#)", `p#`},
 	{"p#, err# := checkedUnder(ROOT, NAME)\nif err := err#; err != nil {\nFAIL\n}", `p#`},
 }
@@ -46,6 +47,11 @@ var plainSinks = []string{
 	`os.Rename("staged", PATH)`,
 	`os.Rename(filepath.Join(ROOT, NAME+".new"), PATH)`,
 	`store(PATH)`,
+	`replace(PATH, mode)`,
+	`Publish(PATH)`,
+	`erase(PATH)`,
+	`new(disk).wipe(PATH)`,
+	`duplicate(filepath.Join(backup, NAME), PATH)`,
 	`tw.WriteHeader(&tar.Header{Name: NAME + "/data", Linkname: PATH})`,
 }
 
@@ -77,7 +83,7 @@ var plainHandlers = []string{
 	"switch err := CALL; {\ncase err != nil:\nFAIL\n}",
 	"select {\ncase errs <- CALL:\ndefault:\n}",
 	"for CALL != nil {\nn++\n}",
-	"note(func() error { return CALL })",
+	"note(func() error {\nreturn CALL\n})",
 }
 
 var valueHandlers = []string{
@@ -148,4 +154,33 @@ func checkedUnder(dir, name string) (string, error) {
 }
 
 func store(file string) error { return os.WriteFile(file, nil, 0o600) }
+
+func replace(file string, mode os.FileMode) error {
+	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
+		return err
+	}
+	if err := ioutil.WriteFile(file+".tmp", nil, mode); err != nil {
+		return err
+	}
+	return os.Rename(file+".tmp", file)
+}
+
+func Publish(file string) error { return os.Chmod(file, 0o644) }
+
+func erase[T ~string](file T) error { return os.Remove(string(file)) }
+
+type disk struct{}
+
+func (disk) wipe(file string) error {
+	defer func() { note(os.Remove(file + ".lock")) }()
+	return os.RemoveAll(file)
+}
+
+func duplicate(from, to string) error {
+	data, err := os.ReadFile(from)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(to, data, 0o600)
+}
 `

@@ -4,22 +4,18 @@
 import assert from "node:assert/strict";
 import { chromium, type Page } from "playwright-core";
 
-async function command(page: Page, name: string): Promise<void> {
-  await page.keyboard.press("F1");
-  await page.locator(".quick-input-box input").fill(`>${name}`);
-  await page.locator(".quick-input-list .monaco-list-row", { hasText: name }).first().click();
-}
-
-async function openQuickFixes(page: Page): Promise<void> {
-  // The first press can come before the server has answered.
+// A menu opened before the server has answered is missing, or lacks the fix.
+async function openQuickFixes(page: Page, fix: string): Promise<void> {
   for (let attempt = 1; ; attempt++) {
+    await page.locator(".view-line", { hasText: "os.MkdirAll" }).getByText("Dir", { exact: true }).click();
     await page.keyboard.press("Control+Period");
     try {
-      return await page.locator(".action-widget .monaco-list-row.action").first().waitFor({ timeout: 5000 });
+      return await page.locator(".action-widget .monaco-list-row.focused", { hasText: fix }).waitFor({ timeout: 10_000 });
     } catch (error) {
-      if (attempt === 20) {
+      if (attempt === 12) {
         throw error;
       }
+      await page.keyboard.press("Escape");
     }
   }
 }
@@ -27,18 +23,14 @@ async function openQuickFixes(page: Page): Promise<void> {
 async function drive(page: Page, fix: string, screenshot?: string): Promise<void> {
   await page.locator(".explorer-item", { hasText: "store.go" }).click();
   await page.locator(".squiggly-warning").first().waitFor();
-  await page.keyboard.press("Control+b");
-  await command(page, "View: Focus Problems");
-  const problem = (source: string) => page.locator(".markers-panel .monaco-list-row", { hasText: source }).first();
-  await problem("rootstrict").waitFor();
+  await page.locator(".activitybar .codicon-explorer-view-icon").click();
+  await page.locator("#status\\.problems").click();
+  for (const source of ["rootwrite", "rootstrict"]) {
+    await page.locator(".markers-panel .monaco-list-row", { hasText: source }).first().waitFor();
+  }
   assert.deepEqual(await page.locator(".notification-list-item-message").allInnerTexts(), []);
-  await problem("rootwrite").dblclick();
-  await page.mouse.move(0, 0);
-  await page.keyboard.press("ArrowLeft");
-  await openQuickFixes(page);
 
-  const first = page.locator(".action-widget .monaco-list-row.action").first();
-  assert.equal(await first.locator(".title").innerText(), fix);
+  await openQuickFixes(page, fix);
   if (screenshot) {
     await page.screenshot({ path: screenshot });
   }
@@ -52,7 +44,7 @@ async function main([executablePath, url, fix, screenshot]: string[]): Promise<v
   assert.ok(executablePath && url && fix, "usage: node drive.js CHROMIUM URL FIX [SCREENSHOT]");
   const browser = await chromium.launch({ executablePath });
   try {
-    const page = await browser.newPage({ viewport: { width: 1000, height: 790 } });
+    const page = await browser.newPage({ viewport: { width: 1000, height: 860 } });
     page.setDefaultTimeout(120_000);
     await page.route((target) => target.host !== new URL(url).host, (route) => route.abort());
     await page.goto(url);

@@ -37,6 +37,9 @@ func (p *pkgFacts) readDirectory() *directory {
 	if root, err := os.OpenRoot(path); err == nil {
 		defer root.Close()
 		names, _ := fs.Glob(root.FS(), "*.go")
+		if !slices.ContainsFunc(names, func(name string) bool { return loaded[name] }) {
+			names = nil // the package is not on disk, or not here
+		}
 		for _, name := range names {
 			if !loaded[name] {
 				text, _ := root.ReadFile(name)

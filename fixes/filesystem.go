@@ -24,7 +24,7 @@ func (d *draft) fileSystem(t *target) bool {
 		d.decline(t, "the file system is made or used elsewhere too")
 		return true
 	}
-	helper, strategy, reason := d.fileSystemHelper()
+	helper, strategy, reason := d.fileSystemHelper(site.Op)
 	if reason != "" || d.inPlaceOnly && !flow.Contains(t.call, made) {
 		d.decline(t, cmp.Or(reason, "another finding in this function must be fixed first"))
 		return true
@@ -50,9 +50,9 @@ func (d *draft) fileSystem(t *target) bool {
 	return true
 }
 
-func (d *draft) fileSystemHelper() (template, rewrite.Strategy, string) {
+func (d *draft) fileSystemHelper(op *ops.Op) (template, rewrite.Strategy, string) {
 	switch {
-	case d.strategy != rewrite.Resolve && d.file.goMinor >= 24:
+	case d.strategy != rewrite.Resolve && d.file.goMinor >= op.Since:
 		return rootFS, rewrite.Root, ""
 	case d.strategy == rewrite.Root:
 		return template{}, "", "os.Root needs Go 1.24"

@@ -40,11 +40,19 @@ type planner struct {
 
 // Plan returns the outcome for each site whose rule is on, and the
 // declarations whose planning failed. Sites must be in source order.
-func Plan(pass *analysis.Pass, sites []*model.Site, opts rewrite.Options) (map[*model.Site]rewrite.Outcome, []model.Failure) {
+func Plan(pass *analysis.Pass, sites []*model.Site, opts rewrite.Options) (outcomes map[*model.Site]rewrite.Outcome, failures []model.Failure) {
 	if len(sites) == 0 {
 		return nil, nil
 	}
 	p := &planner{pkgFacts: newPkgFacts(pass), opts: opts, outcomes: map[*model.Site]rewrite.Outcome{}}
+	// Each draft recovers by itself. This is for what they share.
+	defer func(all []*model.Site) {
+		if r := recover(); r != nil {
+			clear(p.outcomes)
+			p.decline(all, "planning it failed")
+			outcomes, failures = p.outcomes, []model.Failure{{Decl: all[0].Func.Decl, Reason: model.Describe(r)}}
+		}
+	}(sites)
 	var functions []*function
 	for len(sites) > 0 {
 		n := 1

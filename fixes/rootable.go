@@ -25,7 +25,7 @@ func (d *draft) rootObstacle(t *target) string {
 		return ""
 	case op == nil:
 		return "the call is inside a helper that cannot be given the root"
-	case op.Kind == ops.Serve && d.file.goMinor >= 24 && !t.dirs[site].onceOnly:
+	case op.Kind == ops.Serve && d.file.goMinor >= op.Since && !t.dirs[site].onceOnly:
 		return ""
 	case op.Kind == ops.Serve:
 		return "os.Root needs Go 1.24"

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"fmt"
 	"go/ast"
 	"go/types"
 	"slices"
@@ -208,8 +209,10 @@ func (c *boundCall) climbingArg(p Path) (arg ast.Expr) {
 	return arg
 }
 
-// maxSinks is how many uses of one parameter a summary tells apart.
-const maxSinks = 16
+const (
+	maxSinks   = 16   // uses of one parameter whose steps a summary tells apart
+	maxSummary = 5000 // uses in one summary
+)
 
 // leave adds a use to the summary of the function whose parameters it depends on.
 func (ev *evaluator) leave(sink Sink) {
@@ -220,14 +223,14 @@ func (ev *evaluator) leave(sink Sink) {
 		for param = range p.taint().Raw.all {
 		}
 	}
-	if param < 0 || param >= maxParams || p.In != "" || ev.opensRoot(p) {
+	if param < 0 || p.In != "" || ev.opensRoot(p) {
 		return
 	}
 	r := ev.fn.routine(ev.Defs(ev.Params[param])[0].Node)
 	sink.Path = p.portable()
 	similar := 0
 	for i, s := range r.Sinks {
-		if s.Path.Head.Kind != p.Head.Kind || s.Path.Head.Param != p.Head.Param {
+		if s.Path.Head.Kind != p.Head.Kind || s.Path.Head.Param != p.Head.Param || s.Path.Head.Fields != p.Head.Fields {
 			continue
 		}
 		if s.Op == sink.Op && s.Write == sink.Write && s.Follow == sink.Follow && s.local == sink.local &&
@@ -242,8 +245,8 @@ func (ev *evaluator) leave(sink Sink) {
 	if similar >= maxSinks && len(p.Steps) > 0 && (len(p.Steps) > 1 || p.Steps[0].Text != "") {
 		sink.Path.Steps = []Step{{Op: Append, Child: p.startsBelowHead(), Taint: p.tail()}}
 		ev.leave(sink)
-	} else if similar < 4*maxSinks {
-		r.Sinks = append(r.Sinks, sink)
+	} else if r.Sinks = append(r.Sinks, sink); len(r.Sinks) > maxSummary {
+		panic(flow.LimitError(fmt.Sprintf("its parameters reach file operations in more than %d different ways", maxSummary)))
 	}
 }
 

@@ -6,7 +6,7 @@ import "math/bits"
 type ParamSet uint64
 
 // maxParams is how many parameters of a declaration are told apart.
-// Later ones are still roots and variable names, but are not followed to callers.
+// A name made from a later one counts as variable, whatever callers pass.
 const maxParams = 64
 
 func paramBit(index int) ParamSet {

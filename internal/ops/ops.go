@@ -32,7 +32,7 @@ type Op struct {
 	Kind   Kind
 	Args   []Arg
 	Method string // the equivalent method of os.Root, if any
-	Since  int    // the minor Go version that has Method
+	Since  int    // the first minor Go version with an os.Root fix, or 0
 	Perm   int    // the argument that os.Root wants free of mode bits, or 0
 }
 
@@ -80,18 +80,18 @@ var All = []*Op{
 	{Name: "io/ioutil.ReadDir", Args: reads},
 	{Name: "path/filepath.Walk", Kind: Walk, Args: readsLeaf},
 	{Name: "path/filepath.WalkDir", Kind: Walk, Args: readsLeaf},
-	{Name: "net/http.ServeFile", Kind: Serve, Args: []Arg{{Index: 2, Follow: true}}},
+	{Name: "net/http.ServeFile", Kind: Serve, Args: []Arg{{Index: 2, Follow: true}}, Since: 24},
 
-	{Name: "io/fs.ReadFile", Kind: InFS, Args: readsName},
-	{Name: "io/fs.ReadDir", Kind: InFS, Args: readsName},
-	{Name: "io/fs.Stat", Kind: InFS, Args: readsName},
-	{Name: "io/fs.WalkDir", Kind: InFS, Args: readsName},
-	{Name: "io/fs.FS.Open", Kind: InFS, Args: readsName},
-	{Name: "net/http.Dir.Open", Kind: InFS, Args: readsName},
-	{Name: "net/http.FileSystem.Open", Kind: InFS, Args: readsName},
-	{Name: "net/http.ServeFileFS", Kind: InFS, Args: []Arg{{Index: 3, Follow: true}}},
-	{Name: "net/http.FileServer", Kind: InFS, Args: reads},
-	{Name: "net/http.FileServerFS", Kind: InFS, Args: reads},
+	{Name: "io/fs.ReadFile", Kind: InFS, Args: readsName, Since: 24},
+	{Name: "io/fs.ReadDir", Kind: InFS, Args: readsName, Since: 24},
+	{Name: "io/fs.Stat", Kind: InFS, Args: readsName, Since: 24},
+	{Name: "io/fs.WalkDir", Kind: InFS, Args: readsName, Since: 24},
+	{Name: "io/fs.FS.Open", Kind: InFS, Args: readsName, Since: 24},
+	{Name: "net/http.Dir.Open", Kind: InFS, Args: readsName, Since: 24},
+	{Name: "net/http.FileSystem.Open", Kind: InFS, Args: readsName, Since: 24},
+	{Name: "net/http.ServeFileFS", Kind: InFS, Args: []Arg{{Index: 3, Follow: true}}, Since: 24},
+	{Name: "net/http.FileServer", Kind: InFS, Args: reads, Since: 24},
+	{Name: "net/http.FileServerFS", Kind: InFS, Args: reads, Since: 24},
 
 	{Name: "archive/zip.Writer.Create", Kind: Entry, Args: addsEntry},
 	{Name: "archive/zip.Writer.CreateHeader", Kind: Header, Args: addsEntry},

@@ -30,7 +30,7 @@ func checksFor(site *model.Site) (checks []pathCheck, ok bool) {
 		for !c.follow && len(steps) > 0 && steps[len(steps)-1].IsWithinElement() {
 			steps, c.follow = steps[:len(steps)-1], steps[len(steps)-1].Op == model.Join
 		}
-		// The directory of a path is covered by the path's own parent check, and so are those above it.
+		// The directory of a path is covered by the path's own parent check.
 		for len(steps) > 0 && steps[len(steps)-1].Op == model.Dir {
 			steps, c.follow = steps[:len(steps)-1], false
 		}
@@ -39,7 +39,7 @@ func checksFor(site *model.Site) (checks []pathCheck, ok bool) {
 			switch {
 			case s.Op == model.Dir:
 				c.path = "${path/filepath}Dir(" + c.path + ")"
-			case !s.Const || strings.Contains(s.Text, ".."):
+			case !s.Const:
 				return nil, false
 			case s.Op == model.Join:
 				c.path = "${path/filepath}Join(" + c.path + ", " + quoted + ")"
@@ -75,6 +75,8 @@ func (d *draft) obstacleToChecking(site *model.Site, dir *rootDir) string {
 		return "os.CopyFS follows links below its destination, which no check can see"
 	case site.Rule == rule.Guard && (site.Category == "race" || site.Check != nil):
 		return "only os.Root mends this guard, since another check would race too"
+	case slices.ContainsFunc(site.Uses, func(u model.Use) bool { return model.Climbs(u.Steps) }):
+		return "the path leaves its root on purpose"
 	case !ok || len(checks) > maxChecks:
 		return "the helper adds names of its own to the path"
 	case dir.onceOnly:

@@ -102,12 +102,16 @@ func (p Path) IsSibling() bool {
 	return len(p.Steps) > 0 && p.Steps[0].Op == Append && !p.Steps[0].Child && p.Steps[0].Taint.varies()
 }
 
+// Climbs reports whether the steps lead above the directory of the path they start from.
+func Climbs(steps []Step) bool {
+	return !Path{Steps: append([]Step{{Op: Join, Child: true}}, steps...)}.staysBelow()
+}
+
 // StaysWith reports whether p is a parameter, or is made from one without
 // leaving its directory or changing how that is spelled.
 func (p Path) StaysWith(param int) bool {
-	inDirectory := Path{Steps: append([]Step{{Op: Join, Child: true}}, p.Steps...)}
 	return p.Head.Kind == parameter && p.Head.Param == param && p.Head.Fields == "" && !p.Head.Inexact &&
-		inDirectory.staysBelow() && !p.has(Abs) && !p.has(Resolve)
+		!Climbs(p.Steps) && !p.has(Abs) && !p.has(Resolve)
 }
 
 // IsBare reports whether p is just its head.

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"go/token"
 	"go/types"
-	"strings"
+	"regexp"
 )
 
 // errCgo accompanies the stand-in for package C. An import error makes the
@@ -24,7 +24,6 @@ func standInForC() *types.Package {
 	return pkg
 }
 
-// causedByCgo reports whether a type error comes from not knowing C's types.
-func causedByCgo(err types.Error) bool {
-	return strings.Contains(err.Msg, errCgo.Error()) || strings.Contains(err.Msg, "invalid type")
-}
+// causedByCgo matches the type errors that come from not knowing C's types,
+// or from using a declaration that cgo would generate.
+var causedByCgo = regexp.MustCompile(errCgo.Error() + `|invalid type|^undefined: _(cgo|Cgo|C[a-z0-9]+_)`)

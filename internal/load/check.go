@@ -71,7 +71,9 @@ func (g *Graph) check(p *Package, analysed bool) *Unit {
 // counts reports whether a type error is a fault in the package.
 func (p *Package) counts(err types.Error) bool {
 	switch {
-	case (p.seesC || p.Standard) && causedByCgo(err):
+	case p.seesC && !p.Named:
+		return false // without cgo a fault is not certain, and must not block its importers
+	case (p.seesC || p.Standard) && causedByCgo.MatchString(err.Msg):
 		return false
 	case p.whole:
 		return true

@@ -19,7 +19,7 @@ import (
 
 // listed is a package as go list prints it.
 type listed struct {
-	ImportPath, Name, Dir, ForTest    string
+	ImportPath, Name, Dir             string
 	Standard, DepOnly                 bool
 	GoFiles, CgoFiles, IgnoredGoFiles []string
 	Imports                           []string
@@ -29,7 +29,7 @@ type listed struct {
 }
 
 // Naming the fields spares the go command the work of computing the others.
-const listedFields = "ImportPath,Name,Dir,ForTest,Standard,DepOnly,GoFiles,CgoFiles,IgnoredGoFiles,Imports,ImportMap,Module,Error"
+const listedFields = "ImportPath,Name,Dir,Standard,DepOnly,GoFiles,CgoFiles,IgnoredGoFiles,Imports,ImportMap,Module,Error"
 
 var unmatchedWarning = regexp.MustCompile(`(?m)^go: warning: "(.*)" matched no packages`)
 
@@ -46,7 +46,7 @@ func List(ctx context.Context, cfg Config) (*Graph, error) {
 
 	byID := map[string]*Package{}
 	for _, l := range all {
-		if cfg.Tests && l.servesOnlyTests() {
+		if cfg.Tests && l.isTestMain() {
 			continue
 		}
 		p := newPackage(l, cfg.Dir, g.Env)
@@ -112,9 +112,9 @@ func (l *listed) path() string {
 	return path
 }
 
-// servesOnlyTests reports whether l is an external test or a test's main package.
-func (l *listed) servesOnlyTests() bool {
-	return !l.DepOnly && (l.ForTest != "" && l.ForTest != l.path() || l.Name == "main" && strings.HasSuffix(l.ImportPath, ".test"))
+// isTestMain reports whether l is the generated main package of a test.
+func (l *listed) isTestMain() bool {
+	return !l.DepOnly && l.Name == "main" && strings.HasSuffix(l.ImportPath, ".test")
 }
 
 func newPackage(l *listed, dir string, env Env) *Package {

@@ -113,6 +113,7 @@ type Size C.size_t
 
 func Home(key string) (string, Size) {
 	name := C.GoString(C.getenv(C.CString(key)))
+	C.free(_cgo_cmalloc(1))
 	return name, Size(C.strlen(nil))
 }
 -- user/user.go --

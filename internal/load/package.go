@@ -16,7 +16,7 @@ type Config struct {
 	Patterns []string
 	Tags     []string // nil leaves the tags in GOFLAGS in force
 	Env      []string // added to the go command's environment
-	// Tests adds, for each named package, a variant that includes its own test files.
+	// Tests adds, for each named package, a variant with its test files, and its external test.
 	Tests bool
 	// Overlay replaces the contents of files, by absolute name.
 	Overlay map[string][]byte

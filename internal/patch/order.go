@@ -8,7 +8,7 @@ import (
 
 // writeOrder returns the edited files, each after those that hold changes it
 // requires. Unless two files require each other, the package then compiles
-// wherever a kill stops the writing.
+// wherever a kill stops the writing. Other failures are undone.
 func writeOrder(fset *token.FileSet, changes []*rewrite.Change) []*token.File {
 	var files []*token.File
 	requires := map[*token.File][]*token.File{}

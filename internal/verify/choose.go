@@ -28,7 +28,7 @@ func configurationsOf(p *patch.Patch, base configuration) []configuration {
 		}
 	}
 	for _, name := range p.Package.IgnoredFiles {
-		if h := readHeader(name, nil); h != nil && h.pkg == p.Package.Name {
+		if h := readHeader(name, nil); h != nil && strings.TrimSuffix(h.pkg, "_test") == p.Package.Name {
 			excluded = append(excluded, h)
 		}
 	}

@@ -25,6 +25,7 @@ var cases = map[string]struct {
 	"syntax":     {map[string]string{"a.go": "=>func {"}, "a.go: expected"},
 	"unused":     {map[string]string{"a.go": "=>import \"os\""}, "imported and not used"},
 	"test":       {map[string]string{"a.go": "=>" + helper, "a_test.go": helper}, "helper redeclared"},
+	"external":   {map[string]string{"a.go": "func helper() {}=>func helper(int) {}", "export_test.go": "var Helper = helper", "x_test.go": "import \"m/external\"\nfunc init() { external.Helper() }"}, "x_test.go: not enough arguments"},
 	"otheros":    {map[string]string{"a.go": "=>" + helper, "a_plan9.go": helper}, "GOOS=plan9"},
 	"tagged":     {map[string]string{"a.go": "=>" + helper, "b_test.go": "//go:build slow && !fast\n" + helper}, "with -tags=slow"},
 	"missing":    {map[string]string{"a.go": "=>var _ = helper", "b.go": "//go:build !lite\n=>" + helper}, "with -tags=lite: a.go: undefined: helper"},
@@ -50,6 +51,9 @@ func TestPatches(t *testing.T) {
 	for pkg, c := range cases {
 		for name, text := range c.files {
 			header := "package " + pkg + "\n"
+			if name == "x_test.go" {
+				header = "package " + pkg + "_test\n"
+			}
 			if strings.HasPrefix(text, "//go:build") {
 				line, rest, _ := strings.Cut(text, "\n")
 				header, text = line+"\n\n"+header, rest

@@ -114,16 +114,17 @@ func (d *draft) write() {
 }
 
 func (d *draft) targets() (targets []*target) {
-	byCall := map[*ast.CallExpr]*target{}
+	type key struct {
+		call    *ast.CallExpr
+		isEntry bool
+	}
+	byCall := map[key]*target{}
 	for _, site := range d.sites {
-		t := byCall[site.Call]
+		k := key{site.Call, site.Uses[0].Op.IsArchive()}
+		t := byCall[k]
 		if t == nil {
 			t = &target{call: site.Call, dirs: map[*model.Site]*rootDir{}}
-			byCall[site.Call], targets = t, append(targets, t)
-		}
-		if len(t.sites) > 0 && t.first().Uses[0].Op.IsArchive() != site.Uses[0].Op.IsArchive() {
-			d.declined[site] = "another finding on this call must be fixed first"
-			continue
+			byCall[k], targets = t, append(targets, t)
 		}
 		t.sites = append(t.sites, site)
 	}

@@ -27,11 +27,16 @@ func (d *draft) rejectEntry(t *target) {
 	case len(t.sites) > 1 || d.fieldType(d.info.TypeOf(site.Arg), site.Fields) == nil ||
 		slices.ContainsFunc(site.Uses, func(u model.Use) bool { return u.Opaque }):
 		d.decline(t, "the helper builds the name itself")
-	case d.rejectBefore(site, format) || d.rejectInWrapper(site, format):
+	case d.rejectBefore(site, format) || !d.fixesPathOf(t.call) && d.rejectInWrapper(site, format):
 		d.accept(t, rewrite.Entry)
 	default:
 		d.decline(t, "the helper cannot be wrapped, and its error is not handled in a way that can be repeated")
 	}
+}
+
+// fixesPathOf reports whether the draft has changed the call already, so that it cannot be wrapped.
+func (d *draft) fixesPathOf(call *ast.CallExpr) bool {
+	return slices.ContainsFunc(d.sites, func(site *model.Site) bool { return site.Call == call && d.fixed[site] != "" })
 }
 
 func (d *draft) rejectBefore(site *model.Site, format string) bool {

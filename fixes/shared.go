@@ -31,8 +31,18 @@ type openRoot struct {
 	targets []*target
 	reached token.Pos // nothing up to here replaces the directory
 
-	relative map[flow.ID]relativeName
+	relative map[pathVariable]relativeName
 	spelled  map[*model.Site]string
+}
+
+// A pathVariable is a variable while it has one value.
+type pathVariable struct {
+	v  *types.Var
+	id flow.ID
+}
+
+func (d *draft) pathVariable(e ast.Expr) pathVariable {
+	return pathVariable{d.Local(e), d.ID(d.Value(e))}
 }
 
 // A relativeName is a variable that holds the relative form of a path that must keep its value.
@@ -243,7 +253,7 @@ func pathArgs(targets []*target) map[ast.Expr]bool {
 
 // useRoot opens the root and rewrites its calls. It returns those whose names it cannot spell.
 func (d *draft) useRoot(r *openRoot) (rest []*target) {
-	r.relative, r.spelled = map[flow.ID]relativeName{}, map[*model.Site]string{}
+	r.relative, r.spelled = map[pathVariable]relativeName{}, map[*model.Site]string{}
 	first := r.targets[0]
 	dir := first.dirs[first.first()]
 	name := d.locals.fresh(r.stmt, "root", rootNameFor(dir), "dirRoot")
@@ -330,7 +340,7 @@ func (d *draft) canSpellNames(r *openRoot, t *target) bool {
 			return false
 		}
 		stem := d.stem(t, site)
-		if known, ok := r.relative[d.ID(d.Value(stem))]; ok && d.Local(stem) != nil && d.AlwaysBefore(known.stmt, t.call) {
+		if known, ok := r.relative[d.pathVariable(stem)]; ok && d.Local(stem) != nil && d.AlwaysBefore(known.stmt, t.call) {
 			return false
 		}
 		// The parent of the root has no relative name, yet making it is harmless.
@@ -369,7 +379,7 @@ func (d *draft) declareRelativeNames(r *openRoot, t *target) {
 			continue
 		}
 		stem, stmt := d.stem(t, site), d.statementOf(t.call)
-		id := d.ID(d.Value(stem))
+		id := d.pathVariable(stem)
 		if known, ok := r.relative[id]; !ok || d.Local(stem) == nil || !d.AlwaysBefore(known.stmt, t.call) {
 			wanted := []string{"rel", "relName", "relPath"}
 			if v := d.Local(stem); v != nil && (site.Peer != nil || len(r.relative) > 0) {

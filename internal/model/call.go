@@ -225,6 +225,9 @@ func fieldNamed(t types.Type, name string) *types.Var {
 // replay takes the callee's steps from p.
 func (c *boundCall) replay(p Path, steps []Step, base *Anchor) Path {
 	for i, s := range steps {
+		if s.Op == Optional && c.ev.fn.testsContainment() {
+			continue
+		}
 		if args := c.args(s.Param - 1); len(args) == 1 {
 			given := c.ev.adding(s.Op, c.ev.Value(args[0]))
 			s.Const, s.Text, s.Param = given.Const, given.Text, given.Param

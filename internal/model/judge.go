@@ -45,7 +45,7 @@ func (ev *evaluator) judge(site *Site, v *flow.Value, uses []use) {
 			for _, q := range ev.unparked(p) {
 				called := q.mapTaints(ev.asCalled)
 				c := accuse(u.Sink, op, called)
-				if race := racesWith(checkCall, op, called); !u.Told && race.before(c) {
+				if race := racesWith(checkCall, site.Op, called); race.before(c) {
 					site.Otherwise, c = ev.verdict(site, u, c, called, nil), race
 				}
 				if u.Told && !rule.IsDefault(c.rule) {
@@ -156,9 +156,12 @@ func accuseGuard(p Path, guard Guard) charge {
 
 var raced = charge{rule.Guard, "race", "%s can escape %s through %s: a symlink swapped in after the check is followed"}
 
-// racesWith reports a use of a path that a plain Stat or Lstat looked at first.
+// racesWith reports a call that os.Root could make, on a path that a plain Stat or Lstat looked at first.
 func racesWith(check *ast.CallExpr, op *ops.Op, p Path) charge {
-	if check != nil && p.built() && p.guard() == unguarded && !p.IsTemp() && !op.IsArchive() && op.Method != "Stat" && op.Method != "Lstat" {
+	if op == nil || op.Method == "" || op.Method == "Stat" || op.Method == "Lstat" {
+		return charge{}
+	}
+	if check != nil && p.built() && p.guard() == unguarded && !p.IsTemp() {
 		return raced
 	}
 	return charge{}

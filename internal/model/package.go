@@ -152,13 +152,32 @@ type function struct {
 	decl   ast.Decl
 	object *types.Func // nil for variables
 
-	calls               []staticCall
-	scanned             bool
-	ev                  *evaluator
-	routines            map[ast.Node]*routine
-	judged              bool
-	proves, provesKnown bool
-	failed              bool
+	calls            []staticCall
+	scanned          bool
+	ev               *evaluator
+	routines         map[ast.Node]*routine
+	judged           bool
+	proves, contains answer
+	failed           bool
+}
+
+// An answer is a bool that is worked out once.
+type answer uint8
+
+const (
+	unasked answer = iota
+	no
+	yes
+)
+
+func (a *answer) get(work func() bool) bool {
+	if *a == unasked {
+		*a = no // for a recursive question
+		if work() {
+			*a = yes
+		}
+	}
+	return *a == yes
 }
 
 type staticCall struct {

@@ -50,15 +50,16 @@ type Origin struct {
 type StepOp uint8
 
 const (
-	Join    StepOp = iota // add an element, and clean
-	Append                // add text
-	Dir                   // drop the last element
-	Clean                 // clean
-	Abs                   // make absolute
-	Resolve               // resolve links
-	Checked               // a guard saw the path as it stands
-	Temp                  // add the random name of a new file
-	FS                    // open as a file system
+	Join     StepOp = iota // add an element, and clean
+	Append                 // add text
+	Dir                    // drop the last element
+	Clean                  // clean
+	Abs                    // make absolute
+	Resolve                // resolve links
+	Checked                // a guard saw the path as it stands
+	Temp                   // add the random name of a new file
+	Optional               // the helper that built the path also takes an absolute one in its place
+	FS                     // open as a file system
 )
 
 // A Step extends or transforms a path.
@@ -86,9 +87,10 @@ func (s Step) nests() bool {
 	return s.Taint.nests() || s.Const && strings.ContainsAny(strings.Trim(s.Text, separators), separators)
 }
 
-// IsWithinElement reports whether the step adds fixed text without a separator.
+// IsWithinElement reports whether the step adds fixed or listed text without a separator.
 func (s Step) IsWithinElement() bool {
-	return (s.Op == Join || s.Op == Append && !s.Child) && !s.Taint.varies() && !s.climbsByDesign() && !(s.Const && strings.ContainsAny(s.Text, separators))
+	return (s.Op == Join || s.Op == Append && !s.Child) && !s.Taint.has(anything) && s.Taint.Params == 0 &&
+		!s.climbsByDesign() && !(s.Const && strings.ContainsAny(s.Text, separators))
 }
 
 func (s Step) climbsByDesign() bool {
@@ -131,9 +133,12 @@ func (p Path) folded() Path {
 	if !slices.ContainsFunc(p.Steps, Step.climbsByDesign) {
 		sum.base = p.Steps[0].base
 	}
-	guard := p.guard()
+	guard, optional := p.guard(), p.has(Optional)
 	if p.Steps = []Step{sum}; guard != unguarded {
 		p.Steps = append(p.Steps, Step{Op: Checked, Guard: guard})
+	}
+	if optional {
+		p.Steps = append(p.Steps, Step{Op: Optional})
 	}
 	return p
 }
@@ -168,7 +173,7 @@ func (p Path) startsBelowHead() bool {
 	return i >= 0 && p.Steps[i].Child
 }
 
-func (p Path) underRoot() bool { return p.Head.IsRoot && p.startsBelowHead() }
+func (p Path) underRoot() bool { return p.Head.IsRoot && p.startsBelowHead() && !p.has(Optional) }
 
 // deep reports whether a variable part can be a directory on the way to the leaf.
 func (p Path) deep() bool {
@@ -193,7 +198,7 @@ func (p Path) IsClean() bool {
 		if s.Op == Append && (!s.Const || s.Child || strings.ContainsAny(s.Text, separators)) {
 			return false
 		}
-		if s.Op != Append && s.Op != Checked {
+		if s.Op != Append && s.Op != Checked && s.Op != Optional {
 			return true
 		}
 	}

@@ -161,7 +161,7 @@ func (r *routine) summariseResults() {
 		if slices.ContainsFunc(paths, Path.built) {
 			paths = slices.DeleteFunc(paths, Path.IsEmpty)
 		}
-		r.Results = append(r.Results, Result{index, union(paths)})
+		r.Results = append(r.Results, Result{index, r.fn.markingWorkingDirs(union(paths))})
 	}
 }
 

@@ -86,9 +86,8 @@ func (ev *evaluator) sources(v *flow.Value) []*flow.Value {
 
 // mayProve reports whether the declaration holds a call that a proof could rest on.
 func (fn *function) mayProve() bool {
-	if !fn.provesKnown {
-		fn.provesKnown = true
-		fn.proves = slices.ContainsFunc(fn.staticCalls(), func(call staticCall) bool {
+	return fn.proves.get(func() bool {
+		return slices.ContainsFunc(fn.staticCalls(), func(call staticCall) bool {
 			if call.callee == nil {
 				return false
 			}
@@ -98,8 +97,7 @@ func (fn *function) mayProve() bool {
 			c, ok := fn.pkg.callee(call.callee)
 			return ok && c.vets() != (Vets{})
 		})
-	}
-	return fn.proves
+	})
 }
 
 var provingNames = []string{

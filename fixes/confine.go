@@ -66,7 +66,7 @@ func (d *draft) confinementOf(t *target) *confinement {
 	if home == nil || home != d.file && (home.constrained || home.goMinor != d.file.goMinor) {
 		return nil
 	}
-	if _, reason := d.editable(home.File.File); reason != "" {
+	if _, reason := d.editable(home.File.File); reason != "" || home.isBroken() {
 		return nil
 	}
 	c := &confinement{callee: callee, calls: map[*ast.CallExpr]innerCall{}}

@@ -16,15 +16,17 @@ import (
 // It reports false for a call of any other kind.
 func (d *draft) fileSystem(t *target) bool {
 	site := t.first()
-	if site.Op == nil || site.Op.Kind != ops.InFS {
+	op := site.Uses[0].Op
+	if op.Kind != ops.InFS {
 		return false
 	}
 	made := site.Paths[0].FileSystem()
-	if made == nil || slices.ContainsFunc(site.Paths, func(p model.Path) bool { return p.FileSystem() != made }) || !d.servesOnlyReads(made) {
+	if made == nil || slices.ContainsFunc(site.Paths, func(p model.Path) bool { return p.FileSystem() != made }) || !d.servesOnlyReads(made) ||
+		len(t.sites) > 1 || site.Op == nil && strings.HasPrefix(op.Name, "net/http.") && strings.HasSuffix(op.Name, ".Open") {
 		d.decline(t, "the file system is made or used elsewhere too")
 		return true
 	}
-	helper, strategy, reason := d.fileSystemHelper(site.Op)
+	helper, strategy, reason := d.fileSystemHelper(op)
 	if reason != "" || d.inPlaceOnly && !flow.Contains(t.call, made) {
 		d.decline(t, cmp.Or(reason, "another finding in this function must be fixed first"))
 		return true
@@ -43,7 +45,7 @@ func (d *draft) fileSystem(t *target) bool {
 		d.replace(made.Fun, before)
 		d.insert(made.End(), after)
 	}
-	if isHTTP && strings.HasSuffix(site.Op.Name, ".Open") {
+	if isHTTP && strings.HasSuffix(op.Name, ".Open") {
 		d.wrap(site.Arg, d.qualifier("path", t.call)+`Clean("/" + `, ")") // as http.Dir does
 	}
 	d.accept(t, strategy)
@@ -77,7 +79,8 @@ func (d *draft) feedsOnlyReads(e ast.Expr) bool {
 	case *ast.CallExpr:
 		_, name := d.calleeName(p)
 		op := ops.Lookup(name)
-		return op != nil && op.Kind == ops.InFS || name == "net/http.FS" || name == "io/fs.Glob"
+		isSite := slices.ContainsFunc(d.sites, func(site *model.Site) bool { return site.Arg == e })
+		return isSite || op != nil && op.Kind == ops.InFS || name == "net/http.FS" || name == "io/fs.Glob" || name == "io/fs.Sub"
 	case *ast.AssignStmt:
 		if len(p.Lhs) == 1 && d.OnlyDef(p.Lhs[0]) != nil {
 			return !slices.ContainsFunc(d.Uses(d.Local(p.Lhs[0])), func(use *ast.Ident) bool { return !d.feedsOnlyReads(use) })

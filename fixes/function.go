@@ -147,7 +147,10 @@ func freeNames(info *types.Info, n ast.Node, yield func(*ast.Ident, types.Object
 			return false
 		case *ast.Ident:
 			object := info.Uses[inner]
-			if object != nil && object.Parent() != nil && (object.Pos() < n.Pos() || object.Pos() >= n.End()) {
+			if inner == n {
+				object = info.ObjectOf(inner) // a parameter's own declaration may stand for it
+			}
+			if object != nil && object.Parent() != nil && (inner == n || object.Pos() < n.Pos() || object.Pos() >= n.End()) {
 				yield(inner, object)
 			}
 		}

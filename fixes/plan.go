@@ -36,6 +36,9 @@ type planner struct {
 	opts     rewrite.Options
 	outcomes map[*model.Site]rewrite.Outcome
 	failures []model.Failure
+
+	delegates map[*model.Site][]*model.Site
+	promoted  map[*model.Site]bool // rewritten for a delegating finding, whatever their own rule
 }
 
 // Plan returns the outcome for each site whose rule is on, and the
@@ -45,6 +48,7 @@ func Plan(pass *analysis.Pass, sites []*model.Site, opts rewrite.Options) (outco
 		return nil, nil
 	}
 	p := &planner{pkgFacts: newPkgFacts(pass), opts: opts, outcomes: map[*model.Site]rewrite.Outcome{}}
+	p.delegates, p.promoted = map[*model.Site][]*model.Site{}, map[*model.Site]bool{}
 	// Each draft recovers by itself. This is for what they share.
 	defer func(all []*model.Site) {
 		if r := recover(); r != nil {
@@ -53,6 +57,7 @@ func Plan(pass *analysis.Pass, sites []*model.Site, opts rewrite.Options) (outco
 			outcomes, failures = p.outcomes, []model.Failure{{Decl: all[0].Func.Decl, Reason: model.Describe(r)}}
 		}
 	}(sites)
+	p.findDelegates(sites)
 	var functions []*function
 	for len(sites) > 0 {
 		n := 1
@@ -78,11 +83,12 @@ func Plan(pass *analysis.Pass, sites []*model.Site, opts rewrite.Options) (outco
 	} else {
 		p.planBatch(functions)
 	}
+	p.delegate()
 	return p.outcomes, p.failures
 }
 
 func (p *planner) enabled(site *model.Site) bool {
-	return p.opts.Analyzers == nil || slices.Contains(p.opts.Analyzers, site.Rule)
+	return p.opts.Analyzers == nil || p.promoted[site] || slices.Contains(p.opts.Analyzers, site.Rule)
 }
 
 func (p *planner) decline(sites []*model.Site, reason string) {
@@ -98,11 +104,11 @@ func (p *planner) decline(sites []*model.Site, reason string) {
 func (p *planner) split(sites []*model.Site) (main, optional []*model.Site) {
 	mainCalls := map[*ast.CallExpr]bool{}
 	for _, site := range sites {
-		mainCalls[site.Call] = mainCalls[site.Call] || rule.IsDefault(site.Rule)
+		mainCalls[site.Call] = mainCalls[site.Call] || rule.IsDefault(site.Rule) || p.promoted[site]
 	}
 	for _, site := range sites {
 		switch {
-		case rule.IsDefault(site.Rule), p.opts.Analyzers != nil && p.enabled(site):
+		case rule.IsDefault(site.Rule), p.promoted[site], p.opts.Analyzers != nil && p.enabled(site):
 			main = append(main, site)
 		case p.opts.Analyzers != nil:
 		case mainCalls[site.Call] && p.opts.Host != rewrite.Editor:

@@ -271,7 +271,9 @@ func (d *draft) mayNameRoot(site *model.Site) (may bool) {
 		}
 		return !may && flow.IsText(v.Type) || v.Kind == flow.Choice
 	})
-	return may || slices.ContainsFunc(site.Paths, model.Path.FromArchive)
+	// An archive's "./" is a directory, which no call makes a file of.
+	makesFile := slices.Contains([]string{"Create", "OpenFile", "WriteFile", "Link", "Symlink"}, site.Op.Method)
+	return may || !makesFile && slices.ContainsFunc(site.Paths, model.Path.FromArchive)
 }
 
 // isOptional reports whether the function tests a variable for "" and carries on.

@@ -48,19 +48,15 @@ func (f *Func) graph(fn ast.Node) *graph {
 	return g
 }
 
-// condition returns the boolean that sends a block to its first successor.
+// condition returns the boolean, or the case of a switch, that sends a block to its first successor.
 func (f *Func) condition(b *cfg.Block) ast.Expr {
 	if len(b.Succs) != 2 || len(b.Nodes) == 0 {
 		return nil
 	}
 	e, _ := b.Nodes[len(b.Nodes)-1].(ast.Expr)
-	switch p := f.parent[e].(type) {
-	case *ast.IfStmt, *ast.ForStmt:
+	switch f.parent[e].(type) {
+	case *ast.IfStmt, *ast.ForStmt, *ast.CaseClause:
 		return e
-	case *ast.CaseClause:
-		if s, ok := f.parent[f.parent[p]].(*ast.SwitchStmt); ok && s.Tag == nil {
-			return e
-		}
 	}
 	return nil
 }

@@ -185,6 +185,33 @@ func (ev *evaluator) startsAtTop(v *flow.Value) bool {
 	})
 }
 
+// trimmed evaluates taking a separator off the end of anything, or a suffix off a built path.
+func (ev *evaluator) trimmed(v *flow.Value) ([]Path, bool) {
+	paths := ev.paths(v.Args[0])
+	if cut, ok := v.Args[len(v.Args)-1].Text(); ok && strings.Trim(cut, separators) == "" {
+		// The root as it was comes first: trimming "/" leaves the working directory.
+		return extended(paths, Step{Op: Checked, at: v.Call, base: anchorAt(v.Args[0], v.Call)}), true
+	}
+	if !slices.ContainsFunc(paths, func(p Path) bool { return p.built() && p.tail().varies() }) {
+		return nil, false
+	}
+	return extended(paths, Step{Op: Append, Text: spell(v), at: v.Call}), true
+}
+
+// joinedWithSlashes evaluates strings.Join of a literal list and a separator.
+func (ev *evaluator) joinedWithSlashes(v *flow.Value) ([]Path, bool) {
+	separator, _ := v.Args[len(v.Args)-1].Text()
+	parts := spread(v.Args[0], map[*flow.Value]bool{})
+	if len(separator) != 1 || !endsInSeparator(separator) || len(parts) < 2 || !flow.IsText(parts[0].Type) {
+		return nil, false
+	}
+	pieces := []piece{{value: parts[0]}}
+	for _, part := range parts[1:] {
+		pieces = append(pieces, piece{text: separator}, piece{value: part})
+	}
+	return ev.concatenated(pieces, v.Call), true
+}
+
 func (ev *evaluator) sprintf(v *flow.Value) []Path {
 	if len(v.Args) > 0 && !v.Call.Ellipsis.IsValid() {
 		if format, ok := v.Args[0].Text(); ok {

@@ -17,6 +17,7 @@ type claim uint8
 const (
 	staysLocal claim = iota // the text cannot climb with ".."
 	notALink                // the directory entry is not a symlink
+	isConstant              // the text equals a constant
 )
 
 // A proof names the value that a claim holds for.
@@ -38,13 +39,23 @@ func (ev *evaluator) gatesProving(c claim) map[flow.ID][]flow.Gate {
 		}
 		for _, cond := range ev.Conditions(n) {
 			for _, outcome := range []bool{true, false} {
-				for _, p := range ev.proofs(c, cond, outcome) {
+				for _, p := range ev.proofsOfBranch(c, cond, outcome) {
 					gates[p.id], ev.claimed[p.id] = append(gates[p.id], flow.Gate{Node: cond, Branch: true, Outcome: outcome}), p.value
 				}
 			}
 		}
 	}
 	return gates
+}
+
+// proofsOfBranch is proofs for a condition that may be a case of a switch on a value.
+func (ev *evaluator) proofsOfBranch(c claim, cond ast.Expr, outcome bool) []proof {
+	if _, isCase := ev.Parent(cond).(*ast.CaseClause); isCase {
+		if tag := ev.Parent(ev.Parent(ev.Parent(cond))).(*ast.SwitchStmt).Tag; tag != nil {
+			cond = &ast.BinaryExpr{X: tag, Op: token.EQL, Y: cond}
+		}
+	}
+	return ev.proofs(c, cond, outcome)
 }
 
 // proofs returns the values that the claim holds for once cond has had the given outcome.
@@ -70,8 +81,14 @@ func (ev *evaluator) proofs(c claim, cond ast.Expr, outcome bool) []proof {
 			return ev.proofs(c, d.Rhs, outcome)
 		}
 	}
-	if c == notALink {
+	switch c {
+	case notALink:
 		return ev.testedEntry(ast.Unparen(cond), outcome)
+	case isConstant:
+		if test, ok := ast.Unparen(cond).(*ast.BinaryExpr); ok && isEqual(test, outcome) && ev.isName(test.Y) {
+			return []proof{{ev.ID(ev.Value(test.X)), ev.Value(test.X)}}
+		}
+		return nil
 	}
 	switch e := ast.Unparen(cond).(type) {
 	case *ast.BinaryExpr:
@@ -86,6 +103,12 @@ func (ev *evaluator) proofs(c claim, cond ast.Expr, outcome bool) []proof {
 		return ev.proofsOfCall(e, outcome)
 	}
 	return nil
+}
+
+// isName reports whether e is a constant that names something inside a directory.
+func (ev *evaluator) isName(e ast.Expr) bool {
+	text, _ := flow.StringConst(ev.Info, e)
+	return strings.Trim(text, separators+".") != "" && !strings.Contains(text, "..")
 }
 
 func isEqual(e *ast.BinaryExpr, outcome bool) bool {

@@ -26,9 +26,10 @@ type evaluator struct {
 	retried     map[*flow.Value]bool
 
 	guards   *guardIndex
+	matched  map[*types.Var]bool
 	roots    map[Origin]bool
 	compared map[*ast.CallExpr]bool
-	claims   [2]map[flow.ID][]flow.Gate
+	claims   [3]map[flow.ID][]flow.Gate
 	claimed  map[flow.ID]*flow.Value
 }
 
@@ -112,6 +113,9 @@ func (ev *evaluator) compute(v *flow.Value) []Path {
 			paths = append(paths, ev.paths(arg)...)
 		}
 		if name, ok := v.Expr.(*ast.Ident); ok {
+			if ev.isOneOfConstants(name, v) {
+				return other(v, Taint{})
+			}
 			paths = ev.withTestedEntries(paths, name) // the path may be kept for later
 		}
 		return ev.converted(v, paths)
@@ -160,7 +164,7 @@ func isNumeric(t types.Type) bool {
 }
 
 func (ev *evaluator) param(v *flow.Value) []Path {
-	if paths, ok := ev.walked(v.Var); ok {
+	if paths := ev.walked(v.Var); len(paths) > 0 {
 		return paths
 	}
 	bit := paramBit(v.Index)
@@ -286,7 +290,7 @@ func (ev *evaluator) composite(v *flow.Value) []Path {
 		}
 		for _, p := range ev.paths(arg) {
 			// Other fields are judged by their names, as if the literal were out of sight.
-			telling := p.Head.Kind == parameter || p.taint().has(untrusted) || p.tail().varies()
+			telling := p.Head.Kind == parameter || p.taint().Raw != 0 || p.taint().has(untrusted) || p.tail().varies()
 			if telling && (p.In != "" || holdsText(field.Type())) && strings.Count(p.In, ".") < maxFields {
 				p.In = "." + field.Name() + p.In
 				paths = append(paths, p)

@@ -5,14 +5,17 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/rootfix/rootfix/internal/flow"
+	"github.com/rootfix/rootfix/internal/ops"
 )
 
 // An index records, for the whole package, who calls each unexported function
 // and what is stored in each global variable and field.
 type index struct {
 	callers  map[*types.Func][]occurrence // expr is the call, or nil for any other mention
+	walks    map[*types.Func][]occurrence // expr is a walk whose callback the function is, or returns
 	abstract map[string]bool              // methods called through an interface
 	stores   map[*types.Var][]occurrence  // expr is the stored value, or nil if that is unknown
 
@@ -33,6 +36,7 @@ func (pkg *pkgState) indexed() *index {
 	if pkg.index == nil {
 		pkg.index = &index{
 			callers:  map[*types.Func][]occurrence{},
+			walks:    map[*types.Func][]occurrence{},
 			abstract: map[string]bool{},
 			stores:   map[*types.Var][]occurrence{},
 			globals:  map[*types.Var]Taint{},
@@ -63,7 +67,10 @@ func (x *index) add(fn *function) {
 	ast.Inspect(fn.decl, func(n ast.Node) bool {
 		switch n := n.(type) {
 		case *ast.CallExpr:
-			called[LastName(n.Fun)] = n
+			name := LastName(n.Fun)
+			if called[name] = n; len(n.Args) == 2 && name != nil && strings.HasPrefix(name.Name, "Walk") {
+				x.addWalk(fn, n)
+			}
 		case *ast.Ident:
 			if object, ok := info.Uses[n].(*types.Func); ok && !object.Exported() {
 				o := occurrence{fn: fn}
@@ -101,6 +108,18 @@ func (x *index) add(fn *function) {
 		}
 		return true
 	})
+}
+
+func (x *index) addWalk(fn *function, call *ast.CallExpr) {
+	info, callback := fn.pkg.pass.TypesInfo, ast.Unparen(call.Args[1])
+	if maker, ok := callback.(*ast.CallExpr); ok {
+		callback = maker.Fun
+	}
+	if op := fn.pkg.opOf(flow.Callee(info, call)); op != nil && op.Kind == ops.Walk {
+		if object, ok := info.Uses[LastName(callback)].(*types.Func); ok {
+			x.walks[object.Origin()] = append(x.walks[object.Origin()], occurrence{fn: fn, expr: call})
+		}
+	}
 }
 
 // LastName returns the f of f, x.f or f[T], and nil for any other expression.

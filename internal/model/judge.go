@@ -92,7 +92,7 @@ func (ev *evaluator) judge(site *Site, v *flow.Value, uses []use) {
 
 // accuse returns the first rule that a path breaks.
 func accuse(sink Sink, op *ops.Op, p Path) charge {
-	if p.In != "" || p.IsTemp() {
+	if p.In != "" || p.IsTemp() || op.Kind == ops.InFS && !p.has(FS) {
 		return charge{}
 	}
 	if op.IsArchive() {

@@ -212,6 +212,7 @@ func (fn *function) evaluator() *evaluator {
 			fn:      fn,
 			memo:    map[*flow.Value][]Path{},
 			claimed: map[flow.ID]*flow.Value{},
+			matched: map[*types.Var]bool{},
 			retried: map[*flow.Value]bool{},
 			active:  map[*flow.Value]int{},
 		}

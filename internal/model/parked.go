@@ -62,7 +62,7 @@ func (o occurrence) parked(field *types.Var) []Path {
 		if p.IsEmpty() || p.Head.field == field && len(p.Steps) == 0 {
 			continue // cleared, or copied from another struct
 		}
-		p = p.mapTaints(func(t Taint) Taint { return ev.asCalled(t).detached() })
+		p = ev.detach(p)
 		if !p.has(FS) && !(p.built() && p.tail().varies()) {
 			foreign = true
 			continue
@@ -70,17 +70,22 @@ func (o occurrence) parked(field *types.Var) []Path {
 		if guard, _ := ev.guardAt(v, o.expr, false); guard != unguarded && guard != accepted {
 			p = p.then(Step{Op: Checked, Guard: guard})
 		}
-		p = p.portable()
-		p.Head = Origin{Text: p.Root(), IsRoot: p.Head.IsRoot, Taint: p.Head.Taint}
-		for i := range p.Steps {
-			p.Steps[i].Param = 0
-		}
 		paths = append(paths, p)
 	}
 	if foreign && len(paths) == 0 {
 		return nil
 	}
 	return paths
+}
+
+// detach restates p for a function that does not call this one, and so knows nothing of its parameters.
+func (ev *evaluator) detach(p Path) Path {
+	p = p.mapTaints(func(t Taint) Taint { return ev.asCalled(t).detached() }).portable()
+	p.Head = Origin{Text: p.Root(), IsRoot: p.Head.IsRoot, Taint: p.Head.Taint}
+	for i := range p.Steps {
+		p.Steps[i].Param = 0
+	}
+	return p
 }
 
 // unparked returns p with the field it starts from replaced by what is parked

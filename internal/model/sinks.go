@@ -92,7 +92,11 @@ func (ev *evaluator) insideFS(site *Site, operands []ast.Expr) (paths []Path) {
 	name.Taint, name.at = name.Taint.tamed(), site.Call // these file systems refuse ".."
 	for _, held := range ev.paths(ev.Value(holder)) {
 		for _, p := range ev.unparked(held) {
-			if p.has(FS) || site.Op.Name == "net/http.Dir.Open" {
+			if site.Op.Name == "net/http.Dir.Open" && !p.has(FS) {
+				p = p.then(Step{Op: FS})
+			}
+			// Only callers know what file system a parameter is.
+			if p.has(FS) || p.Head.Kind == parameter && p.Head.Fields == "" {
 				paths = append(paths, p.then(name))
 			}
 		}

@@ -55,6 +55,16 @@ func (ev *evaluator) pathCall(name string, v *flow.Value) ([]Path, bool) {
 		step.Op, step.Guard, step.Taint = Resolve, ev.soundness(v.Call), Taint{Traits: resolved}
 	case "os.DirFS":
 		step.Op, step.base = FS, anchorAt(v.Args[0], v.Call)
+	case "io/fs.Sub":
+		if len(v.Args) != 2 {
+			return nil, false
+		}
+		step = ev.adding(Join, v.Args[1])
+		step.at, step.Taint = v.Call, step.Taint.tamed()
+	case "strings.TrimSuffix", "strings.TrimRight":
+		return ev.trimmed(v)
+	case "strings.Join":
+		return ev.joinedWithSlashes(v)
 	case "os.File.Name":
 		return ev.tempName(v)
 	default:

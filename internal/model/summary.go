@@ -133,11 +133,11 @@ func takesText(sig *types.Signature) bool {
 	return slices.ContainsFunc(flow.Params(sig), func(v *types.Var) bool { return holdsText(v.Type()) })
 }
 
-// mayReturnPath reports whether a result is worth summarising: text, or a
-// struct in which text from a parameter may be parked.
+// mayReturnPath reports whether a result is worth summarising: text, a wrapper
+// type, or a struct in which text from a parameter may be parked.
 func mayReturnPath(sig *types.Signature, index int) bool {
 	t := sig.Results().At(index).Type()
-	if fields := structOf(t); fields != nil && takesText(sig) {
+	if fields := structOf(t); fields != nil && (fields.NumFields() == 1 || takesText(sig)) {
 		return slices.ContainsFunc(slices.Collect(fields.Fields()), func(f *types.Var) bool { return flow.IsText(f.Type()) })
 	}
 	return holdsText(t)

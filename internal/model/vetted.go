@@ -2,6 +2,7 @@ package model
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 
@@ -45,6 +46,24 @@ func (ev *evaluator) withTestedEntries(paths []Path, at ast.Node) []Path {
 		}
 		return p
 	})
+}
+
+// isOneOfConstants reports whether a variable was matched against constant names on every way to this use.
+func (ev *evaluator) isOneOfConstants(use *ast.Ident, v *flow.Value) bool {
+	local := ev.Local(use)
+	if local == nil || !flow.IsText(local.Type()) {
+		return false
+	}
+	matched, ok := ev.matched[local]
+	if !ok {
+		matched = slices.ContainsFunc(ev.Uses(local), func(use *ast.Ident) bool {
+			test, isTest := ev.Parent(use).(*ast.BinaryExpr)
+			_, isTag := ev.Parent(use).(*ast.SwitchStmt)
+			return isTag || isTest && test.Op != token.ADD && ev.isName(test.Y)
+		})
+		ev.matched[local] = matched
+	}
+	return matched && ev.Passes(use, ev.gatesProving(isConstant)[ev.ID(v)])
 }
 
 // unvetted returns the ways of climbing in v that no condition before at rules out.

@@ -4,6 +4,8 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
+	"sort"
 	"strings"
 
 	"golang.org/x/tools/go/cfg"
@@ -94,6 +96,20 @@ func Halts(info *types.Info, call *ast.CallExpr) bool {
 	return false
 }
 
+// Near thins out a list in source order to its first items and those just
+// before n, which keeps the work linear when one value is tested many times.
+func Near[T any](list []T, n ast.Node, node func(T) ast.Node) []T {
+	const keep = 32
+	if len(list) <= 2*keep {
+		return list
+	}
+	before := sort.Search(len(list), func(i int) bool { return node(list[i]).Pos() >= n.End() })
+	if before <= 2*keep {
+		return list[:before]
+	}
+	return slices.Concat(list[:keep], list[before-keep:before])
+}
+
 // A Gate is a node that control passes, or one outcome of a condition.
 type Gate struct {
 	Node    ast.Node
@@ -132,9 +148,9 @@ func (f *Func) GateOf(e ast.Expr, at ast.Node) (gate Gate, ok bool) {
 }
 
 // Passes reports whether every way to n goes through one of the gates.
-// The ways to a function literal start with those to where it is written.
+// The gates should be in source order. The ways to a function literal start with those to where it is written.
 func (f *Func) Passes(n ast.Node, gates []Gate) bool {
-	if len(gates) == 0 {
+	if gates = Near(gates, n, func(g Gate) ast.Node { return g.Node }); len(gates) == 0 {
 		return false
 	}
 	for {

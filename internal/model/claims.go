@@ -45,6 +45,9 @@ func (ev *evaluator) gatesProving(c claim) map[flow.ID][]flow.Gate {
 			}
 		}
 	}
+	for _, list := range gates {
+		slices.SortStableFunc(list, func(a, b flow.Gate) int { return int(a.Node.Pos() - b.Node.Pos()) })
+	}
 	return gates
 }
 

@@ -185,7 +185,7 @@ func (ev *evaluator) guardAt(v *flow.Value, at ast.Node, helper bool) (Guard, *a
 	if len(ev.guardIndex().exact) == 0 {
 		return unguarded, nil
 	}
-	checks := slices.Concat(ev.checksOn(v, helper), ev.checksOnEach(v))
+	checks := slices.Concat(ev.checksOn(v, at, helper), ev.checksOnEach(v, at))
 	// The grade is that of the weakest check needed to cover every way.
 	slices.SortStableFunc(checks, func(a, b check) int { return int(b.guard) - int(a.guard) })
 	var gates []flow.Gate
@@ -196,19 +196,24 @@ func (ev *evaluator) guardAt(v *flow.Value, at ast.Node, helper bool) (Guard, *a
 				nearest = c.call
 			}
 		}
-		if (i+1 == len(checks) || checks[i+1].guard != c.guard) && ev.Passes(at, gates) {
+		if i+1 < len(checks) && checks[i+1].guard == c.guard {
+			continue
+		}
+		slices.SortFunc(gates, func(a, b flow.Gate) int { return int(a.Node.Pos() - b.Node.Pos()) })
+		if ev.Passes(at, gates) {
 			return c.guard, nearest
 		}
 	}
 	return unguarded, nil
 }
 
-// checksOn returns the checks that concern v, wherever they stand.
-func (ev *evaluator) checksOn(v *flow.Value, helper bool) []check {
+// checksOn returns the checks that concern v and may come before at.
+func (ev *evaluator) checksOn(v *flow.Value, at ast.Node, helper bool) []check {
 	x, id := ev.guardIndex(), ev.identity(v)
-	checks := slices.Concat(x.exact[id], x.parent[id])
+	near := func(checks []check) []check { return flow.Near(checks, at, func(c check) ast.Node { return c.call }) }
+	checks := slices.Concat(near(x.exact[id]), near(x.parent[id]))
 	if helper {
-		checks = append(checks, x.below[id]...)
+		checks = append(checks, near(x.below[id])...)
 	}
 	for range maxSteps {
 		from, op := ev.madeFrom(v)
@@ -219,7 +224,7 @@ func (ev *evaluator) checksOn(v *flow.Value, helper bool) []check {
 		if op == Append {
 			related = x.parent[ev.identity(from)]
 		}
-		for _, c := range related {
+		for _, c := range near(related) {
 			if c.guard != leafOnly && c.guard != unguarded && (op == Dir || c.guard != accepted) {
 				checks = append(checks, c)
 			}
@@ -232,12 +237,12 @@ func (ev *evaluator) checksOn(v *flow.Value, helper bool) []check {
 }
 
 // checksOnEach returns the checks of the values that a variable can have, if each has one.
-func (ev *evaluator) checksOnEach(v *flow.Value) (checks []check) {
+func (ev *evaluator) checksOnEach(v *flow.Value, at ast.Node) (checks []check) {
 	if v = ev.sameFile(v); v.Kind != flow.Choice {
 		return nil
 	}
 	for _, leaf := range v.Leaves() {
-		own := ev.checksOn(leaf, false)
+		own := ev.checksOn(leaf, at, false)
 		if len(own) == 0 && slices.ContainsFunc(ev.paths(leaf), func(p Path) bool { return p.guard() == unguarded && !p.IsEmpty() }) {
 			return nil
 		}

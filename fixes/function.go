@@ -22,6 +22,7 @@ type function struct {
 	siteCalls []token.Pos // sorted
 	idents    map[string]bool
 	timeline  *timeline
+	absolute  map[absoluteUse]bool
 	ownStores []store
 	optional  map[*types.Var]bool
 	inspected map[*ast.CallExpr]inspection

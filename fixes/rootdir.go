@@ -41,6 +41,9 @@ func (d *draft) rootOf(site *model.Site) (*rootDir, string) {
 		}
 		return nil, "the helper builds the path itself"
 	}
+	if d.hasAbsoluteTwin(site) {
+		return nil, "the path is not always under the root"
+	}
 	paths := slices.DeleteFunc(slices.Clone(site.Paths), model.Path.IsEmpty)
 	var choices [][]model.Anchor
 	isRootItself := func(p model.Path) bool {
@@ -89,6 +92,34 @@ func (d *draft) rootOf(site *model.Site) (*rootDir, string) {
 		}
 	}
 	return nil, reason
+}
+
+// hasAbsoluteTwin reports whether another branch makes the same call on the name alone, when that is absolute.
+func (d *draft) hasAbsoluteTwin(site *model.Site) bool {
+	if d.absolute == nil {
+		d.absolute = map[absoluteUse]bool{}
+		tested := map[flow.ID]bool{}
+		for _, call := range d.Calls {
+			if _, name := d.calleeName(call); name == "path.IsAbs" {
+				tested[d.ID(d.Value(call.Args[0]))] = true
+			} else if len(tested) > 0 {
+				for _, arg := range call.Args {
+					if id := d.ID(d.Value(arg)); tested[id] {
+						d.absolute[absoluteUse{flow.Callee(d.info, call), id}] = true
+					}
+				}
+			}
+		}
+	}
+	return len(d.absolute) > 0 && slices.ContainsFunc(d.Value(site.Arg).Plain().Args, func(part *flow.Value) bool {
+		return d.absolute[absoluteUse{site.Callee, d.ID(part)}]
+	})
+}
+
+// An absoluteUse is a call on a value that was tested with IsAbs.
+type absoluteUse struct {
+	callee *types.Func
+	value  flow.ID
 }
 
 // withOrigins puts before a variable that a loop extends the directory it starts from.

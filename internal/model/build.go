@@ -58,8 +58,8 @@ func (ev *evaluator) join(v *flow.Value) []Path {
 		s := ev.adding(Join, part)
 		if s.at = v.Call; i == 0 {
 			s.base = anchorAt(parts[0], v.Call)
-			s.entry = ev.entryOf(part, parts[0])
 		}
+		s.entry = ev.entryOf(part, parts[:i+1]...)
 		paths = extended(paths, s)
 	}
 	return mapPaths(paths, anchoredAtTop)

@@ -123,6 +123,11 @@ func (ev *evaluator) testedEntry(test ast.Expr, outcome bool) []proof {
 	var entry ast.Expr
 	switch e := test.(type) {
 	case *ast.BinaryExpr:
+		// A walk reports an error only for its root, a directory or an entry that is gone.
+		if err := ev.Value(e.X).Plain(); err.Kind == flow.Param && err.Index > 0 && flow.IsError(err.Type) && isEqual(e, !outcome) && ev.Info.Types[e.Y].IsNil() {
+			v := &flow.Value{Kind: flow.Param, Var: ev.Params[err.Index-1]}
+			return []proof{{ev.ID(v), v}}
+		}
 		mask, ok := ast.Unparen(e.X).(*ast.BinaryExpr)
 		if !ok || mask.Op != token.AND {
 			return nil

@@ -122,8 +122,8 @@ func (ev *evaluator) mentionsOf(lit *ast.FuncLit) []ast.Expr {
 	return mentions
 }
 
-// entryOf returns e if name is e.Name() for an entry e of the listing of dir.
-func (ev *evaluator) entryOf(name, dir *flow.Value) *flow.Value {
+// entryOf returns e if name is e.Name() for an entry e of the listing of the joined parts of dir.
+func (ev *evaluator) entryOf(name *flow.Value, dir ...*flow.Value) *flow.Value {
 	name = name.Plain()
 	if called := ev.fn.pkg.nameOf(name.Func); called != "io/fs.DirEntry.Name" && called != "io/fs.FileInfo.Name" || len(name.Args) != 1 {
 		return nil
@@ -138,11 +138,20 @@ func (ev *evaluator) entryOf(name, dir *flow.Value) *flow.Value {
 			listing = listing.Args[0].Plain()
 		}
 		// A helper that takes just the directory and returns entries is taken to list it.
-		if listing.Kind != flow.Call || len(listing.Args) == 0 || ev.identity(listing.Args[len(listing.Args)-1]) != ev.identity(dir) {
+		if listing.Kind != flow.Call || len(listing.Args) == 0 || !ev.isJoinOf(listing.Args[len(listing.Args)-1], dir) {
 			return nil
 		}
 	}
 	return entry
+}
+
+func (ev *evaluator) isJoinOf(v *flow.Value, parts []*flow.Value) bool {
+	if len(parts) == 1 {
+		return ev.identity(v) == ev.identity(parts[0])
+	}
+	v = ev.sameFile(v)
+	return v.Func != nil && v.Func.Name() == "Join" &&
+		slices.EqualFunc(v.Args, parts, func(a, b *flow.Value) bool { return ev.identity(a) == ev.identity(b) })
 }
 
 // describedEntry looks through e.Info(), e.Type() and e.Mode() to the entry e.

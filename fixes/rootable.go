@@ -4,13 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"go/ast"
-	"go/constant"
-	"go/token"
 	"go/types"
-	"io/fs"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/rootfix/rootfix/internal/flow"
 	"github.com/rootfix/rootfix/internal/model"
@@ -104,151 +100,6 @@ func (d *draft) withCompanions(targets []*target) []*target {
 	}
 	slices.SortStableFunc(targets, func(a, b *target) int { return int(a.call.Rparen - b.call.Rparen) })
 	return targets
-}
-
-type permKind uint8
-
-const (
-	permPlain   permKind = iota // within 0777
-	permRaw                     // may hold other bits, which package os ignores
-	permSpecial                 // asks for setuid, setgid or sticky
-)
-
-func (d *draft) permOf(e ast.Expr) (kind permKind) {
-	const special = int64(fs.ModeSetuid | fs.ModeSetgid | fs.ModeSticky)
-	bitsOf := func(v *flow.Value) (int64, bool) {
-		if v = v.Plain(); v.Kind != flow.Const {
-			return 0, false
-		} else if v.Const == nil {
-			return 0, true
-		}
-		return constant.Int64Val(constant.ToInt(v.Const))
-	}
-	flow.Walk(d.Value(e), map[*flow.Value]bool{}, func(v *flow.Value) bool {
-		bits, isConst := bitsOf(v)
-		switch {
-		case isConst && bits&special != 0:
-			kind = permSpecial
-		case isConst && bits&^0o777 == 0, ops.Name(v.Func) == "io/fs.FileMode.Perm":
-		case v.Kind == flow.Choice, v.Kind == flow.Binary && v.Op == token.OR:
-			return true
-		case v.Kind == flow.Binary && v.Op == token.AND && slices.ContainsFunc(v.Args, func(arg *flow.Value) bool {
-			bits, isConst := bitsOf(arg)
-			return isConst && bits&^0o777 == 0
-		}):
-		case v.Kind == flow.Binary && v.Op == token.AND:
-			return true
-		default:
-			kind = max(kind, permRaw)
-		}
-		return false
-	})
-	return kind
-}
-
-// maskPerm drops the bits of a mode that package os ignores and os.Root refuses.
-func (d *draft) maskPerm(e ast.Expr) {
-	if d.permOf(e) == permPlain {
-		return
-	}
-	before, after := "", ".Perm()"
-	if d.isUntyped(e) {
-		after = "&0o777"
-	}
-	switch e.(type) {
-	case *ast.BinaryExpr, *ast.UnaryExpr, *ast.StarExpr:
-		before, after = "(", ")"+after
-	}
-	d.wrap(e, before, after)
-}
-
-func (d *draft) isUntyped(e ast.Expr) bool {
-	untyped := d.info.Types[e].Value != nil
-	for n := range ast.Preorder(e) {
-		if id, ok := n.(*ast.Ident); ok {
-			switch object := d.info.Uses[id].(type) {
-			case *types.TypeName:
-				untyped = false
-			case *types.Const:
-				basic, ok := object.Type().(*types.Basic)
-				untyped = untyped && ok && basic.Info()&types.IsUntyped != 0
-			}
-		}
-	}
-	return untyped
-}
-
-// An inspection is a way of looking at an error that can tell os.Root's from package os's.
-type inspection uint8
-
-const (
-	readsDetails inspection = 1 << iota
-	testsNotDir
-	testsExist
-)
-
-// inspections returns how the error of each call is looked at.
-func (fn *function) inspections() map[*ast.CallExpr]inspection {
-	if fn.inspected != nil {
-		return fn.inspected
-	}
-	fn.inspected = map[*ast.CallExpr]inspection{}
-	note := func(e ast.Expr, how inspection) {
-		if !flow.IsError(fn.info.TypeOf(e)) {
-			return
-		}
-		for _, v := range fn.Value(e).Leaves() {
-			fn.inspected[v.Call] |= how
-		}
-	}
-	var asserted []ast.Expr
-	var details inspection
-	for n := range ast.Preorder(fn.Decl) {
-		switch n := n.(type) {
-		case *ast.TypeAssertExpr:
-			asserted = append(asserted, n.X)
-		case *ast.SelectorExpr:
-			holder := fn.info.TypeOf(n.X)
-			if name := ops.TypeName(holder); (name == "io/fs.PathError" || name == "os.LinkError") && n.Sel.Name != "Err" {
-				details |= readsDetails
-			} else if n.Sel.Name == "ENOTDIR" {
-				details |= testsNotDir
-			} else if n.Sel.Name == "Error" && fn.isMatched(fn.Parent(n)) {
-				note(n.X, readsDetails)
-			}
-		case *ast.CallExpr:
-			switch name := ops.Name(flow.Callee(fn.info, n)); {
-			case name == "os.IsExist" && len(n.Args) == 1:
-				note(n.Args[0], testsExist)
-			case strings.HasPrefix(name, "errors.As") && len(n.Args) > 0:
-				asserted = append(asserted, n.Args[0])
-			case name == "errors.Is" && len(n.Args) == 2:
-				if target := types.ExprString(n.Args[1]); strings.HasSuffix(target, "ENOTDIR") {
-					note(n.Args[0], testsNotDir)
-				} else if strings.HasSuffix(target, "ErrExist") || strings.HasSuffix(target, "EEXIST") {
-					note(n.Args[0], testsExist)
-				}
-			}
-		}
-	}
-	for _, e := range asserted {
-		note(e, details)
-	}
-	return fn.inspected
-}
-
-// isMatched reports whether text is compared or searched, rather than shown.
-func (fn *function) isMatched(text ast.Node) bool {
-	switch p := fn.Parent(text).(type) {
-	case *ast.BinaryExpr:
-		return p.Op == token.EQL || p.Op == token.NEQ
-	case *ast.SwitchStmt:
-		return true
-	case *ast.CallExpr:
-		callee := flow.Callee(fn.info, p)
-		return callee != nil && callee.Pkg() != nil && (callee.Pkg().Path() == "strings" || callee.Pkg().Path() == "regexp") && ops.Name(callee) != "strings.Builder.WriteString"
-	}
-	return false
 }
 
 // mayNameRoot reports whether the code shows that the path can be the root

@@ -3,7 +3,6 @@ package fixes
 import (
 	"go/ast"
 	"go/token"
-	"go/types"
 	"slices"
 	"strings"
 	"unicode"
@@ -33,22 +32,6 @@ type openRoot struct {
 
 	relative map[pathVariable]relativeName
 	spelled  map[*model.Site]string
-}
-
-// A pathVariable is a variable while it has one value.
-type pathVariable struct {
-	v  *types.Var
-	id flow.ID
-}
-
-func (d *draft) pathVariable(e ast.Expr) pathVariable {
-	return pathVariable{d.Local(e), d.ID(d.Value(e))}
-}
-
-// A relativeName is a variable that holds the relative form of a path that must keep its value.
-type relativeName struct {
-	name string
-	stmt ast.Stmt
 }
 
 // shareRoots rewrites the calls that can use a root opened in the function, and returns the others.
@@ -162,95 +145,6 @@ func (d *draft) holdsTooLong(stmt ast.Stmt, converted map[token.Pos]bool) bool {
 	return last > stmt.Pos()
 }
 
-// borrowedHandler returns the handler of the call that a check guards, placed
-// before the check, if a missing directory makes the check do nothing.
-func (d *draft) borrowedHandler(check, use *target) *handler {
-	h, stmt := d.handlerOf(use.call), d.statementOf(check.call)
-	assign, _ := d.Parent(check.call).(*ast.AssignStmt)
-	if h == nil || stmt == nil || assign == nil || len(assign.Lhs) != 2 || d.Parent(stmt) != d.Parent(h.stmt) ||
-		d.key(check.dirs[check.first()]) != d.key(use.dirs[use.first()]) || !d.canShare(use) {
-		return nil
-	}
-	for _, s := range append([]ast.Stmt{stmt}, d.following(stmt)...) {
-		if s == h.stmt {
-			break
-		}
-		if s != assign && !d.skipsWhenMissing(s, assign) {
-			return nil
-		}
-	}
-	if slices.ContainsFunc(h.body, func(s ast.Stmt) bool { return !d.meansTheSame(s, stmt, h.err) }) ||
-		slices.ContainsFunc(use.call.Args, func(e ast.Expr) bool { return !d.meansTheSame(e, stmt, nil) }) {
-		return nil
-	}
-	borrowed := *h
-	borrowed.stmt, borrowed.assign = stmt, nil
-	return &borrowed
-}
-
-// skipsWhenMissing reports whether no branch of an if runs when the assigned error says "does not exist".
-func (d *draft) skipsWhenMissing(stmt ast.Stmt, assign *ast.AssignStmt) bool {
-	test, ok := stmt.(*ast.IfStmt)
-	if !ok || test.Init != nil && test.Init != assign {
-		return false
-	}
-	value, known := d.whenMissing(test.Cond, types.ExprString(assign.Lhs[1]))
-	return known && !value && (test.Else == nil || d.skipsWhenMissing(test.Else, assign))
-}
-
-func (d *draft) whenMissing(cond ast.Expr, err string) (value, known bool) {
-	switch e := ast.Unparen(cond).(type) {
-	case *ast.UnaryExpr:
-		value, known = d.whenMissing(e.X, err)
-		return !value, known && e.Op == token.NOT
-	case *ast.BinaryExpr:
-		if e.Op == token.LAND || e.Op == token.LOR {
-			if value, known = d.whenMissing(e.X, err); !known || value == (e.Op == token.LOR) {
-				return value, known
-			}
-			return d.whenMissing(e.Y, err)
-		}
-		return e.Op == token.NEQ, types.ExprString(e.X) == err && d.info.Types[e.Y].IsNil()
-	case *ast.CallExpr:
-		_, name := d.calleeName(e)
-		asksIfMissing := name == "os.IsNotExist" || name == "errors.Is" && strings.HasSuffix(types.ExprString(e.Args[1]), "ErrNotExist")
-		return true, asksIfMissing && types.ExprString(e.Args[0]) == err
-	}
-	return false, false
-}
-
-// spellable decides which paths lose their root, and drops the roots whose first name cannot be spelled.
-func (d *draft) spellable(roots []*openRoot) (kept []*openRoot, dropped []*target) {
-	for {
-		var targets []*target
-		for _, r := range roots {
-			targets = append(targets, r.targets...)
-		}
-		d.unrooted, d.sharedPaths = d.unrootable(targets), pathArgs(targets)
-		before := len(roots)
-		roots = slices.DeleteFunc(roots, func(r *openRoot) bool {
-			if d.canSpellNames(r, r.targets[0]) {
-				return false
-			}
-			dropped = append(dropped, r.targets...)
-			return true
-		})
-		if len(roots) == before {
-			return roots, dropped
-		}
-	}
-}
-
-func pathArgs(targets []*target) map[ast.Expr]bool {
-	paths := map[ast.Expr]bool{}
-	for _, t := range targets {
-		for _, site := range t.paths() {
-			paths[site.Arg] = true
-		}
-	}
-	return paths
-}
-
 // useRoot opens the root and rewrites its calls. It returns those whose names it cannot spell.
 func (d *draft) useRoot(r *openRoot) (rest []*target) {
 	r.relative, r.spelled = map[pathVariable]relativeName{}, map[*model.Site]string{}
@@ -295,123 +189,6 @@ func (d *draft) opening(r *openRoot, name string, dir *rootDir) (lines []string)
 	}
 	lines = append(lines, d.declared(r.handler, name, func() string { return "*" + os + "Root" }, os+"OpenRoot("+path+")", missingIsFine)...)
 	return append(lines, "defer "+name+".Close()")
-}
-
-// unrootable returns the building expressions that serve only the targets, and so can lose their root.
-func (d *draft) unrootable(targets []*target) map[ast.Expr]*rootDir {
-	for {
-		paths, memo := pathArgs(targets), map[*types.Var]bool{}
-		found := map[ast.Expr]*rootDir{}
-		// A call with one path that cannot lose its root may be left out, and then needs the other whole too.
-		kept := slices.DeleteFunc(slices.Clone(targets), func(t *target) bool {
-			count := 0
-			for _, site := range t.paths() {
-				chain, core := d.builtBy(site.Arg, t.dirs[site])
-				if d.canUnroot(core, t.dirs[site]) && (len(chain) == 0 || d.onlyFeeds(chain[len(chain)-1], paths, memo)) {
-					found[core] = t.dirs[site]
-					count++
-				}
-			}
-			return count > 0 && count < len(t.paths())
-		})
-		if len(kept) == len(targets) {
-			return found
-		}
-		targets = kept
-	}
-}
-
-func (d *draft) isUnrooted(t *target, site *model.Site) bool {
-	_, core := d.builtBy(site.Arg, t.dirs[site])
-	return d.unrooted[core] != nil
-}
-
-// stem returns the part of a path argument that a relative name can stand for.
-func (d *draft) stem(t *target, site *model.Site) ast.Expr {
-	if core := d.core(site.Arg, t.dirs[site]); d.Local(core) != nil && core != t.dirs[site].Expr || !d.isPure(core) || d.inner(site.Arg) != nil {
-		return core
-	}
-	return site.Arg
-}
-
-func (d *draft) canSpellNames(r *openRoot, t *target) bool {
-	return !slices.ContainsFunc(t.paths(), func(site *model.Site) bool {
-		if d.isUnrooted(t, site) {
-			return false
-		}
-		stem := d.stem(t, site)
-		if known, ok := r.relative[d.pathVariable(stem)]; ok && d.Local(stem) != nil && d.AlwaysBefore(known.stmt, t.call) {
-			return false
-		}
-		// The parent of the root has no relative name, yet making it is harmless.
-		if stem == site.Arg && slices.ContainsFunc(site.Paths, model.Path.EndsInDir) {
-			return true
-		}
-		stmt := d.statementOf(t.call)
-		if stmt == nil || !d.canHoist(stem, stmt) {
-			return true
-		}
-		_, again := d.nameAgain(stem, t.dirs[site], stmt)
-		return !again && d.handlerAt(r, t) == nil
-	})
-}
-
-func (d *draft) handlerAt(r *openRoot, t *target) *handler {
-	if t == r.targets[0] {
-		return r.handler
-	}
-	return d.handlerOf(t.call)
-}
-
-// nameAgain spells the name in a path variable, if its parts still have their values before stmt.
-func (d *draft) nameAgain(path ast.Expr, dir *rootDir, stmt ast.Stmt) (func() string, bool) {
-	def := d.OnlyDef(path)
-	// The variable must keep a use of its own.
-	if def == nil || !d.keepsValue(def.Rhs, "", def.Rhs, stmt) || d.onlyFeeds(d.Local(path), d.sharedPaths, map[*types.Var]bool{}) {
-		return nil, false
-	}
-	return d.nameIn(def.Rhs, dir)
-}
-
-func (d *draft) declareRelativeNames(r *openRoot, t *target) {
-	for _, site := range t.paths() {
-		if d.isUnrooted(t, site) || r.spelled[site] != "" {
-			continue
-		}
-		stem, stmt := d.stem(t, site), d.statementOf(t.call)
-		id := d.pathVariable(stem)
-		if known, ok := r.relative[id]; !ok || d.Local(stem) == nil || !d.AlwaysBefore(known.stmt, t.call) {
-			wanted := []string{"rel", "relName", "relPath"}
-			if v := d.Local(stem); v != nil && (site.Peer != nil || len(r.relative) > 0) {
-				wanted = []string{strings.TrimSuffix(v.Name(), "Path") + "Rel"}
-			}
-			name := d.locals.fresh(stmt, wanted...)
-			if parts, ok := d.nameAgain(stem, t.dirs[site], stmt); ok {
-				d.addLines(stmt, name+" := "+d.joined(parts(), stmt))
-			} else {
-				call := d.qualifier("path/filepath", stmt) + "Rel(" + d.dirText(t.dirs[site], stmt) + ", " + d.moved(stem) + ")"
-				d.addLines(stmt, d.declared(d.handlerAt(r, t), name, func() string { return "string" }, call, nil)...)
-			}
-			r.relative[id] = relativeName{name, stmt}
-		}
-		r.spelled[site] = r.relative[id].name
-		d.replace(stem, r.spelled[site])
-	}
-}
-
-// moved returns the text of an expression that is about to be replaced, with a captured root in its place.
-func (d *draft) moved(e ast.Expr) string {
-	for i, edit := range slices.Backward(d.edits) {
-		if e.Pos() <= edit.pos && edit.pos < edit.end && edit.end <= e.End() {
-			d.keepImports(e)
-			d.edits = slices.Delete(d.edits, i, i+1)
-			return d.file.Between(e.Pos(), edit.pos) + edit.text + d.file.Between(edit.end, d.file.End(e))
-		}
-		if len(d.captured) == 0 {
-			break
-		}
-	}
-	return d.copy(e)
 }
 
 func (d *draft) callOnRoot(t *target, root string) {

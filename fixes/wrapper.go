@@ -1,7 +1,6 @@
 package fixes
 
 import (
-	"cmp"
 	"fmt"
 	"go/ast"
 	"go/types"
@@ -12,7 +11,6 @@ import (
 
 	"github.com/rootfix/rootfix/internal/flow"
 	"github.com/rootfix/rootfix/internal/model"
-	"github.com/rootfix/rootfix/internal/ops"
 )
 
 // A wrapper is a helper with the callee's signature that checks, then calls.
@@ -150,98 +148,6 @@ func (w *wrapper) param(site *model.Site) (string, bool) {
 	return text, true
 }
 
-// failure returns the statements that report err the way the callee reports its own failures.
-func (w *wrapper) failure(site *model.Site, err string) []string {
-	var results []string
-	for v := range w.sig.Results().Variables() {
-		results = append(results, zeroValue(v.Type(), func() string { return w.typeText(v.Type()) }))
-	}
-	if n := len(results); n > 0 && flow.IsError(w.sig.Results().At(n-1).Type()) {
-		results[n-1] = err
-	} else if site.Op != nil && site.Op.Kind == ops.Serve {
-		return []string{"${net/http}NotFound(" + w.params[0] + ", " + w.params[1] + ")", "return"}
-	} else if halt := w.haltingCall(site, err); halt != "" {
-		return []string{halt}
-	}
-	return []string{strings.TrimSpace("return " + strings.Join(results, ", "))}
-}
-
-// canFail reports whether callers can cope with what failure returns. They may not expect nil.
-func (w *wrapper) canFail(site *model.Site) bool {
-	results := resultTypes(w.d.info, w.call)
-	if len(results) == 0 || flow.IsError(results[len(results)-1]) || haltBelow(site, map[*model.Site]bool{}) != nil {
-		return true
-	}
-	switch results[0].Underlying().(type) {
-	case *types.Pointer, *types.Interface, *types.Signature, *types.Chan:
-	default:
-		return true
-	}
-	decl := w.d.declOf(w.callee)
-	return len(results) > 1 || decl != nil && slices.ContainsFunc(flow.New(w.d.info, decl).Returns(decl), func(ret *ast.ReturnStmt) bool {
-		return len(ret.Results) == 1 && w.d.info.Types[ret.Results[0]].IsNil()
-	})
-}
-
-// haltingCall returns how a helper without an error result stops the program when its own call fails, or "".
-func (w *wrapper) haltingCall(site *model.Site, err string) string {
-	halt := haltBelow(site, map[*model.Site]bool{})
-	if halt == nil {
-		return ""
-	}
-	callee := flow.Callee(w.d.info, halt)
-	if callee != nil && callee.Signature().Recv() == nil && !slices.Contains(w.params, callee.Pkg().Name()) {
-		switch name, params := w.qualifier(callee.Pkg())+callee.Name(), callee.Signature().Params(); {
-		case params.Len() == 1 && flow.IsError(params.At(0).Type()):
-			return name + "(" + err + ")"
-		case !callee.Signature().Variadic():
-		case params.Len() == 1 && types.IsInterface(params.At(0).Type().(*types.Slice).Elem()):
-			return name + "(" + err + ")"
-		case params.Len() == 2 && flow.IsText(params.At(0).Type()):
-			return name + `("%v", ` + err + ")"
-		}
-	}
-	return "panic(" + err + ")"
-}
-
-func haltBelow(site *model.Site, seen map[*model.Site]bool) *ast.CallExpr {
-	for _, use := range site.Uses {
-		for _, inner := range use.Inner {
-			if !seen[inner] {
-				seen[inner] = true
-				if halt := cmp.Or(haltAfter(inner), haltBelow(inner, seen)); halt != nil {
-					return halt
-				}
-			}
-		}
-	}
-	return nil
-}
-
-// haltAfter returns the call that stops the program in the test of a site's error, or nil.
-func haltAfter(site *model.Site) (halt *ast.CallExpr) {
-	f := site.Func
-	assign, _ := f.Parent(site.Call).(*ast.AssignStmt)
-	if assign == nil {
-		return nil
-	}
-	test, _ := f.Parent(assign).(*ast.IfStmt)
-	if list := statements(f.Parent(assign)); test == nil {
-		if i := slices.Index(list, ast.Stmt(assign)); i >= 0 && i+1 < len(list) {
-			test, _ = list[i+1].(*ast.IfStmt)
-		}
-	}
-	if test == nil || !strings.Contains(types.ExprString(test.Cond), "!= nil") {
-		return nil
-	}
-	for n := range ast.Preorder(test.Body) {
-		if call, ok := n.(*ast.CallExpr); ok && flow.Halts(f.Info, call) {
-			return call
-		}
-	}
-	return nil
-}
-
 // use writes the wrapper and makes the call go to it. dirs are its first arguments.
 func (w *wrapper) use(suffix, purpose string, checks, dirs []string) {
 	d, names := w.d, w.params
@@ -332,65 +238,4 @@ func block(header string, body []string) []string {
 		lines = append(lines, "\t"+line)
 	}
 	return append(lines, "}")
-}
-
-// checkInWrapper checks the sites' paths in a wrapper. It says why if it cannot.
-func (d *draft) checkInWrapper(t *target, sites []*model.Site) string {
-	w := d.newWrapper(t.call)
-	if w == nil || slices.ContainsFunc(sites, func(site *model.Site) bool { _, ok := w.param(site); return !ok }) {
-		return d.checkAround(t, sites)
-	}
-	if !w.canFail(sites[0]) {
-		return "the helper has no way to report a failure"
-	}
-	var lines, dirs []string
-	for _, site := range sites {
-		dir := d.dirText(t.dirs[site], t.call)
-		if !slices.Contains(dirs, dir) {
-			dirs = append(dirs, dir)
-		}
-		path, _ := w.param(site)
-		if site.Op != nil || !isClean(site) {
-			lines = append(lines, path+" = ${path/filepath}Clean("+path+")")
-		}
-		checks, _ := checksFor(site)
-		for _, c := range checks {
-			check := "${#checkParentInside}("
-			if c.follow {
-				check = "${#checkInside}("
-			}
-			check += dirParam(slices.Index(dirs, dir)) + ", " + strings.Replace(c.path, "%s", path, 1) + ")"
-			header := "if err := " + check + "; err != nil"
-			if c.follow && c.path == "%s" && slices.ContainsFunc(site.Paths, model.Path.EndsInDir) && site.Uses[0].Op.Method == "MkdirAll" {
-				// The directory of the root itself is outside, but making it is harmless.
-				header += " && " + path + " != ${path/filepath}Dir(${path/filepath}Clean(" + dirParam(slices.Index(dirs, dir)) + "))"
-			}
-			lines = append(lines, block(header, w.failure(site, "err"))...)
-		}
-	}
-	w.use("Inside", "a path that must not lead out of dir.\n// It checks and then acts, so "+model.RaceDisclosure, lines, dirs)
-	return ""
-}
-
-// checkAround makes a call whose result is unused depend on the checks.
-func (d *draft) checkAround(t *target, sites []*model.Site) string {
-	stmt, _ := d.statementOf(t.call).(*ast.ExprStmt)
-	if stmt == nil || stmt.X != t.call || d.inPlaceOnly || !d.file.OneLine(stmt) || !d.file.EndsLine(stmt.End()) ||
-		slices.ContainsFunc(sites, func(site *model.Site) bool { return !d.isPure(site.Arg) || d.holdsSite(site.Arg) }) {
-		return "the helper cannot be wrapped, and its error is not handled in a way that can be repeated"
-	}
-	var conditions []string
-	for _, site := range sites {
-		checks, _ := checksFor(site)
-		for _, c := range checks {
-			path := placeholder.ReplaceAllStringFunc(c.path, func(match string) string { return d.qualifier(match[2:len(match)-1], stmt) })
-			path = strings.Replace(path, "%s", d.pathText(site), 1)
-			conditions = append(conditions, d.checkHelper(c.follow)+"("+d.dirText(t.dirs[site], stmt)+", "+path+") == nil")
-		}
-		d.cleanArgument(site)
-	}
-	indent := d.file.Indent(stmt.Pos())
-	d.insert(stmt.Pos(), "if "+strings.Join(conditions, " && ")+" {\n"+indent+"\t")
-	d.insert(d.file.NextLine(stmt.End()), indent+"}\n")
-	return ""
 }

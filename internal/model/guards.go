@@ -2,7 +2,6 @@ package model
 
 import (
 	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -249,106 +248,4 @@ func (ev *evaluator) checksOnEach(v *flow.Value, at ast.Node) (checks []check) {
 		checks = append(checks, own...)
 	}
 	return checks
-}
-
-// leafGuard grades a call of os.Lstat by whether its result is tested for ModeSymlink.
-func (ev *evaluator) leafGuard(call *ast.CallExpr) Guard {
-	info := ev.assignedFrom(call, 0)
-	for _, use := range ev.Uses(info) {
-		for n := ast.Node(use); n != nil; n = ev.Parent(n) {
-			if _, ok := n.(ast.Expr); !ok {
-				break
-			}
-			if test, ok := n.(*ast.BinaryExpr); ok && (ev.mentionsModeSymlink(test.X) || ev.mentionsModeSymlink(test.Y)) {
-				return leafOnly
-			}
-		}
-		// mode := info.Mode(), tested later
-		if assign, ok := ev.Parent(ev.Parent(ev.Parent(use))).(*ast.AssignStmt); ok {
-			for _, modeUse := range ev.Uses(ev.Local(assign.Lhs[0])) {
-				if test, ok := ev.Parent(modeUse).(*ast.BinaryExpr); ok && (ev.mentionsModeSymlink(test.X) || ev.mentionsModeSymlink(test.Y)) {
-					return leafOnly
-				}
-			}
-		}
-	}
-	return unguarded
-}
-
-func (ev *evaluator) mentionsModeSymlink(e ast.Expr) bool {
-	if either, ok := ast.Unparen(e).(*ast.BinaryExpr); ok && either.Op == token.OR {
-		return ev.mentionsModeSymlink(either.X) || ev.mentionsModeSymlink(either.Y)
-	}
-	c, ok := ev.Info.Uses[LastName(e)].(*types.Const)
-	return ok && c.Name() == "ModeSymlink" && (c.Pkg().Path() == "os" || c.Pkg().Path() == "io/fs")
-}
-
-// assignedFrom returns the local variable that receives one result of a call, or nil.
-func (ev *evaluator) assignedFrom(call *ast.CallExpr, result int) *types.Var {
-	switch p := ev.Parent(call).(type) {
-	case *ast.AssignStmt:
-		if len(p.Rhs) == 1 && result < len(p.Lhs) {
-			return ev.Local(p.Lhs[result])
-		}
-	case *ast.ValueSpec:
-		if len(p.Values) == 1 && result < len(p.Names) {
-			return ev.Local(p.Names[result])
-		}
-	}
-	return nil
-}
-
-func (r *routine) summariseGuards() {
-	fn, sig := r.fn, r.signature()
-	named := r.node == fn.decl && namedLikeGuard(fn.object.Name())
-	if !takesText(sig) || !named && !slices.ContainsFunc(fn.staticCalls(), fn.pkg.mayGuard) {
-		return
-	}
-	ev := fn.evaluator()
-	grades := map[int]Guard{}
-	for _, call := range ev.Calls {
-		if !flow.Contains(r.node, call) {
-			continue
-		}
-		ev.checksOf(call, func(path ast.Expr, guard Guard) {
-			if guard == leafOnly && ev.InLoop(call) {
-				guard = verified // one element after another
-			}
-			for param := range ev.resolvedParams(ev.Value(path)).all {
-				grades[param] = max(grades[param], guard)
-			}
-		})
-	}
-	decl, _ := r.node.(*ast.FuncDecl)
-	disclosed := decl != nil && strings.Contains(strings.Join(strings.Fields(decl.Doc.Text()), " "), RaceDisclosure)
-	// A function that makes a link is named after what it does, not after a check.
-	named = named && !slices.ContainsFunc(fn.staticCalls(), func(c staticCall) bool { return fn.pkg.nameOf(c.callee) == "os.Symlink" })
-	for i, v := range flow.Params(sig) {
-		param := ev.FirstParam(r.node) + i
-		guard := grades[param]
-		if named {
-			guard = max(guard, nameOnly)
-		}
-		if disclosed && guard > nameOnly {
-			guard = accepted
-		}
-		// A function that has had its own calls fixed has not become a guard for its callers.
-		if guard != unguarded && holdsText(v.Type()) && (guard != accepted || disclosed) {
-			r.Guards = append(r.Guards, ParamGuard{param, guard})
-		}
-	}
-}
-
-// resolvedParams returns the parameters that are part of a checked path.
-func (ev *evaluator) resolvedParams(v *flow.Value) ParamSet {
-	t := ev.taint(v)
-	return t.Params | t.Raw
-}
-
-func (pkg *pkgState) mayGuard(call staticCall) bool {
-	if name := pkg.nameOf(call.callee); name == "path/filepath.EvalSymlinks" || name == "os.Lstat" {
-		return true
-	}
-	c, ok := pkg.callee(call.callee)
-	return ok && len(c.guards()) > 0
 }

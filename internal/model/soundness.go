@@ -139,3 +139,50 @@ func (ev *evaluator) comparedBy(n ast.Node) []ast.Expr {
 	}
 	return nil
 }
+
+// leafGuard grades a call of os.Lstat by whether its result is tested for ModeSymlink.
+func (ev *evaluator) leafGuard(call *ast.CallExpr) Guard {
+	info := ev.assignedFrom(call, 0)
+	for _, use := range ev.Uses(info) {
+		for n := ast.Node(use); n != nil; n = ev.Parent(n) {
+			if _, ok := n.(ast.Expr); !ok {
+				break
+			}
+			if test, ok := n.(*ast.BinaryExpr); ok && (ev.mentionsModeSymlink(test.X) || ev.mentionsModeSymlink(test.Y)) {
+				return leafOnly
+			}
+		}
+		// mode := info.Mode(), tested later
+		if assign, ok := ev.Parent(ev.Parent(ev.Parent(use))).(*ast.AssignStmt); ok {
+			for _, modeUse := range ev.Uses(ev.Local(assign.Lhs[0])) {
+				if test, ok := ev.Parent(modeUse).(*ast.BinaryExpr); ok && (ev.mentionsModeSymlink(test.X) || ev.mentionsModeSymlink(test.Y)) {
+					return leafOnly
+				}
+			}
+		}
+	}
+	return unguarded
+}
+
+func (ev *evaluator) mentionsModeSymlink(e ast.Expr) bool {
+	if either, ok := ast.Unparen(e).(*ast.BinaryExpr); ok && either.Op == token.OR {
+		return ev.mentionsModeSymlink(either.X) || ev.mentionsModeSymlink(either.Y)
+	}
+	c, ok := ev.Info.Uses[LastName(e)].(*types.Const)
+	return ok && c.Name() == "ModeSymlink" && (c.Pkg().Path() == "os" || c.Pkg().Path() == "io/fs")
+}
+
+// assignedFrom returns the local variable that receives one result of a call, or nil.
+func (ev *evaluator) assignedFrom(call *ast.CallExpr, result int) *types.Var {
+	switch p := ev.Parent(call).(type) {
+	case *ast.AssignStmt:
+		if len(p.Rhs) == 1 && result < len(p.Lhs) {
+			return ev.Local(p.Lhs[result])
+		}
+	case *ast.ValueSpec:
+		if len(p.Values) == 1 && result < len(p.Names) {
+			return ev.Local(p.Names[result])
+		}
+	}
+	return nil
+}

@@ -44,7 +44,7 @@ func TwoLevels(top string) {
 		for _, e := range inner {
 			if e.Type().IsRegular() {
 				os.Chmod(filepath.Join(top, sub.Name(), e.Name()), 0o600)
-				os.Chmod(filepath.Join(top, "other", e.Name()), 0o600) // want write top e.Name()
+				os.Chmod(filepath.Join(top, "other", e.Name()), 0o600) // want write top e.Name
 			}
 		}
 	}

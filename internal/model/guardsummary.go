@@ -1,0 +1,64 @@
+package model
+
+import (
+	"go/ast"
+	"slices"
+	"strings"
+
+	"github.com/rootfix/rootfix/internal/flow"
+)
+
+func (r *routine) summariseGuards() {
+	fn, sig := r.fn, r.signature()
+	named := r.node == fn.decl && namedLikeGuard(fn.object.Name())
+	if !takesText(sig) || !named && !slices.ContainsFunc(fn.staticCalls(), fn.pkg.mayGuard) {
+		return
+	}
+	ev := fn.evaluator()
+	grades := map[int]Guard{}
+	for _, call := range ev.Calls {
+		if !flow.Contains(r.node, call) {
+			continue
+		}
+		ev.checksOf(call, func(path ast.Expr, guard Guard) {
+			if guard == leafOnly && ev.InLoop(call) {
+				guard = verified // one element after another
+			}
+			for param := range ev.resolvedParams(ev.Value(path)).all {
+				grades[param] = max(grades[param], guard)
+			}
+		})
+	}
+	decl, _ := r.node.(*ast.FuncDecl)
+	disclosed := decl != nil && strings.Contains(strings.Join(strings.Fields(decl.Doc.Text()), " "), RaceDisclosure)
+	// A function that makes a link is named after what it does, not after a check.
+	named = named && !slices.ContainsFunc(fn.staticCalls(), func(c staticCall) bool { return fn.pkg.nameOf(c.callee) == "os.Symlink" })
+	for i, v := range flow.Params(sig) {
+		param := ev.FirstParam(r.node) + i
+		guard := grades[param]
+		if named {
+			guard = max(guard, nameOnly)
+		}
+		if disclosed && guard > nameOnly {
+			guard = accepted
+		}
+		// A function that has had its own calls fixed has not become a guard for its callers.
+		if guard != unguarded && holdsText(v.Type()) && (guard != accepted || disclosed) {
+			r.Guards = append(r.Guards, ParamGuard{param, guard})
+		}
+	}
+}
+
+// resolvedParams returns the parameters that are part of a checked path.
+func (ev *evaluator) resolvedParams(v *flow.Value) ParamSet {
+	t := ev.taint(v)
+	return t.Params | t.Raw
+}
+
+func (pkg *pkgState) mayGuard(call staticCall) bool {
+	if name := pkg.nameOf(call.callee); name == "path/filepath.EvalSymlinks" || name == "os.Lstat" {
+		return true
+	}
+	c, ok := pkg.callee(call.callee)
+	return ok && len(c.guards()) > 0
+}

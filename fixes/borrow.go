@@ -11,7 +11,7 @@ import (
 // borrowedHandler returns the handler of the call that a check guards, placed
 // before the check, if a missing directory makes the check do nothing.
 func (d *draft) borrowedHandler(check, use *target) *handler {
-	h, stmt := d.handlerOf(use.call), d.statementOf(check.call)
+	h, stmt := d.declaringHandlerOf(use.call), d.statementOf(check.call)
 	assign, _ := d.Parent(check.call).(*ast.AssignStmt)
 	if h == nil || stmt == nil || assign == nil || len(assign.Lhs) != 2 || d.Parent(stmt) != d.Parent(h.stmt) ||
 		d.key(check.dirs[check.first()]) != d.key(use.dirs[use.first()]) || !d.canShare(use) {

@@ -8,14 +8,19 @@ import (
 	"github.com/rootfix/rootfix/internal/flow"
 )
 
-// declared returns the lines that declare name from a call that also returns an error, and handle that.
-func (d *draft) declared(h *handler, name string, spellType func() string, call string, beforeHandler func(err string) []string) []string {
-	var lines []string
-	err, op := d.errorVariable(h), ":="
-	if h.reusesErr() && h.err.Parent() != d.scopeAt(h.stmt) {
-		lines, op = append(lines, "var "+name+" "+spellType()), "="
+// declaringHandlerOf is handlerOf for a step that declares a variable. It
+// returns nil if that would hide the error variable that the handler reads.
+func (d *draft) declaringHandlerOf(call *ast.CallExpr) *handler {
+	if h := d.handlerOf(call); h != nil && (!h.reusesErr() || h.err.Parent() == d.scopeAt(h.stmt)) {
+		return h
 	}
-	lines = append(lines, name+", "+err+" "+op+" "+call)
+	return nil
+}
+
+// declared returns the lines that declare name from a call that also returns an error, and handle that.
+func (d *draft) declared(h *handler, name, call string, beforeHandler func(err string) []string) []string {
+	err := d.errorVariable(h)
+	lines := []string{name + ", " + err + " := " + call}
 	if beforeHandler != nil {
 		lines = append(lines, beforeHandler(err)...)
 	}

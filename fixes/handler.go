@@ -148,6 +148,14 @@ func leavesBlock(body []ast.Stmt) bool {
 	return ok && (branch.Tok == token.CONTINUE || branch.Tok == token.BREAK)
 }
 
+func (d *draft) onlyReturnsErr(h *handler) bool {
+	if h.body == nil {
+		return true
+	}
+	ret, ok := h.body[0].(*ast.ReturnStmt)
+	return ok && (len(ret.Results) == 0 || d.Local(ret.Results[len(ret.Results)-1]) == h.err)
+}
+
 // reusesErr reports whether the call assigns to a variable that was declared before it.
 func (h *handler) reusesErr() bool { return h.err != nil && h.err.Pos() < h.stmt.Pos() }
 

@@ -113,7 +113,9 @@ func (d *draft) canSpellNames(r *openRoot, t *target) bool {
 			return true
 		}
 		_, again := d.nameAgain(stem, t.dirs[site], stmt)
-		return !again && d.handlerAt(r, t) == nil
+		h := d.handlerAt(r, t)
+		// For one call, a helper reads better than a third copy of a handler that does more than return.
+		return !again && (h == nil || len(r.targets) == 1 && !d.onlyReturnsErr(h))
 	})
 }
 
@@ -121,7 +123,7 @@ func (d *draft) handlerAt(r *openRoot, t *target) *handler {
 	if t == r.targets[0] {
 		return r.handler
 	}
-	return d.handlerOf(t.call)
+	return d.declaringHandlerOf(t.call)
 }
 
 // nameAgain spells the name in a path variable, if its parts still have their values before stmt.
@@ -151,7 +153,7 @@ func (d *draft) declareRelativeNames(r *openRoot, t *target) {
 				d.addLines(stmt, name+" := "+d.joined(parts(), stmt))
 			} else {
 				call := d.qualifier("path/filepath", stmt) + "Rel(" + d.dirText(t.dirs[site], stmt) + ", " + d.moved(stem) + ")"
-				d.addLines(stmt, d.declared(d.handlerAt(r, t), name, func() string { return "string" }, call, nil)...)
+				d.addLines(stmt, d.declared(d.handlerAt(r, t), name, call, nil)...)
 			}
 			r.relative[id] = relativeName{name, stmt}
 		}

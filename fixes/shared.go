@@ -99,7 +99,7 @@ func (d *draft) canJoin(r *openRoot, t *target, converted map[token.Pos]bool) bo
 
 // openAt returns a root that is opened before t, if t's error handling and surroundings allow one.
 func (d *draft) openAt(t *target, later []*target, converted map[token.Pos]bool) *openRoot {
-	r := &openRoot{stmt: d.statementOf(t.call), handler: d.handlerOf(t.call), opener: t, targets: []*target{t}, reached: t.call.Pos()}
+	r := &openRoot{stmt: d.statementOf(t.call), handler: d.declaringHandlerOf(t.call), opener: t, targets: []*target{t}, reached: t.call.Pos()}
 	if r.handler == nil && t.companion && len(later) > 0 {
 		r.handler, r.opener = d.borrowedHandler(t, later[0]), later[0]
 	}
@@ -187,7 +187,7 @@ func (d *draft) opening(r *openRoot, name string, dir *rootDir) (lines []string)
 	case "RemoveAll":
 		missingIsFine = func(err string) []string { return d.onFailure(r.handler, "if "+os+"IsNotExist("+err+")", "nil") }
 	}
-	lines = append(lines, d.declared(r.handler, name, func() string { return "*" + os + "Root" }, os+"OpenRoot("+path+")", missingIsFine)...)
+	lines = append(lines, d.declared(r.handler, name, os+"OpenRoot("+path+")", missingIsFine)...)
 	return append(lines, "defer "+name+".Close()")
 }
 

@@ -53,6 +53,13 @@ func (p Path) Anchors() (anchors []Anchor, leaves bool) {
 	return anchors, leaves
 }
 
+// HeadAnchors counts the first of p's anchors that are its head, cleaned or not. It is at least 1.
+func (p Path) HeadAnchors() int {
+	end := slices.IndexFunc(p.Steps, func(s Step) bool { return s.Op != Clean })
+	anchors, _ := Path{Steps: p.Steps[:end+1]}.Anchors()
+	return max(len(anchors), 1)
+}
+
 func (p Path) staysBelow() bool {
 	depth := 0
 	for _, s := range p.Steps {
@@ -117,6 +124,12 @@ func (p Path) StaysWith(param int) bool {
 // IsBare reports whether p is just its head.
 func (p Path) IsBare() bool {
 	return !slices.ContainsFunc(p.Steps, func(s Step) bool { return s.Op != Clean })
+}
+
+// SharesHead reports whether p and q start from one value. Two elements of a
+// list look alike, so they count only if one step has taken both.
+func (p Path) SharesHead(q Path) bool {
+	return p.Head == q.Head && (!p.Head.Inexact || len(p.Steps) > 0 && len(q.Steps) > 0 && p.Steps[0] == q.Steps[0] && p.Steps[0].base != nil)
 }
 
 // IsAnchoredAtHead reports whether the first of p's anchors is its head.

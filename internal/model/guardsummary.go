@@ -62,3 +62,23 @@ func (pkg *pkgState) mayGuard(call staticCall) bool {
 	c, ok := pkg.callee(call.callee)
 	return ok && len(c.guards()) > 0
 }
+
+// walksLinks reports whether the routine resolves a path by hand, reading one
+// link after another as securejoin.SecureJoin does.
+func (r *routine) walksLinks() bool {
+	return slices.ContainsFunc(r.fn.staticCalls(), func(call staticCall) bool {
+		return flow.Contains(r.node, call) && r.fn.pkg.readsLink(call) && r.fn.evaluator().InLoop(call.CallExpr)
+	})
+}
+
+// readsLink reports whether a call is of a Readlink, or of a function of this package that returns text from one.
+func (pkg *pkgState) readsLink(call staticCall) bool {
+	if call.callee == nil || call.callee.Signature().Results().Len() == 0 || !flow.IsText(call.callee.Signature().Results().At(0).Type()) {
+		return false
+	}
+	fn := pkg.byObject[call.callee]
+	return strings.EqualFold(call.callee.Name(), "Readlink") || fn != nil && fn.follows.get(func() bool {
+		defer pkg.descend()()
+		return slices.ContainsFunc(fn.staticCalls(), pkg.readsLink)
+	})
+}

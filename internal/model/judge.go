@@ -36,7 +36,7 @@ func (ev *evaluator) judge(site *Site, v *flow.Value, uses []use) {
 			if guard != unguarded && !op.IsArchive() && (op.Kind != ops.Tree || guard != accepted) && guard > p.guard() {
 				p = p.then(Step{Op: Checked, Guard: guard})
 			}
-			sink := Sink{Op: u.Op, Write: u.Write, Follow: u.Follow, Path: p, local: u.local, sites: []*Site{site}}
+			sink := Sink{Op: u.Op, Write: u.Write, WriteIf: u.WriteIf, Follow: u.Follow, Path: p, local: u.local, sites: []*Site{site}}
 			charged := charge{}
 			for _, q := range ev.unparked(p) {
 				called := q.mapTaints(ev.asCalled)

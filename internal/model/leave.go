@@ -31,7 +31,7 @@ func (ev *evaluator) leave(sink Sink) {
 		if s.Path.Head.Kind != p.Head.Kind || s.Path.Head.Param != p.Head.Param || s.Path.Head.Fields != p.Head.Fields {
 			continue
 		}
-		if s.Op == sink.Op && s.Write == sink.Write && s.Follow == sink.Follow && s.local == sink.local &&
+		if s.Op == sink.Op && s.Write == sink.Write && s.WriteIf == sink.WriteIf && s.Follow == sink.Follow && s.local == sink.local &&
 			s.Path.sameAs(sink.Path, func(a, b Step) bool { a.from = b.from; return a == b }) {
 			if r.Sinks[i].sites = nil; len(s.sites) > 0 && len(s.sites) < maxSinks {
 				r.Sinks[i].sites = slices.Concat(s.sites, sink.sites)
@@ -40,8 +40,8 @@ func (ev *evaluator) leave(sink Sink) {
 		}
 		similar++
 	}
-	if similar >= maxSinks && len(p.Steps) > 0 && (len(p.Steps) > 1 || p.Steps[0].Text != "") {
-		sink.Path.Steps = []Step{{Op: Append, Child: p.startsBelowHead(), Taint: p.tail()}}
+	if merged := p.summed(Step{Op: Append, Child: p.startsBelowHead(), Taint: p.tail()}); similar >= maxSinks && len(p.Steps) > 0 && !slices.Equal(merged.Steps, p.Steps) {
+		sink.Path = merged
 		ev.leave(sink)
 	} else if r.Sinks = append(r.Sinks, sink); len(r.Sinks) > maxSummary {
 		panic(flow.LimitError(fmt.Sprintf("its parameters reach file operations in more than %d different ways", maxSummary)))

@@ -158,6 +158,7 @@ type function struct {
 	routines         map[ast.Node]*routine
 	judged           bool
 	proves, contains answer
+	follows          answer
 	failed           bool
 }
 

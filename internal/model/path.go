@@ -133,6 +133,11 @@ func (p Path) folded() Path {
 	if !slices.ContainsFunc(p.Steps, Step.climbsByDesign) {
 		sum.base = p.Steps[0].base
 	}
+	return p.summed(sum)
+}
+
+// summed returns p with one step for all that it adds. What keeps p from being reported stays.
+func (p Path) summed(sum Step) Path {
 	guard, optional := p.guard(), p.has(Optional)
 	if p.Steps = []Step{sum}; guard != unguarded {
 		p.Steps = append(p.Steps, Step{Op: Checked, Guard: guard})

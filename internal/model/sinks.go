@@ -76,7 +76,7 @@ func (ev *evaluator) direct(call staticCall, op *ops.Op) {
 		}
 		previous = site
 		if !ev.guardIndex().isGuard[call.CallExpr] {
-			ev.judge(site, v, []use{{Sink{Op: op.Name, Write: arg.Write, Follow: arg.Follow}, site.Paths}})
+			ev.judge(site, v, []use{{Sink{Op: op.Name, Write: arg.Write, WriteIf: site.Flags.writeIf, Follow: arg.Follow}, site.Paths}})
 		}
 	}
 }
@@ -131,7 +131,7 @@ func (c *boundCall) throughHelper(object *types.Func) {
 		uses[i] = append(uses[i], use{sink, paths})
 	}
 	for _, sink := range slices.Clone(c.sinks()) {
-		p := sink.Path
+		sink, p := c.withFlags(sink), sink.Path
 		if name := c.climbingArg(p); name != nil {
 			var paths []Path
 			for _, arg := range c.headArgs(p) {

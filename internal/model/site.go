@@ -60,11 +60,12 @@ type Related struct {
 
 // A Sink is a use that a function makes of its parameters, and leaves to its callers to answer for.
 type Sink struct {
-	Op     string
-	Write  bool
-	Follow bool
-	Path   Path
-	Told   bool // an opt-in rule reports it in the function itself
+	Op      string
+	Write   bool
+	WriteIf FlagParam
+	Follow  bool
+	Path    Path
+	Told    bool // an opt-in rule reports it in the function itself
 
 	local bool // rests on what this package's callers do, so it is not exported
 	sites []*Site

@@ -161,7 +161,7 @@ func (r *routine) summariseResults() {
 		if slices.ContainsFunc(paths, Path.built) {
 			paths = slices.DeleteFunc(paths, Path.IsEmpty)
 		}
-		r.Results = append(r.Results, Result{index, r.fn.markingWorkingDirs(union(paths))})
+		r.Results = append(r.Results, Result{index, r.markingWorkingDirs(union(paths), index)})
 	}
 }
 
@@ -171,6 +171,11 @@ func (r *routine) guardedResult(p Path, v *flow.Value, ret ast.Node) Path {
 		return p
 	}
 	guard, _ := r.fn.evaluator().guardAt(v, ret, false)
+	if guard == unguarded && r.walksLinks() {
+		if guard = uncompared; p.tail().Raw == 0 {
+			guard = verified
+		}
+	}
 	for _, g := range (callee{local: r}).guards() {
 		if guard == unguarded && g.Guard != accepted && p.tail().Params&paramBit(g.Param) != 0 {
 			guard = g.Guard

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"go/token"
 	"slices"
 
 	"github.com/rootfix/rootfix/internal/flow"
@@ -15,26 +16,60 @@ import (
 //
 // Its caller can name any file, so dir is a working directory, not a root,
 // unless some function on the way tests that the result lies inside.
-func (fn *function) markingWorkingDirs(results []Path) []Path {
-	asksIfAbsolute := func(call staticCall) bool {
-		name := fn.pkg.nameOf(call.callee)
-		return name == "path/filepath.IsAbs" || name == "path.IsAbs"
-	}
-	if len(results) < 2 || !slices.ContainsFunc(fn.staticCalls(), asksIfAbsolute) || fn.testsContainment() {
+func (r *routine) markingWorkingDirs(results []Path, index int) []Path {
+	if len(results) < 2 {
 		return results
 	}
+	tested := r.fn.testedForAbsolute()
+	if len(tested) == 0 || r.fn.testsContainment() {
+		return results
+	}
+	ev := r.fn.evaluator()
 	var passedWhole ParamSet
 	for _, p := range results {
 		if !p.tail().varies() {
 			passedWhole |= p.Head.Taint.Raw
 		}
 	}
+	// The name need not be a parameter.
+	returned, joins := map[flow.ID]bool{}, map[token.Pos]bool{}
+	for _, ret := range ev.Returns(r.node) {
+		for _, leaf := range ev.Returned(ret, index).Leaves() {
+			returned[ev.identity(leaf)] = true
+		}
+	}
+	for _, call := range ev.Calls {
+		if n := len(call.Args); n > 1 {
+			name := ev.identity(ev.Value(call.Args[n-1]))
+			joins[call.Pos()] = joins[call.Pos()] || tested[name] && returned[name]
+		}
+	}
 	return mapPaths(results, func(p Path) Path {
-		if p.tail().Raw&passedWhole == 0 || p.has(Optional) {
+		if p.has(Optional) || p.tail().Raw&passedWhole == 0 && !slices.ContainsFunc(p.Steps, func(s Step) bool { return joins[s.from] }) {
 			return p
 		}
 		return p.then(Step{Op: Optional})
 	})
+}
+
+// testedForAbsolute returns the values that the declaration gives to IsAbs.
+func (fn *function) testedForAbsolute() map[flow.ID]bool {
+	tested := map[flow.ID]bool{}
+	for _, call := range fn.staticCalls() {
+		if name := fn.pkg.nameOf(call.callee); (name == "path/filepath.IsAbs" || name == "path.IsAbs") && len(call.Args) == 1 {
+			tested[fn.evaluator().identity(fn.evaluator().Value(call.Args[0]))] = true
+		}
+	}
+	return tested
+}
+
+// PastWorkingDir returns p with a name that was resolved against a working directory as its head.
+func (p Path) PastWorkingDir() Path {
+	i := slices.IndexFunc(p.Steps, func(s Step) bool { return s.Op == Optional })
+	if i >= 0 {
+		p.Head, p.Steps = Origin{Text: p.Root() + "/" + Path{Steps: p.Steps[:i]}.Name()}, p.Steps[i+1:]
+	}
+	return p
 }
 
 // testsContainment reports whether the declaration holds anything like a test that a path is inside a directory.

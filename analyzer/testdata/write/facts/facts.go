@@ -43,3 +43,11 @@ func Parked(top, key string) {
 	slot := disk.NewSlot(top, key)
 	os.Remove(slot.File) // want write os.Remove
 }
+
+func FlagsFromTheCaller(top, key string, flag int) {
+	p := filepath.Join(top, key)
+	disk.OpenWith(p, os.O_RDONLY) // want read OpenWith top key
+	disk.OpenWith(p, os.O_RDWR)   // want write OpenWith top key
+	disk.OpenWith(p, flag)        // want write OpenWith top key
+	disk.Append(p, os.O_RDONLY)   // want write Append top key
+}

@@ -30,3 +30,29 @@ func OwnBranch(dir, name string) error {
 	}
 	return os.Remove(name) // want write dir name
 }
+
+type replacement struct{ Target string }
+
+func replacementDir(dir string, lookup func() replacement) string {
+	target := lookup().Target
+	if !filepath.IsAbs(target) {
+		target = filepath.Join(dir, target)
+	}
+	return target
+}
+
+func NameFromElsewhere(dir string, lookup func() replacement) error {
+	return os.Remove(replacementDir(dir, lookup))
+}
+
+func relativeOnly(dir string, lookup func() replacement) string {
+	target := lookup().Target
+	if filepath.IsAbs(target) {
+		return filepath.Join(dir, "default")
+	}
+	return filepath.Join(dir, target)
+}
+
+func AbsoluteNotPassedOn(dir string, lookup func() replacement) error {
+	return os.Remove(relativeOnly(dir, lookup)) // want write dir target
+}

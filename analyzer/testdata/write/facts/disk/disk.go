@@ -35,3 +35,9 @@ func (l Location) String() string { return string(l) }
 type Slot struct{ File string }
 
 func NewSlot(dir, name string) Slot { return Slot{File: filepath.Join(dir, name)} }
+
+func OpenWith(file string, flag int) (*os.File, error) { return open(file, flag|os.O_SYNC) }
+
+func open(file string, flag int) (*os.File, error) { return os.OpenFile(file, flag&^os.O_TRUNC, 0o600) }
+
+func Append(file string, flag int) (*os.File, error) { return open(file, flag|os.O_APPEND) }

@@ -46,7 +46,7 @@ type innerCall struct {
 	seen int // of its path arguments
 }
 
-// maxCopiedLines keeps a long helper from being copied.
+// maxCopiedLines keeps a long helper from being copied. Comments and blank lines do not count.
 const maxCopiedLines = 15
 
 // confinementOf returns nil unless all that the helper does with the paths can go through os.Root.
@@ -269,8 +269,18 @@ func (p *pkgFacts) onlyCalls(fn *types.Func) (calls []*ast.CallExpr) {
 func (d *draft) canCopy(c *confinement) bool {
 	decl, home := c.body.Decl.(*ast.FuncDecl), c.body.file
 	text := home.Text(decl)
-	return home.Line(decl.End())-home.Line(decl.Pos()) <= maxCopiedLines && !strings.Contains(text, "${") &&
+	return codeLines(home.Text(decl.Body)) <= maxCopiedLines && !strings.Contains(text, "${") &&
 		!mentionsName(d.info, decl.Body, decl.Name.Name) && !strings.Contains(text, "//rootfix:") && !strings.Contains(text, "nolint:")
+}
+
+// codeLines counts the lines of code between the braces of a body.
+func codeLines(body string) (n int) {
+	for line := range strings.Lines(body[1 : len(body)-1]) {
+		if len(codeWords(line)) > 0 {
+			n++
+		}
+	}
+	return n
 }
 
 // copied returns the changed helper under a new name, in a form that any file of the package can hold.

@@ -68,6 +68,27 @@ func (d *draft) handlerOf(call *ast.CallExpr) *handler {
 	return h
 }
 
+// callerFailure returns a handler that fails the function around a call which
+// cannot fail itself. It is nil unless that function returns an error.
+func (d *draft) callerFailure(call *ast.CallExpr) *handler {
+	stmt := d.statementOf(call)
+	var parts []ast.Expr
+	switch stmt := stmt.(type) {
+	case *ast.AssignStmt:
+		parts = slices.Concat(stmt.Lhs, stmt.Rhs)
+	case *ast.ReturnStmt:
+		parts = stmt.Results
+	}
+	if d.inPlaceOnly || !slices.Contains(parts, ast.Expr(call)) || slices.ContainsFunc(parts, func(e ast.Expr) bool { return e != call && d.effectOf(e) != 0 }) ||
+		mentionsName(d.info, call, "err") {
+		return nil
+	}
+	if own := d.Signature(d.Enclosing(stmt)).Results(); own.Len() == 0 || !flow.IsError(own.At(own.Len()-1).Type()) {
+		return nil
+	}
+	return &handler{stmt: stmt}
+}
+
 func resultTypes(info *types.Info, call *ast.CallExpr) (results []types.Type) {
 	tuple, ok := info.TypeOf(call).(*types.Tuple)
 	if !ok {

@@ -150,6 +150,9 @@ func (d *draft) resolve(targets []*target) {
 			}
 		}
 		h := d.handlerOf(t.call)
+		if w := d.newWrapper(t.call); h == nil && w != nil && !w.canFail(t.first()) {
+			h = d.callerFailure(t.call)
+		}
 		switch {
 		case len(open) == 0:
 		case h != nil && d.canCheckBefore(t, open, h.stmt):

@@ -34,7 +34,7 @@ func (d *draft) findRoots(t *target) bool {
 
 func (d *draft) rootOf(site *model.Site) (*rootDir, string) {
 	if slices.ContainsFunc(site.Uses, func(u model.Use) bool { return u.Opaque }) {
-		if !flow.IsText(d.info.TypeOf(site.Arg)) {
+		if _, ok := d.info.TypeOf(site.Arg).Underlying().(*types.Slice); ok {
 			return nil, "the helper takes a list of paths"
 		}
 		return nil, "the helper builds the path itself"
@@ -43,14 +43,17 @@ func (d *draft) rootOf(site *model.Site) (*rootDir, string) {
 		return nil, "the path is not always under the root"
 	}
 	paths := slices.DeleteFunc(slices.Clone(site.Paths), model.Path.IsEmpty)
+	for i, p := range paths {
+		paths[i] = p.PastWorkingDir()
+	}
 	var choices [][]model.Anchor
 	isRootItself := func(p model.Path) bool {
-		return p.IsBare() && !p.Head.Inexact && slices.ContainsFunc(paths, func(q model.Path) bool { return q.Head == p.Head && q.IsAnchoredAtHead() })
+		return p.IsBare() && slices.ContainsFunc(paths, func(q model.Path) bool { return q.IsAnchoredAtHead() && q.SharesHead(p) })
 	}
 	for _, p := range paths {
 		anchors, leaves := p.Anchors()
 		if len(anchors) > 1 && slices.ContainsFunc(paths, isRootItself) {
-			anchors = anchors[:1]
+			anchors = anchors[:p.HeadAnchors()]
 		}
 		switch {
 		case isRootItself(p):

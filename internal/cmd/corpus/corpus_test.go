@@ -70,7 +70,8 @@ func TestMeasure(t *testing.T) {
 	printSample(&out, []*result{r}, 5, 1)
 	printTests(&out, []*result{r})
 	for _, want := range []string{
-		"| small | v1 | 3 | 1 (33%) | 1 | 0 | 1 | 2 (66%) | 1 |\n",
+		"| small v1 | 3 | 1 (33%) | 1 | 0 | 1 | 2 (66%) | 1 |\n",
+		"| `rootwrite` | 2 | 0 (0%) | 1 | 0 | 1 | 1 (50%) |  |\n",
 		"|--:|---|\n| 1 | ",
 		"3 of 3 findings",
 		"small/small.go:9:21: ",

@@ -18,7 +18,6 @@ import (
 type result struct {
 	name, version string
 	findings      []finding
-	fixes         fixCounts
 	files         int
 	reasons       map[string]int // of the findings left after the fix
 	testsRun      int
@@ -27,10 +26,27 @@ type result struct {
 
 type finding struct {
 	Posn, Message    string
+	Fixes            []struct{ Message string } `json:"suggested_fixes"`
 	analyzer, source string
 }
 
 type fixCounts struct{ root, resolve, entry int }
+
+// countFixes tells the fixes apart by their titles.
+func countFixes(findings []finding) (n fixCounts) {
+	for _, f := range findings {
+		switch {
+		case len(f.Fixes) == 0:
+		case strings.Contains(f.Fixes[0].Message, "os.Root"):
+			n.root++
+		case strings.Contains(f.Fixes[0].Message, "entry name"):
+			n.entry++
+		default:
+			n.resolve++
+		}
+	}
+	return n
+}
 
 // measure may return a result together with the error of a check that failed.
 func (t *tree) measure(rootfix string, opts options) (*result, error) {
@@ -55,8 +71,10 @@ func (t *tree) measure(rootfix string, opts options) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.fixes, err = parseSummary(summary); err != nil {
+	if applied, err := parseSummary(summary); err != nil {
 		return nil, err
+	} else if offered := countFixes(r.findings); applied != offered {
+		return nil, fmt.Errorf("offered the fixes %+v but applied %+v:\n%s", offered, applied, summary)
 	}
 	for line := range strings.Lines(left) {
 		r.reasons[reasonOf(line)]++

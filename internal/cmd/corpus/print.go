@@ -7,34 +7,43 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strconv"
+
+	"github.com/rootfix/rootfix/internal/rule"
 )
 
-// printTable writes Markdown, for the docs.
+// printTable writes Markdown, for the docs: a row for each corpus, then for each analyzer.
 func printTable(w io.Writer, results []*result) {
-	fmt.Fprintln(w, "| Corpus | Version | Findings | os.Root | Resolve | Entry name | No fix | Fixed | Files changed |")
-	fmt.Fprintln(w, "|---|---|--:|--:|--:|--:|--:|--:|--:|")
-	total := &result{name: "all"}
+	fmt.Fprintln(w, "| | Findings | os.Root | Resolve | Entry name | No fix | Fixed | Files changed |")
+	fmt.Fprintln(w, "|---|--:|--:|--:|--:|--:|--:|--:|")
+	var all []finding
+	byAnalyzer, files := map[string][]finding{}, 0
 	for _, r := range results {
-		printRow(w, r)
-		total.findings = append(total.findings, r.findings...)
-		total.fixes.root += r.fixes.root
-		total.fixes.resolve += r.fixes.resolve
-		total.fixes.entry += r.fixes.entry
-		total.files += r.files
+		printRow(w, r.name+" "+r.version, r.findings, strconv.Itoa(r.files))
+		all, files = append(all, r.findings...), files+r.files
 	}
-	printRow(w, total)
+	for _, f := range all {
+		byAnalyzer[f.analyzer] = append(byAnalyzer[f.analyzer], f)
+	}
+	printRow(w, "**all**", all, strconv.Itoa(files))
+	for _, name := range rule.Names() {
+		if findings := byAnalyzer[name]; len(findings) > 0 {
+			printRow(w, "`"+name+"`", findings, "")
+		}
+	}
 }
 
-func printRow(w io.Writer, r *result) {
-	found, fixed := len(r.findings), r.fixes.root+r.fixes.resolve+r.fixes.entry
+func printRow(w io.Writer, label string, findings []finding, files string) {
+	fixes := countFixes(findings)
+	found, fixed := len(findings), fixes.root+fixes.resolve+fixes.entry
 	share := func(n int) string {
 		if found == 0 {
 			return "0"
 		}
 		return fmt.Sprintf("%d (%d%%)", n, 100*n/found)
 	}
-	fmt.Fprintf(w, "| %s | %s | %d | %s | %d | %d | %d | %s | %d |\n",
-		r.name, r.version, found, share(r.fixes.root), r.fixes.resolve, r.fixes.entry, found-fixed, share(fixed), r.files)
+	fmt.Fprintf(w, "| %s | %d | %s | %d | %d | %d | %s | %s |\n",
+		label, found, share(fixes.root), fixes.resolve, fixes.entry, found-fixed, share(fixed), files)
 }
 
 func printReasons(w io.Writer, results []*result) {

@@ -6,11 +6,8 @@ import (
 )
 
 // A summary merges this many uses of one parameter, and must keep their guard.
-func touchMany(dir, name string) {
-	p, err := filepath.EvalSymlinks(filepath.Join(dir, name))
-	if err != nil {
-		return
-	}
+func TouchMany(dir, name string) {
+	p := scopedJoin(dir, name, nil)
 	os.Stat(filepath.Join(p, "f0"))
 	os.Stat(filepath.Join(p, "f1"))
 	os.Stat(filepath.Join(p, "f2"))
@@ -31,4 +28,4 @@ func touchMany(dir, name string) {
 	os.Stat(filepath.Join(p, "f17"))
 }
 
-func GuardSurvivesMerging(dir, name string) { touchMany(dir, name) }
+func GuardSurvivesMerging(dir, name string) { TouchMany(dir, name) }

@@ -21,6 +21,11 @@ type pathCheck struct {
 	follow bool
 }
 
+func (c pathCheck) isBelowArgument() bool {
+	name, joined := strings.CutPrefix(c.path, `${path/filepath}Join(%s, "`)
+	return joined && !strings.Contains(name, "..") && strings.Trim(name, `./\")`) != ""
+}
+
 // checksFor returns the checks that cover all that a call does with one argument.
 func checksFor(site *model.Site) (checks []pathCheck, ok bool) {
 	for _, use := range site.Uses {
@@ -29,6 +34,10 @@ func checksFor(site *model.Site) (checks []pathCheck, ok bool) {
 		// If the call does not follow the last element, only the directory matters, however the name ends.
 		for !c.follow && len(steps) > 0 && steps[len(steps)-1].IsWithinElement() {
 			steps, c.follow = steps[:len(steps)-1], steps[len(steps)-1].Op == model.Join
+		}
+		// A separator at the end only makes the call follow the last element.
+		if n := len(steps); n > 0 && steps[n-1].Op == model.Append && steps[n-1].Const && strings.Trim(steps[n-1].Text, `/\`) == "" {
+			steps, c.follow = steps[:n-1], true
 		}
 		// The directory of a path is covered by the path's own parent check.
 		for len(steps) > 0 && steps[len(steps)-1].Op == model.Dir {
@@ -52,6 +61,10 @@ func checksFor(site *model.Site) (checks []pathCheck, ok bool) {
 		} else {
 			checks = append(checks, c)
 		}
+	}
+	// The check of a file in the path looks at the path too.
+	if slices.ContainsFunc(checks, pathCheck.isBelowArgument) {
+		checks = slices.DeleteFunc(checks, func(c pathCheck) bool { return c.path == "%s" })
 	}
 	return checks, true
 }

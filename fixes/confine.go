@@ -302,5 +302,11 @@ func (c *confinement) copied() template {
 	for _, e := range body.merged(body.edits) {
 		text, pos = text+body.file.Between(pos, e.pos)+e.text, e.end
 	}
-	return template{unexported(decl.Name.Name) + "Under", text + body.file.Between(pos, decl.End())}
+	name := unexported(decl.Name.Name) + "Under"
+	for _, inner := range c.calls {
+		if name == rootHelper(inner.site.Op, byPath).name {
+			name = unexported(decl.Name.Name) + "Within"
+		}
+	}
+	return template{name, text + body.file.Between(pos, decl.End())}
 }

@@ -60,6 +60,7 @@ func (l *linker) helper(t template, f *file) *helper {
 		if l.isSpelled(name) {
 			h = l.existing(t, name, f)
 		} else {
+			l.names[name] = true // before its dependencies choose theirs
 			h = l.render(t, name, f, l.helper)
 		}
 		if h != nil {

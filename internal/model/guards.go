@@ -184,8 +184,22 @@ func (ev *evaluator) guardAt(v *flow.Value, at ast.Node, helper bool) (Guard, *a
 	if len(ev.guardIndex().exact) == 0 {
 		return unguarded, nil
 	}
-	checks := slices.Concat(ev.checksOn(v, at, helper), ev.checksOnEach(v, at))
-	// The grade is that of the weakest check needed to cover every way.
+	return ev.grade(slices.Concat(ev.checksOn(v, at, helper), ev.checksOnEach(v, at)), at)
+}
+
+// guardOfResult grades the checks of a returned value. It leaves out those
+// that a fix adds, so that the fix changes no finding in a caller.
+func (ev *evaluator) guardOfResult(v *flow.Value, ret ast.Node) Guard {
+	if len(ev.guardIndex().exact) == 0 {
+		return unguarded
+	}
+	checks := slices.Concat(ev.checksOn(v, ret, false), ev.checksOnEach(v, ret))
+	guard, _ := ev.grade(slices.DeleteFunc(checks, func(c check) bool { return c.guard == accepted }), ret)
+	return guard
+}
+
+// grade returns the weakest of the checks needed to cover every way to at, and the nearest of them.
+func (ev *evaluator) grade(checks []check, at ast.Node) (Guard, *ast.CallExpr) {
 	slices.SortStableFunc(checks, func(a, b check) int { return int(b.guard) - int(a.guard) })
 	var gates []flow.Gate
 	var nearest *ast.CallExpr

@@ -15,12 +15,17 @@ func (r *routine) summariseGuards() {
 		return
 	}
 	ev := fn.evaluator()
+	decl, _ := r.node.(*ast.FuncDecl)
+	disclosed := decl != nil && strings.Contains(strings.Join(strings.Fields(decl.Doc.Text()), " "), RaceDisclosure)
 	grades := map[int]Guard{}
 	for _, call := range ev.Calls {
 		if !flow.Contains(r.node, call) {
 			continue
 		}
 		ev.checksOf(call, func(path ast.Expr, guard Guard) {
+			if guard == accepted && !disclosed {
+				return // fixing a function's own calls must not change what it is to its callers
+			}
 			if guard == leafOnly && ev.InLoop(call) {
 				guard = verified // one element after another
 			}
@@ -29,8 +34,6 @@ func (r *routine) summariseGuards() {
 			}
 		})
 	}
-	decl, _ := r.node.(*ast.FuncDecl)
-	disclosed := decl != nil && strings.Contains(strings.Join(strings.Fields(decl.Doc.Text()), " "), RaceDisclosure)
 	// A function that makes a link is named after what it does, not after a check.
 	named = named && !slices.ContainsFunc(fn.staticCalls(), func(c staticCall) bool { return fn.pkg.nameOf(c.callee) == "os.Symlink" })
 	for i, v := range flow.Params(sig) {
@@ -42,8 +45,7 @@ func (r *routine) summariseGuards() {
 		if disclosed && guard > nameOnly {
 			guard = accepted
 		}
-		// A function that has had its own calls fixed has not become a guard for its callers.
-		if guard != unguarded && holdsText(v.Type()) && (guard != accepted || disclosed) {
+		if guard != unguarded && holdsText(v.Type()) {
 			r.Guards = append(r.Guards, ParamGuard{param, guard})
 		}
 	}

@@ -133,68 +133,6 @@ func takesText(sig *types.Signature) bool {
 	return slices.ContainsFunc(flow.Params(sig), func(v *types.Var) bool { return holdsText(v.Type()) })
 }
 
-// mayReturnPath reports whether a result is worth summarising: text, a wrapper
-// type, or a struct in which text from a parameter may be parked.
-func mayReturnPath(sig *types.Signature, index int) bool {
-	t := sig.Results().At(index).Type()
-	if fields := structOf(t); fields != nil && (fields.NumFields() == 1 || takesText(sig)) {
-		return slices.ContainsFunc(slices.Collect(fields.Fields()), func(f *types.Var) bool { return flow.IsText(f.Type()) })
-	}
-	return holdsText(t)
-}
-
-func (r *routine) summariseResults() {
-	sig := r.signature()
-	for index := range sig.Results().Len() {
-		if !mayReturnPath(sig, index) {
-			continue
-		}
-		ev := r.fn.evaluator()
-		var paths []Path
-		for _, ret := range ev.Returns(r.node) {
-			v := ev.Returned(ret, index)
-			for _, p := range ev.refined(ev.paths(v), v, ret) {
-				paths = append(paths, r.guardedResult(p, v, ret).portable())
-			}
-		}
-		// The empty string stands for failure, and callers do not go on with it.
-		if slices.ContainsFunc(paths, Path.built) {
-			paths = slices.DeleteFunc(paths, Path.IsEmpty)
-		}
-		r.Results = append(r.Results, Result{index, r.markingWorkingDirs(union(paths), index)})
-	}
-}
-
-// guardedResult notes on a returned path that the routine has resolved it.
-func (r *routine) guardedResult(p Path, v *flow.Value, ret ast.Node) Path {
-	if !p.built() || p.guard() != unguarded {
-		return p
-	}
-	guard, _ := r.fn.evaluator().guardAt(v, ret, false)
-	if guard == unguarded && r.walksLinks() {
-		if guard = uncompared; p.tail().Raw == 0 {
-			guard = verified
-		}
-	}
-	for _, g := range (callee{local: r}).guards() {
-		if guard == unguarded && g.Guard != accepted && p.tail().Params&paramBit(g.Param) != 0 {
-			guard = g.Guard
-		}
-	}
-	if guard == unguarded || guard == accepted {
-		return p
-	}
-	return p.then(Step{Op: Checked, Guard: guard})
-}
-
-// tells reports whether a result says more than that it is some variable text.
-func (r Result) tells() bool {
-	return slices.ContainsFunc(r.Paths, func(p Path) bool {
-		t := p.taint()
-		return p.built() || p.Head.IsRoot || p.Head.Kind == parameter || t.Raw != 0 || t.has(untrusted|resolved)
-	}) || !taintOf(r.Paths).has(variable)
-}
-
 func (pkg *pkgState) exportFacts() {
 	for _, fn := range pkg.functions {
 		if fn.object == nil || !fn.object.Exported() || pkg.pass.Pkg.Name() == "main" {

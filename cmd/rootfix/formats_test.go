@@ -27,7 +27,8 @@ func byPackage(t *testing.T, stream string) map[string]any {
 }
 
 // Under go vet every dependency is analysed in full, and here only in part.
-// So each package is also checked alone, with the others as dependencies.
+// So each package is also checked alone, with the others as dependencies:
+// twice, since the second run takes their facts from the cache.
 func TestFindingsAndFixesEqualThoseUnderGoVet(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
@@ -51,7 +52,9 @@ func TestFindingsAndFixesEqualThoseUnderGoVet(t *testing.T) {
 		}
 	}
 	for path, findings := range want {
-		compare(path, map[string]any{path: findings})
+		for range 2 {
+			compare(path, map[string]any{path: findings})
+		}
 	}
 	if !t.Failed() {
 		compare("./...", want)

@@ -61,9 +61,7 @@ func (g *Graph) check(p *Package, analysed bool) *Unit {
 	}
 	_ = types.NewChecker(config, g.Fset, p.types, u.Info).Files(u.Syntax) // errors go to config.Error
 	if !p.Named {
-		for _, f := range p.Files {
-			f.Content = nil
-		}
+		p.release()
 	}
 	return u
 }
@@ -86,7 +84,7 @@ func (p *Package) counts(err types.Error) bool {
 // parse fills in u.Syntax, and reports whether the package is free of errors so far.
 func (g *Graph) parse(u *Unit) bool {
 	mode := parser.SkipObjectResolution
-	if u.Named {
+	if u.whole {
 		mode |= parser.ParseComments
 	}
 	var errs []Error

@@ -35,7 +35,7 @@ func runGo(ctx context.Context, cfg Config, args ...string) (stdout []byte, stde
 
 func readEnv(ctx context.Context, cfg Config) (Env, error) {
 	var env Env
-	out, _, err := runGo(ctx, cfg, "env", "-json", "GOOS", "GOARCH", "GOVERSION", "GOMOD", "GOFLAGS", "CGO_ENABLED")
+	out, _, err := runGo(ctx, cfg, "env", "-json", "GOOS", "GOARCH", "GOVERSION", "GOMOD", "GOFLAGS", "GOCACHE", "CGO_ENABLED")
 	if err != nil {
 		return env, err
 	}

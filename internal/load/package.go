@@ -35,8 +35,8 @@ type Graph struct {
 
 // Env is the part of the go command's environment that affects loading.
 type Env struct {
-	GOOS, GOARCH, GOVERSION, GOMOD, GOFLAGS string
-	CgoEnabled                              string `json:"CGO_ENABLED"`
+	GOOS, GOARCH, GOVERSION, GOMOD, GOFLAGS, GOCACHE string
+	CgoEnabled                                       string `json:"CGO_ENABLED"`
 }
 
 // A Package is one node of a Graph.

@@ -31,6 +31,8 @@ func (g *Graph) read(ctx context.Context, analysed func(*Package) bool) error {
 			if ctx.Err() == nil && p.Path != "unsafe" && (p.Named || len(wanted[p]) > 0) {
 				p.needed, p.whole = true, p.Named || analysed(p)
 				uses = g.readPackage(p, wanted[p])
+			} else {
+				p.release()
 			}
 			<-slots
 			mu.Lock()
@@ -45,17 +47,34 @@ func (g *Graph) read(ctx context.Context, analysed func(*Package) bool) error {
 	return ctx.Err()
 }
 
+// readFile sets f.Content, unless it is set.
+func (g *Graph) readFile(f *File) error {
+	if f.Content == nil {
+		f.Content = g.overlay[f.Name]
+	}
+	if f.Content == nil {
+		content, err := os.ReadFile(f.Name) //rootfix:ignore the compiler follows a linked source file too
+		if err != nil {
+			return err
+		}
+		f.Content = content
+	}
+	return nil
+}
+
+func (p *Package) release() {
+	for _, f := range p.Files {
+		f.Content = nil
+	}
+}
+
 // readPackage returns the names that what it keeps of p uses in p's imports.
 func (g *Graph) readPackage(p *Package, wanted map[string]bool) reach {
 	var sources []*source
 	for _, f := range p.Files {
-		if f.Content = g.overlay[f.Name]; f.Content == nil {
-			content, err := os.ReadFile(f.Name) //rootfix:ignore the compiler follows a linked source file too
-			if err != nil {
-				p.Errors = append(p.Errors, Error{Message: err.Error()})
-				continue
-			}
-			f.Content = content
+		if err := g.readFile(f); err != nil {
+			p.Errors = append(p.Errors, Error{Message: err.Error()})
+			continue
 		}
 		sources = append(sources, newSource(p, f))
 	}

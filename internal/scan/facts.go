@@ -6,6 +6,8 @@ import (
 	"sync"
 
 	"golang.org/x/tools/go/analysis"
+
+	"github.com/rootfix/rootfix/internal/model"
 )
 
 // A factStore holds the facts of all packages. They share one set of objects,
@@ -37,6 +39,18 @@ func (s *factStore) get(subject any, into analysis.Fact) bool {
 		reflect.ValueOf(into).Elem().Set(reflect.ValueOf(fact).Elem())
 	}
 	return ok
+}
+
+// about returns the model's facts about an object.
+func (s *factStore) about(object types.Object) (facts []analysis.Fact) {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	for _, kind := range model.Analyzer.FactTypes {
+		if fact, ok := s.facts[factKey{object, reflect.TypeOf(kind)}]; ok {
+			facts = append(facts, fact)
+		}
+	}
+	return facts
 }
 
 // attach gives a pass access to the store. It leaves out AllObjectFacts and

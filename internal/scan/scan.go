@@ -75,6 +75,7 @@ type scanner struct {
 	graph    *load.Graph
 	analyzer *analysis.Analyzer
 	facts    factStore
+	memory   *memory
 
 	mu      sync.Mutex
 	result  *Result
@@ -85,14 +86,16 @@ type scanner struct {
 // Run analyses the named packages of g. Its error is ctx's.
 func Run(ctx context.Context, g *load.Graph, cfg Config) (*Result, error) {
 	s := &scanner{
-		Config: cfg, graph: g,
+		Config: cfg, graph: g, memory: recall(g),
 		result:  &Result{Fset: g.Fset, sources: map[string][]byte{}},
 		sieves:  map[*types.Package]*sieve{},
 		blocker: map[*load.Package]*load.Package{},
 	}
 	s.analyzer = check.New(check.Config{Analyzers: cfg.Analyzers, Strategy: cfg.Strategy, Host: rewrite.Batch, Known: s.withhold})
+	defer s.memory.close()
 	done, total := 0, len(g.Named())
-	err := g.Check(ctx, analysed, func(u *load.Unit) {
+	whole := func(p *load.Package) bool { return analysed(p) && !s.memory.knows(p) }
+	err := g.Check(ctx, whole, func(u *load.Unit) {
 		s.visit(u)
 		if u.Named && cfg.Progress != nil {
 			s.mu.Lock()
@@ -121,10 +124,15 @@ func (s *scanner) visit(u *load.Unit) {
 	}
 	r := &run{graph: s.graph, unit: u, facts: &s.facts, results: map[*analysis.Analyzer]any{}}
 	var err error
-	if u.Named {
+	switch {
+	case u.Named:
 		err = s.analyse(r)
-	} else if u.Info != nil {
-		err = r.exportFacts(s.analyzer)
+	case s.memory.knows(u.Package):
+		s.memory.restore(u, &s.facts)
+	case u.Info != nil:
+		if err = r.exportFacts(s.analyzer); err == nil {
+			s.memory.learn(u, &s.facts)
+		}
 	}
 	if err != nil {
 		u.Errors = []load.Error{{Message: err.Error()}}

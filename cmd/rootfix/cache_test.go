@@ -1,0 +1,64 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// Package user sees a function, a method and a field of mid, which builds on base.
+func TestFactsOfDependenciesAreKeptUntilTheyChange(t *testing.T) {
+	cache, dir := t.TempDir(), t.TempDir()
+	t.Setenv("GOCACHE", cache)
+	for name, content := range readArchive(t, "testdata/cache.txtar") {
+		writeFile(t, filepath.Join(dir, name), content)
+	}
+	check := func(when string, findings int) {
+		t.Helper()
+		if out := rootfix(t, exitFindings, dir, "./user").stdout; strings.Count(out, "\n") != findings {
+			t.Fatalf("%s: want %d findings, got:\n%s", when, findings, out)
+		}
+	}
+	entries := func() map[string]os.FileInfo {
+		names, _ := filepath.Glob(filepath.Join(cache, "*", "*-rootfix-d"))
+		infos := map[string]os.FileInfo{}
+		for _, name := range names {
+			infos[name], _ = os.Stat(name)
+		}
+		return infos
+	}
+
+	check("with an empty cache", 4)
+	first := entries()
+	if len(first) != 2 {
+		t.Fatalf("want entries for mid and base, got %v", first)
+	}
+	check("with a warm cache", 4)
+	for name, info := range entries() {
+		if !os.SameFile(info, first[name]) {
+			t.Errorf("%s was computed again", name)
+		}
+	}
+
+	for name := range first {
+		writeFile(t, name, strings.ReplaceAll(readFile(t, name), "Remove", "Remova"))
+	}
+	check("with altered entries", 4)
+	for name := range first {
+		writeFile(t, name, "")
+	}
+	check("with empty entries", 4)
+
+	base := filepath.Join(dir, "base", "base.go")
+	writeFile(t, base, strings.Replace(readFile(t, base), "(dir, name)", `(dir, "ab")`, 1))
+	check("after an edit of the same size in base", 1)
+
+	writeFile(t, base, readFile(t, base)+"func unused() { missing() }\n")
+	wantContains(t, rootfix(t, exitError, dir, "./user").stderr, "undefined: missing")
+
+	mustRun(t, dir, "go", "clean", "-cache")
+	if left := entries(); len(left) > 0 {
+		t.Errorf("go clean -cache left %v", left)
+	}
+}

@@ -48,7 +48,7 @@ func (ev *evaluator) givenTo(param int) Taint {
 				given = caller.asCalled(passed)
 			}
 		})
-		if t.Traits |= given.Traits & (anything | listed); t.has(variable) {
+		if t.Traits |= given.Traits & (anything | listed); t.has(nested) {
 			t = unknown
 			break
 		}

@@ -37,9 +37,13 @@ func (ev *evaluator) judge(site *Site, v *flow.Value, uses []use) {
 				p = p.then(Step{Op: Checked, Guard: guard})
 			}
 			sink := Sink{Op: u.Op, Write: u.Write, WriteIf: u.WriteIf, Follow: u.Follow, Path: p, local: u.local, sites: []*Site{site}}
-			charged := charge{}
-			for _, q := range ev.unparked(p) {
+			charged, harmless, unparked := charge{}, 0, ev.unparked(p)
+			for _, q := range unparked {
 				called := q.mapTaints(ev.asCalled)
+				if createsOneEntry(u.Sink, op, called) {
+					harmless++
+					continue
+				}
 				c := accuse(u.Sink, op, called)
 				if race := racesWith(checkCall, site.Op, called); race.before(c) {
 					site.Otherwise, c = ev.verdict(site, u, c, called, nil), race
@@ -58,7 +62,7 @@ func (ev *evaluator) judge(site *Site, v *flow.Value, uses []use) {
 				}
 			}
 			matters = matters || rule.IsDefault(charged.rule)
-			if !rule.IsDefault(charged.rule) && p.guard() != accepted && !p.IsTemp() {
+			if !rule.IsDefault(charged.rule) && p.guard() != accepted && !p.IsTemp() && harmless < len(unparked) {
 				sink.Told = u.Told || charged.rule != ""
 				sink.local = sink.local || rule.IsDefault(accuse(u.Sink, op, p).rule)
 				left = append(left, sink)
@@ -84,6 +88,13 @@ func (ev *evaluator) judge(site *Site, v *flow.Value, uses []use) {
 		site.Check = ev.checkSite(checkCall)
 	}
 	ev.fn.pkg.Sites = append(ev.fn.pkg.Sites, site)
+}
+
+// createsOneEntry reports whether a call only ever makes a new entry directly in its root, as
+// CreateTemp does: an exclusive create follows no link at the end, and ".." is there already.
+func createsOneEntry(sink Sink, op *ops.Op, p Path) bool {
+	return op.Kind == ops.Open && sink.Write && !sink.Follow && p.guard() == unguarded &&
+		p.underRoot() && p.tail().has(variable) && !p.deep() && !p.taint().has(climbs)
 }
 
 // accuse returns the first rule that a path breaks.

@@ -3,7 +3,6 @@ package fixes
 import (
 	"fmt"
 	"go/ast"
-	"go/token"
 	"go/types"
 	"maps"
 	"slices"
@@ -27,10 +26,16 @@ import (
 // The helper itself is changed if every call of it has a root to give.
 // Otherwise a short helper is copied.
 type confinement struct {
-	callee *types.Func
-	body   *draft // of the helper
-	roots  []confinedRoot
-	calls  map[*ast.CallExpr]innerCall
+	callee  types.Object // a function, or the variable that holds a closure
+	sig     *types.Signature
+	header  *ast.FuncType
+	block   *ast.BlockStmt
+	closure *ast.AssignStmt // the declaration of a closure
+	home    *file
+
+	body  *draft // of the helper
+	roots []confinedRoot
+	calls map[*ast.CallExpr]innerCall
 }
 
 // A confinedRoot is a directory parameter, placed before the first path that is under it.
@@ -46,14 +51,13 @@ type innerCall struct {
 	seen int // of its path arguments
 }
 
-// maxCopiedLines keeps a long helper from being copied. Comments and blank lines do not count.
-const maxCopiedLines = 15
-
 // confinementOf returns nil unless all that the helper does with the paths can go through os.Root.
 func (d *draft) confinementOf(t *target) *confinement {
-	callee := t.first().Callee
-	decl := d.declOf(callee)
-	if decl == nil || d.hasSites[decl] || d.inspections()[t.call] != 0 {
+	c := d.closureOf(t.call)
+	if callee := t.first().Callee; callee != nil {
+		c = d.functionOf(callee)
+	}
+	if c == nil || d.inspections()[t.call] != 0 {
 		return nil
 	}
 	if slices.ContainsFunc(t.call.Args, func(arg ast.Expr) bool {
@@ -61,17 +65,9 @@ func (d *draft) confinementOf(t *target) *confinement {
 	}) {
 		return nil
 	}
-	home := d.fileAt(decl.Pos())
-	// Another build configuration may declare the helper differently.
-	if home == nil || home != d.file && (home.constrained || home.goMinor != d.file.goMinor) {
-		return nil
-	}
-	if _, reason := d.editable(home.File.File); reason != "" || home.isBroken() {
-		return nil
-	}
-	c := &confinement{callee: callee, calls: map[*ast.CallExpr]innerCall{}}
+	c.calls = map[*ast.CallExpr]innerCall{}
 	for _, site := range t.sites {
-		if !d.confineSite(c, t, site, decl, home) {
+		if !d.confineSite(c, t, site) {
 			return nil
 		}
 	}
@@ -83,8 +79,25 @@ func (d *draft) confinementOf(t *target) *confinement {
 	return c
 }
 
-func (d *draft) confineSite(c *confinement, t *target, site *model.Site, decl *ast.FuncDecl, home *file) bool {
-	sig, index := c.callee.Signature(), slices.Index(t.call.Args, site.Arg)
+// functionOf describes a function of this package, if it can be edited.
+func (d *draft) functionOf(callee *types.Func) *confinement {
+	decl := d.declOf(callee)
+	if decl == nil || d.hasSites[decl] {
+		return nil
+	}
+	home := d.fileAt(decl.Pos())
+	// Another build configuration may declare the helper differently.
+	if home == nil || home != d.file && (home.constrained || home.goMinor != d.file.goMinor) {
+		return nil
+	}
+	if _, reason := d.editable(home.File.File); reason != "" || home.isBroken() {
+		return nil
+	}
+	return &confinement{callee: callee, sig: callee.Signature(), header: decl.Type, block: decl.Body, home: home}
+}
+
+func (d *draft) confineSite(c *confinement, t *target, site *model.Site) bool {
+	sig, index := c.sig, slices.Index(t.call.Args, site.Arg)
 	if index < 0 || len(t.call.Args) != len(flow.Operands(d.info, t.call)) != (sig.Recv() != nil) || site.Rule == rule.Guard ||
 		index >= sig.Params().Len() || !isPlainString(sig.Params().At(index).Type()) || t.dirs[site].onceOnly {
 		return false
@@ -97,7 +110,7 @@ func (d *draft) confineSite(c *confinement, t *target, site *model.Site, decl *a
 		inner = append(inner, use.Inner...)
 	}
 	if c.body == nil {
-		c.body = newDraft(newFunction(d.pkgFacts, home, inner[:1]), nil, rewrite.Root)
+		c.body = newDraft(newFunction(d.pkgFacts, c.home, inner[:1]), nil, rewrite.Root)
 	}
 	root := slices.IndexFunc(c.roots, func(r confinedRoot) bool {
 		return d.key(t.dirs[r.site]) == d.key(t.dirs[site]) && !t.dirs[site].Respelled && !t.dirs[r.site].Respelled
@@ -106,7 +119,7 @@ func (d *draft) confineSite(c *confinement, t *target, site *model.Site, decl *a
 		root = len(c.roots)
 		r := confinedRoot{site: site, name: d.paramHolding(c, t, t.dirs[site], inner)}
 		if r.name == "" {
-			r.param, r.name = paramName(decl, index), c.body.locals.fresh(decl.Body.List[0], "dir", "rootDir", "baseDir")
+			r.param, r.name = paramName(c.header, index), c.body.locals.fresh(c.block.List[0], "dir", "rootDir", "baseDir")
 		}
 		c.roots = append(c.roots, r)
 	}
@@ -130,8 +143,8 @@ func (d *draft) confineSite(c *confinement, t *target, site *model.Site, decl *a
 
 // paramHolding returns the name of a parameter that is given the root and keeps it, or "".
 func (d *draft) paramHolding(c *confinement, t *target, dir *rootDir, inner []*model.Site) string {
-	for i, arg := range t.call.Args[:min(len(t.call.Args), c.callee.Signature().Params().Len())] {
-		v := c.callee.Signature().Params().At(i)
+	for i, arg := range t.call.Args[:min(len(t.call.Args), c.sig.Params().Len())] {
+		v := c.sig.Params().At(i)
 		if dir.capture == nil && !dir.Respelled && isPlainString(v.Type()) && len(c.body.Defs(v)) == 1 &&
 			d.key(&rootDir{Anchor: model.Anchor{Expr: arg}}) == d.key(dir) &&
 			!slices.ContainsFunc(inner, func(s *model.Site) bool { return c.body.lookup(v.Name(), s.Call) != v }) {
@@ -141,9 +154,9 @@ func (d *draft) paramHolding(c *confinement, t *target, dir *rootDir, inner []*m
 	return ""
 }
 
-func paramName(decl *ast.FuncDecl, index int) *ast.Ident {
+func paramName(header *ast.FuncType, index int) *ast.Ident {
 	var names []*ast.Ident
-	for _, field := range decl.Type.Params.List {
+	for _, field := range header.Params.List {
 		names = append(names, field.Names...)
 	}
 	return names[index]
@@ -185,7 +198,10 @@ func (d *draft) canConfine(t *target) bool {
 
 func (d *draft) confine(t *target) {
 	c := d.confinementOf(t)
-	if d.changesInPlace(c) {
+	switch {
+	case c.closure != nil:
+		d.replace(model.LastName(t.call.Fun), d.confineClosure(c))
+	case d.changesInPlace(c):
 		shared := d.linker.confined[c.callee]
 		if shared == nil {
 			shared, c.body.linker = c.body, d.linker
@@ -196,7 +212,7 @@ func (d *draft) confine(t *target) {
 		// The new signature and its callers compile only together.
 		d.change.Requires = append(d.change.Requires, shared.change)
 		shared.change.Requires = append(shared.change.Requires, d.change)
-	} else {
+	default:
 		d.replace(model.LastName(t.call.Fun), d.helper(c.copied()))
 	}
 	for _, r := range c.roots {
@@ -209,12 +225,17 @@ func (d *draft) confine(t *target) {
 // changesInPlace reports whether every call of the helper is about to be confined like this one.
 func (d *draft) changesInPlace(c *confinement) bool {
 	l := d.linker
-	if d.optional || c.callee.Exported() {
+	if d.optional || c.closure == nil && c.callee.Exported() {
 		return false
 	}
 	all, known := l.inPlace[c.callee]
 	if !known {
-		calls := d.onlyCalls(c.callee)
+		var calls []*ast.CallExpr
+		if fn, ok := c.callee.(*types.Func); ok {
+			calls = d.onlyCalls(fn)
+		} else {
+			calls = d.closureCalls(c)
+		}
 		all = len(calls) > 0 && !slices.ContainsFunc(calls, func(call *ast.CallExpr) bool {
 			caller, t := l.targetOf(call)
 			if t == nil || l.opts.Host == rewrite.SingleFile && caller.file != c.body.file {
@@ -264,49 +285,4 @@ func (p *pkgFacts) onlyCalls(fn *types.Func) (calls []*ast.CallExpr) {
 		return nil
 	}
 	return calls
-}
-
-func (d *draft) canCopy(c *confinement) bool {
-	decl, home := c.body.Decl.(*ast.FuncDecl), c.body.file
-	text := home.Text(decl)
-	return codeLines(home.Text(decl.Body)) <= maxCopiedLines && !strings.Contains(text, "${") &&
-		!mentionsName(d.info, decl.Body, decl.Name.Name) && !strings.Contains(text, "//rootfix:") && !strings.Contains(text, "nolint:")
-}
-
-// codeLines counts the lines of code between the braces of a body.
-func codeLines(body string) (n int) {
-	for line := range strings.Lines(body[1 : len(body)-1]) {
-		if len(codeWords(line)) > 0 {
-			n++
-		}
-	}
-	return n
-}
-
-// copied returns the changed helper under a new name, in a form that any file of the package can hold.
-func (c *confinement) copied() template {
-	body, decl := c.body, c.body.Decl.(*ast.FuncDecl)
-	c.edit(func(op *ops.Op) string { return "${#" + op.Name + "}" })
-	body.replace(decl.Name, "${self}")
-	body.importsIn(body.file, decl, func(pos token.Pos, spec *ast.ImportSpec) {
-		name, _ := body.existingImport(spec)
-		if !slices.ContainsFunc(body.edits, func(e edit) bool { return e.pos <= pos && pos < e.end }) {
-			end := pos
-			if name.name != "." {
-				end += token.Pos(len(name.name + "."))
-			}
-			body.replaceRange(pos, end, "${"+name.path+" "+name.declared+"}")
-		}
-	})
-	text, pos := "// ${self} is "+decl.Name.Name+" for a path that must not lead out of "+c.roots[0].name+".\n", decl.Pos()
-	for _, e := range body.merged(body.edits) {
-		text, pos = text+body.file.Between(pos, e.pos)+e.text, e.end
-	}
-	name := unexported(decl.Name.Name) + "Under"
-	for _, inner := range c.calls {
-		if name == rootHelper(inner.site.Op, byPath).name {
-			name = unexported(decl.Name.Name) + "Within"
-		}
-	}
-	return template{name, text + body.file.Between(pos, decl.End())}
 }

@@ -32,6 +32,7 @@ type draft struct {
 	unrooted    map[ast.Expr]*rootDir // the building expressions that lose their root
 	sharedPaths map[ast.Expr]bool     // the path arguments of calls on an opened root
 	confined    map[*ast.CallExpr]bool
+	closures    map[string]string   // the name of each confined closure, by shape
 	errs        map[ast.Node]string // the error variable that the draft declares in a block
 	busyUntil   map[ast.Node]token.Pos
 
@@ -67,6 +68,7 @@ func newDraft(fn *function, sites []*model.Site, strategy rewrite.Strategy) *dra
 		locals:        locals{fn: fn},
 		captured:      map[ast.Expr]string{},
 		confined:      map[*ast.CallExpr]bool{},
+		closures:      map[string]string{},
 		errs:          map[ast.Node]string{},
 		busyUntil:     map[ast.Node]token.Pos{},
 		change:        &rewrite.Change{},

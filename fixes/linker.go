@@ -28,8 +28,8 @@ type linker struct {
 	users   []user
 
 	callers  map[*ast.CallExpr]plannedCall // the calls that are about to be rewritten
-	inPlace  map[*types.Func]bool
-	confined map[*types.Func]*draft
+	inPlace  map[types.Object]bool
+	confined map[types.Object]*draft
 }
 
 type plannedCall struct {
@@ -59,8 +59,8 @@ func newLinker(pkg *pkgFacts, opts rewrite.Options, drafts ...*draft) *linker {
 		names:    map[string]bool{},
 		blocks:   map[token.Pos]*helperBlock{},
 		callers:  map[*ast.CallExpr]plannedCall{},
-		inPlace:  map[*types.Func]bool{},
-		confined: map[*types.Func]*draft{},
+		inPlace:  map[types.Object]bool{},
+		confined: map[types.Object]*draft{},
 	}
 	for _, d := range drafts {
 		for _, site := range d.sites {

@@ -8,6 +8,7 @@
 //	shared.go      a root opened in the function, where the error handling can be repeated
 //	percall.go     a helper that opens the root for one call, in any control flow
 //	confine.go     the root handed to a helper of the package, which makes the call
+//	closure.go     the same for a local closure
 //	resolve.go     a check before the call, or else a wrapper (resolvewrap.go)
 //
 // The package serves rootfix's own analyzers. Use package analyzer instead.

@@ -15,8 +15,7 @@ func (r *routine) summariseGuards() {
 		return
 	}
 	ev := fn.evaluator()
-	decl, _ := r.node.(*ast.FuncDecl)
-	disclosed := decl != nil && strings.Contains(strings.Join(strings.Fields(decl.Doc.Text()), " "), RaceDisclosure)
+	disclosed := r.node == fn.decl && fn.disclosesRace()
 	grades := map[int]Guard{}
 	for _, call := range ev.Calls {
 		if !flow.Contains(r.node, call) {
@@ -49,6 +48,11 @@ func (r *routine) summariseGuards() {
 			r.Guards = append(r.Guards, ParamGuard{param, guard})
 		}
 	}
+}
+
+func (fn *function) disclosesRace() bool {
+	decl, ok := fn.decl.(*ast.FuncDecl)
+	return ok && strings.Contains(strings.Join(strings.Fields(decl.Doc.Text()), " "), RaceDisclosure)
 }
 
 // resolvedParams returns the parameters that are part of a checked path.

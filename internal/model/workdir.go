@@ -94,5 +94,14 @@ func (fn *function) isContainmentTest(call staticCall) bool {
 	}
 	// A test may be wrong, and so vet nothing, and still show what is meant.
 	results := c.local.signature().Results()
-	return results.Len() == 1 && !flow.IsText(results.At(0).Type()) && takesText(c.local.signature()) && c.local.fn.testsContainment()
+	return results.Len() == 1 && !flow.IsText(results.At(0).Type()) && takesText(c.local.signature()) &&
+		c.local.fn.testsContainment() && !c.local.fn.confinesOneCall()
+}
+
+// confinesOneCall reports whether a function is like the helpers that fixes add.
+// Its test says nothing about the other paths of its caller.
+func (fn *function) confinesOneCall() bool {
+	return fn.disclosesRace() || slices.ContainsFunc(fn.staticCalls(), func(call staticCall) bool {
+		return fn.pkg.nameOf(call.callee) == "os.OpenRoot"
+	})
 }

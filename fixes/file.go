@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/build"
 	"go/build/constraint"
+	"go/parser"
 	"go/token"
 	"go/types"
 	"go/version"
@@ -73,16 +74,10 @@ func (p *pkgFacts) editable(syntax *ast.File) (*file, string) {
 // isBroken reports whether the parser had to guess, so that positions cannot be trusted.
 func (f *file) isBroken() bool {
 	if f.broken == nil {
-		f.broken = new(bool)
-		for n := range ast.Preorder(f.File.File) {
-			switch n := n.(type) {
-			case *ast.BadDecl, *ast.BadStmt, *ast.BadExpr:
-				*f.broken = true
-			case *ast.BlockStmt:
-				*f.broken = *f.broken || !n.Rbrace.IsValid()
-			}
-			*f.broken = *f.broken || n.End() > f.EOF()
-		}
+		// The syntax tree does not show every error.
+		_, err := parser.ParseFile(token.NewFileSet(), "", f.Bytes(), parser.SkipObjectResolution)
+		broken := err != nil
+		f.broken = &broken
 	}
 	return *f.broken
 }

@@ -83,10 +83,12 @@ func (d *draft) canResolve(t *target) bool {
 
 func (d *draft) obstacleToChecking(site *model.Site, dir *rootDir) string {
 	checks, ok := checksFor(site)
+	// A race may stand in for a finding of another rule, which a check does mend.
+	hidesAnother := slices.Contains(d.linker.opts.Analyzers, site.Otherwise.Rule)
 	switch {
 	case slices.ContainsFunc(site.Uses, func(u model.Use) bool { return u.Op.Kind == ops.Tree }):
 		return "os.CopyFS follows links below its destination, which no check can see"
-	case site.Rule == rule.Guard && (site.Category == "race" || site.Check != nil):
+	case site.Rule == rule.Guard && (site.Category == "race" || site.Check != nil) && !hidesAnother:
 		return "only os.Root mends this guard, since another check would race too"
 	case slices.ContainsFunc(site.Uses, func(u model.Use) bool { return model.Climbs(u.Steps) }):
 		return "the path leaves its root on purpose"

@@ -81,8 +81,18 @@ func TestInterrupt(t *testing.T) {
 }
 
 // A limit on file size fails a write part-way, as a full disk does. It holds
-// for the whole process, so this test is not parallel.
+// for the whole process, go test's log of opened files included, so the test runs in a child.
 func TestFullDisk(t *testing.T) {
+	const inChild = "ROOTFIX_TEST_FULL_DISK"
+	if os.Getenv(inChild) == "" {
+		t.Parallel()
+		child := exec.Command(os.Args[0], "-test.run=^TestFullDisk$", "-test.v")
+		child.Env = append(child.Environ(), inChild+"=1")
+		if out, err := child.CombinedOutput(); err != nil || !bytes.Contains(out, []byte("--- PASS: TestFullDisk")) {
+			t.Errorf("%v\n%s", err, out)
+		}
+		return
+	}
 	var usual syscall.Rlimit
 	if err := syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual); err != nil {
 		t.Fatal(err)

@@ -31,27 +31,12 @@ func (d *draft) closureOf(call *ast.CallExpr) *confinement {
 	return &confinement{callee: d.Local(call.Fun), sig: d.Signature(lit), header: lit.Type, block: lit.Body, closure: decl, home: d.file}
 }
 
-// closureCalls returns the calls of a closure, or nil if it is also used as a value.
-func (d *draft) closureCalls(c *confinement) (calls []*ast.CallExpr) {
-	for _, use := range d.closureUses(c) {
-		call, ok := d.Parent(use).(*ast.CallExpr)
-		if !ok || call.Fun != use {
-			return nil
-		}
-		calls = append(calls, call)
-	}
-	return calls
-}
-
-func (d *draft) closureUses(c *confinement) []*ast.Ident {
-	declared := c.closure.Lhs[0]
-	return slices.DeleteFunc(slices.Clone(d.Uses(d.Local(declared))), func(use *ast.Ident) bool { return use == declared })
-}
+func (c *confinement) literal() *ast.FuncLit { return c.closure.Rhs[0].(*ast.FuncLit) }
 
 // canCopyClosure reports whether a copy fits below the closure, and leaves the closure in use.
 func (d *draft) canCopyClosure(c *confinement) bool {
 	end := c.closure.End()
-	return strings.TrimSpace(d.file.Between(end, d.file.NextLine(end))) == "" && slices.ContainsFunc(d.closureUses(c), func(use *ast.Ident) bool {
+	return strings.TrimSpace(d.file.Between(end, d.file.NextLine(end))) == "" && slices.ContainsFunc(d.MentionsOf(c.literal()), func(use ast.Expr) bool {
 		call, _ := d.Parent(use).(*ast.CallExpr)
 		_, t := d.linker.targetOf(call)
 		return t == nil || call.Fun != use
@@ -73,7 +58,7 @@ func (d *draft) confineClosure(c *confinement) string {
 			name = d.locals.fresh(c.closure, c.callee.Name()+"Within")
 		}
 		d.linker.names[name] = true
-		text := "\n" + d.file.Indent(c.closure.Pos()) + name + " := " + c.edited(c.closure.Rhs[0])
+		text := "\n" + d.file.Indent(c.closure.Pos()) + name + " := " + c.edited(c.literal())
 		if !d.file.OneLine(c.closure) {
 			text = "\n" + text
 		}

@@ -53,9 +53,11 @@ type innerCall struct {
 
 // confinementOf returns nil unless all that the helper does with the paths can go through os.Root.
 func (d *draft) confinementOf(t *target) *confinement {
-	c := d.closureOf(t.call)
+	var c *confinement
 	if callee := t.first().Callee; callee != nil {
 		c = d.functionOf(callee)
+	} else {
+		c = d.closureOf(t.call)
 	}
 	if c == nil || d.inspections()[t.call] != 0 {
 		return nil
@@ -234,7 +236,7 @@ func (d *draft) changesInPlace(c *confinement) bool {
 		if fn, ok := c.callee.(*types.Func); ok {
 			calls = d.onlyCalls(fn)
 		} else {
-			calls = d.closureCalls(c)
+			calls = d.CallsOf(c.literal())
 		}
 		all = len(calls) > 0 && !slices.ContainsFunc(calls, func(call *ast.CallExpr) bool {
 			caller, t := l.targetOf(call)

@@ -9,11 +9,8 @@ import (
 
 // Package user sees a function, a method and a field of mid, which builds on base.
 func TestFactsOfDependenciesAreKeptUntilTheyChange(t *testing.T) {
-	cache, dir := t.TempDir(), t.TempDir()
+	cache, dir := t.TempDir(), readArchive(t, "testdata/cache.txtar").create(t)
 	t.Setenv("GOCACHE", cache)
-	for name, content := range readArchive(t, "testdata/cache.txtar") {
-		writeFile(t, filepath.Join(dir, name), content)
-	}
 	check := func(when string, findings int) {
 		t.Helper()
 		if out := rootfix(t, exitFindings, dir, "./user").stdout; strings.Count(out, "\n") != findings {

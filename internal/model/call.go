@@ -211,7 +211,7 @@ func (ev *evaluator) fieldPaths(holder ast.Expr, head Origin) []Path {
 
 // fieldNamed finds a field, embedded or not, whichever package declares it.
 func fieldNamed(t types.Type, name string) *types.Var {
-	fields := structOf(t)
+	fields := StructOf(t)
 	if fields == nil || fields.NumFields() == 0 {
 		return nil
 	}

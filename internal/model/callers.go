@@ -61,11 +61,7 @@ func (ev *evaluator) givenTo(param int) Taint {
 func (ev *evaluator) callsOf(fn ast.Node) []occurrence {
 	var calls []occurrence
 	if lit, ok := fn.(*ast.FuncLit); ok {
-		for _, mention := range ev.mentionsOf(lit) {
-			call, ok := ev.Parent(mention).(*ast.CallExpr)
-			if !ok || call.Fun != mention {
-				return nil
-			}
+		for _, call := range ev.CallsOf(lit) {
 			calls = append(calls, occurrence{fn: ev.fn, expr: call})
 		}
 		return calls

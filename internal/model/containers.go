@@ -93,7 +93,7 @@ func (ev *evaluator) keyTaint(holder *flow.Value) (t Taint) {
 func (ev *evaluator) composite(v *flow.Value) []Path {
 	var paths []Path
 	lit, _ := v.Expr.(*ast.CompositeLit)
-	fields := structOf(v.Type)
+	fields := StructOf(v.Type)
 	if fields == nil || lit == nil {
 		for _, arg := range v.Args {
 			paths = append(paths, ev.paths(arg)...)
@@ -120,7 +120,8 @@ func (ev *evaluator) composite(v *flow.Value) []Path {
 	return append(paths, Path{Head: Origin{Kind: literal, Text: spell(v), Taint: Taint{Traits: anything}}})
 }
 
-func structOf(t types.Type) *types.Struct {
+// StructOf returns the struct that t is or points to, or nil.
+func StructOf(t types.Type) *types.Struct {
 	if t == nil {
 		return nil
 	}

@@ -94,7 +94,7 @@ func (x *index) add(fn *function) {
 				store(n.X, nil, 0, 1)
 			}
 		case *ast.CompositeLit:
-			if fields := structOf(info.TypeOf(n)); fields != nil {
+			if fields := StructOf(info.TypeOf(n)); fields != nil {
 				for i, element := range n.Elts {
 					if pair, ok := element.(*ast.KeyValueExpr); ok {
 						element = pair.Value

@@ -37,13 +37,13 @@ func (ev *evaluator) judge(site *Site, v *flow.Value, uses []use) {
 				p = p.then(Step{Op: Checked, Guard: guard})
 			}
 			sink := Sink{Op: u.Op, Write: u.Write, WriteIf: u.WriteIf, Follow: u.Follow, Path: p, local: u.local, sites: []*Site{site}}
-			charged, harmless, unparked := charge{}, 0, ev.unparked(p)
-			for _, q := range unparked {
+			charged, mayEscape := charge{}, false
+			for _, q := range ev.unparked(p) {
 				called := q.mapTaints(ev.asCalled)
 				if createsOneEntry(u.Sink, op, called) {
-					harmless++
 					continue
 				}
+				mayEscape = true
 				c := accuse(u.Sink, op, called)
 				if race := racesWith(checkCall, site.Op, called); race.before(c) {
 					site.Otherwise, c = ev.verdict(site, u, c, called, nil), race
@@ -62,7 +62,7 @@ func (ev *evaluator) judge(site *Site, v *flow.Value, uses []use) {
 				}
 			}
 			matters = matters || rule.IsDefault(charged.rule)
-			if !rule.IsDefault(charged.rule) && p.guard() != accepted && !p.IsTemp() && harmless < len(unparked) {
+			if !rule.IsDefault(charged.rule) && p.guard() != accepted && !p.IsTemp() && mayEscape {
 				sink.Told = u.Told || charged.rule != ""
 				sink.local = sink.local || rule.IsDefault(accuse(u.Sink, op, p).rule)
 				left = append(left, sink)
@@ -90,7 +90,7 @@ func (ev *evaluator) judge(site *Site, v *flow.Value, uses []use) {
 	ev.fn.pkg.Sites = append(ev.fn.pkg.Sites, site)
 }
 
-// createsOneEntry reports whether a call only ever makes a new entry directly in its root, as
+// createsOneEntry reports whether a call only ever makes one new entry with a variable name, as
 // CreateTemp does: an exclusive create follows no link at the end, and ".." is there already.
 func createsOneEntry(sink Sink, op *ops.Op, p Path) bool {
 	return op.Kind == ops.Open && sink.Write && !sink.Follow && p.guard() == unguarded &&

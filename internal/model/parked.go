@@ -110,10 +110,10 @@ func (pkg *pkgState) exportParked() {
 	scope := pkg.pass.Pkg.Scope()
 	for _, name := range scope.Names() {
 		object, ok := scope.Lookup(name).(*types.TypeName)
-		if !ok || object.IsAlias() || structOf(object.Type()) == nil || pkg.pass.Pkg.Name() == "main" {
+		if !ok || object.IsAlias() || StructOf(object.Type()) == nil || pkg.pass.Pkg.Name() == "main" {
 			continue
 		}
-		for field := range structOf(object.Type()).Fields() {
+		for field := range StructOf(object.Type()).Fields() {
 			if !field.Exported() || field.Pkg() != pkg.pass.Pkg || !flow.IsText(field.Type()) {
 				continue
 			}

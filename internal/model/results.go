@@ -13,7 +13,7 @@ import (
 // type, or a struct in which text from a parameter may be parked.
 func mayReturnPath(sig *types.Signature, index int) bool {
 	t := sig.Results().At(index).Type()
-	if fields := structOf(t); fields != nil && (fields.NumFields() == 1 || takesText(sig)) {
+	if fields := StructOf(t); fields != nil && (fields.NumFields() == 1 || takesText(sig)) {
 		return slices.ContainsFunc(slices.Collect(fields.Fields()), func(f *types.Var) bool { return flow.IsText(f.Type()) })
 	}
 	return holdsText(t)

@@ -93,9 +93,9 @@ func (ev *evaluator) sources(v *flow.Value) []*flow.Value {
 		return v.Args
 	}
 	holder := v.Args[0].Plain()
-	if lit, ok := holder.Expr.(*ast.CompositeLit); ok && holder.Kind == flow.Composite && structOf(holder.Type) != nil {
+	if lit, ok := holder.Expr.(*ast.CompositeLit); ok && holder.Kind == flow.Composite && StructOf(holder.Type) != nil {
 		for i, arg := range holder.Args {
-			if literalField(ev.Info, lit, structOf(holder.Type), i) == v.Var {
+			if literalField(ev.Info, lit, StructOf(holder.Type), i) == v.Var {
 				return []*flow.Value{arg}
 			}
 		}

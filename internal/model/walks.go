@@ -23,7 +23,7 @@ func (ev *evaluator) walked(param *types.Var) (paths []Path) {
 	if _, returned := ev.Parent(owner).(*ast.ReturnStmt); !isLiteral || returned && ev.Enclosing(lit) == ev.Decl {
 		return ev.walkedFromCallers(owner, step, isLiteral)
 	}
-	mentions := ev.mentionsOf(lit)
+	mentions := ev.MentionsOf(lit)
 	for _, use := range mentions {
 		call, ok := ev.Parent(use).(*ast.CallExpr)
 		if !ok || len(call.Args) < 2 {
@@ -95,31 +95,6 @@ func (ev *evaluator) declaration(param *types.Var) *ast.Ident {
 		}
 	}
 	return nil
-}
-
-// mentionsOf returns the uses of the variable that holds a literal, or else the literal.
-func (ev *evaluator) mentionsOf(lit *ast.FuncLit) []ast.Expr {
-	var holder ast.Expr
-	switch p := ev.Parent(lit).(type) {
-	case *ast.AssignStmt:
-		if i := slices.Index(p.Rhs, ast.Expr(lit)); i >= 0 && i < len(p.Lhs) {
-			holder = p.Lhs[i]
-		}
-	case *ast.ValueSpec:
-		if i := slices.Index(p.Values, ast.Expr(lit)); i >= 0 && i < len(p.Names) {
-			holder = p.Names[i]
-		}
-	}
-	if holder == nil || ev.Local(holder) == nil {
-		return []ast.Expr{lit}
-	}
-	var mentions []ast.Expr
-	for _, use := range ev.Uses(ev.Local(holder)) {
-		if use != holder {
-			mentions = append(mentions, use)
-		}
-	}
-	return mentions
 }
 
 // entryOf returns e if name is e.Name() for an entry e of the listing of the joined parts of dir.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rootfix/rootfix/internal/factcache"
 	"github.com/rootfix/rootfix/internal/load"
+	"github.com/rootfix/rootfix/internal/model"
 )
 
 // A memory spares the analysis of dependencies that an earlier run has seen.
@@ -98,11 +99,7 @@ func partsOf(object types.Object) (parts []types.Object) {
 	for method := range named.Methods() {
 		parts = append(parts, method)
 	}
-	underlying := named.Underlying()
-	if pointer, ok := underlying.(*types.Pointer); ok {
-		underlying = pointer.Elem().Underlying()
-	}
-	if fields, ok := underlying.(*types.Struct); ok {
+	if fields := model.StructOf(named); fields != nil {
 		for field := range fields.Fields() {
 			parts = append(parts, field)
 		}

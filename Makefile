@@ -26,7 +26,7 @@ golangci-lint:
 	go build -C golangci/host $(BUILD) -o "$(CURDIR)/bin/golangci-lint-rootfix"
 
 dist:
-	go run ./internal/cmd/dist -version="$(VERSION)" -lsp=$(LSP) -out="$(or $(OUT),dist)" $(PLATFORMS)
+	go run ./internal/release/dist -version="$(VERSION)" -lsp=$(LSP) -out="$(or $(OUT),dist)" $(PLATFORMS)
 
 test:
 	go test -timeout=30m ./...
@@ -40,13 +40,13 @@ test-golangci:
 	go test -C golangci/host -count=1 -timeout=20m ./...
 
 test-install:
-	go test -count=1 -timeout=30m -tags=install ./internal/cmd/dist
+	go test -count=1 -timeout=30m -tags=install ./internal/release/dist
 
 screenshot:
 	$(MAKE) test-editors TESTFLAGS='-run=VSCode -screenshot="$(CURDIR)/docs/quickfix.png"'
 
 bench:
-	go run ./internal/cmd/bench
+	go run ./internal/testtools/bench
 
 corpus:
-	go run ./internal/cmd/corpus
+	go run ./internal/testtools/corpus

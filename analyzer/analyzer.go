@@ -11,9 +11,9 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/rootfix/rootfix/internal/check"
-	"github.com/rootfix/rootfix/internal/rewrite"
-	"github.com/rootfix/rootfix/internal/rule"
+	"github.com/rootfix/rootfix/internal/analysis/check"
+	"github.com/rootfix/rootfix/internal/analysis/rule"
+	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
 var standard = check.New(check.Config{Strategy: rewrite.Auto})

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rootfix/rootfix/internal/analyzertest"
-	"github.com/rootfix/rootfix/internal/check"
-	"github.com/rootfix/rootfix/internal/rewrite"
+	"github.com/rootfix/rootfix/internal/analysis/check"
+	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
+	"github.com/rootfix/rootfix/internal/testtools/analyzertest"
 )
 
 // TestFixes holds whatever fixes the detection fixtures get to the static promises.

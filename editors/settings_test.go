@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rootfix/rootfix/internal/rule"
+	"github.com/rootfix/rootfix/internal/analysis/rule"
 )
 
 // analyzerSwitch matches a name and its value in JSON, Lua, TOML and Emacs Lisp.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rootfix/rootfix/internal/ops"
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
 )
 
 // A helper that is a local closure is confined like a function, but within the caller's own edits:
@@ -49,7 +49,7 @@ func (d *draft) confineClosure(c *confinement) string {
 		return name
 	}
 	name := c.callee.Name()
-	c.edit(func(op *ops.Op) string { return d.helper(rootHelper(op, byPath)) })
+	c.edit(func(op *catalog.Op) string { return d.helper(rootHelper(op, byPath)) })
 	if d.changesInPlace(c) {
 		d.edits = append(d.edits, c.body.edits...)
 	} else {

@@ -9,11 +9,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rootfix/rootfix/internal/flow"
-	"github.com/rootfix/rootfix/internal/model"
-	"github.com/rootfix/rootfix/internal/ops"
-	"github.com/rootfix/rootfix/internal/rewrite"
-	"github.com/rootfix/rootfix/internal/rule"
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/model"
+	"github.com/rootfix/rootfix/internal/analysis/rule"
+	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
 // A confinement hands the root to a helper of this package, which then makes
@@ -63,7 +63,7 @@ func (d *draft) confinementOf(t *target) *confinement {
 		return nil
 	}
 	if slices.ContainsFunc(t.call.Args, func(arg ast.Expr) bool {
-		return ops.TypeName(d.info.TypeOf(arg)) == "io/fs.FileMode" && d.permOf(arg) == permSpecial
+		return catalog.TypeName(d.info.TypeOf(arg)) == "io/fs.FileMode" && d.permOf(arg) == permSpecial
 	}) {
 		return nil
 	}
@@ -130,7 +130,7 @@ func (d *draft) confineSite(c *confinement, t *target, site *model.Site) bool {
 		if slices.Contains(inner[:i], s) {
 			continue
 		}
-		if s.Op == nil || s.Op.Kind != ops.Plain && s.Op.Kind != ops.Open || s.Func != c.body.Func ||
+		if s.Op == nil || s.Op.Kind != catalog.Plain && s.Op.Kind != catalog.Open || s.Func != c.body.Func ||
 			slices.ContainsFunc(s.Paths, func(p model.Path) bool { return !p.StaysWith(param) }) {
 			return false
 		}
@@ -178,7 +178,7 @@ func (c *confinement) shape() string {
 }
 
 // edit makes the changes in the helper. under names the function that replaces an operation.
-func (c *confinement) edit(under func(*ops.Op) string) {
+func (c *confinement) edit(under func(*catalog.Op) string) {
 	for _, r := range c.roots {
 		if r.param != nil {
 			c.body.insert(r.param.Pos(), r.name+", ")
@@ -207,7 +207,7 @@ func (d *draft) confine(t *target) {
 		shared := d.linker.confined[c.callee]
 		if shared == nil {
 			shared, c.body.linker = c.body, d.linker
-			c.edit(func(op *ops.Op) string { return shared.helper(rootHelper(op, byPath)) })
+			c.edit(func(op *catalog.Op) string { return shared.helper(rootHelper(op, byPath)) })
 			d.linker.confined[c.callee] = shared
 			d.linker.add(shared)
 		}

@@ -3,9 +3,9 @@ package fixes
 import (
 	"slices"
 
-	"github.com/rootfix/rootfix/internal/model"
-	"github.com/rootfix/rootfix/internal/rewrite"
-	"github.com/rootfix/rootfix/internal/rule"
+	"github.com/rootfix/rootfix/internal/analysis/model"
+	"github.com/rootfix/rootfix/internal/analysis/rule"
+	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
 // findDelegates pairs each finding that hands only a name to a helper with the

@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/rootfix/rootfix/internal/model"
+	"github.com/rootfix/rootfix/internal/analysis/model"
 )
 
 // A directory holds the text of every Go file beside the package's. A new name

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rootfix/rootfix/internal/flow"
-	"github.com/rootfix/rootfix/internal/model"
-	"github.com/rootfix/rootfix/internal/ops"
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/model"
 )
 
 // An effect is what running some code may do, as far as a fix cares.
@@ -65,7 +65,7 @@ func isLoggingName(name string) bool {
 }
 
 func effectOfStandard(fn *types.Func) effect {
-	name := ops.Name(fn)
+	name := catalog.Name(fn)
 	switch name {
 	case "os.Remove", "os.RemoveAll", "os.Chdir", "os.File.Chdir":
 		return observable | movesDirs

@@ -6,9 +6,9 @@ import (
 	"path"
 	"slices"
 
-	"github.com/rootfix/rootfix/internal/flow"
-	"github.com/rootfix/rootfix/internal/model"
-	"github.com/rootfix/rootfix/internal/rewrite"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/model"
+	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
 // rejectEntry refuses an archive entry whose name is not local:

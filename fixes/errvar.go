@@ -5,7 +5,7 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/rootfix/rootfix/internal/flow"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
 )
 
 // declaringHandlerOf is handlerOf for a step that declares a variable. It

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rootfix/rootfix/internal/flow"
-	"github.com/rootfix/rootfix/internal/model"
-	"github.com/rootfix/rootfix/internal/ops"
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/model"
 )
 
 // failure returns the statements that report err the way the callee reports its own failures.
@@ -20,7 +20,7 @@ func (w *wrapper) failure(site *model.Site, err string) []string {
 	}
 	if n := len(results); n > 0 && flow.IsError(w.sig.Results().At(n-1).Type()) {
 		results[n-1] = err
-	} else if site.Op != nil && site.Op.Kind == ops.Serve {
+	} else if site.Op != nil && site.Op.Kind == catalog.Serve {
 		return []string{"${net/http}NotFound(" + w.params[0] + ", " + w.params[1] + ")", "return"}
 	} else if halt := w.haltingCall(site, err); halt != "" {
 		return []string{halt}

@@ -16,8 +16,8 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/rootfix/rootfix/internal/model"
-	"github.com/rootfix/rootfix/internal/source"
+	"github.com/rootfix/rootfix/internal/analysis/model"
+	"github.com/rootfix/rootfix/internal/rewriting/source"
 )
 
 // pkgFacts holds what the fixes need to know of a package, worked out on demand.

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rootfix/rootfix/internal/flow"
-	"github.com/rootfix/rootfix/internal/model"
-	"github.com/rootfix/rootfix/internal/ops"
-	"github.com/rootfix/rootfix/internal/rewrite"
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/model"
+	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
 // fileSystem confines the os.DirFS or http.Dir that a call reads through.
@@ -17,7 +17,7 @@ import (
 func (d *draft) fileSystem(t *target) bool {
 	site := t.first()
 	op := site.Uses[0].Op
-	if op.Kind != ops.InFS {
+	if op.Kind != catalog.InFS {
 		return false
 	}
 	made := site.Paths[0].FileSystem()
@@ -52,7 +52,7 @@ func (d *draft) fileSystem(t *target) bool {
 	return true
 }
 
-func (d *draft) fileSystemHelper(op *ops.Op) (template, rewrite.Strategy, string) {
+func (d *draft) fileSystemHelper(op *catalog.Op) (template, rewrite.Strategy, string) {
 	switch {
 	case d.strategy != rewrite.Resolve && d.file.goMinor >= op.Since:
 		return rootFS, rewrite.Root, ""
@@ -78,9 +78,9 @@ func (d *draft) feedsOnlyReads(e ast.Expr) bool {
 		return p.Sel.Name == "Open"
 	case *ast.CallExpr:
 		_, name := d.calleeName(p)
-		op := ops.Lookup(name)
+		op := catalog.Lookup(name)
 		isSite := slices.ContainsFunc(d.sites, func(site *model.Site) bool { return site.Arg == e })
-		return isSite || op != nil && op.Kind == ops.InFS || name == "net/http.FS" || name == "io/fs.Glob" || name == "io/fs.Sub"
+		return isSite || op != nil && op.Kind == catalog.InFS || name == "net/http.FS" || name == "io/fs.Glob" || name == "io/fs.Sub"
 	case *ast.AssignStmt:
 		if len(p.Lhs) == 1 && d.OnlyDef(p.Lhs[0]) != nil {
 			return !slices.ContainsFunc(d.Uses(d.Local(p.Lhs[0])), func(use *ast.Ident) bool { return !d.feedsOnlyReads(use) })

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/rootfix/rootfix/internal/flow"
-	"github.com/rootfix/rootfix/internal/model"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/model"
 )
 
 // A function is a declaration with findings, and what all drafts of it share.

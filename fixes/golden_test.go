@@ -9,15 +9,15 @@ import (
 
 	"golang.org/x/tools/txtar"
 
-	"github.com/rootfix/rootfix/internal/analyzertest"
-	"github.com/rootfix/rootfix/internal/check"
-	"github.com/rootfix/rootfix/internal/rewrite"
-	"github.com/rootfix/rootfix/internal/rule"
+	"github.com/rootfix/rootfix/internal/analysis/check"
+	"github.com/rootfix/rootfix/internal/analysis/rule"
+	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
+	"github.com/rootfix/rootfix/internal/testtools/analyzertest"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected files")
 
-// TestGolden pins how the fixes read; internal/probe proves what they do.
+// TestGolden pins how the fixes read; internal/testtools/probe proves what they do.
 // An archive holds a module, then "fixed/NAME" for each file that changes and
 // "declined" for the findings without a fix. Its comment may set go=, strategy= and enable=.
 func TestGolden(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rootfix/rootfix/internal/flow"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
 )
 
 // A handler is what a function does when a call fails, in a form that can be

@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rootfix/rootfix/internal/rewrite"
+	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
 // A template is the source of a helper. In its text, ${self} is the helper's

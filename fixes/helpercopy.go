@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rootfix/rootfix/internal/ops"
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
 )
 
 // maxCopiedLines keeps a long helper from being copied. Comments and blank lines do not count.
@@ -34,7 +34,7 @@ func codeLines(body string) (n int) {
 // copied returns the changed helper under a new name, in a form that any file of the package can hold.
 func (c *confinement) copied() template {
 	body, decl := c.body, c.body.Decl.(*ast.FuncDecl)
-	c.edit(func(op *ops.Op) string { return "${#" + op.Name + "}" })
+	c.edit(func(op *catalog.Op) string { return "${#" + op.Name + "}" })
 	body.replace(decl.Name, "${self}")
 	body.importsIn(body.file, decl, func(pos token.Pos, spec *ast.ImportSpec) {
 		name, _ := body.existingImport(spec)

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/rootfix/rootfix/internal/model"
+	"github.com/rootfix/rootfix/internal/analysis/model"
 )
 
 func (name importName) String() string {

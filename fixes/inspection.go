@@ -6,8 +6,8 @@ import (
 	"go/types"
 	"strings"
 
-	"github.com/rootfix/rootfix/internal/flow"
-	"github.com/rootfix/rootfix/internal/ops"
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
 )
 
 // An inspection is a way of looking at an error that can tell os.Root's from package os's.
@@ -41,7 +41,7 @@ func (fn *function) inspections() map[*ast.CallExpr]inspection {
 			asserted = append(asserted, n.X)
 		case *ast.SelectorExpr:
 			holder := fn.info.TypeOf(n.X)
-			if name := ops.TypeName(holder); (name == "io/fs.PathError" || name == "os.LinkError") && n.Sel.Name != "Err" {
+			if name := catalog.TypeName(holder); (name == "io/fs.PathError" || name == "os.LinkError") && n.Sel.Name != "Err" {
 				details |= readsDetails
 			} else if n.Sel.Name == "ENOTDIR" {
 				details |= testsNotDir
@@ -49,7 +49,7 @@ func (fn *function) inspections() map[*ast.CallExpr]inspection {
 				note(n.X, readsDetails)
 			}
 		case *ast.CallExpr:
-			switch name := ops.Name(flow.Callee(fn.info, n)); {
+			switch name := catalog.Name(flow.Callee(fn.info, n)); {
 			case name == "os.IsExist" && len(n.Args) == 1:
 				note(n.Args[0], testsExist)
 			case strings.HasPrefix(name, "errors.As") && len(n.Args) > 0:
@@ -78,7 +78,7 @@ func (fn *function) isMatched(text ast.Node) bool {
 		return true
 	case *ast.CallExpr:
 		callee := flow.Callee(fn.info, p)
-		return callee != nil && callee.Pkg() != nil && (callee.Pkg().Path() == "strings" || callee.Pkg().Path() == "regexp") && ops.Name(callee) != "strings.Builder.WriteString"
+		return callee != nil && callee.Pkg() != nil && (callee.Pkg().Path() == "strings" || callee.Pkg().Path() == "regexp") && catalog.Name(callee) != "strings.Builder.WriteString"
 	}
 	return false
 }

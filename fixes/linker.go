@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/rootfix/rootfix/internal/model"
-	"github.com/rootfix/rootfix/internal/rewrite"
+	"github.com/rootfix/rootfix/internal/analysis/model"
+	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
 // A linker supplies the helpers and imports of drafts that may be applied

@@ -4,7 +4,7 @@ import (
 	"go/ast"
 	"strings"
 
-	"github.com/rootfix/rootfix/internal/ops"
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
 )
 
 // rootPerCall replaces the callee by a helper that opens the root for that
@@ -15,7 +15,7 @@ import (
 func (d *draft) rootPerCall(t *target) {
 	site, op := t.first(), t.first().Op
 	dir := t.dirs[site]
-	if op.Kind == ops.Serve {
+	if op.Kind == catalog.Serve {
 		d.callHelper(t.call, serveFileUnder, d.dirText(dir, t.call))
 		return
 	}
@@ -80,7 +80,7 @@ var methodShapes = map[string]struct{ params, args, result, zero string }{
 }
 
 // rootHelper writes the helper for one operation.
-func rootHelper(op *ops.Op, form pathForm) template {
+func rootHelper(op *catalog.Op, form pathForm) template {
 	shape, method := methodShapes[op.Method], op.Method
 	if method == "FS" {
 		method = "ReadDir"

@@ -8,8 +8,8 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/rootfix/rootfix/internal/flow"
-	"github.com/rootfix/rootfix/internal/ops"
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
 )
 
 type permKind uint8
@@ -35,7 +35,7 @@ func (d *draft) permOf(e ast.Expr) (kind permKind) {
 		switch {
 		case isConst && bits&special != 0:
 			kind = permSpecial
-		case isConst && bits&^0o777 == 0, ops.Name(v.Func) == "io/fs.FileMode.Perm":
+		case isConst && bits&^0o777 == 0, catalog.Name(v.Func) == "io/fs.FileMode.Perm":
 		case v.Kind == flow.Choice, v.Kind == flow.Binary && v.Op == token.OR:
 			return true
 		case v.Kind == flow.Binary && v.Op == token.AND && slices.ContainsFunc(v.Args, func(arg *flow.Value) bool {

@@ -20,9 +20,9 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/rootfix/rootfix/internal/model"
-	"github.com/rootfix/rootfix/internal/rewrite"
-	"github.com/rootfix/rootfix/internal/rule"
+	"github.com/rootfix/rootfix/internal/analysis/model"
+	"github.com/rootfix/rootfix/internal/analysis/rule"
+	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
 var titles = map[rewrite.Strategy]string{

@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rootfix/rootfix/internal/flow"
-	"github.com/rootfix/rootfix/internal/model"
-	"github.com/rootfix/rootfix/internal/ops"
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/model"
 )
 
 func (d *draft) calleeName(e ast.Expr) (*ast.CallExpr, string) {
@@ -18,7 +18,7 @@ func (d *draft) calleeName(e ast.Expr) (*ast.CallExpr, string) {
 	if !ok || len(call.Args) == 0 {
 		return nil, ""
 	}
-	return call, strings.Replace(ops.Name(flow.Callee(d.info, call)), "path/filepath.", "path.", 1)
+	return call, strings.Replace(catalog.Name(flow.Callee(d.info, call)), "path/filepath.", "path.", 1)
 }
 
 // inner returns the path that e starts with, if e does the same to a path

@@ -7,11 +7,11 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rootfix/rootfix/internal/flow"
-	"github.com/rootfix/rootfix/internal/model"
-	"github.com/rootfix/rootfix/internal/ops"
-	"github.com/rootfix/rootfix/internal/rewrite"
-	"github.com/rootfix/rootfix/internal/rule"
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/model"
+	"github.com/rootfix/rootfix/internal/analysis/rule"
+	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
 // A pathCheck is one call of checkInside or checkParentInside.
@@ -86,7 +86,7 @@ func (d *draft) obstacleToChecking(site *model.Site, dir *rootDir) string {
 	// A race may stand in for a finding of another rule, which a check does mend.
 	hidesAnother := slices.Contains(d.linker.opts.Analyzers, site.Otherwise.Rule)
 	switch {
-	case slices.ContainsFunc(site.Uses, func(u model.Use) bool { return u.Op.Kind == ops.Tree }):
+	case slices.ContainsFunc(site.Uses, func(u model.Use) bool { return u.Op.Kind == catalog.Tree }):
 		return "os.CopyFS follows links below its destination, which no check can see"
 	case site.Rule == rule.Guard && (site.Category == "race" || site.Check != nil) && !hidesAnother:
 		return "only os.Root mends this guard, since another check would race too"

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rootfix/rootfix/internal/model"
+	"github.com/rootfix/rootfix/internal/analysis/model"
 )
 
 // checkInWrapper checks the sites' paths in a wrapper. It says why if it cannot.

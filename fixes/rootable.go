@@ -8,9 +8,9 @@ import (
 	"path"
 	"slices"
 
-	"github.com/rootfix/rootfix/internal/flow"
-	"github.com/rootfix/rootfix/internal/model"
-	"github.com/rootfix/rootfix/internal/ops"
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/model"
 )
 
 // rootObstacle says why os.Root would not do what the call does, or returns "".
@@ -21,9 +21,9 @@ func (d *draft) rootObstacle(t *target) string {
 		return ""
 	case op == nil:
 		return "the call is inside a helper that cannot be given the root"
-	case op.Kind == ops.Serve && d.file.goMinor >= op.Since && !t.dirs[site].onceOnly:
+	case op.Kind == catalog.Serve && d.file.goMinor >= op.Since && !t.dirs[site].onceOnly:
 		return ""
-	case op.Kind == ops.Serve:
+	case op.Kind == catalog.Serve:
 		return "os.Root needs Go 1.24"
 	}
 	return cmp.Or(d.callObstacle(site), d.peerObstacle(t))
@@ -109,7 +109,7 @@ func (d *draft) mayNameRoot(site *model.Site) (may bool) {
 		may = may || p.IsWalked() || p.EndsInDir() || p.IsBare()
 	}
 	flow.Walk(d.Value(site.Arg), map[*flow.Value]bool{}, func(v *flow.Value) bool {
-		switch name := ops.Name(v.Func); {
+		switch name := catalog.Name(v.Func); {
 		case name == "path/filepath.Rel", name == "strings.TrimPrefix", v.Kind == flow.Call && v.Call.Ellipsis.IsValid():
 			may = true
 		case v.Kind == flow.Choice && len(v.Args) > 1:

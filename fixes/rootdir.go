@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rootfix/rootfix/internal/flow"
-	"github.com/rootfix/rootfix/internal/model"
-	"github.com/rootfix/rootfix/internal/ops"
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/model"
 )
 
 // A rootDir is the directory that a site's path must stay in.
@@ -168,7 +168,7 @@ func (d *draft) isAbsolute(dir *rootDir, site *model.Site) bool {
 	resolves := slices.ContainsFunc(site.Paths, func(p model.Path) bool {
 		return slices.ContainsFunc(p.Steps, func(s model.Step) bool { return s.Op == model.Resolve })
 	})
-	return !resolves && dir.Expr != nil && dir.Fields == "" && ops.Name(d.Value(dir.Expr).Plain().Func) == "path/filepath.Abs"
+	return !resolves && dir.Expr != nil && dir.Fields == "" && catalog.Name(d.Value(dir.Expr).Plain().Func) == "path/filepath.Abs"
 }
 
 // accessible reports whether this package can spell the anchor.

@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rootfix/rootfix/internal/flow"
-	"github.com/rootfix/rootfix/internal/model"
-	"github.com/rootfix/rootfix/internal/ops"
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/model"
 )
 
 // dirText spells the root at a node of its site's statement.
@@ -96,7 +96,7 @@ func (d *draft) isCleanDir(dir *rootDir) bool {
 		if text, ok := v.Text(); ok {
 			return !isClean(text)
 		}
-		switch ops.Name(v.Func) {
+		switch catalog.Name(v.Func) {
 		case "path/filepath.Clean", "path/filepath.Abs", "path/filepath.Dir", "path/filepath.EvalSymlinks", "os.Getwd", "os.MkdirTemp":
 			return false
 		case "path/filepath.Join":

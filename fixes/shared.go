@@ -7,9 +7,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/rootfix/rootfix/internal/flow"
-	"github.com/rootfix/rootfix/internal/model"
-	"github.com/rootfix/rootfix/internal/ops"
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/model"
 )
 
 // An openRoot is a root that the function opens once, and the calls that use it:
@@ -75,7 +75,7 @@ func (d *draft) shareRoots(targets []*target) (rest []*target) {
 
 func (d *draft) canShare(t *target) bool {
 	op := t.first().Op
-	return op != nil && op.Kind != ops.Serve && !d.HasGoto() && !d.inPlaceOnly && d.canName(t.call, "os", "path/filepath") &&
+	return op != nil && op.Kind != catalog.Serve && !d.HasGoto() && !d.inPlaceOnly && d.canName(t.call, "os", "path/filepath") &&
 		(op.Method != "FS" || d.canName(t.call, "io/fs")) &&
 		!d.file.hasComment(t.call.Fun.Pos(), t.call.Fun.End()) &&
 		!slices.ContainsFunc(t.paths(), func(site *model.Site) bool {
@@ -130,7 +130,7 @@ func (d *draft) holdsTooLong(stmt ast.Stmt, converted map[token.Pos]bool) bool {
 	if !ok {
 		ast.Inspect(body, func(n ast.Node) bool {
 			if call, ok := n.(*ast.CallExpr); ok && !converted[call.Rparen] {
-				if op := ops.Lookup(ops.Name(flow.Callee(d.info, call))); op != nil && (op.Method == "RemoveAll" || op.Method == "Rename") {
+				if op := catalog.Lookup(catalog.Name(flow.Callee(d.info, call))); op != nil && (op.Method == "RemoveAll" || op.Method == "Rename") {
 					last = call.Pos()
 				}
 			}

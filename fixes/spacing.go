@@ -6,7 +6,7 @@ import (
 	"go/token"
 	"slices"
 
-	"github.com/rootfix/rootfix/internal/model"
+	"github.com/rootfix/rootfix/internal/analysis/model"
 )
 
 // A stretch is a part of the edited declaration: an edit's text, or what lies between two edits.

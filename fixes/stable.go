@@ -6,8 +6,8 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/rootfix/rootfix/internal/flow"
-	"github.com/rootfix/rootfix/internal/model"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/model"
 )
 
 // keepsValue reports whether e, followed by fields, can be evaluated again at to with the value it had at from.

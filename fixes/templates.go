@@ -3,8 +3,8 @@ package fixes
 import (
 	"fmt"
 
-	"github.com/rootfix/rootfix/internal/model"
-	"github.com/rootfix/rootfix/internal/ops"
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/analysis/model"
 )
 
 // dependencies returns the helpers that other helpers call.
@@ -17,7 +17,7 @@ func dependencies(key string, goMinor int) template {
 	case "rootFS":
 		return rootFS
 	}
-	return rootHelper(ops.Lookup(key), byPath)
+	return rootHelper(catalog.Lookup(key), byPath)
 }
 
 // checkInside looks at every link on the way, not only the deepest, so that

@@ -5,7 +5,7 @@ import (
 	"go/token"
 	"slices"
 
-	"github.com/rootfix/rootfix/internal/flow"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
 )
 
 // A timeline says where in a declaration each kind of effect occurs.

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/rootfix/rootfix/internal/flow"
-	"github.com/rootfix/rootfix/internal/model"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/model"
 )
 
 // A wrapper is a helper with the callee's signature that checks, then calls.

@@ -10,7 +10,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/rootfix/rootfix/analyzer"
-	"github.com/rootfix/rootfix/internal/rule"
+	"github.com/rootfix/rootfix/internal/analysis/rule"
 )
 
 func init() { register.Plugin("rootfix", newPlugin) }

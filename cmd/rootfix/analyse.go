@@ -9,10 +9,10 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/rootfix/rootfix/internal/baseline"
-	"github.com/rootfix/rootfix/internal/load"
-	"github.com/rootfix/rootfix/internal/report"
-	"github.com/rootfix/rootfix/internal/scan"
+	"github.com/rootfix/rootfix/internal/batch/baseline"
+	"github.com/rootfix/rootfix/internal/batch/load"
+	"github.com/rootfix/rootfix/internal/batch/report"
+	"github.com/rootfix/rootfix/internal/batch/scan"
 	"github.com/rootfix/rootfix/internal/version"
 )
 

@@ -8,10 +8,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/rootfix/rootfix/internal/baseline"
-	"github.com/rootfix/rootfix/internal/check"
-	"github.com/rootfix/rootfix/internal/safefile"
-	"github.com/rootfix/rootfix/internal/scan"
+	"github.com/rootfix/rootfix/internal/analysis/check"
+	"github.com/rootfix/rootfix/internal/batch/baseline"
+	"github.com/rootfix/rootfix/internal/batch/safefile"
+	"github.com/rootfix/rootfix/internal/batch/scan"
 )
 
 // readBaseline returns nil without -baseline.

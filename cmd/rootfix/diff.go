@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rootfix/rootfix/internal/patch"
-	"github.com/rootfix/rootfix/internal/scan"
+	"github.com/rootfix/rootfix/internal/batch/patch"
+	"github.com/rootfix/rootfix/internal/batch/scan"
 )
 
 // showDiff prints the fixes on stdout, and the findings without one on stderr.

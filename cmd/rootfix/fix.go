@@ -6,11 +6,11 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/rootfix/rootfix/internal/patch"
-	"github.com/rootfix/rootfix/internal/rewrite"
-	"github.com/rootfix/rootfix/internal/safefile"
-	"github.com/rootfix/rootfix/internal/scan"
-	"github.com/rootfix/rootfix/internal/verify"
+	"github.com/rootfix/rootfix/internal/batch/patch"
+	"github.com/rootfix/rootfix/internal/batch/safefile"
+	"github.com/rootfix/rootfix/internal/batch/scan"
+	"github.com/rootfix/rootfix/internal/batch/verify"
+	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
 // refusals holds, by package path, the error that kept a package's fixes from being used.

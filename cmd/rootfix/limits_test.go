@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rootfix/rootfix/internal/flow"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
 )
 
 func TestFunctionPastALimitIsShownAndNeverBaselined(t *testing.T) {

@@ -17,9 +17,9 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/rootfix/rootfix/internal/doctor"
-	"github.com/rootfix/rootfix/internal/report"
-	"github.com/rootfix/rootfix/internal/rule"
+	"github.com/rootfix/rootfix/internal/analysis/rule"
+	"github.com/rootfix/rootfix/internal/batch/doctor"
+	"github.com/rootfix/rootfix/internal/batch/report"
 	"github.com/rootfix/rootfix/internal/version"
 )
 

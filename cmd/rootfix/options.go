@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rootfix/rootfix/internal/rewrite"
-	"github.com/rootfix/rootfix/internal/rule"
+	"github.com/rootfix/rootfix/internal/analysis/rule"
+	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
 //go:embed usage.txt

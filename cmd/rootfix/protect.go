@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/rootfix/rootfix/internal/load"
-	"github.com/rootfix/rootfix/internal/safefile"
+	"github.com/rootfix/rootfix/internal/batch/load"
+	"github.com/rootfix/rootfix/internal/batch/safefile"
 )
 
 // protector returns a function that says why a file must not be rewritten,

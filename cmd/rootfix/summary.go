@@ -3,8 +3,8 @@ package main
 import (
 	"fmt"
 
-	"github.com/rootfix/rootfix/internal/rewrite"
-	"github.com/rootfix/rootfix/internal/scan"
+	"github.com/rootfix/rootfix/internal/batch/scan"
+	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
 // A tally counts findings by their fix.

@@ -3,7 +3,7 @@ package main
 import (
 	"testing"
 
-	"github.com/rootfix/rootfix/internal/drivertest"
+	"github.com/rootfix/rootfix/internal/testtools/drivertest"
 )
 
 func TestReportAndFix(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rootfix/rootfix/internal/drivertest"
+	"github.com/rootfix/rootfix/internal/testtools/drivertest"
 )
 
 // newApp returns a module that has the shipped configuration, with its

@@ -1,0 +1,67 @@
+// Package check turns the path model of a package into findings with fixes.
+// Every host gets its findings from here.
+package check
+
+import (
+	"go/token"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
+)
+
+// Config says what a host wants.
+type Config struct {
+	// Analyzers names the rules that are on. Nil means that the host
+	// decides later, so every rule's findings are returned.
+	Analyzers []string
+	Strategy  rewrite.Strategy
+	Host      rewrite.Host
+	// Known, if set, is called once for each finding of a package, in source
+	// order, before fixes are planned. A finding it accepts is neither
+	// returned nor rewritten.
+	Known func(pass *analysis.Pass, f *Finding) bool
+}
+
+// Categories of findings that are about rootfix's input rather than a path.
+const (
+	CategoryDirective = "directive" // an ignore directive without a reason
+	CategoryInternal  = "internal"  // a function that could not be analysed
+)
+
+// A Finding is one reported path argument.
+type Finding struct {
+	Analyzer string
+	Category string
+	Pos, End token.Pos
+	Function string // "Save" or "Store.Save"
+	Problem  string // holds no position and does not depend on the fixes
+	Related  []analysis.RelatedInformation
+
+	Fixes []rewrite.Fix // at most one, except in an editor
+	NoFix string        // why Fixes holds no rewrite
+}
+
+// Message is the problem, followed by the reason if there is no fix.
+func (f *Finding) Message() string {
+	if f.NoFix == "" {
+		return f.Problem
+	}
+	return f.Problem + "; no fix: " + f.NoFix
+}
+
+// Diagnostic returns the finding in the form that analysis drivers take.
+func (f *Finding) Diagnostic() analysis.Diagnostic {
+	d := analysis.Diagnostic{Pos: f.Pos, End: f.End, Category: f.Category, Message: f.Message(), Related: f.Related}
+	for _, fix := range f.Fixes {
+		d.SuggestedFixes = append(d.SuggestedFixes, analysis.SuggestedFix{Message: fix.Title, TextEdits: rewrite.Edits(fix.Change)})
+	}
+	return d
+}
+
+// A Result is what one package yields.
+type Result struct {
+	Findings []*Finding // in source order
+	// Idle holds the ignore directives that silence no finding of any rule.
+	Idle []token.Pos
+}

@@ -1,0 +1,158 @@
+package load
+
+import (
+	"bytes"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rootfix/rootfix/internal/batch/outline"
+)
+
+// A reach holds, for each package, the names that some code
+// mentions in it. It goes by spelling alone: a local that shares a name with a
+// declaration keeps that declaration too, so it errs only by keeping too much.
+type reach map[*Package]map[string]bool
+
+// A source is a file with its outline.
+type source struct {
+	*File
+	outline    outline.File
+	understood bool
+	imports    map[string]*Package // by the name they have in this file
+	dotImports []*Package
+	kept       []bool // for each declaration
+}
+
+func newSource(p *Package, f *File) *source {
+	s := &source{File: f, imports: map[string]*Package{}}
+	s.outline, s.understood = outline.Scan(f.Content)
+	s.kept = make([]bool, len(s.outline.Decls))
+	for _, spec := range s.outline.Imports {
+		switch dep := p.Imports[spec.Path]; {
+		case dep == nil:
+		case spec.Name == ".":
+			s.dotImports = append(s.dotImports, dep)
+		case spec.Name == "":
+			s.imports[dep.Name] = dep
+		default:
+			s.imports[spec.Name] = dep
+		}
+	}
+	return s
+}
+
+// follow notes a mention in s, if it can be of an imported name.
+func (r reach) follow(s *source, m outline.Mention) {
+	if !m.Selected {
+		for _, dep := range s.dotImports {
+			r.want(dep, m.Name)
+		}
+	} else if dep := s.imports[string(m.Operand)]; dep != nil {
+		r.want(dep, m.Name)
+	}
+}
+
+func (r reach) want(p *Package, name []byte) {
+	if r[p] == nil {
+		r[p] = map[string]bool{}
+	}
+	if !r[p][string(name)] { // a lookup does not allocate
+		r[p][string(name)] = true
+	}
+}
+
+// A decl is one declaration of a source.
+type decl struct {
+	source *source
+	index  int
+}
+
+// prune cuts a package down to the declarations that are wanted of it and
+// those that they mention, without function bodies. A type keeps all of its
+// methods, since an interface can need them unmentioned.
+func (r reach) prune(sources []*source, wanted map[string]bool) {
+	pending, always := declarations(sources)
+	var queue []decl
+	keep := func(name []byte) {
+		if decls := pending[string(name)]; decls != nil {
+			queue = append(queue, decls...)
+			delete(pending, string(name))
+		}
+	}
+	for _, name := range slices.AppendSeq(always, maps.Keys(wanted)) {
+		keep([]byte(name))
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		s, i := queue[0].source, queue[0].index
+		if s.kept[i] {
+			continue
+		}
+		s.kept[i] = true
+		outline.Mentions(s.Content[s.outline.Decls[i].Start:s.outline.Decls[i].Body], func(m outline.Mention) {
+			if r.follow(s, m); !m.Selected {
+				keep(m.Name)
+			}
+		})
+	}
+	for _, s := range sources {
+		// The parser explains what is wrong with a file that has no outline.
+		if s.understood {
+			s.Content = s.keptText()
+		}
+	}
+}
+
+// declarations indexes a package by name, with each method under its
+// receiver's. It also returns the names that are needed without a mention.
+func declarations(sources []*source) (byName map[string][]decl, always []string) {
+	byName = map[string][]decl{}
+	var aliases []string
+	for _, s := range sources {
+		for i, d := range s.outline.Decls {
+			if d.Receiver != "" {
+				byName[d.Receiver] = append(byName[d.Receiver], decl{s, i})
+				continue
+			}
+			for _, name := range d.Names {
+				byName[name] = append(byName[name], decl{s, i})
+				// The analyzers look up the values of open flags.
+				if strings.HasPrefix(name, "O_") {
+					always = append(always, name)
+				}
+			}
+			if d.Alias {
+				aliases = append(aliases, d.Names...)
+			}
+		}
+	}
+	delete(byName, "_")
+	// A method declared on an alias belongs to a type of another name.
+	for _, name := range aliases {
+		if len(byName[name]) > 1 {
+			always = append(always, name)
+		}
+	}
+	return byName, always
+}
+
+// keptText returns the file with only what is kept, each part on its original
+// line. It returns nil if nothing is kept.
+func (s *source) keptText() []byte {
+	var text []byte
+	done := 0
+	for i, d := range s.outline.Decls {
+		if !s.kept[i] {
+			continue
+		}
+		if text == nil {
+			done = s.outline.Header
+			text = append(text, s.Content[:done]...)
+		}
+		for range bytes.Count(s.Content[done:d.Start], []byte("\n")) {
+			text = append(text, '\n')
+		}
+		text, done = append(append(text, s.Content[d.Start:d.Body]...), ';'), d.Body
+	}
+	return text
+}

@@ -1,0 +1,90 @@
+package load
+
+import (
+	"context"
+	"maps"
+	"os"
+	"runtime"
+	"sync"
+
+	"github.com/rootfix/rootfix/internal/batch/outline"
+)
+
+// read sets the Content of the files that must be parsed. A package waits for
+// its importers, so that all that is wanted of it is known before it is read.
+func (g *Graph) read(ctx context.Context, analysed func(*Package) bool) error {
+	wanted, importers := reach{}, map[*Package]*sync.WaitGroup{}
+	for _, p := range g.Packages {
+		wanted[p], importers[p] = map[string]bool{}, new(sync.WaitGroup)
+		for _, dep := range p.Imports {
+			importers[dep].Add(1)
+		}
+	}
+	var mu sync.Mutex
+	var running sync.WaitGroup
+	slots := make(chan struct{}, runtime.GOMAXPROCS(0))
+	for _, p := range g.Packages {
+		running.Go(func() {
+			importers[p].Wait()
+			slots <- struct{}{}
+			var uses reach
+			if ctx.Err() == nil && p.Path != "unsafe" && (p.Named || len(wanted[p]) > 0) {
+				p.needed, p.whole = true, p.Named || analysed(p)
+				uses = g.readPackage(p, wanted[p])
+			} else {
+				p.release()
+			}
+			<-slots
+			mu.Lock()
+			defer mu.Unlock()
+			for _, dep := range p.Imports {
+				maps.Copy(wanted[dep], uses[dep])
+				importers[dep].Done()
+			}
+		})
+	}
+	running.Wait()
+	return ctx.Err()
+}
+
+// readFile sets f.Content, unless it is set.
+func (g *Graph) readFile(f *File) error {
+	if f.Content == nil {
+		f.Content = g.overlay[f.Name]
+	}
+	if f.Content == nil {
+		content, err := os.ReadFile(f.Name) //rootfix:ignore the compiler follows a linked source file too
+		if err != nil {
+			return err
+		}
+		f.Content = content
+	}
+	return nil
+}
+
+func (p *Package) release() {
+	for _, f := range p.Files {
+		f.Content = nil
+	}
+}
+
+// readPackage returns the names that what it keeps of p uses in p's imports.
+func (g *Graph) readPackage(p *Package, wanted map[string]bool) reach {
+	var sources []*source
+	for _, f := range p.Files {
+		if err := g.readFile(f); err != nil {
+			p.Errors = append(p.Errors, Error{Message: err.Error()})
+			continue
+		}
+		sources = append(sources, newSource(p, f))
+	}
+	uses := reach{}
+	if !p.whole {
+		uses.prune(sources, wanted)
+		return uses
+	}
+	for _, s := range sources {
+		outline.Mentions(s.Content, func(m outline.Mention) { uses.follow(s, m) })
+	}
+	return uses
+}

@@ -1,0 +1,76 @@
+package scan
+
+import (
+	"fmt"
+	"os"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/rootfix/rootfix/internal/batch/load"
+)
+
+// A run applies analyzers to one package, each at most once.
+type run struct {
+	graph   *load.Graph
+	unit    *load.Unit
+	facts   *factStore
+	results map[*analysis.Analyzer]any
+}
+
+func (r *run) result(a *analysis.Analyzer) (result any, err error) {
+	if result, ok := r.results[a]; ok {
+		return result, nil
+	}
+	pass := &analysis.Pass{
+		Analyzer:     a,
+		Fset:         r.graph.Fset,
+		Files:        r.unit.Syntax,
+		IgnoredFiles: r.unit.IgnoredFiles,
+		Pkg:          r.unit.Types,
+		TypesInfo:    r.unit.Info,
+		TypesSizes:   r.unit.Sizes,
+		Module:       r.unit.Module,
+		ResultOf:     map[*analysis.Analyzer]any{},
+		ReadFile:     r.readFile,
+		Report:       func(analysis.Diagnostic) {}, // findings come as a result
+	}
+	r.facts.attach(pass)
+	for _, required := range a.Requires {
+		if pass.ResultOf[required], err = r.result(required); err != nil {
+			return nil, err
+		}
+	}
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error in %s: %v", a.Name, cause)
+		}
+	}()
+	if result, err = a.Run(pass); err == nil {
+		r.results[a] = result
+	}
+	return result, err
+}
+
+// exportFacts runs just the analyzers below a that have facts.
+func (r *run) exportFacts(a *analysis.Analyzer) error {
+	if len(a.FactTypes) > 0 {
+		_, err := r.result(a)
+		return err
+	}
+	for _, required := range a.Requires {
+		if err := r.exportFacts(required); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readFile returns the bytes that were parsed, even if the file has changed since.
+func (r *run) readFile(name string) ([]byte, error) {
+	for _, f := range r.unit.Files {
+		if f.Name == name && f.Content != nil {
+			return f.Content, nil
+		}
+	}
+	return os.ReadFile(name)
+}

@@ -1,0 +1,221 @@
+package analyzertest
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/rootfix/rootfix/internal/analysis/check"
+	"github.com/rootfix/rootfix/internal/analysis/rule"
+	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
+)
+
+// Verify checks the promises that can be checked without running anything:
+// each fix compiles alone and with the others, keeps every comment, removes its
+// finding and adds none, and a second run has nothing to fix. It returns the
+// findings of p and the first broken promise.
+func (p *Program) Verify(cfg check.Config) ([]*check.Finding, error) {
+	findings, err := p.Check(cfg)
+	if err != nil {
+		return nil, err
+	}
+	v := verifier{p, cfg, findings}
+	if err := v.alone(); err != nil {
+		return findings, err
+	}
+	if cfg.Host == rewrite.Editor {
+		_, err = p.FixOneByOne(cfg)
+		return findings, err
+	}
+	return findings, v.together()
+}
+
+// FixOneByOne does what a user of an editor does: it applies the first rewrite
+// on offer and checks again, until none is left.
+func (p *Program) FixOneByOne(cfg check.Config) (*Program, error) {
+	for previous := -1; ; {
+		findings, err := p.Check(cfg)
+		if err != nil {
+			return nil, err
+		}
+		if previous >= 0 && len(findings) >= previous {
+			return nil, fmt.Errorf("a fix left no fewer findings:\n%s\n%s", p.Describe(findings...), p.Files)
+		}
+		i := slices.IndexFunc(findings, HasRewrite)
+		if i < 0 {
+			return p, nil
+		}
+		if p, err = p.Fix(findings[i]); err != nil {
+			return nil, err
+		}
+		previous = len(findings)
+	}
+}
+
+// HasRewrite reports whether f has a fix other than an ignore directive.
+func HasRewrite(f *check.Finding) bool {
+	return len(f.Fixes) > 0 && f.Fixes[0].Strategy != rewrite.Ignore
+}
+
+// WellFormed checks what every host relies on in a finding.
+func (p *Program) WellFormed(cfg check.Config, f *check.Finding) error {
+	switch {
+	case f.Category == check.CategoryInternal:
+		return errors.New("the analysis failed")
+	case !f.Pos.IsValid() || f.End <= f.Pos:
+		return errors.New("the range is empty")
+	case f.Category == check.CategoryDirective:
+		return nil
+	case cfg.Analyzers != nil && !slices.Contains(cfg.Analyzers, f.Analyzer):
+		return errors.New("its analyzer is off")
+	case HasRewrite(f) == (f.NoFix != ""):
+		return errors.New("want either a fix or a reason for none")
+	case cfg.Host != rewrite.Editor && len(f.Fixes) > 1:
+		return errors.New("a batch host got several fixes")
+	}
+	for _, fix := range f.Fixes {
+		chosen := fix.Strategy == rewrite.Root || fix.Strategy == rewrite.Resolve
+		if chosen && cfg.Strategy != rewrite.Auto && fix.Strategy != cfg.Strategy {
+			return fmt.Errorf("got a %s fix under the %s strategy", fix.Strategy, cfg.Strategy)
+		}
+		for _, e := range rewrite.Edits(fix.Change) {
+			if cfg.Host == rewrite.SingleFile && p.Fset.File(e.Pos) != p.Fset.File(f.Pos) {
+				return fmt.Errorf("its fix edits another file, at %s", p.Position(e.Pos))
+			}
+		}
+	}
+	return nil
+}
+
+type verifier struct {
+	*Program
+	cfg      check.Config
+	findings []*check.Finding
+}
+
+func (v verifier) alone() error {
+	for _, f := range v.findings {
+		if err := v.WellFormed(v.cfg, f); err != nil {
+			return fmt.Errorf("%s: %w", v.Describe(f), err)
+		}
+		for _, fix := range f.Fixes {
+			if _, _, err := v.apply(rewrite.Edits(fix.Change), f); err != nil {
+				return fmt.Errorf("%s: its %s fix alone: %w", v.Describe(f), fix.Strategy, err)
+			}
+		}
+	}
+	return nil
+}
+
+func (v verifier) together() error {
+	fixed := slices.DeleteFunc(slices.Clone(v.findings), func(f *check.Finding) bool { return !HasRewrite(f) })
+	if len(fixed) == 0 {
+		return nil
+	}
+	var changes []*rewrite.Change
+	for _, f := range fixed {
+		changes = append(changes, f.Fixes[0].Change)
+	}
+	edited, left, err := v.apply(rewrite.Edits(changes...), fixed...)
+	if err != nil {
+		return fmt.Errorf("all fixes together: %w", err)
+	}
+	if i := slices.IndexFunc(left, HasRewrite); i >= 0 {
+		return fmt.Errorf("a second run would fix %s\n%s", edited.Describe(left[i]), edited.Files.ChangedFrom(v.Files))
+	}
+	// A driver sees only diagnostics, and only those of the analyzers it runs.
+	selections := [][]string{rule.Names()}
+	if v.cfg.Analyzers == nil {
+		selections = append(selections, rule.Defaults(), []string{rule.Write}, []string{rule.Read})
+	}
+	for _, on := range selections {
+		var edits []analysis.TextEdit
+		var reported []*check.Finding
+		for _, f := range fixed {
+			if slices.Contains(on, f.Analyzer) {
+				edits = append(edits, f.Diagnostic().SuggestedFixes[0].TextEdits...)
+				reported = append(reported, f)
+			}
+		}
+		if _, _, err := v.apply(edits, reported...); err != nil {
+			return fmt.Errorf("the diagnostics of %v together: %w", on, err)
+		}
+	}
+	return nil
+}
+
+// apply returns the edited program and its findings, which must be among the
+// old ones and not among those fixed.
+func (v verifier) apply(edits []analysis.TextEdit, fixed ...*check.Finding) (*Program, []*check.Finding, error) {
+	edited, err := v.Apply(edits)
+	if err != nil {
+		return nil, nil, err
+	}
+	kept := edited.comments()
+	before := v.comments()
+	for _, text := range slices.Sorted(maps.Keys(before)) {
+		if kept[text] < before[text] {
+			return nil, nil, fmt.Errorf("the comment %q is lost\n%s", text, edited.Files.ChangedFrom(v.Files))
+		}
+	}
+	left, err := edited.Check(v.cfg)
+	if err != nil {
+		return nil, nil, err
+	}
+	// Positions and names change under a fix, so findings are counted by function.
+	type kind struct{ file, function, analyzer string }
+	allowed := map[kind]int{}
+	for _, f := range v.findings {
+		if !slices.Contains(fixed, f) {
+			allowed[kind{v.Position(f.Pos).Filename, f.Function, f.Analyzer}]++
+		}
+	}
+	for _, f := range left {
+		k := kind{edited.Position(f.Pos).Filename, f.Function, f.Analyzer}
+		if allowed[k]--; allowed[k] < 0 {
+			return nil, nil, fmt.Errorf("a finding stays or is new: %s\n%s", edited.Describe(f), edited.Files.ChangedFrom(v.Files))
+		}
+	}
+	return edited, left, nil
+}
+
+func (p *Program) comments() map[string]int {
+	count := map[string]int{}
+	for _, pkg := range p.Packages {
+		for _, file := range pkg.Syntax {
+			for _, group := range file.Comments {
+				for _, c := range group.List {
+					count[c.Text]++
+				}
+			}
+		}
+	}
+	return count
+}
+
+// Configs returns every combination of host, strategy, and the analyzers being
+// the defaults or unknown.
+func Configs() []check.Config {
+	var configs []check.Config
+	for _, host := range []rewrite.Host{rewrite.Batch, rewrite.SingleFile, rewrite.Editor} {
+		for _, strategy := range []rewrite.Strategy{rewrite.Auto, rewrite.Root, rewrite.Resolve} {
+			for _, analyzers := range [][]string{rule.Defaults(), nil} {
+				configs = append(configs, check.Config{Analyzers: analyzers, Strategy: strategy, Host: host})
+			}
+		}
+	}
+	return configs
+}
+
+// ConfigName names a configuration, for subtests and messages.
+func ConfigName(cfg check.Config) string {
+	hosts := map[rewrite.Host]string{rewrite.Batch: "batch", rewrite.SingleFile: "single-file", rewrite.Editor: "editor"}
+	analyzers := "known"
+	if cfg.Analyzers == nil {
+		analyzers = "any"
+	}
+	return fmt.Sprintf("%s,%s,%s", hosts[cfg.Host], cfg.Strategy, analyzers)
+}

@@ -1,0 +1,62 @@
+package probe
+
+import (
+	"flag"
+	"os"
+	"regexp"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/rootfix/rootfix/internal/testtools/analyzertest"
+)
+
+var only = flag.String("fixtures", "", "probe only the fixtures whose TOPIC/NAME matches this `regexp`")
+
+func TestFixes(t *testing.T) {
+	archives, err := analyzertest.Read(os.DirFS("testdata"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var trials []Trial
+	for _, archive := range archives.Names() {
+		fixtures, err := ParseFixtures(archives[archive])
+		if err != nil {
+			t.Fatalf("%s: %v", archive, err)
+		}
+		for _, f := range fixtures {
+			f.Name = strings.TrimSuffix(archive, ".txtar") + "/" + f.Name
+			if !regexp.MustCompile(*only).MatchString(f.Name) {
+				continue
+			}
+			// An error in one program would fail the build of all.
+			if _, err := analyzertest.Load(f.Files); err != nil {
+				t.Fatalf("%s: %v", f.Name, err)
+			}
+			trials = append(trials, Trial{Fixture: f})
+		}
+	}
+	if len(trials) == 0 {
+		t.Fatal("no fixtures")
+	}
+
+	static := make([]error, len(trials))
+	var fixers sync.WaitGroup
+	for i := range trials {
+		fixers.Go(func() { trials[i].Variants, static[i] = trials[i].Fixture.Variants() })
+	}
+	fixers.Wait()
+	observed, err := Run(t.Context(), t.TempDir(), trials)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, trial := range trials {
+		t.Run(trial.Fixture.Name, func(t *testing.T) {
+			for _, err := range []error{static[i], observed[i]} {
+				if err != nil {
+					t.Error(err)
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,69 @@
+package sandbox
+
+import (
+	"cmp"
+	"os"
+	"reflect"
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/rootfix/rootfix/internal/testtools/probe/trace"
+)
+
+// raceRounds is the least number of calls, and of swaps, in one race.
+const raceRounds = 40
+
+// race calls program while its name's parent keeps changing between a directory
+// and a link to the outside. It returns the evidence of an escape, if any.
+func (s *sandbox) race(program reflect.Value) (string, error) {
+	if err := plant(s.root, s.tree, baseTree); err != nil {
+		return "", err
+	}
+	root, err := s.root.OpenRoot("root")
+	if err != nil {
+		return "", err
+	}
+	defer root.Close()
+
+	var (
+		swaps atomic.Int64
+		stop  atomic.Bool
+		racer sync.WaitGroup
+	)
+	racer.Go(func() {
+		for !stop.Load() {
+			swap(root, swaps.Add(1)%2 == 0)
+			runtime.Gosched()
+		}
+	})
+	// A fixture that marks its window is sure to have a swap happen in it.
+	awaitSwap := func() {
+		for next := swaps.Load() + 2; swaps.Load() < next; {
+			runtime.Gosched()
+		}
+	}
+	o := observer{sandbox: s.path}
+	for calls := 0; calls < raceRounds || swaps.Load() < raceRounds; calls++ {
+		o.call(program, &trace.Recording{InWindow: awaitSwap}, root.Name(), []string{"swap/file", "swap/new", "swap/sub"}[calls%3])
+		runtime.Gosched()
+	}
+	stop.Store(true)
+	racer.Wait()
+
+	leak := o.Escape
+	err = s.rescan(baseTree)
+	o.changes(baseTree, s.tree)
+	return cmp.Or(leak, o.Escape), err
+}
+
+// swap ignores errors, since the program changes the same files.
+func swap(root *os.Root, toLink bool) {
+	_ = root.RemoveAll("swap")
+	if toLink {
+		_ = root.Symlink("../outside", "swap")
+		return
+	}
+	_ = root.Mkdir("swap", 0o755)
+	_ = root.WriteFile("swap/file", nil, 0o644)
+}

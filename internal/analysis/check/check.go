@@ -64,7 +64,7 @@ func (cfg Config) run(pass *analysis.Pass) *Result {
 		sites = append(sites, site)
 	}
 
-	outcomes, failures := fixes.Plan(pass, sites, rewrite.Options{Strategy: cfg.Strategy, Host: cfg.Host, Analyzers: cfg.Analyzers})
+	outcomes, failures := fixes.Plan(pass, sites, rewrite.Options{Strategy: cfg.Strategy, Host: cfg.Host, Analyzers: cfg.Analyzers, ShareSupport: cfg.ShareSupport})
 	for site, f := range findings {
 		f.Fixes, f.NoFix = outcomes[site].Fixes, outcomes[site].NoFix
 		if cfg.Host == rewrite.Editor {

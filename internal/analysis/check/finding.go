@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
@@ -17,6 +18,8 @@ type Config struct {
 	Analyzers []string
 	Strategy  rewrite.Strategy
 	Host      rewrite.Host
+	// ShareSupport, if set, reports whether a module keeps its support code in one internal package.
+	ShareSupport func(modulePath string) bool
 	// Known, if set, is called once for each finding of a package, in source
 	// order, before fixes are planned. A finding it accepts is neither
 	// returned nor rewritten.
@@ -33,6 +36,7 @@ const (
 type Finding struct {
 	Analyzer string
 	Category string
+	Level    rule.Level
 	Pos, End token.Pos
 	Function string // "Save" or "Store.Save"
 	Problem  string // holds no position and does not depend on the fixes

@@ -23,6 +23,7 @@ type Site struct {
 	Paths []Path // what the argument can be
 	Uses  []Use  // what the callee does with it
 
+	Advice
 	Verdict
 	// Otherwise applies if Verdict's rule is off. Only a race leaves room for another.
 	Otherwise Verdict

@@ -17,6 +17,7 @@ const (
 	Root    Strategy = "root"    // os.Root only
 	Resolve Strategy = "resolve" // resolve and check only
 	Entry   Strategy = "entry"   // reject an archive entry name; offered under every strategy
+	Lexical Strategy = "lexical" // reject a name that is not local; leaves links alone
 	Ignore  Strategy = "ignore"  // insert a directive; offered in editors only
 )
 
@@ -42,41 +43,81 @@ const (
 	SingleFile
 	// Editor applies one fix at a time, chosen among alternatives.
 	Editor
+	// Command is Batch for rootfix's own command, which can also create files.
+	Command
+	// Server is Editor for rootfix's own language server, which can also create files.
+	Server
 )
+
+// Abilities says what a host can apply.
+type Abilities struct {
+	OtherFiles   bool // edits in other files of the package
+	NewFiles     bool // files of support code, which [Files] returns
+	Alternatives bool // several fixes for a finding, of which the user picks one
+	// Fresh means that a fix is planned anew when a file outside the build
+	// changes. gopls's cache does not know those files.
+	Fresh bool
+}
+
+// Can returns what the host can apply.
+func (h Host) Can() Abilities {
+	return Abilities{
+		OtherFiles:   h != SingleFile,
+		NewFiles:     h == Command || h == Server,
+		Alternatives: h == Editor || h == Server,
+		Fresh:        h != Editor,
+	}
+}
 
 // A Fix rewrites one finding and those that cannot be rewritten apart from it.
 type Fix struct {
 	Strategy Strategy // never Auto
 	Title    string
 	Change   *Change
+	// Unit is equal, within a package, for the findings that share a root and so are fixed together.
+	Unit int
+	// Remains, if set, says why the finding stays after the fix.
+	Remains string
+	// NotRoot says why a resolve fix does not use os.Root.
+	NotRoot string
+	// NeedsGo is the go line, such as "1.25", that would give os.Root, if that is the only reason.
+	NeedsGo string
 }
 
 // A Change is a set of edits, shared by the findings it fixes.
 type Change struct {
 	Edits    []analysis.TextEdit
 	Requires []*Change // helpers, imports and rewrites without which Edits do not compile
+	Support  []*SupportFile
 }
 
 // Edits returns the edits of the changes and of all they require, each once.
 // Changes planned together for a batch host never overlap.
 func Edits(changes ...*Change) []analysis.TextEdit {
 	var edits []analysis.TextEdit
+	for _, c := range withRequired(changes) {
+		edits = append(edits, c.Edits...)
+	}
+	slices.SortStableFunc(edits, func(a, b analysis.TextEdit) int {
+		return cmp.Or(cmp.Compare(a.Pos, b.Pos), cmp.Compare(a.End, b.End))
+	})
+	return edits
+}
+
+func withRequired(changes []*Change) (all []*Change) {
 	seen := map[*Change]bool{}
 	var visit func([]*Change)
 	visit = func(changes []*Change) {
 		for _, c := range changes {
 			if !seen[c] {
 				seen[c] = true
-				edits = append(edits, c.Edits...)
+				all = append(all, c)
 				visit(c.Requires)
 			}
 		}
 	}
 	visit(changes)
-	slices.SortStableFunc(edits, func(a, b analysis.TextEdit) int {
-		return cmp.Or(cmp.Compare(a.Pos, b.Pos), cmp.Compare(a.End, b.End))
-	})
-	return edits
+	return all
 }
 
 // Options says which fixes to plan.
@@ -85,6 +126,8 @@ type Options struct {
 	Host     Host
 	// Analyzers names the rules that are on, or is nil if the host decides later.
 	Analyzers []string
+	// ShareSupport, if set, reports whether a module keeps its support code in one internal package.
+	ShareSupport func(modulePath string) bool
 }
 
 // An Outcome holds the fixes of one finding, or the reason why it has none.

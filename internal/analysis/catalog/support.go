@@ -1,0 +1,70 @@
+package catalog
+
+import (
+	"go/types"
+	"reflect"
+	"strings"
+)
+
+// Support describes a copy of the support code that fixes write into a user's
+// package: a path type that remembers the directories it must stay in.
+//
+// The marker is a tag on the type's first field, such as `rootfix:"v1,root"`.
+// A tag is part of the type, so importers see it without a fact.
+type Support struct {
+	Type    *types.TypeName
+	Prefix  string // "rooted" for rootedPath and rootedJoin; empty in a package of its own
+	Version string
+	Backend Backend
+}
+
+// A Backend is what the support code rests on.
+type Backend string
+
+const (
+	OnRoot    Backend = "root"    // os.Root
+	OnResolve Backend = "resolve" // EvalSymlinks, because the user chose it
+	OnOldGo   Backend = "oldgo"   // EvalSymlinks, because the go line denies os.Root
+)
+
+// SupportOf returns the support code that declares t, or nil if t is any other type.
+func SupportOf(t types.Type) *Support {
+	named, ok := types.Unalias(t).(*types.Named)
+	if !ok {
+		return nil
+	}
+	fields, ok := named.Underlying().(*types.Struct)
+	if !ok || fields.NumFields() == 0 {
+		return nil
+	}
+	version, backend, marked := strings.Cut(reflect.StructTag(fields.Tag(0)).Get("rootfix"), ",")
+	prefix, ok := strings.CutSuffix(named.Obj().Name(), "Path")
+	if !marked || !ok {
+		return nil
+	}
+	return &Support{named.Obj(), prefix, version, Backend(backend)}
+}
+
+// SupportCall returns "Join" or "Unconfined" for those constructors of the
+// support code, ".Name" for a method of its path type, and otherwise "".
+func SupportCall(fn *types.Func) string {
+	if fn == nil {
+		return ""
+	}
+	sig := fn.Signature()
+	if sig.Recv() != nil {
+		if SupportOf(sig.Recv().Type()) != nil {
+			return "." + fn.Name()
+		}
+		return ""
+	}
+	if sig.Results().Len() != 1 {
+		return ""
+	}
+	if s := SupportOf(sig.Results().At(0).Type()); s != nil && s.Type.Pkg() == fn.Pkg() {
+		if name, ok := strings.CutPrefix(fn.Name(), s.Prefix); ok && (name == "Join" || name == "Unconfined") {
+			return name
+		}
+	}
+	return ""
+}

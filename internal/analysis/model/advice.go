@@ -1,0 +1,33 @@
+package model
+
+import "go/ast"
+
+// Advice is what the planning of fixes needs to know of a site, beyond its syntax.
+type Advice struct {
+	// Climbs means that a name can still hold "..", or be absolute, at the call.
+	Climbs bool
+	// NoRoot means that the name is the whole path.
+	NoRoot bool
+	// Listed means that every variable name comes from a flat listing (not a walk) of its own directory.
+	Listed bool
+	// OwnersLinks means that a directive says the links under this root are meant.
+	OwnersLinks bool
+	// StrangersTarget means that the call makes a link whose target a stranger chooses.
+	StrangersTarget bool
+	// MayBeRoot means that the name comes from a walk or from Rel, so "." is honest input.
+	MayBeRoot bool
+	// OldCheck is the call of a check from an earlier release's fix, such as
+	// checkInside, that is all that guards the site.
+	OldCheck *ast.CallExpr
+	// Reaches lists what the callee does with the argument. It is empty for
+	// code that is out of sight.
+	Reaches []Reach
+}
+
+// A Reach is one operation on a site's argument, or on a path made from it.
+type Reach struct {
+	Op            string // as the catalog names it
+	Write, Follow bool
+	Suffix        string // constant text that the callee adds, such as ".tmp" or "/data"
+	AddsNames     bool   // the callee adds variable names below the argument
+}

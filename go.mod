@@ -14,6 +14,8 @@ require (
 )
 
 require (
+	github.com/bmatcuk/doublestar/v4 v4.10.7
 	github.com/golangci/plugin-module-register v0.1.2
+	github.com/pelletier/go-toml/v2 v2.4.3
 	golang.org/x/sync v0.21.0
 )

@@ -78,6 +78,8 @@ func (c *command) scan(ctx context.Context, known *baseline.Baseline) (*outcome,
 	result, err := scan.Run(ctx, graph, scan.Config{
 		Analyzers: c.analyzers,
 		Strategy:  c.strategy,
+		Level:     c.level,
+		Excluded:  c.settings.Excludes,
 		Baseline:  known,
 		Protected: protector(graph, c.fix && !c.diff),
 		Progress:  func(done, total int) { progress.Set("rootfix: analysed %d of %d packages", done, total) },

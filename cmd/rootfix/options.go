@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	_ "embed"
 	"errors"
 	"flag"
@@ -12,6 +13,8 @@ import (
 	"strings"
 
 	"github.com/rootfix/rootfix/internal/analysis/rule"
+	"github.com/rootfix/rootfix/internal/batch/report"
+	"github.com/rootfix/rootfix/internal/config"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
@@ -24,6 +27,10 @@ type options struct {
 	dir      string
 	patterns []string
 	tags     nameList
+
+	configName, levelName string
+	settings              *config.Settings // for the excluded paths; the rest is merged with the flags
+	level                 rule.Level
 
 	diff, fix               bool
 	format                  string
@@ -45,17 +52,22 @@ type selection struct {
 func (s *selection) define(flags *flag.FlagSet) {
 	flags.Var(&s.enable, "enable", "analyzers to run as well as the defaults, separated by commas")
 	flags.Var(&s.disable, "disable", "analyzers not to run, separated by commas")
-	flags.StringVar(&s.strategyName, "strategy", string(rewrite.Auto), "the fix to apply: auto, root or resolve")
+	flags.StringVar(&s.strategyName, "strategy", "", "the fix to apply: auto, root or resolve")
 }
 
-func (s *selection) resolve() (err error) {
-	if s.analyzers, err = rule.Select(s.enable, s.disable); err != nil {
+// resolve lays the flags over the settings.
+func (s *selection) resolve(settings *config.Settings) (err error) {
+	if _, err := rule.Select(s.enable, s.disable); err != nil {
 		return err
 	}
+	s.analyzers = slices.DeleteFunc(rule.Names(), func(name string) bool {
+		on := slices.Contains(settings.Analyzers, name) || slices.Contains(s.enable, name)
+		return !on || slices.Contains(s.disable, name)
+	})
 	if len(s.analyzers) == 0 {
 		return errors.New("-disable leaves no analyzer to run")
 	}
-	s.strategy, err = rewrite.ParseStrategy(s.strategyName)
+	s.strategy, err = rewrite.ParseStrategy(cmp.Or(s.strategyName, string(settings.Strategy)))
 	return err
 }
 
@@ -75,6 +87,8 @@ func (o *options) flagSet() *flag.FlagSet {
 	flags.SetOutput(io.Discard) // usage.txt describes the flags
 	o.define(flags)
 	flags.StringVar(&o.dir, "C", "", "")
+	flags.StringVar(&o.configName, "config", "", "")
+	flags.StringVar(&o.levelName, "level", "", "")
 	flags.Var(&o.tags, "tags", "")
 	flags.BoolVar(&o.diff, "diff", false, "")
 	flags.BoolVar(&o.fix, "fix", false, "")
@@ -104,12 +118,12 @@ func parseOptions(args []string) (*options, error) {
 	}
 	flags.Visit(func(f *flag.Flag) {
 		// An unset shell variable must not quietly turn a flag off.
-		if slices.Contains([]string{"baseline", "write-baseline", "explain"}, f.Name) && f.Value.String() == "" {
+		if slices.Contains([]string{"baseline", "write-baseline", "explain", "config", "level"}, f.Name) && f.Value.String() == "" {
 			err = fmt.Errorf("-%s needs a value", f.Name)
 		}
 	})
 	o.patterns = flags.Args()
-	for _, check := range []func() error{o.resolve, o.checkCombination, o.locateFiles} {
+	for _, check := range []func() error{o.checkCombination, o.locateFiles, o.readSettings, o.mergeSettings} {
 		if err == nil {
 			err = check()
 		}
@@ -148,4 +162,35 @@ func (o *options) locateFiles() (err error) {
 		}
 	}
 	return nil
+}
+
+func (o *options) readSettings() (err error) {
+	switch {
+	case o.configName == "off" || o.version || o.explain != "" || o.doctor:
+		o.settings = config.Defaults()
+	case o.configName == "":
+		o.settings, err = config.Find(o.dir)
+	case filepath.IsAbs(o.configName):
+		o.settings, err = config.Read(o.configName)
+	default:
+		o.settings, err = config.Read(filepath.Join(o.dir, o.configName))
+	}
+	if e, ok := errors.AsType[*config.Error](err); ok {
+		e.File = report.Text{Dir: o.dir}.Name(e.File)
+	}
+	return err
+}
+
+// mergeSettings takes from the settings what no flag has said.
+func (o *options) mergeSettings() (err error) {
+	if o.tags == nil {
+		o.tags = o.settings.Tags
+	}
+	if o.writeBaseline == "" {
+		o.baseline = cmp.Or(o.baseline, o.settings.Baseline)
+	}
+	if o.level, err = rule.ParseLevel(cmp.Or(o.levelName, o.settings.Level.String())); err != nil {
+		return err
+	}
+	return o.resolve(o.settings)
 }

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/tools/go/analysis/unitchecker"
 
 	"github.com/rootfix/rootfix/analyzer"
+	"github.com/rootfix/rootfix/internal/config"
 )
 
 // calledByGo reports whether the arguments are those that go vet and go fix give their tool.
@@ -54,7 +55,8 @@ func selectedAnalyzers(args []string) ([]*analysis.Analyzer, error) {
 			return nil, err
 		}
 	}
-	if err := s.resolve(); err != nil {
+	// go vet caches by its flags and would miss a change to rootfix.toml, so that is not read.
+	if err := s.resolve(config.Defaults()); err != nil {
 		return nil, err
 	}
 	return analyzer.New(analyzer.Config{Analyzers: s.analyzers, Strategy: string(s.strategy)})

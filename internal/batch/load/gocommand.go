@@ -6,10 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
-	"path/filepath"
-	"strconv"
 	"strings"
 )
 
@@ -43,26 +40,4 @@ func readEnv(ctx context.Context, cfg Config) (Env, error) {
 		return env, fmt.Errorf("reading the output of go env: %w", err)
 	}
 	return env, nil
-}
-
-// writeOverlay stores an overlay in dir, and returns the file to give to go's -overlay flag.
-func writeOverlay(dir string, overlay map[string][]byte) (string, error) {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return "", err
-	}
-	defer root.Close()
-	replace := map[string]string{}
-	for name, content := range overlay {
-		stored := strconv.Itoa(len(replace))
-		if err := root.WriteFile(stored, content, 0o600); err != nil {
-			return "", err
-		}
-		replace[name] = filepath.Join(dir, stored)
-	}
-	index, err := json.Marshal(map[string]any{"Replace": replace})
-	if err != nil {
-		return "", err
-	}
-	return filepath.Join(dir, "overlay.json"), root.WriteFile("overlay.json", index, 0o600)
 }

@@ -2,18 +2,18 @@ package load
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"go/token"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
-	"golang.org/x/sync/errgroup"
 	"golang.org/x/tools/go/analysis"
 )
 
@@ -35,14 +35,32 @@ var unmatchedWarning = regexp.MustCompile(`(?m)^go: warning: "(.*)" matched no p
 
 // List asks the go command for the packages. It reads no source itself.
 func List(ctx context.Context, cfg Config) (*Graph, error) {
-	g := &Graph{Fset: token.NewFileSet(), overlay: cfg.Overlay}
-	var all []*listed
-	var group errgroup.Group
-	group.Go(func() (err error) { g.Env, err = readEnv(ctx, cfg); return err })
-	group.Go(func() (err error) { all, g.Unmatched, err = goList(ctx, cfg); return err })
-	if err := group.Wait(); err != nil {
+	g := &Graph{Fset: token.NewFileSet()}
+	environment := sync.OnceValue(func() (err error) {
+		if g.Env, err = readEnv(ctx, cfg); err == nil {
+			g.overlay, err = newOverlay(cfg, g.Env)
+		}
+		return err
+	})
+	go environment()
+	var flags []string
+	if len(cfg.Overlay) > 0 {
+		// The flag replaces the one in GOFLAGS, so it must hold both overlays.
+		if err := environment(); err != nil {
+			return nil, err
+		}
+		flag, remove, err := OverlayFlag(cfg, g.Env)
+		if err != nil {
+			return nil, err
+		}
+		defer remove()
+		flags = []string{flag}
+	}
+	all, unmatched, err := goList(ctx, cfg, flags)
+	if err := cmp.Or(err, environment()); err != nil {
 		return nil, err
 	}
+	g.Unmatched = unmatched
 
 	byID := map[string]*Package{}
 	for _, l := range all {
@@ -69,7 +87,7 @@ func List(ctx context.Context, cfg Config) (*Graph, error) {
 	return g, nil
 }
 
-func goList(ctx context.Context, cfg Config) (all []*listed, unmatched []string, err error) {
+func goList(ctx context.Context, cfg Config, flags []string) (all []*listed, unmatched []string, err error) {
 	// With a profile, go would list a copy of every dependency of that command.
 	args := []string{"list", "-e", "-deps", "-pgo=off", "-json=" + listedFields}
 	if cfg.Tags != nil {
@@ -78,19 +96,7 @@ func goList(ctx context.Context, cfg Config) (all []*listed, unmatched []string,
 	if cfg.Tests {
 		args = append(args, "-test")
 	}
-	if len(cfg.Overlay) > 0 {
-		dir, err := os.MkdirTemp("", "rootfix-")
-		if err != nil {
-			return nil, nil, err
-		}
-		defer os.RemoveAll(dir)
-		index, err := writeOverlay(dir, cfg.Overlay)
-		if err != nil {
-			return nil, nil, err
-		}
-		args = append(args, "-overlay="+index)
-	}
-	out, warnings, err := runGo(ctx, cfg, slices.Concat(args, []string{"--"}, cfg.Patterns)...)
+	out, warnings, err := runGo(ctx, cfg, slices.Concat(args, flags, []string{"--"}, cfg.Patterns)...)
 	if err != nil {
 		return nil, nil, err
 	}

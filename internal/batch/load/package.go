@@ -18,7 +18,7 @@ type Config struct {
 	Env      []string // added to the go command's environment
 	// Tests adds, for each named package, a variant with its test files, and its external test.
 	Tests bool
-	// Overlay replaces the contents of files, by absolute name.
+	// Overlay replaces or adds files, by absolute name. It lies over any -overlay in GOFLAGS.
 	Overlay map[string][]byte
 }
 
@@ -30,7 +30,7 @@ type Graph struct {
 	// Unmatched holds the patterns that match no package.
 	Unmatched []string
 
-	overlay map[string][]byte
+	overlay overlay
 }
 
 // Env is the part of the go command's environment that affects loading.

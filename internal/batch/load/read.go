@@ -3,7 +3,6 @@ package load
 import (
 	"context"
 	"maps"
-	"os"
 	"runtime"
 	"sync"
 
@@ -50,10 +49,7 @@ func (g *Graph) read(ctx context.Context, analysed func(*Package) bool) error {
 // readFile sets f.Content, unless it is set.
 func (g *Graph) readFile(f *File) error {
 	if f.Content == nil {
-		f.Content = g.overlay[f.Name]
-	}
-	if f.Content == nil {
-		content, err := os.ReadFile(f.Name) //rootfix:ignore the compiler follows a linked source file too
+		content, err := g.ReadFile(f.Name)
 		if err != nil {
 			return err
 		}

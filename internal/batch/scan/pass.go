@@ -2,7 +2,6 @@ package scan
 
 import (
 	"fmt"
-	"os"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -72,5 +71,5 @@ func (r *run) readFile(name string) ([]byte, error) {
 			return f.Content, nil
 		}
 	}
-	return os.ReadFile(name)
+	return r.graph.ReadFile(name)
 }

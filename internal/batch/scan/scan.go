@@ -15,6 +15,7 @@ import (
 
 	"github.com/rootfix/rootfix/internal/analysis/check"
 	"github.com/rootfix/rootfix/internal/analysis/model"
+	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/batch/baseline"
 	"github.com/rootfix/rootfix/internal/batch/load"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
@@ -24,6 +25,11 @@ import (
 type Config struct {
 	Analyzers []string
 	Strategy  rewrite.Strategy
+	Host      rewrite.Host
+	// Level is the lowest level that is reported and fixed.
+	Level rule.Level
+	// Excluded, if set, reports whether the findings of a file are left out.
+	Excluded func(filename string) bool
 	// Baseline, if set, holds findings to leave out.
 	Baseline *baseline.Baseline
 	// Protected, if set, says why a file must not be rewritten, or returns "".
@@ -47,6 +53,7 @@ type Package struct {
 	Findings  []*Finding // in source order
 	Idle      []token.Pos
 	Known     int             // findings that the baseline holds
+	Below     int             // findings below the level
 	Generated map[string]bool // by file name
 }
 
@@ -79,7 +86,7 @@ type scanner struct {
 
 	mu      sync.Mutex
 	result  *Result
-	sieves  map[*types.Package]*sieve
+	gates   map[*types.Package]*gate
 	blocker map[*load.Package]*load.Package // the broken package that each one is or depends on
 }
 
@@ -88,10 +95,10 @@ func Run(ctx context.Context, g *load.Graph, cfg Config) (*Result, error) {
 	s := &scanner{
 		Config: cfg, graph: g, memory: recall(g),
 		result:  &Result{Fset: g.Fset, sources: map[string][]byte{}},
-		sieves:  map[*types.Package]*sieve{},
+		gates:   map[*types.Package]*gate{},
 		blocker: map[*load.Package]*load.Package{},
 	}
-	s.analyzer = check.New(check.Config{Analyzers: cfg.Analyzers, Strategy: cfg.Strategy, Host: rewrite.Batch, Known: s.withhold})
+	s.analyzer = check.New(check.Config{Analyzers: cfg.Analyzers, Strategy: cfg.Strategy, Host: cfg.Host, Known: s.withhold})
 	defer s.memory.close()
 	done, total := 0, len(g.Named())
 	whole := func(p *load.Package) bool { return analysed(p) && !s.memory.knows(p) }
@@ -163,22 +170,22 @@ func (s *scanner) blocked(p *load.Package) bool {
 }
 
 func (s *scanner) analyse(r *run) error {
-	sv := newSieve(&s.Config, s.graph.Fset, r.unit)
+	gate := newGate(&s.Config, s.graph.Fset, r.unit)
 	found := new(check.Result)
 	if len(r.unit.Syntax) > 0 {
 		s.mu.Lock()
-		s.sieves[r.unit.Types] = sv
+		s.gates[r.unit.Types] = gate
 		s.mu.Unlock()
 		result, err := r.result(s.analyzer)
 		s.mu.Lock()
-		delete(s.sieves, r.unit.Types)
+		delete(s.gates, r.unit.Types)
 		s.mu.Unlock()
 		if err != nil {
 			return err
 		}
 		found = result.(*check.Result)
 	}
-	p := sv.finish(found)
+	p := gate.finish(found)
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -192,7 +199,7 @@ func (s *scanner) analyse(r *run) error {
 // withhold reports whether a finding must be kept from the planning of fixes.
 func (s *scanner) withhold(pass *analysis.Pass, f *check.Finding) bool {
 	s.mu.Lock()
-	sv := s.sieves[pass.Pkg]
+	gate := s.gates[pass.Pkg]
 	s.mu.Unlock()
-	return sv.withhold(f)
+	return gate.withhold(f)
 }

@@ -4,7 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
 )
 
 // A change is what one run of -fix did to a tree.
@@ -12,6 +15,22 @@ type change struct {
 	*tree
 	before, after sources
 	names         []string // of the files that differ
+}
+
+// edited leaves out the new files, whose package may not exist before the change.
+func (c change) edited() []string {
+	return slices.DeleteFunc(slices.Clone(c.names), func(name string) bool { return c.before[name] == "" })
+}
+
+// lines counts the lines that a diff of the change adds and removes.
+func (c change) lines() (added, removed int) {
+	for _, name := range c.names {
+		for _, edit := range udiff.Lines(c.before[name], c.after[name]) {
+			added += strings.Count(edit.New, "\n")
+			removed += strings.Count(c.before[name][edit.Start:edit.End], "\n")
+		}
+	}
+	return added, removed
 }
 
 // undone runs f with the original files in place.
@@ -50,7 +69,7 @@ func (c change) checkVet() error {
 	}
 	var before string
 	if err := c.undone(func() (err error) {
-		_, before, _, err = c.run(c.goCommand, vet...)
+		_, before, _, err = c.run(c.goCommand, append([]string{"vet"}, packagesOf(c.edited())...)...)
 		return err
 	}); err != nil {
 		return err

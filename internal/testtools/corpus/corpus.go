@@ -3,21 +3,22 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"go/version"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 )
 
-// A corpus is a module at the version that lsp/go.mod selects, or else the Go tree's src/cmd.
-type corpus struct{ name, module string }
+// A corpus is a directory, a module at the version that lsp/go.mod selects, or else the Go tree's src/cmd.
+type corpus struct{ name, module, dir string }
 
 var corpora = []corpus{
-	{"cmd", ""},
-	{"gopls", "golang.org/x/tools/gopls"},
-	{"tools", "golang.org/x/tools"},
-	{"mod", "golang.org/x/mod"},
-	{"staticcheck", "honnef.co/go/tools"},
+	{name: "cmd"},
+	{name: "gopls", module: "golang.org/x/tools/gopls"},
+	{name: "tools", module: "golang.org/x/tools"},
+	{name: "mod", module: "golang.org/x/mod"},
+	{name: "staticcheck", module: "honnef.co/go/tools"},
 }
 
 func corpusNames() []string {
@@ -40,12 +41,26 @@ func choose(names []string) ([]corpus, error) {
 	return chosen, nil
 }
 
+// fromDirectories names each corpus after its directory.
+func fromDirectories(dirs []string) ([]corpus, error) {
+	var all []corpus
+	for _, dir := range dirs {
+		dir, err := filepath.Abs(dir)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, corpus{name: filepath.Base(dir), dir: dir})
+	}
+	return all, nil
+}
+
 // A tree is a writable copy of a corpus. Its shell runs in the copied module.
 type tree struct {
 	shell
 	name, version string
 	goCommand     string
-	original      string // the module that was copied
+	work          string // the folder that gets the diff
+	testAll       bool   // run the tests of the whole module, not just of the changed packages
 }
 
 func (c corpus) copyTo(work string) (*tree, error) {
@@ -53,24 +68,40 @@ func (c corpus) copyTo(work string) (*tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.module == "" {
+	if c.module == "" && c.dir == "" {
 		return c.copyGoTree(top)
 	}
-	text, err := shell{dir: "lsp"}.output("go", "mod", "download", "-json", c.module)
-	if err != nil {
-		return nil, err
+	module := struct{ Dir, Version string }{Dir: c.dir}
+	if c.module != "" {
+		text, err := shell{dir: "lsp"}.output("go", "mod", "download", "-json", c.module)
+		if err != nil {
+			return nil, err
+		}
+		if err := json.Unmarshal([]byte(text), &module); err != nil {
+			return nil, err
+		}
 	}
-	var module struct{ Dir, Version string }
-	if err := json.Unmarshal([]byte(text), &module); err != nil {
-		return nil, err
-	}
-	t := &tree{shell: shell{dir: top}, name: c.name, version: module.Version, goCommand: "go", original: module.Dir}
+	t := &tree{shell: shell{dir: top}, name: c.name, version: module.Version, goCommand: "go", work: work, testAll: c.dir != ""}
 	if err := os.CopyFS(top, os.DirFS(module.Dir)); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("copying %s: %w", module.Dir, err)
 	}
 	// Listing downloads what the packages and their tests import, and no more.
 	_, err = t.output("go", "list", "-deps", "-test", "./...")
 	return t, err
+}
+
+// raiseGo sets the module's go line to least, unless it is there already.
+func (t *tree) raiseGo(least string) error {
+	now, err := t.output(t.goCommand, "list", "-m", "-f={{.GoVersion}}")
+	if err != nil || version.Compare("go"+now, "go"+least) >= 0 {
+		return err
+	}
+	if _, err := t.output(t.goCommand, "mod", "edit", "-go="+least, "-toolchain=none"); err != nil {
+		return err
+	}
+	// A newer go line can need more requirements spelled out.
+	_, err = t.output(t.goCommand, "list", "-mod=mod", "-deps", "-test", "./...")
+	return err
 }
 
 func (c corpus) copyGoTree(top string) (*tree, error) {
@@ -85,6 +116,6 @@ func (c corpus) copyGoTree(top string) (*tree, error) {
 			dir: filepath.Join(top, "src", "cmd"),
 			env: []string{"GOROOT=" + top, "GOTOOLCHAIN=local", "PATH=" + bin + string(os.PathListSeparator) + os.Getenv("PATH")},
 		},
-		name: c.name, version: version, goCommand: filepath.Join(bin, "go"), original: filepath.Join(goroot, "src", "cmd"),
+		name: c.name, version: version, goCommand: filepath.Join(bin, "go"), work: filepath.Dir(top),
 	}, os.CopyFS(top, os.DirFS(goroot))
 }

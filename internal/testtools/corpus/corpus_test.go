@@ -11,7 +11,7 @@ import (
 
 // The fix refuses an absolute link, so one test passes before and fails after.
 var module = fstest.MapFS{
-	"go.mod": {Data: []byte("module example.com/small\n\ngo 1.25\n")},
+	"go.mod": {Data: []byte("module example.com/small\n\ngo 1.23\n")},
 	"small.go": {Data: []byte(`package small
 
 import (
@@ -23,12 +23,11 @@ func Load(dir, name string) ([]byte, error) {
 	return os.ReadFile(filepath.Join(dir, name))
 }
 
-func Stage(dir, name string) (string, error) {
-	return os.MkdirTemp(filepath.Join(dir, name), "")
-}
-
-func Fill(dir, name string) error {
-	return os.CopyFS(filepath.Join(dir, name), nil)
+func Drop(dir, name string) error {
+	if !filepath.IsAbs(name) {
+		name = filepath.Join(dir, name)
+	}
+	return os.Remove(name)
 }
 `)},
 	"small_test.go": {Data: []byte(`package small
@@ -54,26 +53,36 @@ func TestMeasure(t *testing.T) {
 	if _, err := (shell{}).output("go", "build", "-o", rootfix, "../../../cmd/rootfix"); err != nil {
 		t.Fatal(err)
 	}
-	small := &tree{shell: shell{dir: t.TempDir()}, name: "small", version: "v1", goCommand: "go", original: t.TempDir()}
-	for _, dir := range []string{small.dir, small.original} {
-		if err := os.CopyFS(dir, module); err != nil {
-			t.Fatal(err)
-		}
+	dir := filepath.Join(t.TempDir(), "small")
+	if err := os.CopyFS(dir, module); err != nil {
+		t.Fatal(err)
 	}
-	r, err := small.measure(rootfix, options{strategy: "auto", tests: true})
+	corpora, err := fromDirectories([]string{dir})
+	if err != nil {
+		t.Fatal(err)
+	}
+	small, err := corpora[0].copyTo(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, err := small.measure(rootfix, options{strategy: "auto", leastGo: "1.25.0", tests: true})
 	if err != nil {
 		t.Fatal(err)
 	}
 	var out strings.Builder
 	printTable(&out, []*result{r})
+	printAnalyzers(&out, []*result{r})
 	printReasons(&out, []*result{r})
 	printSample(&out, []*result{r}, 5, 1)
 	printTests(&out, []*result{r})
 	for _, want := range []string{
-		"| small v1 | 3 | 1 (33%) | 1 | 0 | 1 | 2 (66%) | 1 |\n",
-		"| `rootwrite` | 2 | 0 (0%) | 1 | 0 | 1 | 1 (50%) |  |\n",
-		"|--:|---|\n| 1 | ",
-		"3 of 3 findings",
+		"| small | 2 | ",
+		"| 1 (100%) | 0 | ",
+		"| none |\n",
+		"| `rootread` | 1 | 0 |\n",
+		"| `rootwrite` | 1 | 1 |\n",
+		"|--:|---|---|\n| 1 | ",
+		"2 of 2 findings",
 		"small/small.go:9:21: ",
 		"\treturn os.ReadFile(filepath.Join(dir, name))\n",
 		"example.com/small TestAbsoluteLink: pass before, fail after\n",
@@ -101,5 +110,20 @@ func TestDifferences(t *testing.T) {
 	got := differences(verdicts{"gone": "pass", "same": "fail"}, verdicts{"new": "skip", "same": "fail"})
 	if want := []string{"gone: pass before, not run after", "new: not run before, skip after"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestRow(t *testing.T) {
+	c := change{before: sources{"a.go": "a\nb\nc\n"}, after: sources{"a.go": "a\nB\nB\nc\n", "new.go": "1\n2\n3\n"}, names: []string{"a.go", "new.go"}}
+	n := counts{found: 5, fixed: 2, meant: 1, files: len(c.names)}
+	n.added, n.removed = c.lines()
+	var err error
+	if n.fixes, err = parseSummary("wrote a.go\nrootfix: fixed 7 findings in 2 files (3 os.Root, 1 resolve, 2 lexical, 1 entry name); 3 not fixed\n"); err != nil {
+		t.Fatal(err)
+	}
+	var out strings.Builder
+	printRow(&out, "twice", n.plus(n), "vet")
+	if want := "| twice | 10 | 2 | 4 (50%) | 6 (75%) | 2 | 4 | 2 | 4 | +10 -2 | 2.5 | vet |\n"; out.String() != want {
+		t.Errorf("got  %swant %s", &out, want)
 	}
 }

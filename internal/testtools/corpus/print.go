@@ -8,57 +8,76 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/rootfix/rootfix/internal/analysis/rule"
 )
 
-// printTable writes Markdown, for the docs: a row for each corpus, then for each analyzer.
+// printTable writes Markdown, for the docs. The share that is fixed leaves out the
+// findings that are meant, and that of os.Root the lexical and entry checks.
 func printTable(w io.Writer, results []*result) {
-	fmt.Fprintln(w, "| | Findings | os.Root | Resolve | Entry name | No fix | Fixed | Files changed |")
-	fmt.Fprintln(w, "|---|--:|--:|--:|--:|--:|--:|--:|")
-	var all []finding
-	byAnalyzer, files := map[string][]finding{}, 0
+	fmt.Fprintln(w, "| | Findings | Meant | Fixed | os.Root | Resolve | Lexical | Entry name | Files | Lines | Added for each | Failed checks |")
+	fmt.Fprintln(w, "|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|---|")
+	var all counts
 	for _, r := range results {
-		printRow(w, r.name+" "+r.version, r.findings, strconv.Itoa(r.files))
-		all, files = append(all, r.findings...), files+r.files
+		printRow(w, strings.TrimSpace(r.name+" "+r.version), r.counts, cmp.Or(strings.Join(r.failed, ", "), "none"))
+		all = all.plus(r.counts)
 	}
-	for _, f := range all {
-		byAnalyzer[f.analyzer] = append(byAnalyzer[f.analyzer], f)
-	}
-	printRow(w, "**all**", all, strconv.Itoa(files))
-	for _, name := range rule.Names() {
-		if findings := byAnalyzer[name]; len(findings) > 0 {
-			printRow(w, "`"+name+"`", findings, "")
-		}
-	}
+	printRow(w, "**all**", all, "")
 }
 
-func printRow(w io.Writer, label string, findings []finding, files string) {
-	fixes := countFixes(findings)
-	found, fixed := len(findings), fixes.root+fixes.resolve+fixes.entry
-	share := func(n int) string {
-		if found == 0 {
-			return "0"
-		}
-		return fmt.Sprintf("%d (%d%%)", n, 100*n/found)
+func printRow(w io.Writer, label string, c counts, failed string) {
+	each := ""
+	if c.fixed > 0 {
+		each = fmt.Sprintf("%.1f", float64(c.added)/float64(c.fixed))
 	}
-	fmt.Fprintf(w, "| %s | %d | %s | %d | %d | %d | %s | %s |\n",
-		label, found, share(fixes.root), fixes.resolve, fixes.entry, found-fixed, share(fixed), files)
+	fmt.Fprintf(w, "| %s | %d | %d | %s | %s | %d | %d | %d | %d | +%d -%d | %s | %s |\n",
+		label, c.found, c.meant, share(c.fixed, c.found-c.meant), share(c.fixes.root, c.fixes.root+c.fixes.resolve),
+		c.fixes.resolve, c.fixes.lexical, c.fixes.entry, c.files, c.added, c.removed, each, failed)
+}
+
+func share(n, of int) string {
+	if of == 0 {
+		return strconv.Itoa(n)
+	}
+	return fmt.Sprintf("%d (%d%%)", n, 100*n/of)
+}
+
+func printAnalyzers(w io.Writer, results []*result) {
+	found, left := map[string]int{}, map[string]int{}
+	for _, r := range results {
+		for _, f := range r.findings {
+			found[f.analyzer]++
+		}
+		for _, f := range r.left {
+			left[f.analyzer]++
+		}
+	}
+	fmt.Fprintln(w, "\n| Analyzer | Findings | Left |\n|---|--:|--:|")
+	for _, name := range rule.Names() {
+		if found[name]+left[name] > 0 {
+			fmt.Fprintf(w, "| `%s` | %d | %d |\n", name, found[name], left[name])
+		}
+	}
 }
 
 func printReasons(w io.Writer, results []*result) {
 	count := map[string]int{}
 	for _, r := range results {
-		for reason, n := range r.reasons {
-			count[reason] += n
+		for _, f := range r.left {
+			count[f.reason()]++
 		}
 	}
 	if len(count) == 0 {
 		return
 	}
-	fmt.Fprintln(w, "\n| Findings | Reason for no fix |\n|--:|---|")
+	fmt.Fprintln(w, "\n| Left | Meant | Reason |\n|--:|---|---|")
 	for _, reason := range slices.SortedFunc(maps.Keys(count), func(a, b string) int { return cmp.Or(count[b]-count[a], cmp.Compare(a, b)) }) {
-		fmt.Fprintf(w, "| %d | %s |\n", count[reason], reason)
+		mark := ""
+		if isMeant(reason) {
+			mark = "yes"
+		}
+		fmt.Fprintf(w, "| %d | %s | %s |\n", count[reason], mark, reason)
 	}
 }
 

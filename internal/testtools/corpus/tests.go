@@ -34,7 +34,12 @@ func (c change) compareTests(long bool) (int, []string, error) {
 
 // testRuns returns the arguments of each go test. With -short, the Go project's tests use no network.
 func (c change) testRuns(long bool) ([][]string, error) {
-	patterns := packagesOf(c.names)
+	if c.testAll && long {
+		return [][]string{{"./..."}}, nil
+	} else if c.testAll {
+		return [][]string{{"-short", "./..."}}, nil
+	}
+	patterns := packagesOf(c.edited())
 	// Most of cmd/go/internal is tested only by the scripts of cmd/go.
 	changesGo := c.name == "cmd" && slices.ContainsFunc(c.names, func(name string) bool { return strings.HasPrefix(name, "go/") })
 	if changesGo && !slices.Contains(patterns, "./go") {

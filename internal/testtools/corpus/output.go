@@ -1,0 +1,95 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A finding is one diagnostic of rootfix's JSON.
+type finding struct {
+	Posn, Message    string
+	analyzer, source string
+}
+
+// scan returns the tree's files and findings as they are now.
+func (t *tree) scan(rootfix, strategy string) (sources, []finding, error) {
+	files, err := readSources(t.dir)
+	if err != nil {
+		return nil, nil, err
+	}
+	text, _, _, err := t.run(rootfix, strategy, "-format=json", "./...")
+	if err != nil {
+		return nil, nil, err
+	}
+	findings, err := t.parseFindings(text, files)
+	return files, findings, err
+}
+
+func (t *tree) parseFindings(text string, files sources) ([]finding, error) {
+	var byPackage map[string]map[string][]finding
+	if err := json.Unmarshal([]byte(text), &byPackage); err != nil {
+		return nil, fmt.Errorf("reading the findings: %w", err)
+	}
+	var all []finding
+	for _, byAnalyzer := range byPackage {
+		for analyzer, findings := range byAnalyzer {
+			for _, f := range findings {
+				f.analyzer = analyzer
+				f.Posn = filepath.ToSlash(strings.TrimPrefix(f.Posn, t.dir+string(filepath.Separator)))
+				f.source = files.lineAt(f.Posn)
+				all = append(all, f)
+			}
+		}
+	}
+	slices.SortFunc(all, func(a, b finding) int { return cmp.Compare(a.Posn, b.Posn) })
+	return all, nil
+}
+
+func (s sources) lineAt(position string) string {
+	name, rest, _ := strings.Cut(position, ":")
+	number, _, _ := strings.Cut(rest, ":")
+	lines := strings.Split(s[name], "\n")
+	if n, err := strconv.Atoi(number); err == nil && 0 < n && n <= len(lines) {
+		return strings.TrimSpace(lines[n-1])
+	}
+	return ""
+}
+
+type fixCounts struct{ root, resolve, lexical, entry int }
+
+var (
+	fixSummary = regexp.MustCompile(`(?m)^rootfix: (fixed \d+ .*|no findings)`)
+	fixCount   = regexp.MustCompile(`(\d+) (os\.Root|resolve|lexical|entry name)\b`)
+)
+
+// parseSummary reads the fixes that a run of -fix applied.
+func parseSummary(stderr string) (fixCounts, error) {
+	summary := fixSummary.FindString(stderr)
+	if summary == "" {
+		return fixCounts{}, fmt.Errorf("no counts in the summary %q", stderr)
+	}
+	n := map[string]int{}
+	for _, match := range fixCount.FindAllStringSubmatch(summary, -1) {
+		n[match[2]], _ = strconv.Atoi(match[1]) // the pattern admits only digits
+	}
+	return fixCounts{n["os.Root"], n["resolve"], n["lexical"], n["entry name"]}, nil
+}
+
+// reason says why the finding is left.
+func (f finding) reason() string {
+	if _, reason, ok := strings.Cut(f.Message, "; no fix: "); ok {
+		return reason
+	}
+	return "(none given)"
+}
+
+var meant = regexp.MustCompile(`\bmeant\b`)
+
+// isMeant reports whether a reason is that the code means its links or absolute names.
+func isMeant(reason string) bool { return meant.MatchString(reason) }

@@ -20,6 +20,7 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/model"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
@@ -45,6 +46,9 @@ type planner struct {
 // Plan returns the outcome for each site whose rule is on, and the
 // declarations whose planning failed. Sites must be in source order.
 func Plan(pass *analysis.Pass, sites []*model.Site, opts rewrite.Options) (outcomes map[*model.Site]rewrite.Outcome, failures []model.Failure) {
+	sites = slices.DeleteFunc(slices.Clone(sites), func(s *model.Site) bool {
+		return s.Call == nil || s.Callee == nil && s.Op != nil || len(s.Uses) == 0 || catalog.SupportCall(s.Callee) != "" || slices.ContainsFunc(s.Reaches, func(r model.Reach) bool { return r.AddsNames })
+	})
 	if len(sites) == 0 {
 		return nil, nil
 	}

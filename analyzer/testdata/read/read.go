@@ -19,7 +19,7 @@ func Each(dir, name string, w http.ResponseWriter, r *http.Request, walk filepat
 	os.Readlink(p)                 // want read os.Readlink dir name
 	ioutil.ReadFile(p)             // want read ioutil.ReadFile dir name
 	ioutil.ReadDir(p)              // want read ioutil.ReadDir dir name
-	os.Rename(p, "to")             // want read os.Rename dir name @p
+	os.Rename(p, "to")             // want write os.Rename dir name @p
 	os.Link(p, "to")               // want read os.Link dir name @p
 	filepath.Walk(p, walk)         // want read filepath.Walk dir name
 	filepath.WalkDir(p, walkDir)   // want read filepath.WalkDir dir name
@@ -30,7 +30,7 @@ func Each(dir, name string, w http.ResponseWriter, r *http.Request, walk filepat
 
 func BothArguments(dir, old, name string) {
 	from, to := filepath.Join(dir, old), filepath.Join(dir, name)
-	os.Rename(from, to) // want read dir old @from; write dir name @to
+	os.Rename(from, to) // want write dir old @from; write dir name @to
 }
 
 func FileSystems(dir, name string) {

@@ -1,22 +1,26 @@
-// Package catalog describes the standard library calls that take a file path.
-// Detection, fixes and the manual all read this one table.
 package catalog
 
-import "go/types"
+import (
+	"slices"
+	"strings"
+)
 
 // A Kind sets apart the calls that need more than the table's columns.
 type Kind uint8
 
 const (
-	Plain  Kind = iota
-	Open        // access depends on the flags, which follow the path
-	Temp        // creates a random name inside the path
-	Tree        // follows links anywhere below the path
-	Walk        // hands the names below the path to a callback
-	Serve       // answers an HTTP request
-	InFS        // the path is a name inside the file system in argument 0
-	Entry       // the path names an archive entry
-	Header      // the path is the Name field of an archive header
+	Plain   Kind = iota
+	Open         // access depends on the flags, which follow the path
+	Temp         // creates a random name inside the path
+	Tree         // follows links anywhere below the path
+	Walk         // hands the names below the path to a callback
+	Serve        // answers an HTTP request
+	InFS         // the path is a name inside the file system in argument Holder
+	Entry        // the path names an archive entry
+	Header       // the path is the Name field of an archive header
+	Root         // the path becomes the root of further names
+	Glob         // the path is a pattern
+	Virtual      // like InFS, but a file system of unknown origin is taken to be the machine's
 )
 
 // An Arg is one path argument. A method's receiver counts as argument 0.
@@ -24,79 +28,195 @@ type Arg struct {
 	Index  int
 	Write  bool
 	Follow bool // the call follows a link in the last element
+	Rest   bool // so is every argument after it
 }
 
-// An Op is one function or method.
+// An Op is one function or method that takes a path.
 type Op struct {
-	Name   string // as [Name] spells it
+	Name   string // as [Name] spells it, without a major version
 	Kind   Kind
 	Args   []Arg
 	Method string // the equivalent method of os.Root, if any
 	Since  int    // the first minor Go version with an os.Root fix, or 0
 	Perm   int    // the argument that os.Root wants free of mode bits, or 0
+
+	Holder   int  // for InFS and Virtual
+	OnDir    bool // does harm to a directory, so that a name of just ".." matters
+	Inspects bool // only looks at the entry, as a guard does
+	Symlink  bool // makes a link whose target is the argument before the path
+	HasFlags bool // open flags follow the path, as for Kind Open
 }
 
-var (
-	writes     = []Arg{{Write: true, Follow: true}}
-	writesLeaf = []Arg{{Write: true}}
-	reads      = []Arg{{Follow: true}}
-	readsLeaf  = []Arg{{}}
-	moves      = []Arg{{}, {Index: 1, Write: true}}
-	readsName  = []Arg{{Index: 1, Follow: true}}
-	addsEntry  = []Arg{{Index: 1, Write: true}}
+func write(index int) Arg     { return Arg{Index: index, Write: true, Follow: true} }
+func writeLeaf(index int) Arg { return Arg{Index: index, Write: true} }
+func read(index int) Arg      { return Arg{Index: index, Follow: true} }
+func readLeaf(index int) Arg  { return Arg{Index: index} }
+func readRest(index int) Arg  { return Arg{Index: index, Follow: true, Rest: true} }
+func args(list ...Arg) []Arg  { return list }
+
+// In these tables a Name may list further names of the same package or type.
+var standardOps = []Op{
+	{Name: "os.WriteFile", Args: args(write(0)), Since: 25, Perm: 2},
+	{Name: "os.Create", Args: args(write(0)), Since: 24},
+	{Name: "os.OpenFile", Kind: Open, Args: args(write(0)), Since: 24, Perm: 2},
+	{Name: "os.Mkdir", Args: args(writeLeaf(0)), Since: 24, Perm: 1},
+	{Name: "os.MkdirAll", Args: args(write(0)), Since: 25, Perm: 1},
+	{Name: "os.Remove", Args: args(writeLeaf(0)), Since: 24},
+	{Name: "os.RemoveAll Lchown", Args: args(writeLeaf(0)), Since: 25, OnDir: true},
+	{Name: "os.Chmod Chown Chtimes", Args: args(write(0)), Since: 25, OnDir: true},
+	{Name: "os.Truncate", Args: args(write(0))},
+	{Name: "os.CopyFS", Kind: Tree, Args: args(write(0)), OnDir: true},
+	{Name: "os.CreateTemp MkdirTemp", Kind: Temp, Args: args(write(0)), OnDir: true},
+	{Name: "os.Rename", Args: args(writeLeaf(0), writeLeaf(1)), Since: 25},
+	{Name: "os.Link", Args: args(readLeaf(0), writeLeaf(1)), Since: 25},
+	{Name: "os.Symlink", Args: args(writeLeaf(1)), Since: 25, Symlink: true},
+	{Name: "os.OpenRoot", Kind: Root, Args: args(write(0)), Since: 24, OnDir: true},
+	{Name: "io/ioutil.WriteFile", Args: args(write(0)), Since: 25, Perm: 2},
+	{Name: "io/ioutil.TempFile TempDir", Kind: Temp, Args: args(write(0)), OnDir: true},
+
+	{Name: "os.Open", Args: args(read(0)), Since: 24},
+	{Name: "os.ReadFile", Args: args(read(0)), Since: 25},
+	{Name: "os.ReadDir", Args: args(read(0)), Method: "FS", Since: 24, OnDir: true},
+	{Name: "os.Stat", Args: args(read(0)), Since: 24, Inspects: true},
+	{Name: "os.Lstat", Args: args(readLeaf(0)), Since: 24, Inspects: true},
+	{Name: "os.Readlink", Args: args(readLeaf(0)), Since: 25, Inspects: true},
+	{Name: "os.Chdir", Args: args(read(0)), OnDir: true},
+	{Name: "os.OpenInRoot DirFS", Kind: Root, Args: args(read(0)), OnDir: true},
+	{Name: "net/http.Dir", Kind: Root, Args: args(read(0)), OnDir: true}, // a conversion
+	{Name: "io/ioutil.ReadFile", Args: args(read(0)), Since: 25},
+	{Name: "io/ioutil.ReadDir", Args: args(read(0)), OnDir: true},
+	{Name: "path/filepath.Walk WalkDir", Kind: Walk, Args: args(readLeaf(0)), OnDir: true},
+	{Name: "path/filepath.Glob", Kind: Glob, Args: args(read(0))},
+	{Name: "net/http.ServeFile", Kind: Serve, Args: args(read(2)), Since: 24},
+
+	{Name: "archive/zip.OpenReader", Args: args(read(0))},
+	{Name: "crypto/tls.LoadX509KeyPair", Args: args(read(0), read(1))},
+	{Name: "debug/buildinfo.ReadFile", Args: args(read(0))},
+	{Name: "debug/elf.Open", Args: args(read(0))},
+	{Name: "debug/macho.Open OpenFat", Args: args(read(0))},
+	{Name: "debug/pe.Open", Args: args(read(0))},
+	{Name: "debug/plan9obj.Open", Args: args(read(0))},
+	{Name: "go/build.ImportDir", Args: args(read(0)), OnDir: true},
+	{Name: "go/build.Context.ImportDir", Args: args(read(1)), OnDir: true},
+	{Name: "go/parser.ParseFile", Args: args(read(1))}, // only if it is given no source
+	{Name: "go/parser.ParseDir", Args: args(read(1)), OnDir: true},
+	{Name: "html/template.ParseFiles ParseGlob", Args: args(readRest(0))},
+	{Name: "html/template.Template.ParseFiles ParseGlob", Args: args(readRest(1))},
+	{Name: "text/template.ParseFiles ParseGlob", Args: args(readRest(0))},
+	{Name: "text/template.Template.ParseFiles ParseGlob", Args: args(readRest(1))},
+	{Name: "net/http.ListenAndServeTLS", Args: args(read(1), read(2))},
+	{Name: "net/http.ServeTLS", Args: args(read(2), read(3))},
+	{Name: "net/http.Server.ListenAndServeTLS", Args: args(read(1), read(2))},
+	{Name: "net/http.Server.ServeTLS", Args: args(read(2), read(3))},
+	{Name: "plugin.Open", Args: args(read(0))},
+
+	{Name: "io/fs.ReadFile ReadDir Stat WalkDir FS.Open", Kind: InFS, Args: args(read(1)), Since: 24},
+	{Name: "io/fs.Glob ReadFileFS.ReadFile ReadDirFS.ReadDir StatFS.Stat GlobFS.Glob", Kind: InFS, Args: args(read(1)), Since: 24},
+	{Name: "io/fs.Lstat ReadLink ReadLinkFS.Lstat ReadLinkFS.ReadLink", Kind: InFS, Args: args(readLeaf(1)), Since: 25},
+	{Name: "net/http.Dir.Open", Kind: InFS, Args: args(read(1)), Since: 24},
+	{Name: "net/http.FileSystem.Open", Kind: InFS, Args: args(read(1)), Since: 24},
+	{Name: "net/http.ServeFileFS", Kind: InFS, Holder: 2, Args: args(read(3)), Since: 24},
+	{Name: "net/http.FileServer FileServerFS", Kind: InFS, Args: args(read(0)), Since: 24},
+	{Name: "html/template.ParseFS", Kind: InFS, Args: args(readRest(1)), Since: 24},
+	{Name: "html/template.Template.ParseFS", Kind: InFS, Holder: 1, Args: args(readRest(2)), Since: 24},
+	{Name: "text/template.ParseFS", Kind: InFS, Args: args(readRest(1)), Since: 24},
+	{Name: "text/template.Template.ParseFS", Kind: InFS, Holder: 1, Args: args(readRest(2)), Since: 24},
+
+	{Name: "archive/zip.Writer.Create", Kind: Entry, Args: args(writeLeaf(1))},
+	{Name: "archive/zip.Writer.CreateHeader CreateRaw", Kind: Header, Args: args(writeLeaf(1))},
+	{Name: "archive/tar.Writer.WriteHeader", Kind: Header, Args: args(writeLeaf(1))},
+}
+
+// systemOps are in both syscall and golang.org/x/sys/unix, on the systems that have them.
+var systemOps = []Op{
+	{Name: "Open", Kind: Open, Args: args(write(0))},
+	{Name: "Openat", Kind: Open, Args: args(write(1))},
+	{Name: "Creat Truncate", Args: args(write(0))},
+	{Name: "Chmod Chown Utime Utimes UtimesNano Setxattr Removexattr Chflags Chroot Unmount", Args: args(write(0)), OnDir: true},
+	{Name: "Unlink Rmdir Mkdir Mkfifo Mknod", Args: args(writeLeaf(0))},
+	{Name: "Lchown Lutimes Lsetxattr Lremovexattr", Args: args(writeLeaf(0)), OnDir: true},
+	{Name: "Unlinkat Mkdirat Mkfifoat Mknodat", Args: args(writeLeaf(1))},
+	{Name: "Fchmodat Fchownat UtimesNanoAt Futimesat Mount", Args: args(write(1)), OnDir: true},
+	{Name: "Rename", Args: args(writeLeaf(0), writeLeaf(1))},
+	{Name: "Renameat Renameat2", Args: args(writeLeaf(1), writeLeaf(3))},
+	{Name: "Link", Args: args(readLeaf(0), writeLeaf(1))},
+	{Name: "Linkat", Args: args(readLeaf(1), writeLeaf(3))},
+	{Name: "Symlink", Args: args(writeLeaf(1)), Symlink: true},
+	{Name: "Symlinkat", Args: args(writeLeaf(2))},
+	{Name: "Chdir", Args: args(read(0)), OnDir: true},
+	{Name: "Getxattr Listxattr Exec", Args: args(read(0))},
+	{Name: "Lgetxattr Llistxattr", Args: args(readLeaf(0))},
+	{Name: "Stat Statfs Access", Args: args(read(0)), Inspects: true},
+	{Name: "Fstatat Statx Faccessat", Args: args(read(1)), Inspects: true},
+	{Name: "Lstat Readlink", Args: args(readLeaf(0)), Inspects: true},
+	{Name: "Readlinkat", Args: args(readLeaf(1)), Inspects: true},
+}
+
+const (
+	afero = "github.com/spf13/afero."
+	beego = "github.com/beego/beego/server/web"
+	billy = "github.com/go-git/go-billy"
+	echo  = "github.com/labstack/echo."
+	fiber = "github.com/gofiber/fiber."
+	gin   = "github.com/gin-gonic/gin."
 )
 
+var moduleOps = []Op{
+	{Name: gin + "Context.File FileAttachment", Args: args(read(1))},
+	{Name: gin + "Context.SaveUploadedFile", Args: args(write(2))},
+	{Name: gin + "Context.FileFromFS", Kind: InFS, Holder: 2, Args: args(read(1))},
+	{Name: echo + "Context.File Attachment Inline", Args: args(read(1))},
+	{Name: fiber + "Ctx.SendFile Download", Args: args(read(1))},
+	{Name: fiber + "Ctx.SaveFile", Args: args(write(2))},
+	{Name: fiber + "Res.SendFile Download", Args: args(read(1))},
+	{Name: beego + ".Controller.SaveToFile SaveToFileWithBuffer", Args: args(write(2))},
+	{Name: beego + "/context.BeegoOutput.Download", Args: args(read(1))},
+	{Name: "github.com/valyala/fasthttp.ServeFile ServeFileUncompressed RequestCtx.SendFile", Args: args(read(1))},
+	{Name: "github.com/valyala/fasthttp.SaveMultipartFile", Args: args(write(1))},
+
+	{Name: afero + "WriteFile WriteReader SafeWriteReader Fs.Create Fs.MkdirAll Afero.WriteFile Afero.WriteReader", Kind: Virtual, Args: args(write(1))},
+	{Name: afero + "TempFile TempDir Fs.Chmod Fs.Chown Fs.Chtimes", Kind: Virtual, Args: args(write(1)), OnDir: true},
+	{Name: afero + "Fs.OpenFile", Kind: Virtual, Args: args(write(1)), HasFlags: true},
+	{Name: afero + "Fs.Mkdir Remove", Kind: Virtual, Args: args(writeLeaf(1))},
+	{Name: afero + "Fs.RemoveAll", Kind: Virtual, Args: args(writeLeaf(1)), OnDir: true},
+	{Name: afero + "Fs.Rename", Kind: Virtual, Args: args(writeLeaf(1), writeLeaf(2))},
+	{Name: afero + "Linker.SymlinkIfPossible", Kind: Virtual, Args: args(writeLeaf(2)), Symlink: true},
+	{Name: afero + "ReadFile Glob Fs.Open Afero.ReadFile", Kind: Virtual, Args: args(read(1))},
+	{Name: afero + "ReadDir Walk Afero.ReadDir Afero.Walk", Kind: Virtual, Args: args(read(1)), OnDir: true},
+	{Name: afero + "Exists DirExists IsDir Fs.Stat Afero.Exists", Kind: Virtual, Args: args(read(1)), Inspects: true},
+	{Name: afero + "NewBasePathFs", Kind: Root, Args: args(write(1)), OnDir: true},
+
+	{Name: billy + ".Basic.Create", Kind: InFS, Args: args(write(1))},
+	{Name: billy + ".Dir.MkdirAll", Kind: InFS, Args: args(write(1))},
+	{Name: billy + ".Change.Chmod Chown Chtimes", Kind: InFS, Args: args(write(1))},
+	{Name: billy + ".Basic.OpenFile", Kind: InFS, Args: args(write(1)), HasFlags: true},
+	{Name: billy + ".Basic.Remove", Kind: InFS, Args: args(writeLeaf(1))},
+	{Name: billy + ".Basic.Rename", Kind: InFS, Args: args(writeLeaf(1), writeLeaf(2))},
+	{Name: billy + ".Symlink.Symlink", Kind: InFS, Args: args(writeLeaf(2)), Symlink: true},
+	{Name: billy + ".Basic.Open Stat", Kind: InFS, Args: args(read(1))},
+	{Name: billy + ".Dir.ReadDir", Kind: InFS, Args: args(read(1))},
+	{Name: billy + "/util.WriteFile", Kind: InFS, Args: args(write(1))},
+	{Name: billy + "/util.RemoveAll", Kind: InFS, Args: args(writeLeaf(1))},
+	{Name: billy + "/util.ReadFile", Kind: InFS, Args: args(read(1))},
+	{Name: billy + "/osfs.New", Kind: Root, Args: args(write(0)), OnDir: true},
+}
+
 // All lists every operation.
-var All = []*Op{
-	{Name: "os.WriteFile", Args: writes, Method: "WriteFile", Since: 25, Perm: 2},
-	{Name: "os.Create", Args: writes, Method: "Create", Since: 24},
-	{Name: "os.OpenFile", Kind: Open, Args: writes, Method: "OpenFile", Since: 24, Perm: 2},
-	{Name: "os.Mkdir", Args: writesLeaf, Method: "Mkdir", Since: 24, Perm: 1},
-	{Name: "os.MkdirAll", Args: writes, Method: "MkdirAll", Since: 25, Perm: 1},
-	{Name: "os.Remove", Args: writesLeaf, Method: "Remove", Since: 24},
-	{Name: "os.RemoveAll", Args: writesLeaf, Method: "RemoveAll", Since: 25},
-	{Name: "os.Chmod", Args: writes, Method: "Chmod", Since: 25},
-	{Name: "os.Chown", Args: writes, Method: "Chown", Since: 25},
-	{Name: "os.Lchown", Args: writesLeaf, Method: "Lchown", Since: 25},
-	{Name: "os.Chtimes", Args: writes, Method: "Chtimes", Since: 25},
-	{Name: "os.Truncate", Args: writes},
-	{Name: "os.CopyFS", Kind: Tree, Args: writes},
-	{Name: "os.CreateTemp", Kind: Temp, Args: writes},
-	{Name: "os.MkdirTemp", Kind: Temp, Args: writes},
-	{Name: "os.Rename", Args: moves, Method: "Rename", Since: 25},
-	{Name: "os.Link", Args: moves, Method: "Link", Since: 25},
-	{Name: "os.Symlink", Args: []Arg{{Index: 1, Write: true}}, Method: "Symlink", Since: 25},
-	{Name: "io/ioutil.WriteFile", Args: writes, Method: "WriteFile", Since: 25, Perm: 2},
-	{Name: "io/ioutil.TempFile", Kind: Temp, Args: writes},
-	{Name: "io/ioutil.TempDir", Kind: Temp, Args: writes},
+var All = slices.Concat(ops("", standardOps), ops("syscall.", systemOps), ops("golang.org/x/sys/unix.", systemOps), ops("", moduleOps))
 
-	{Name: "os.Open", Args: reads, Method: "Open", Since: 24},
-	{Name: "os.ReadFile", Args: reads, Method: "ReadFile", Since: 25},
-	{Name: "os.ReadDir", Args: reads, Method: "FS", Since: 24},
-	{Name: "os.Stat", Args: reads, Method: "Stat", Since: 24},
-	{Name: "os.Lstat", Args: readsLeaf, Method: "Lstat", Since: 24},
-	{Name: "os.Readlink", Args: readsLeaf, Method: "Readlink", Since: 25},
-	{Name: "io/ioutil.ReadFile", Args: reads, Method: "ReadFile", Since: 25},
-	{Name: "io/ioutil.ReadDir", Args: reads},
-	{Name: "path/filepath.Walk", Kind: Walk, Args: readsLeaf},
-	{Name: "path/filepath.WalkDir", Kind: Walk, Args: readsLeaf},
-	{Name: "net/http.ServeFile", Kind: Serve, Args: []Arg{{Index: 2, Follow: true}}, Since: 24},
-
-	{Name: "io/fs.ReadFile", Kind: InFS, Args: readsName, Since: 24},
-	{Name: "io/fs.ReadDir", Kind: InFS, Args: readsName, Since: 24},
-	{Name: "io/fs.Stat", Kind: InFS, Args: readsName, Since: 24},
-	{Name: "io/fs.WalkDir", Kind: InFS, Args: readsName, Since: 24},
-	{Name: "io/fs.FS.Open", Kind: InFS, Args: readsName, Since: 24},
-	{Name: "net/http.Dir.Open", Kind: InFS, Args: readsName, Since: 24},
-	{Name: "net/http.FileSystem.Open", Kind: InFS, Args: readsName, Since: 24},
-	{Name: "net/http.ServeFileFS", Kind: InFS, Args: []Arg{{Index: 3, Follow: true}}, Since: 24},
-	{Name: "net/http.FileServer", Kind: InFS, Args: reads, Since: 24},
-	{Name: "net/http.FileServerFS", Kind: InFS, Args: reads, Since: 24},
-
-	{Name: "archive/zip.Writer.Create", Kind: Entry, Args: addsEntry},
-	{Name: "archive/zip.Writer.CreateHeader", Kind: Header, Args: addsEntry},
-	{Name: "archive/zip.Writer.CreateRaw", Kind: Header, Args: addsEntry},
-	{Name: "archive/tar.Writer.WriteHeader", Kind: Header, Args: addsEntry},
+func ops(prefix string, rows []Op) (all []*Op) {
+	for _, row := range rows {
+		for _, name := range expand(prefix + row.Name) {
+			op := row
+			op.Name, op.HasFlags = name, row.HasFlags || row.Kind == Open
+			// os.Root names its methods after the functions that they replace.
+			if pkg, function, _ := strings.Cut(name, "."); op.Since != 0 && op.Method == "" && (pkg == "os" || pkg == "io/ioutil") {
+				op.Method = function
+			}
+			all = append(all, &op)
+		}
+	}
+	return all
 }
 
 var byName = func() map[string]*Op {
@@ -108,29 +228,30 @@ var byName = func() map[string]*Op {
 }()
 
 // Lookup returns the operation with the given [Name], or nil.
-func Lookup(name string) *Op { return byName[name] }
-
-// Name returns "import/path.Func" or "import/path.Type.Method", and "" for nil.
-func Name(fn *types.Func) string {
-	if fn == nil || fn.Pkg() == nil {
-		return ""
-	}
-	if recv := fn.Signature().Recv(); recv != nil {
-		return TypeName(recv.Type()) + "." + fn.Name()
-	}
-	return fn.Pkg().Path() + "." + fn.Name()
-}
-
-// TypeName returns "import/path.Type" for a named type or a pointer to one.
-func TypeName(t types.Type) string {
-	if p, ok := types.Unalias(t).(*types.Pointer); ok {
-		t = p.Elem()
-	}
-	if n, ok := types.Unalias(t).(*types.Named); ok && n.Obj().Pkg() != nil {
-		return n.Obj().Pkg().Path() + "." + n.Obj().Name()
-	}
-	return ""
-}
+func Lookup(name string) *Op { return byName[unversioned(name)] }
 
 // IsArchive reports whether the operation adds an archive entry.
 func (op *Op) IsArchive() bool { return op.Kind == Entry || op.Kind == Header }
+
+// supportOps maps the methods of the support code that are not named as in package os.
+var supportOps = map[string]string{
+	"ReadDirInfo": "io/ioutil.ReadDir",
+	"Walk":        "path/filepath.Walk",
+	"WalkDir":     "path/filepath.WalkDir",
+	"Glob":        "path/filepath.Glob",
+	"ServeFile":   "net/http.ServeFile",
+	"FS":          "os.DirFS",
+}
+
+// SupportOp returns the operation that a method of the support code stands
+// for, or nil. call is the result of [SupportCall].
+func SupportOp(call string) *Op {
+	method, ok := strings.CutPrefix(call, ".")
+	if !ok {
+		return nil
+	}
+	if name, ok := supportOps[method]; ok {
+		return byName[name]
+	}
+	return byName["os."+method]
+}

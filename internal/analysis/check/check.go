@@ -94,6 +94,7 @@ func newFinding(site *model.Site) *Finding {
 	f := &Finding{
 		Analyzer: site.Rule,
 		Category: site.Category,
+		Level:    site.Level,
 		Pos:      site.Arg.Pos(),
 		End:      site.Arg.End(),
 		Function: declName(site.Func.Decl),

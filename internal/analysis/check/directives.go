@@ -55,20 +55,24 @@ func (ds directives) silence(site *model.Site) bool {
 		return false
 	}
 	var lines []int
-	for _, pos := range []token.Pos{statementOf(site).Pos(), site.Call.Pos(), site.Arg.Pos(), site.Call.Rparen} {
+	places := []token.Pos{statementOf(site).Pos(), site.Arg.Pos()}
+	if site.Call != nil {
+		places = append(places, site.Call.Pos(), site.Call.Rparen)
+	}
+	for _, pos := range places {
 		lines = append(lines, ds.pass.Fset.PositionFor(pos, false).Line)
 	}
 	return set.Silences(site.Func.Decl, lines...)
 }
 
 func statementOf(site *model.Site) ast.Node {
-	for n := ast.Node(site.Call); n != nil; n = site.Func.Parent(n) {
+	for n := ast.Node(site.Arg); n != nil; n = site.Func.Parent(n) {
 		switch n.(type) {
 		case ast.Stmt, ast.Spec:
 			return n
 		}
 	}
-	return site.Call
+	return site.Arg
 }
 
 // insertion returns the fix that puts a directive above a finding.

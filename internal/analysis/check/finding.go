@@ -8,6 +8,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/rootfix/rootfix/internal/analysis/rule"
+	"github.com/rootfix/rootfix/internal/analysis/trace"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
@@ -68,4 +69,6 @@ type Result struct {
 	Findings []*Finding // in source order
 	// Idle holds the ignore directives that silence no finding of any rule.
 	Idle []token.Pos
+	// Trace is the package's share of the ways that strangers' names take. See [Raise].
+	Trace trace.Share
 }

@@ -108,6 +108,9 @@ func (ev *evaluator) concatenated(pieces []piece, at ast.Node) []Path {
 		paths = other(first.value, Taint{})
 	} else if first.value != nil {
 		paths, base = ev.paths(first.value), anchorAt(first.value, at)
+		if isSupport(first.value.Type) {
+			paths = extended(paths, Step{Op: Unwrap})
+		}
 	}
 	return mapPaths(paths, func(p Path) Path {
 		base, inside := base, first.value != nil && namesDir(first.value)

@@ -24,6 +24,7 @@ type evaluator struct {
 	provisional []*flow.Value
 	retried     map[*flow.Value]bool
 
+	reported map[ast.Node]Sink
 	guards   *guardIndex
 	matched  map[*types.Var]bool
 	roots    map[Origin]bool
@@ -70,6 +71,9 @@ func (ev *evaluator) taintOfAll(values []*flow.Value) (t Taint) {
 }
 
 func (ev *evaluator) compute(v *flow.Value) []Path {
+	if v.Kind == flow.Composite && isSupport(v.Type) {
+		return []Path{{Head: Origin{Kind: constant}}}
+	}
 	if isNumeric(v.Type) {
 		return other(v, Taint{})
 	}
@@ -95,7 +99,7 @@ func (ev *evaluator) compute(v *flow.Value) []Path {
 		return other(v, ev.keyTaint(v.Args[0]))
 	case flow.Slice:
 		if flow.IsText(v.Type) {
-			return other(v, ev.taint(v.Args[0]))
+			return ev.rewritten(v, v.Args[0], Taint{})
 		}
 		return ev.paths(v.Args[0])
 	case flow.Binary:
@@ -181,9 +185,9 @@ func holdsText(t types.Type) bool {
 	}
 	switch u := t.Underlying().(type) {
 	case *types.Slice:
-		return flow.IsText(u.Elem())
+		return flow.IsText(u.Elem()) || isSupport(u.Elem())
 	case *types.Array:
 		return flow.IsText(u.Elem())
 	}
-	return flow.IsText(t)
+	return flow.IsText(t) || isSupport(t)
 }

@@ -58,7 +58,7 @@ func (ev *evaluator) openFlags(v *flow.Value, osPackage *types.Package) OpenFlag
 		for _, name := range names {
 			// The values differ between systems, and os lacks some of the names.
 			for _, pkg := range slices.Concat([]*types.Package{osPackage}, ev.fn.pkg.pass.Pkg.Imports(), osPackage.Imports()) {
-				if c, ok := pkg.Scope().Lookup(name).(*types.Const); ok && (pkg == osPackage || pkg.Name() == "syscall" || pkg.Name() == "unix") {
+				if c, ok := pkg.Scope().Lookup(name).(*types.Const); ok && (pkg.Path() == "os" || pkg.Name() == "syscall" || pkg.Name() == "unix") {
 					value, _ := goconstant.Int64Val(goconstant.ToInt(c.Val()))
 					mask |= value
 					break

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 )
 
@@ -75,6 +76,10 @@ func (ev *evaluator) sameFile(v *flow.Value) *flow.Value {
 				v = v.Args[0]
 				continue
 			}
+		}
+		if catalog.SupportCall(v.Func) == ".String" && len(v.Args) == 1 {
+			v = v.Args[0]
+			continue
 		}
 		break
 	}

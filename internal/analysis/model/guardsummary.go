@@ -38,8 +38,8 @@ func (r *routine) summariseGuards() {
 	for i, v := range flow.Params(sig) {
 		param := ev.FirstParam(r.node) + i
 		guard := grades[param]
-		if named {
-			guard = max(guard, nameOnly)
+		if named && guard == unguarded && slices.ContainsFunc(fn.staticCalls(), fn.pkg.looksAtLink) {
+			guard = verified
 		}
 		if disclosed && guard > nameOnly {
 			guard = accepted
@@ -87,4 +87,8 @@ func (pkg *pkgState) readsLink(call staticCall) bool {
 		defer pkg.descend()()
 		return slices.ContainsFunc(fn.staticCalls(), pkg.readsLink)
 	})
+}
+
+func (pkg *pkgState) looksAtLink(call staticCall) bool {
+	return pkg.mayGuard(call) || pkg.readsLink(call)
 }

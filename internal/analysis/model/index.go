@@ -67,7 +67,7 @@ func (x *index) add(fn *function) {
 		switch n := n.(type) {
 		case *ast.CallExpr:
 			name := LastName(n.Fun)
-			if called[name] = n; len(n.Args) == 2 && name != nil && strings.HasPrefix(name.Name, "Walk") {
+			if called[name] = n; len(flow.Operands(info, n)) == 2 && name != nil && strings.HasPrefix(name.Name, "Walk") {
 				x.addWalk(fn, n)
 			}
 		case *ast.Ident:
@@ -110,7 +110,7 @@ func (x *index) add(fn *function) {
 }
 
 func (x *index) addWalk(fn *function, call *ast.CallExpr) {
-	info, callback := fn.pkg.pass.TypesInfo, ast.Unparen(call.Args[1])
+	info, callback := fn.pkg.pass.TypesInfo, ast.Unparen(call.Args[len(call.Args)-1])
 	if maker, ok := callback.(*ast.CallExpr); ok {
 		callback = maker.Fun
 	}

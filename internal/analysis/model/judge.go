@@ -23,7 +23,12 @@ func (c charge) before(d charge) bool {
 
 // judge gives a site its verdict, and leaves the uses that break no default rule to the callers.
 func (ev *evaluator) judge(site *Site, v *flow.Value, uses []use) {
-	guard, checkCall := ev.guardAt(v, site.Call, site.Op == nil)
+	var at ast.Node = site.Arg
+	if site.Call != nil {
+		at = site.Call
+	}
+	guard, checkCall := ev.guardAt(v, at, site.Op == nil)
+	var confined, bypass *Path
 	if site.Flags.NoFollow {
 		guard = max(guard, noFollow)
 	}
@@ -31,15 +36,25 @@ func (ev *evaluator) judge(site *Site, v *flow.Value, uses []use) {
 	var left []Sink
 	var relevant []Use
 	for i, u := range uses {
-		op, matters := catalog.Lookup(u.Op), !site.Uses[i].Opaque
+		op, matters := u.op(), i < len(site.Uses) && !site.Uses[i].Opaque
 		for _, p := range u.paths {
 			if guard != unguarded && !op.IsArchive() && (op.Kind != catalog.Tree || guard != accepted) && guard > p.guard() {
 				p = p.then(Step{Op: Checked, Guard: guard})
 			}
-			sink := Sink{Op: u.Op, Write: u.Write, WriteIf: u.WriteIf, Follow: u.Follow, Path: p, local: u.local, sites: []*Site{site}}
+			sink := Sink{Op: u.Op, Write: u.Write, WriteIf: u.WriteIf, Follow: u.Follow, Path: p, AsRoot: u.AsRoot, local: u.local, sites: []*Site{site}}
 			charged, mayEscape := charge{}, false
-			for _, q := range ev.unparked(p) {
-				called := q.mapTaints(ev.asCalled)
+			stored := ev.unparked(p)
+			if p.Head.field != nil && (u.AsRoot || op.Kind == catalog.Root) && !p.tail().varies() {
+				stored = []Path{p}
+			}
+			for _, q := range stored {
+				called := q.exposed().mapTaints(ev.asCalled)
+				if q.isConfined() {
+					confined = &q
+					ev.noteReported(q, u.Sink)
+				} else if q.has(Bypass) && called.taint().varies() && called.guard() == unguarded {
+					bypass = &q
+				}
 				if createsOneEntry(u.Sink, op, called) {
 					continue
 				}
@@ -48,8 +63,14 @@ func (ev *evaluator) judge(site *Site, v *flow.Value, uses []use) {
 				if race := racesWith(checkCall, site.Op, called); race.before(c) {
 					site.Otherwise, c = ev.verdict(site, u, c, called, nil), race
 				}
-				if u.Told && !rule.IsDefault(c.rule) {
+				if (u.Told || u.AsRoot || op.Kind == catalog.Root && c.category == "fixed-name" || q.isConfined() && !called.tail().varies()) && !rule.IsDefault(c.rule) {
 					c = charge{}
+				}
+				if c.rule != "" {
+					site.advise(called, q)
+				}
+				if rule.IsDefault(c.rule) {
+					ev.noteReported(q, u.Sink)
 				}
 				if c.before(best) {
 					best, site.Verdict = c, ev.verdict(site, u, c, called, checkCall)
@@ -62,15 +83,29 @@ func (ev *evaluator) judge(site *Site, v *flow.Value, uses []use) {
 				}
 			}
 			matters = matters || rule.IsDefault(charged.rule)
-			if !rule.IsDefault(charged.rule) && p.guard() != accepted && !p.IsTemp() && mayEscape {
+			if rule.IsDefault(charged.rule) || p.isConfined() || u.AsRoot || op.Kind == catalog.Root {
+				ev.usedAsRoot(sink)
+			}
+			if !rule.IsDefault(charged.rule) && !(p.Head.field != nil && (u.AsRoot || op.Kind == catalog.Root || p.isConfined() && !isSupport(p.Head.field.Type()))) && p.guard() != accepted && !p.IsTemp() && mayEscape && u.Op != "" {
 				sink.Told = u.Told || charged.rule != ""
-				sink.local = sink.local || rule.IsDefault(accuse(u.Sink, op, p).rule)
+				sink.local = sink.local || rule.IsDefault(accuse(u.Sink, op, p.exposed()).rule)
 				left = append(left, sink)
 			}
 		}
-		if matters {
+		site.addReach(u, i)
+		if matters && i < len(site.Uses) {
 			relevant = append(relevant, site.Uses[i])
 		}
+	}
+	if confined != nil && bypass != nil && bypass.Head != confined.Head && !rule.IsDefault(best.rule) {
+		best = charge{rule.Read, "read", "%[1]s is confined on one branch, but on another %[2]s passes through unconfined"}
+		if uses[0].Write {
+			best.rule, best.category = rule.Write, "write"
+		}
+		site.Verdict = ev.verdict(site, uses[0], best, *bypass, nil)
+	}
+	if site.Op != nil && site.Op.Symlink && len(site.Call.Args) > 0 {
+		site.StrangersTarget = ev.taint(ev.Value(site.Call.Args[0])).has(untrusted)
 	}
 	// What a helper builds elsewhere, from the same argument, is no part of this finding.
 	if len(relevant) > 0 {
@@ -87,6 +122,7 @@ func (ev *evaluator) judge(site *Site, v *flow.Value, uses []use) {
 	if best.rule == rule.Guard && checkCall != nil {
 		site.Check = ev.checkSite(checkCall)
 	}
+	site.Listed = site.Listed && !site.unlisted
 	ev.fn.pkg.Sites = append(ev.fn.pkg.Sites, site)
 }
 
@@ -128,7 +164,7 @@ func accuse(sink Sink, op *catalog.Op, p Path) charge {
 
 // hasFixedName is false for a listed name that was tested not to be a link.
 func (p Path) hasFixedName() bool {
-	return slices.ContainsFunc(p.Steps, func(s Step) bool { return s.adds() && s.entry == nil })
+	return slices.ContainsFunc(p.Steps, func(s Step) bool { return s.adds() && s.entry == nil && !s.Confined })
 }
 
 func accuseSlip(p Path) charge {

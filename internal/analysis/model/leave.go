@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 )
 
@@ -21,17 +22,20 @@ func (ev *evaluator) leave(sink Sink) {
 		for param = range p.taint().Raw.all {
 		}
 	}
-	if param < 0 || p.In != "" || ev.opensRoot(p) {
+	if param < 0 || p.In != "" || sink.op().Kind != catalog.Root && !sink.AsRoot && ev.opensRoot(p) {
 		return
 	}
 	r := ev.fn.routine(ev.Defs(ev.Params[param])[0].Node)
+	if sink.op().Inspects && slices.ContainsFunc(callee{local: r}.guards(), func(g ParamGuard) bool { return g.Param == param }) {
+		return // a guard has to look at the path
+	}
 	sink.Path = p.portable()
 	similar := 0
 	for i, s := range r.Sinks {
 		if s.Path.Head.Kind != p.Head.Kind || s.Path.Head.Param != p.Head.Param || s.Path.Head.Fields != p.Head.Fields {
 			continue
 		}
-		if s.Op == sink.Op && s.Write == sink.Write && s.WriteIf == sink.WriteIf && s.Follow == sink.Follow && s.local == sink.local &&
+		if s.Op == sink.Op && s.Write == sink.Write && s.WriteIf == sink.WriteIf && s.Follow == sink.Follow && s.local == sink.local && s.AsRoot == sink.AsRoot &&
 			s.Path.sameAs(sink.Path, func(a, b Step) bool { a.from = b.from; return a == b }) {
 			if r.Sinks[i].sites = nil; len(s.sites) > 0 && len(s.sites) < maxSinks {
 				r.Sinks[i].sites = slices.Concat(s.sites, sink.sites)

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
 )
@@ -18,14 +17,23 @@ func (ev *evaluator) verdict(site *Site, u use, c charge, p Path, check *ast.Cal
 		return Verdict{}
 	}
 	callee := path.Base(u.Op)
-	if site.Op == nil {
+	if site.Call == nil {
+		callee = "the root stored here"
+	} else if u.Op == "" {
+		callee = spell(&flow.Value{Expr: site.Call.Fun})
+	} else if site.Op == nil {
 		callee = fmt.Sprintf("%s (which calls %s)", spell(&flow.Value{Expr: site.Call.Fun}), callee)
 	}
 	root := p.Root()
-	if catalog.Lookup(u.Op).IsArchive() {
+	if u.op().IsArchive() {
 		root = p.entryName()
 	}
-	v := Verdict{Rule: c.rule, Category: c.category}
+	v := Verdict{Rule: c.rule, Category: c.category, Level: rule.Medium}
+	if p.taint().has(climbs) {
+		v.Level = rule.High
+	} else if !p.tail().has(variable) {
+		v.Level = rule.Low
+	}
 	if strings.Contains(c.format, "%[") {
 		v.Problem = fmt.Sprintf(c.format, callee, root)
 	} else {

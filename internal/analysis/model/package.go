@@ -45,13 +45,14 @@ type Failure struct {
 // An analysis of one package.
 type pkgState struct {
 	Package
-	pass      *analysis.Pass
-	functions []*function
-	byObject  map[*types.Func]*function
-	imported  map[*types.Func]*Summary
-	names     map[*types.Func]string
-	index     *index
-	depth     int
+	pass       *analysis.Pass
+	functions  []*function
+	byObject   map[*types.Func]*function
+	imported   map[*types.Func]*Summary
+	names      map[*types.Func]string
+	index      *index
+	rootFields map[*types.Var]Sink
+	depth      int
 }
 
 func run(pass *analysis.Pass) (any, error) {
@@ -59,10 +60,11 @@ func run(pass *analysis.Pass) (any, error) {
 		return &Package{}, nil
 	}
 	pkg := &pkgState{
-		pass:     pass,
-		byObject: map[*types.Func]*function{},
-		imported: map[*types.Func]*Summary{},
-		names:    map[*types.Func]string{},
+		pass:       pass,
+		byObject:   map[*types.Func]*function{},
+		imported:   map[*types.Func]*Summary{},
+		rootFields: map[*types.Var]Sink{},
+		names:      map[*types.Func]string{},
 	}
 	for _, file := range pass.Files {
 		if !IsTestFile(pass.Fset, file) {
@@ -71,6 +73,18 @@ func run(pass *analysis.Pass) (any, error) {
 	}
 	for _, fn := range pkg.functions {
 		fn.sinks()
+	}
+	if pkg.findRootStores() {
+		pkg.Sites = nil
+		for _, fn := range pkg.functions {
+			fn.judged = false
+			for _, r := range fn.routines {
+				r.Sinks = nil
+			}
+		}
+		for _, fn := range pkg.functions {
+			fn.sinks()
+		}
 	}
 	pkg.exportFacts()
 	slices.SortStableFunc(pkg.Sites, func(a, b *Site) int {
@@ -107,7 +121,7 @@ func (pkg *pkgState) declare(file *ast.File) {
 		fn := &function{pkg: pkg, file: file, decl: decl}
 		switch decl := decl.(type) {
 		case *ast.FuncDecl:
-			if fn.object, _ = pkg.pass.TypesInfo.Defs[decl.Name].(*types.Func); fn.object == nil || decl.Body == nil {
+			if fn.object, _ = pkg.pass.TypesInfo.Defs[decl.Name].(*types.Func); fn.object == nil || decl.Body == nil || catalog.InSupport(fn.object) {
 				continue
 			}
 			pkg.byObject[fn.object] = fn
@@ -131,7 +145,12 @@ func (pkg *pkgState) nameOf(fn *types.Func) string {
 	return name
 }
 
-func (pkg *pkgState) opOf(fn *types.Func) *catalog.Op { return catalog.Lookup(pkg.nameOf(fn)) }
+func (pkg *pkgState) opOf(fn *types.Func) *catalog.Op {
+	if op := catalog.SupportOp(catalog.SupportCall(fn)); op != nil {
+		return op
+	}
+	return catalog.Lookup(pkg.nameOf(fn))
+}
 
 // maxDepth bounds the chain of helpers and values being evaluated, and so the stack.
 const maxDepth = 100_000
@@ -153,6 +172,7 @@ type function struct {
 	object *types.Func // nil for variables
 
 	calls            []staticCall
+	rootStores       []rootStore
 	scanned          bool
 	ev               *evaluator
 	routines         map[ast.Node]*routine
@@ -209,13 +229,14 @@ func isSelector(e ast.Expr) bool {
 func (fn *function) evaluator() *evaluator {
 	if fn.ev == nil {
 		fn.ev = &evaluator{
-			Func:    flow.New(fn.pkg.pass.TypesInfo, fn.decl),
-			fn:      fn,
-			memo:    map[*flow.Value][]Path{},
-			claimed: map[flow.ID]*flow.Value{},
-			matched: map[*types.Var]bool{},
-			retried: map[*flow.Value]bool{},
-			active:  map[*flow.Value]int{},
+			Func:     flow.New(fn.pkg.pass.TypesInfo, fn.decl),
+			fn:       fn,
+			reported: map[ast.Node]Sink{},
+			memo:     map[*flow.Value][]Path{},
+			claimed:  map[flow.ID]*flow.Value{},
+			matched:  map[*types.Var]bool{},
+			retried:  map[*flow.Value]bool{},
+			active:   map[*flow.Value]int{},
 		}
 	}
 	return fn.ev

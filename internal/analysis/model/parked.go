@@ -63,7 +63,7 @@ func (o occurrence) parked(field *types.Var) []Path {
 			continue // cleared, or copied from another struct
 		}
 		p = ev.detach(p)
-		if !p.has(FS) && !(p.built() && p.tail().varies()) {
+		if !p.has(FS) && !isSupport(field.Type()) && !(p.built() && p.tail().varies()) {
 			foreign = true
 			continue
 		}
@@ -98,6 +98,10 @@ func (ev *evaluator) unparked(p Path) []Path {
 	if len(parked) == 0 {
 		return []Path{p}
 	}
+	if p.startsBelowHead() && p.tail().varies() {
+		p.Head.IsRoot = slices.ContainsFunc(parked, Path.underRoot)
+		return []Path{p}
+	}
 	return mapPaths(parked, func(q Path) Path {
 		for _, s := range p.Steps {
 			q = q.then(s)
@@ -114,7 +118,7 @@ func (pkg *pkgState) exportParked() {
 			continue
 		}
 		for field := range StructOf(object.Type()).Fields() {
-			if !field.Exported() || field.Pkg() != pkg.pass.Pkg || !flow.IsText(field.Type()) {
+			if !field.Exported() || field.Pkg() != pkg.pass.Pkg || !flow.IsText(field.Type()) && !isSupport(field.Type()) {
 				continue
 			}
 			if paths := pkg.parkedIn(field); slices.ContainsFunc(paths, Path.built) {

@@ -60,17 +60,20 @@ const (
 	Temp                   // add the random name of a new file
 	Optional               // the helper that built the path also takes an absolute one in its place
 	FS                     // open as a file system
+	Unwrap                 // the support code's String: nothing before it is confined any more
+	Bypass                 // the support code's Unconfined
 )
 
 // A Step extends or transforms a path.
 type Step struct {
-	Op    StepOp
-	Child bool   // starts a new element
-	Const bool   // Text is the added text itself
-	Text  string // otherwise, how the source spells it
-	Param int    // 1 + the parameter that is added whole, or 0
-	Taint Taint
-	Guard Guard // for Resolve and Checked
+	Op       StepOp
+	Child    bool   // starts a new element
+	Const    bool   // Text is the added text itself
+	Text     string // otherwise, how the source spells it
+	Param    int    // 1 + the parameter that is added whole, or 0
+	Taint    Taint
+	Guard    Guard // for Resolve and Checked
+	Confined bool  // the support code keeps what is added inside the directory before it
 
 	base  *Anchor     // the path before this step
 	at    ast.Node    // where this function takes the step
@@ -111,6 +114,12 @@ const (
 
 // then returns p followed by a step.
 func (p Path) then(s Step) Path {
+	if s.Op == Unwrap {
+		p.Steps = slices.Clone(p.Steps)
+		for i := range p.Steps {
+			p.Steps[i].Confined = false
+		}
+	}
 	if n := len(p.Steps); s.Op == Dir && n > 0 {
 		if last := p.Steps[n-1]; last.Op == Join && !last.nests() && !last.climbsByDesign() && (!last.Const || last.Text != "") {
 			p.Steps = append(slices.Clip(p.Steps[:n-1]), Step{Op: Clean, base: last.base, at: s.at})
@@ -130,6 +139,7 @@ func (p Path) folded() Path {
 		return p
 	}
 	sum := Step{Op: Append, Child: p.startsBelowHead(), Text: p.Name(), Taint: p.tail().with(nested), at: p.Steps[0].at}
+	sum.Confined = p.isConfined() && !p.exposed().tail().varies()
 	if !slices.ContainsFunc(p.Steps, Step.climbsByDesign) {
 		sum.base = p.Steps[0].base
 	}
@@ -203,7 +213,7 @@ func (p Path) IsClean() bool {
 		if s.Op == Append && (!s.Const || s.Child || strings.ContainsAny(s.Text, separators)) {
 			return false
 		}
-		if s.Op != Append && s.Op != Checked && s.Op != Optional {
+		if s.Op != Append && s.Op != Checked && s.Op != Optional && s.Op != Bypass {
 			return true
 		}
 	}

@@ -13,8 +13,8 @@ import (
 // type, or a struct in which text from a parameter may be parked.
 func mayReturnPath(sig *types.Signature, index int) bool {
 	t := sig.Results().At(index).Type()
-	if fields := StructOf(t); fields != nil && (fields.NumFields() == 1 || takesText(sig)) {
-		return slices.ContainsFunc(slices.Collect(fields.Fields()), func(f *types.Var) bool { return flow.IsText(f.Type()) })
+	if fields := StructOf(t); fields != nil && !isSupport(t) && (fields.NumFields() == 1 || takesText(sig)) {
+		return slices.ContainsFunc(slices.Collect(fields.Fields()), func(f *types.Var) bool { return flow.IsText(f.Type()) || isSupport(f.Type()) })
 	}
 	return holdsText(t)
 }

@@ -20,6 +20,8 @@ func (fn *function) sinks() {
 		for _, call := range fn.staticCalls() {
 			if op := fn.pkg.opOf(call.callee); op != nil {
 				fn.evaluator().direct(call, op)
+			} else if t := fn.pkg.pass.TypesInfo.Types[call.Fun]; t.IsType() && catalog.TypeName(t.Type) == "net/http.Dir" {
+				fn.evaluator().direct(call, catalog.Lookup("net/http.Dir"))
 			}
 		}
 		for _, call := range fn.staticCalls() {
@@ -28,6 +30,12 @@ func (fn *function) sinks() {
 					c.throughHelper(call.callee)
 				}
 			}
+		}
+		for _, store := range fn.rootStores {
+			fn.evaluator().storedRoot(store)
+		}
+		if fn.ev != nil && len(fn.ev.reported) > 0 {
+			fn.ev.outOfSight()
 		}
 	})
 }
@@ -47,17 +55,27 @@ func (ev *evaluator) newSite(call *ast.CallExpr, callee *types.Func, arg ast.Exp
 // direct judges a call of the standard library.
 func (ev *evaluator) direct(call staticCall, op *catalog.Op) {
 	operands := flow.Operands(ev.Info, call.CallExpr)
-	if len(operands) != len(flow.Params(call.callee.Signature())) {
+	if catalog.SupportCall(call.callee) != "" && len(op.Args) == 1 && op.Args[0].Index < len(operands) {
+		operands = slices.Insert(slices.Clone(operands[1:]), op.Args[0].Index, operands[0])
+	}
+	if op.Name == "go/parser.ParseFile" && len(operands) == 4 && !ev.Info.Types[operands[2]].IsNil() {
 		return
 	}
+	args := slices.Clone(op.Args)
+	for last := args[len(args)-1]; last.Rest && last.Index+1 < len(operands); args = append(args, last) {
+		last.Index++
+	}
 	var previous *Site
-	for _, arg := range op.Args {
+	for _, arg := range args {
+		if arg.Index >= len(operands) || op.HasFlags && arg.Index+1 >= len(operands) {
+			return
+		}
 		site := ev.newSite(call.CallExpr, call.callee, operands[arg.Index])
 		site.Op = op
 		v := ev.Value(site.Arg)
 		switch op.Kind {
 		case catalog.Open:
-			site.Flags = ev.openFlags(ev.Value(operands[1]), call.callee.Pkg())
+			site.Flags = ev.openFlags(ev.Value(operands[arg.Index+1]), call.callee.Pkg())
 			arg.Write, arg.Follow = site.Flags.Write, !site.Flags.Exclusive && !site.Flags.NoFollow
 		case catalog.Header:
 			name := fieldNamed(v.Type, "Name")
@@ -84,7 +102,7 @@ func (ev *evaluator) direct(call staticCall, op *catalog.Op) {
 // insideFS returns the paths that a call reads through os.DirFS or http.Dir.
 func (ev *evaluator) insideFS(site *Site, operands []ast.Expr) (paths []Path) {
 	name := Step{Op: Join, Child: true, Text: "the request path", Taint: Taint{Traits: anything}}
-	holder := operands[max(site.Op.Args[0].Index-1, 0)]
+	holder := operands[site.Op.Holder]
 	if holder != site.Arg {
 		name = ev.adding(Join, ev.Value(site.Arg))
 	}
@@ -93,6 +111,9 @@ func (ev *evaluator) insideFS(site *Site, operands []ast.Expr) (paths []Path) {
 		for _, p := range ev.unparked(held) {
 			if site.Op.Name == "net/http.Dir.Open" && !p.has(FS) {
 				p = p.then(Step{Op: FS})
+			}
+			if p.has(FS) && p.tail().varies() { // the root is reported where it is opened
+				p = p.mapTaints(func(Taint) Taint { return Taint{} })
 			}
 			// Only callers know what file system a parameter is.
 			if p.has(FS) || p.Head.Kind == parameter && p.Head.Fields == "" {
@@ -127,7 +148,7 @@ func (c *boundCall) throughHelper(object *types.Func) {
 			sites[i].Fields = k.fields
 		}
 		steps := c.replay(Path{}, sink.Path.Steps, nil).Steps
-		sites[i].Uses = append(sites[i].Uses, Use{catalog.Lookup(sink.Op), sink.Follow, steps, opaque, sink.sites})
+		sites[i].Uses = append(sites[i].Uses, Use{sink.op(), sink.Follow, steps, opaque, sink.sites})
 		uses[i] = append(uses[i], use{sink, paths})
 	}
 	for _, sink := range slices.Clone(c.sinks()) {

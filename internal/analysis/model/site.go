@@ -7,6 +7,7 @@ import (
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/rule"
 )
 
 // A Site is one path argument of one call.
@@ -23,6 +24,7 @@ type Site struct {
 	Paths []Path // what the argument can be
 	Uses  []Use  // what the callee does with it
 
+	unlisted bool
 	Advice
 	Verdict
 	// Otherwise applies if Verdict's rule is off. Only a race leaves room for another.
@@ -49,6 +51,7 @@ type Use struct {
 type Verdict struct {
 	Rule     string // "" for none
 	Category string
+	Level    rule.Level
 	Problem  string
 	Related  []Related
 }
@@ -66,6 +69,7 @@ type Sink struct {
 	WriteIf FlagParam
 	Follow  bool
 	Path    Path
+	AsRoot  bool // the function adds names to Path, and answers for those itself
 	Told    bool // an opt-in rule reports it in the function itself
 
 	local bool // rests on what this package's callers do, so it is not exported

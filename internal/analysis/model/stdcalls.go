@@ -14,6 +14,9 @@ func (ev *evaluator) call(v *flow.Value) []Path {
 	if flow.IsError(v.Type) {
 		return other(v, Taint{Traits: anything})
 	}
+	if call := catalog.SupportCall(v.Func); call != "" && len(v.Args) > 0 {
+		return ev.supportCall(call, v)
+	}
 	name := ev.fn.pkg.nameOf(v.Func)
 	if paths, ok := ev.pathCall(name, v); ok {
 		return paths
@@ -44,6 +47,10 @@ func (ev *evaluator) pathCall(name string, v *flow.Value) ([]Path, bool) {
 	switch name {
 	case "path/filepath.FromSlash", "path/filepath.ToSlash", "net/http.FS":
 		return ev.paths(v.Args[0]), true
+	case "path/filepath.Glob":
+		return matches(ev.paths(v.Args[0]), false), true
+	case "strings.Replace", "strings.ReplaceAll", "strings.ToLower", "strings.ToUpper", "strings.TrimSpace":
+		return ev.rewritten(v, v.Args[0], ev.taintOfAll(v.Args[1:])), true
 	case "path/filepath.Clean", "path.Clean":
 		step.Op = Clean
 		return mapPaths(extended(ev.paths(v.Args[0]), step), anchoredAtTop), true
@@ -76,7 +83,7 @@ func (ev *evaluator) pathCall(name string, v *flow.Value) ([]Path, bool) {
 // tempName evaluates f.Name() for a file made by os.CreateTemp.
 func (ev *evaluator) tempName(v *flow.Value) ([]Path, bool) {
 	file := v.Args[0].Plain()
-	if op := catalog.Lookup(ev.fn.pkg.nameOf(file.Func)); op == nil || op.Kind != catalog.Temp || len(file.Args) == 0 {
+	if op := ev.fn.pkg.opOf(file.Func); op == nil || op.Kind != catalog.Temp || len(file.Args) == 0 {
 		return nil, false
 	}
 	// With an empty directory the file is made elsewhere, so a bare root does not count.

@@ -18,7 +18,7 @@ func (ev *evaluator) walked(param *types.Var) (paths []Path) {
 		return nil
 	}
 	entry := &flow.Value{Kind: flow.Param, Var: params.At(1)}
-	step := Step{Op: Join, Child: true, Text: param.Name(), Taint: Taint{Traits: listed}, entry: entry}
+	step := Step{Op: Join, Child: true, Text: param.Name(), Taint: Taint{Traits: listed}, entry: entry, Confined: isSupport(param.Type())}
 	lit, isLiteral := owner.(*ast.FuncLit)
 	if _, returned := ev.Parent(owner).(*ast.ReturnStmt); !isLiteral || returned && ev.Enclosing(lit) == ev.Decl {
 		return ev.walkedFromCallers(owner, step, isLiteral)
@@ -26,14 +26,14 @@ func (ev *evaluator) walked(param *types.Var) (paths []Path) {
 	mentions := ev.MentionsOf(lit)
 	for _, use := range mentions {
 		call, ok := ev.Parent(use).(*ast.CallExpr)
-		if !ok || len(call.Args) < 2 {
+		if !ok || len(flow.Operands(ev.Info, call)) < 2 {
 			continue
 		}
 		step.at = call
 		switch op := ev.fn.pkg.opOf(flow.Callee(ev.Info, call)); {
 		case op == nil:
 		case op.Kind == catalog.Walk:
-			start := ev.Value(call.Args[0])
+			start := ev.Value(flow.Operands(ev.Info, call)[0])
 			if use == lit {
 				step.base = anchorAt(start, call)
 			} else if len(mentions) == 1 {
@@ -50,7 +50,7 @@ func (ev *evaluator) walked(param *types.Var) (paths []Path) {
 // walkedFromCallers is walked for a named function that is the callback, or that returns it.
 func (ev *evaluator) walkedFromCallers(owner ast.Node, step Step, returnsIt bool) (paths []Path) {
 	for _, o := range ev.fn.pkg.indexed().walks[ev.fn.object] {
-		walk := o.expr.(*ast.CallExpr)
+		walk := &ast.CallExpr{Args: flow.Operands(ev.Info, o.expr.(*ast.CallExpr))}
 		maker, isCall := ast.Unparen(walk.Args[1]).(*ast.CallExpr)
 		if isCall != returnsIt {
 			continue

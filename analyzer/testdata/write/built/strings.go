@@ -23,8 +23,8 @@ type place struct{ path string }
 
 func placeOf(s string) place               { return place{strings.TrimRight(s, "/")} }
 func (p place) String() string             { return p.path }
-func (p place) child(c place) place        { return placeOf(filepath.Join(p.path, c.String())) }
-func InWrapperType(top place, name string) { os.Remove(top.child(placeOf(name)).String()) } // want write top.path
+func (p place) child(c place) place        { return placeOf(filepath.Join(p.path, c.String())) } // want write placeOf p.path
+func InWrapperType(top place, name string) { os.Remove(top.child(placeOf(name)).String()) }      // want write top.path
 
 func Matched(top, kind string) {
 	switch kind {

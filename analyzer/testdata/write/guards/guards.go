@@ -51,7 +51,9 @@ func verify(p string) error {
 	return err
 }
 
-func EnsureNoSymlinkPath(string) error { return nil }
+var EnsureNoSymlinkPath func(string) error
+
+func claimNoSymlink(string) error { return nil }
 
 func joinWithoutSymlinks(dir, name string) string { return filepath.Join(dir, name) }
 
@@ -78,7 +80,13 @@ func PassedToNamedGuard(dir, name string) {
 }
 
 func CameFromNamedGuard(dir, name string) {
-	os.Create(joinWithoutSymlinks(dir, name))
+	os.Create(joinWithoutSymlinks(dir, name)) // want write dir name
+}
+
+func PassedToGuardInNameOnly(dir, name string) {
+	if p := filepath.Join(dir, name); claimNoSymlink(p) == nil {
+		os.Create(p) // want write dir name
+	}
 }
 
 func createVerified(p string) {

@@ -49,6 +49,8 @@ func ReportedInside(dir, name string) error {
 	return os.Remove(filepath.Join(dir, name)) // want write os.Remove dir name
 }
 
-func NotAgainAtTheCaller(base, user, name string) error {
-	return ReportedInside(filepath.Join(base, user), name)
+func NotAgainAtTheCaller(base, name string) error { return ReportedInside(base, name) }
+
+func ItsRootIsBuilt(base, user, name string) error {
+	return ReportedInside(filepath.Join(base, user), name) // want write base user
 }

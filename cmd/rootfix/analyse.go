@@ -78,6 +78,7 @@ func (c *command) scan(ctx context.Context, known *baseline.Baseline) (*outcome,
 	result, err := scan.Run(ctx, graph, scan.Config{
 		Analyzers: c.analyzers,
 		Strategy:  c.strategy,
+		NoChanges: !c.fix && !c.diff && c.format == "text",
 		Level:     c.level,
 		Excluded:  c.settings.Excludes,
 		Baseline:  known,

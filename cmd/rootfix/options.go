@@ -156,7 +156,11 @@ func (o *options) locateFiles() (err error) {
 	} else if !info.IsDir() {
 		return fmt.Errorf("-C %s: not a directory", given)
 	}
-	for _, name := range []*string{&o.baseline, &o.writeBaseline} {
+	names := []*string{&o.baseline, &o.writeBaseline}
+	if o.configName != "off" {
+		names = append(names, &o.configName)
+	}
+	for _, name := range names {
 		if *name != "" && !filepath.IsAbs(*name) {
 			*name = filepath.Join(o.dir, *name)
 		}
@@ -170,10 +174,8 @@ func (o *options) readSettings() (err error) {
 		o.settings = config.Defaults()
 	case o.configName == "":
 		o.settings, err = config.Find(o.dir)
-	case filepath.IsAbs(o.configName):
-		o.settings, err = config.Read(o.configName)
 	default:
-		o.settings, err = config.Read(filepath.Join(o.dir, o.configName))
+		o.settings, err = config.Read(o.configName)
 	}
 	if e, ok := errors.AsType[*config.Error](err); ok {
 		e.File = report.Text{Dir: o.dir}.Name(e.File)

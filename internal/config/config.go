@@ -49,7 +49,7 @@ func Find(dir string) (*Settings, error) {
 
 // Read returns the settings in the file with an absolute name. A fault in its text is an *Error.
 func Read(name string) (*Settings, error) {
-	content, err := os.ReadFile(name) //rootfix:ignore the user's own settings may be a link
+	content, err := os.ReadFile(name)
 	if err != nil {
 		return nil, err
 	}

@@ -20,15 +20,31 @@ type Unit struct {
 }
 
 // Check type-checks the packages in parallel, even those with errors, and
-// visits each after its imports. It may be called once. Its error is ctx's.
+// visits each after its imports. Its error is ctx's.
 //
 // The named packages are checked whole, and so are the dependencies that they
 // reach and that analysed accepts. Only the packages that it accepts get an Info.
 func (g *Graph) Check(ctx context.Context, analysed func(*Package) bool, visit func(*Unit)) error {
+	return g.CheckOnly(ctx, func(p *Package) bool { return p.Named }, analysed, visit)
+}
+
+// CheckOnly is Check with the targets in the place of the named packages.
+// Unless it fails it may be called again: each call makes new types from the same bytes.
+func (g *Graph) CheckOnly(ctx context.Context, target, analysed func(*Package) bool, visit func(*Unit)) error {
+	for _, p := range g.Packages {
+		p.target, p.needed, p.whole = target(p), false, false
+	}
 	if err := g.read(ctx, analysed); err != nil {
 		return err
 	}
-	return inOrder(ctx, g.Packages, func(p *Package) { visit(g.check(p, analysed(p))) })
+	err := inOrder(ctx, g.Packages, func(p *Package) { visit(g.check(p, analysed(p))) })
+	if err != nil {
+		return err
+	}
+	for _, p := range g.Packages {
+		p.types, p.faulty = nil, len(p.Errors) > 0
+	}
+	return nil
 }
 
 func (g *Graph) check(p *Package, analysed bool) *Unit {
@@ -60,16 +76,16 @@ func (g *Graph) check(p *Package, analysed bool) *Unit {
 		},
 	}
 	_ = types.NewChecker(config, g.Fset, p.types, u.Info).Files(u.Syntax) // errors go to config.Error
-	if !p.Named {
-		p.release()
-	}
+	p.release()
 	return u
 }
 
 // counts reports whether a type error is a fault in the package.
 func (p *Package) counts(err types.Error) bool {
 	switch {
-	case p.seesC && !p.Named:
+	case p.faulty:
+		return false
+	case p.seesC && !p.target:
 		return false // without cgo a fault is not certain, and must not block its importers
 	case (p.seesC || p.Standard) && causedByCgo.MatchString(err.Msg):
 		return false
@@ -89,10 +105,10 @@ func (g *Graph) parse(u *Unit) bool {
 	}
 	var errs []Error
 	for _, f := range u.Files {
-		if f.Content == nil {
+		if f.text == nil {
 			continue
 		}
-		syntax, err := parser.ParseFile(g.Fset, f.Name, f.Content, mode)
+		syntax, err := parser.ParseFile(g.Fset, f.Name, f.text, mode)
 		if list, ok := errors.AsType[scanner.ErrorList](err); ok {
 			file := g.Fset.File(syntax.FileStart)
 			for _, e := range list {
@@ -101,7 +117,7 @@ func (g *Graph) parse(u *Unit) bool {
 		}
 		u.Syntax = append(u.Syntax, syntax)
 	}
-	if errs != nil && (u.whole || !u.Standard) {
+	if errs != nil && !u.faulty && (u.whole || !u.Standard) {
 		u.Errors = errs // go list's error, if any, is the first of these
 	}
 	return errs == nil

@@ -4,47 +4,103 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/rootfix/rootfix/internal/batch/outline"
 )
 
-// Digests returns, for each package, a digest that changes with its source,
-// with that of all it depends on, and with the build configuration. The Go
-// version stands for the source of a package that included rejects.
+// A Digest stands for the source of a package in one build configuration.
+type Digest struct {
+	Own  []byte
+	Deep []byte // with the source of all that it depends on
+}
+
+// Digests returns the digest of each package. The Go version stands for the
+// source of a package that included rejects.
 //
-// Check then parses the very bytes that were digested.
-func (g *Graph) Digests(included func(*Package) bool) map[*Package][]byte {
+// Check then parses the very bytes that were digested, or fails.
+func (g *Graph) Digests(included func(*Package) bool) map[*Package]Digest {
 	own := make([][]byte, len(g.Packages))
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, p := range g.Packages {
-		if included(p) {
-			group.Go(func() error { own[i] = g.sourceDigest(p); return nil })
-		}
+		group.Go(func() error { own[i] = g.ownDigest(p, included(p)); return nil })
 	}
 	group.Wait()
 
-	digests := map[*Package][]byte{}
+	digests := map[*Package]Digest{}
 	for i, p := range g.Packages {
-		hash := sha256.New()
-		fmt.Fprintf(hash, "%q %x\n", []string{g.Env.GOVERSION, g.Env.GOOS, g.Env.GOARCH, p.Path, p.Module.Path, p.Module.GoVersion}, own[i])
+		deep := sha256.New()
+		deep.Write(own[i])
 		for _, path := range slices.Sorted(maps.Keys(p.Imports)) {
-			fmt.Fprintf(hash, "%q %x\n", path, digests[p.Imports[path]])
+			fmt.Fprintf(deep, "%q %x\n", path, digests[p.Imports[path]].Deep)
 		}
-		digests[p] = hash.Sum(nil)
+		digests[p] = Digest{own[i], deep.Sum(nil)}
 	}
 	return digests
 }
 
-func (g *Graph) sourceDigest(p *Package) []byte {
+func (g *Graph) ownDigest(p *Package, withSource bool) []byte {
 	hash := sha256.New()
+	m := p.Module
+	fmt.Fprintf(hash, "%q %t\n", []string{g.Env.GOVERSION, g.Env.GOOS, g.Env.GOARCH, p.Path, m.Path, m.Version, m.GoVersion}, m.Main)
 	for _, f := range p.Files {
-		err := g.readFile(f) // reported when the package is read for checking
-		fmt.Fprintf(hash, "%q %d %t\n", filepath.Base(f.Name), len(f.Content), err == nil)
-		hash.Write(f.Content)
+		// A failure is reported when the package is read for checking.
+		if withSource && g.readFile(f) == nil {
+			f.digest = digestOf(f.Content)
+		}
+		fmt.Fprintf(hash, "%q %x\n", filepath.Base(f.Name), f.digest)
+	}
+	p.release()
+	return hash.Sum(nil)
+}
+
+func digestOf(content []byte) []byte {
+	sum := sha256.Sum256(content)
+	return sum[:]
+}
+
+// DeclarationsDigest stands for all of a named package that can change the
+// types of its importers: its source less the bodies of its functions.
+func (p *Package) DeclarationsDigest() []byte {
+	hash := sha256.New()
+	write := func(text []byte) { fmt.Fprintf(hash, "%d %s", len(text), text) }
+	for _, f := range p.Files {
+		file, understood := outline.Scan(f.Content)
+		if !understood {
+			write(f.Content)
+			continue
+		}
+		write(f.Content[:file.Header])
+		for _, d := range file.Decls {
+			write(f.Content[d.Start:d.Body])
+		}
+	}
+	return hash.Sum(nil)
+}
+
+// DirDigest stands for every Go file in a directory, built or not.
+func (g *Graph) DirDigest(dir string) []byte {
+	names := slices.Concat(slices.Collect(maps.Keys(g.overlay.contents)), slices.Collect(maps.Keys(g.overlay.replace)))
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		if entry.Type().IsRegular() || entry.Type()&os.ModeSymlink != 0 {
+			names = append(names, filepath.Join(dir, entry.Name()))
+		}
+	}
+	slices.Sort(names)
+	hash := sha256.New()
+	fmt.Fprintln(hash, err == nil)
+	for _, name := range slices.Compact(names) {
+		if filepath.Dir(name) == dir && filepath.Ext(name) == ".go" {
+			content, err := g.ReadFile(name)
+			fmt.Fprintf(hash, "%q %t %x\n", name, err == nil, digestOf(content))
+		}
 	}
 	return hash.Sum(nil)
 }

@@ -55,9 +55,13 @@ type Package struct {
 	// Errors is complete once the package has been visited.
 	Errors []Error
 
-	needed bool // some of its declarations can be reached from a named package
-	whole  bool // nothing is pruned from it
 	seesC  bool // it, or a package it depends on, uses cgo
+	faulty bool // an earlier check has found its Errors
+
+	// The rest is for the check under way.
+	target bool // it is checked for its own sake
+	needed bool // some of its declarations can be reached from a target
+	whole  bool // nothing is pruned from it
 	types  *types.Package
 }
 
@@ -65,8 +69,11 @@ type Package struct {
 type File struct {
 	Name string // absolute
 	Cgo  bool
-	// Content is what was parsed. It is kept for named packages only.
+	// Content is the file as it was first read. It is kept for named packages only.
 	Content []byte
+
+	digest []byte // of the content, once Digests has read it
+	text   []byte // what is to be parsed
 }
 
 // An Error is a reason why a package does not build.

@@ -98,7 +98,7 @@ func (r reach) prune(sources []*source, wanted map[string]bool) {
 	for _, s := range sources {
 		// The parser explains what is wrong with a file that has no outline.
 		if s.understood {
-			s.Content = s.keptText()
+			s.text = s.keptText()
 		}
 	}
 }

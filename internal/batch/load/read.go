@@ -1,7 +1,9 @@
 package load
 
 import (
+	"bytes"
 	"context"
+	"fmt"
 	"maps"
 	"runtime"
 	"sync"
@@ -9,7 +11,7 @@ import (
 	"github.com/rootfix/rootfix/internal/batch/outline"
 )
 
-// read sets the Content of the files that must be parsed. A package waits for
+// read sets the text of the files that must be parsed. A package waits for
 // its importers, so that all that is wanted of it is known before it is read.
 func (g *Graph) read(ctx context.Context, analysed func(*Package) bool) error {
 	wanted, importers := reach{}, map[*Package]*sync.WaitGroup{}
@@ -27,8 +29,8 @@ func (g *Graph) read(ctx context.Context, analysed func(*Package) bool) error {
 			importers[p].Wait()
 			slots <- struct{}{}
 			var uses reach
-			if ctx.Err() == nil && p.Path != "unsafe" && (p.Named || len(wanted[p]) > 0) {
-				p.needed, p.whole = true, p.Named || analysed(p)
+			if ctx.Err() == nil && p.Path != "unsafe" && (p.target || len(wanted[p]) > 0) {
+				p.needed, p.whole = true, p.target || analysed(p)
 				uses = g.readPackage(p, wanted[p])
 			} else {
 				p.release()
@@ -48,19 +50,26 @@ func (g *Graph) read(ctx context.Context, analysed func(*Package) bool) error {
 
 // readFile sets f.Content, unless it is set.
 func (g *Graph) readFile(f *File) error {
-	if f.Content == nil {
-		content, err := g.ReadFile(f.Name)
-		if err != nil {
-			return err
-		}
-		f.Content = content
+	if f.Content != nil {
+		return nil
 	}
+	content, err := g.ReadFile(f.Name)
+	if err != nil {
+		return err
+	}
+	// What is learnt from these bytes is cached under the digest.
+	if f.digest != nil && !bytes.Equal(f.digest, digestOf(content)) {
+		return fmt.Errorf("%s changed while rootfix was running", f.Name)
+	}
+	f.Content = content
 	return nil
 }
 
 func (p *Package) release() {
 	for _, f := range p.Files {
-		f.Content = nil
+		if f.text = nil; !p.Named {
+			f.Content = nil
+		}
 	}
 }
 
@@ -69,9 +78,12 @@ func (g *Graph) readPackage(p *Package, wanted map[string]bool) reach {
 	var sources []*source
 	for _, f := range p.Files {
 		if err := g.readFile(f); err != nil {
-			p.Errors = append(p.Errors, Error{Message: err.Error()})
+			if !p.faulty {
+				p.Errors = append(p.Errors, Error{Message: err.Error()})
+			}
 			continue
 		}
+		f.text = f.Content
 		sources = append(sources, newSource(p, f))
 	}
 	uses := reach{}

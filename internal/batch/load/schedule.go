@@ -61,7 +61,7 @@ func inOrder(ctx context.Context, packages []*Package, work func(*Package)) erro
 // size is the number of bytes that are to be parsed.
 func (p *Package) size() (size int) {
 	for _, f := range p.Files {
-		size += len(f.Content)
+		size += len(f.text)
 	}
 	return size
 }

@@ -41,12 +41,12 @@ func (s *factStore) get(subject any, into analysis.Fact) bool {
 	return ok
 }
 
-// about returns the model's facts about an object.
-func (s *factStore) about(object types.Object) (facts []analysis.Fact) {
+// about returns the model's facts about an object or a package.
+func (s *factStore) about(subject any) (facts []analysis.Fact) {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	for _, kind := range model.Analyzer.FactTypes {
-		if fact, ok := s.facts[factKey{object, reflect.TypeOf(kind)}]; ok {
+		if fact, ok := s.facts[factKey{subject, reflect.TypeOf(kind)}]; ok {
 			facts = append(facts, fact)
 		}
 	}

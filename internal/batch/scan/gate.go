@@ -1,62 +1,70 @@
 package scan
 
 import (
-	"cmp"
-	"go/ast"
 	"go/token"
-	"slices"
 
 	"github.com/rootfix/rootfix/internal/analysis/check"
 	"github.com/rootfix/rootfix/internal/batch/load"
 )
 
-// A gate keeps from the planner the findings of one package that are not to be fixed.
-type gate struct {
-	*sieve
-	protected    []*Finding
-	known, below int
-}
+// A fate is what becomes of a finding. Only a planned one reaches the planner,
+// so no fix touches the others.
+type fate int
 
-func newGate(cfg *Config, fset *token.FileSet, unit *load.Unit) *gate {
-	return &gate{sieve: newSieve(cfg, fset, unit)}
-}
+const (
+	planned  fate = iota
+	barred        // reported, with a reason why it has no fix
+	known         // in the baseline
+	below         // below the level
+	excluded      // in an excluded file
+)
 
-func (s *gate) withhold(f *check.Finding) bool {
-	name := s.fset.File(f.Pos).Name()
+// fateOf decides by the current Config, so that a record made under another can be tested against it.
+func (s *Scanner) fateOf(p *load.Package, f *Finding, inBaseline bool) (_ fate, reason string) {
 	switch {
-	case s.inBaseline(f):
-		s.known++
-		return true
-	case s.cfg.Excluded != nil && s.cfg.Excluded(name):
-		return true
+	case inBaseline:
+		return known, ""
+	case s.excluded(f.Pos):
+		return excluded, ""
 	case f.Category == check.CategoryInternal || f.Category == check.CategoryDirective:
-		return false
+		return planned, "" // these have neither a level nor a fix
 	case f.Level < s.cfg.Level:
-		s.below++
-		return true
-	case s.cfg.Protected == nil:
-		return false
+		return below, ""
 	}
-	file := s.unit.Files[slices.IndexFunc(s.unit.Files, func(file *load.File) bool { return file.Name == name })]
-	reason := s.cfg.Protected(s.unit.Package, file)
+	reason = s.withheld[f.ID()]
+	if reason == "" && s.cfg.Protected != nil {
+		reason = s.cfg.Protected(p, s.files[s.graph.Fset.File(f.Pos).Name()])
+	}
 	if reason != "" {
-		f.NoFix = reason
-		s.protected = append(s.protected, s.identify(f))
+		return barred, reason
 	}
-	return reason != ""
+	return planned, ""
 }
 
-// finish returns the package with its findings, those in protected files included.
-func (s *gate) finish(result *check.Result) *Package {
-	p := &Package{Package: s.unit.Package, Findings: s.protected, Idle: result.Idle, Known: s.known, Below: s.below, Generated: map[string]bool{}}
-	for _, f := range result.Findings {
-		p.Findings = append(p.Findings, s.identify(f))
-	}
-	slices.SortStableFunc(p.Findings, func(a, b *Finding) int { return cmp.Compare(a.Pos, b.Pos) })
-	for _, file := range s.unit.Syntax {
-		if ast.IsGenerated(file) {
-			p.Generated[s.fset.File(file.FileStart).Name()] = true
+func (s *Scanner) excluded(pos token.Pos) bool {
+	return s.cfg.Excluded != nil && s.cfg.Excluded(s.graph.Fset.File(pos).Name())
+}
+
+// plannedAsWanted reports whether planning p again would give the fixes that its record has.
+func (s *Scanner) plannedAsWanted(p *load.Package, r *record) bool {
+	for _, e := range r.Entries {
+		fate, _ := s.fateOf(p, s.ranked(e.Finding), e.InBaseline)
+		if e.Finding.Category != check.CategoryInternal && e.Withheld != (fate != planned) {
+			return false
+		}
+		if !e.Withheld && r.Shared != s.shared[p.Module.Path] {
+			return false
 		}
 	}
-	return p
+	return !s.lacksChanges(r)
+}
+
+// lacksChanges reports whether the fixes' edits are wanted, and the record, being from the cache, has none.
+func (s *Scanner) lacksChanges(r *record) bool {
+	for _, e := range r.Entries {
+		if len(e.Finding.Fixes) > 0 && e.Finding.Fixes[0].Change == nil {
+			return !s.cfg.NoChanges
+		}
+	}
+	return false
 }

@@ -1,42 +1,35 @@
 package scan
 
 import (
-	"go/types"
-	"iter"
+	"crypto/sha256"
+	"fmt"
+	"go/token"
 	"slices"
 
-	"github.com/rootfix/rootfix/internal/analysis/model"
-	"github.com/rootfix/rootfix/internal/batch/factcache"
+	"github.com/rootfix/rootfix/internal/batch/cache"
 	"github.com/rootfix/rootfix/internal/batch/load"
 )
 
-// A memory spares the analysis of dependencies that an earlier run has seen.
-// The zero memory knows none, and learns none.
+// A memory is the cache, as one scan sees it. It holds the records of named
+// packages, and the facts of the other packages.
 type memory struct {
-	cache *factcache.Cache
-	keys  map[*load.Package][]byte
-	facts map[*load.Package]factcache.Facts // not changed after recall
+	cache    *cache.Cache // nil if it cannot be opened
+	digests  map[*load.Package]load.Digest
+	settings []byte // a digest of the part of Config that plannedAsWanted does not test
 }
 
-// recall looks up the dependencies that would have to be analysed.
-func recall(g *load.Graph) *memory {
-	wanted := func(p *load.Package) bool { return !p.Named && analysed(p) }
-	if !slices.ContainsFunc(g.Packages, wanted) {
-		return new(memory)
+func openMemory(g *load.Graph, cfg Config) *memory {
+	opened := make(chan *cache.Cache)
+	go func() {
+		c, _ := cache.Open(g.Env.GOCACHE) // the cache only saves time
+		opened <- c
+	}()
+	settings := sha256.New()
+	fmt.Fprintf(settings, "%t %q %q %d\n", cfg.Analyzers == nil, cfg.Analyzers, cfg.Strategy, cfg.Host)
+	if cfg.Baseline != nil {
+		settings.Write(cfg.Baseline.Format())
 	}
-	cache, err := factcache.Open(g.Env.GOCACHE)
-	if err != nil {
-		return new(memory)
-	}
-	m := &memory{cache: cache, keys: g.Digests(analysed), facts: map[*load.Package]factcache.Facts{}}
-	for _, p := range g.Packages {
-		if wanted(p) {
-			if facts, ok := cache.Get(m.keys[p]); ok {
-				m.facts[p] = facts
-			}
-		}
-	}
-	return m
+	return &memory{digests: g.Digests(analysed), settings: settings.Sum(nil), cache: <-opened}
 }
 
 func (m *memory) close() {
@@ -45,64 +38,53 @@ func (m *memory) close() {
 	}
 }
 
-func (m *memory) knows(p *load.Package) bool {
-	_, ok := m.facts[p]
-	return ok
-}
-
-// restore attaches the recalled facts to what was loaded of their package.
-func (m *memory) restore(u *load.Unit, store *factStore) {
-	for name, object := range members(u.Types) {
-		for _, fact := range m.facts[u.Package][name] {
-			store.put(object, fact)
-		}
-	}
-}
-
-// learn keeps the facts of a package that was analysed whole.
-func (m *memory) learn(u *load.Unit, store *factStore) {
-	if m.cache == nil {
-		return
-	}
-	facts := factcache.Facts{}
-	for name, object := range members(u.Types) {
-		if about := store.about(object); about != nil {
-			facts[name] = about
-		}
-	}
-	m.cache.Put(m.keys[u.Package], facts)
-}
-
-// members names the objects that can have facts: functions, methods and fields.
-// Unlike an objectpath, a name does not depend on which other declarations were loaded.
-func members(pkg *types.Package) iter.Seq2[string, types.Object] {
-	return func(yield func(string, types.Object) bool) {
-		for _, name := range pkg.Scope().Names() {
-			object := pkg.Scope().Lookup(name)
-			if !yield(name, object) {
-				return
-			}
-			for _, part := range partsOf(object) {
-				if part.Pkg() == pkg && part.Exported() && !yield(name+"."+part.Name(), part) {
-					return
-				}
-			}
-		}
-	}
-}
-
-func partsOf(object types.Object) (parts []types.Object) {
-	named, ok := object.Type().(*types.Named)
-	if !ok || named.Obj() != object {
+// facts returns those of a dependency, or nil if they are not known.
+func (m *memory) facts(p *load.Package) namedFacts {
+	facts := namedFacts{}
+	if m.cache == nil || !m.cache.Get(m.digests[p].Deep, &facts) {
 		return nil
 	}
-	for method := range named.Methods() {
-		parts = append(parts, method)
+	return facts
+}
+
+func (m *memory) keepFacts(p *load.Package, facts namedFacts) {
+	switch {
+	case m.cache == nil:
+	case len(facts) == 0:
+		m.cache.Put(m.digests[p].Deep, nil)
+	default:
+		m.cache.Put(m.digests[p].Deep, facts)
 	}
-	if fields := model.StructOf(named); fields != nil {
-		for field := range fields.Fields() {
-			parts = append(parts, field)
+}
+
+// recordKey leaves out the imports: what counts of them is known only once they are analysed.
+func (m *memory) recordKey(p *load.Package) []byte {
+	return fmt.Appendf(nil, "%x %x %q %q", m.digests[p].Own, m.settings, p.Dir, p.Home)
+}
+
+// record returns the last record made from p's source, or nil. It may rest on other imports.
+func (m *memory) record(fset *token.FileSet, p *load.Package) *record {
+	r := new(record)
+	if m.cache == nil || !m.cache.Get(m.recordKey(p), r) {
+		return nil
+	}
+	r.moveTo(fset, p)
+	return r
+}
+
+// keepRecord leaves out the changes of fixes, which hold functions.
+func (m *memory) keepRecord(p *load.Package, r *record) {
+	stored := *r
+	stored.Entries = slices.Clone(r.Entries)
+	for i, e := range stored.Entries {
+		f := e.Finding.clone()
+		f.Fixes = slices.Clone(f.Fixes)
+		for j := range f.Fixes {
+			f.Fixes[j].Change = nil
 		}
+		stored.Entries[i].Finding = f
 	}
-	return parts
+	if m.cache != nil && stored.selfContained(p) {
+		m.cache.Put(m.recordKey(p), &stored)
+	}
 }

@@ -10,10 +10,11 @@ import (
 
 // A run applies analyzers to one package, each at most once.
 type run struct {
-	graph   *load.Graph
-	unit    *load.Unit
-	facts   *factStore
-	results map[*analysis.Analyzer]any
+	graph    *load.Graph
+	unit     *load.Unit
+	facts    *factStore
+	results  map[*analysis.Analyzer]any
+	contents map[string][]byte // by file name, once one is asked for
 }
 
 func (r *run) result(a *analysis.Analyzer) (result any, err error) {
@@ -50,26 +51,16 @@ func (r *run) result(a *analysis.Analyzer) (result any, err error) {
 	return result, err
 }
 
-// exportFacts runs just the analyzers below a that have facts.
-func (r *run) exportFacts(a *analysis.Analyzer) error {
-	if len(a.FactTypes) > 0 {
-		_, err := r.result(a)
-		return err
-	}
-	for _, required := range a.Requires {
-		if err := r.exportFacts(required); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 // readFile returns the bytes that were parsed, even if the file has changed since.
 func (r *run) readFile(name string) ([]byte, error) {
-	for _, f := range r.unit.Files {
-		if f.Name == name && f.Content != nil {
-			return f.Content, nil
+	if r.contents == nil {
+		r.contents = map[string][]byte{}
+		for _, f := range r.unit.Files {
+			r.contents[f.Name] = f.Content
 		}
+	}
+	if content := r.contents[name]; content != nil {
+		return content, nil
 	}
 	return r.graph.ReadFile(name)
 }

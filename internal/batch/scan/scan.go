@@ -1,19 +1,15 @@
-// Package scan runs rootfix's analyzers over a loaded package graph.
+// Package scan runs rootfix's analyzers over a loaded package graph. It
+// analyses only the packages whose results the cache does not hold.
 package scan
 
 import (
-	"cmp"
+	"bytes"
 	"context"
-	"fmt"
-	"go/token"
-	"go/types"
-	"maps"
-	"slices"
+	"runtime"
 	"sync"
 
-	"golang.org/x/tools/go/analysis"
+	"golang.org/x/sync/errgroup"
 
-	"github.com/rootfix/rootfix/internal/analysis/check"
 	"github.com/rootfix/rootfix/internal/analysis/model"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/batch/baseline"
@@ -21,11 +17,13 @@ import (
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
-// Config says what to look for.
+// Config says what to look for. Its functions are called from several goroutines.
 type Config struct {
 	Analyzers []string
 	Strategy  rewrite.Strategy
 	Host      rewrite.Host
+	// NoChanges allows a fix to come without its Change, and so from the cache.
+	NoChanges bool
 	// Level is the lowest level that is reported and fixed.
 	Level rule.Level
 	// Excluded, if set, reports whether the findings of a file are left out.
@@ -33,173 +31,134 @@ type Config struct {
 	// Baseline, if set, holds findings to leave out.
 	Baseline *baseline.Baseline
 	// Protected, if set, says why a file must not be rewritten, or returns "".
-	// It and Progress are called from several goroutines.
 	Protected func(*load.Package, *load.File) string
 	Progress  func(done, total int)
 }
 
-// A Result is what a scan found.
-type Result struct {
-	Fset     *token.FileSet
-	Packages []*Package // the named ones that were analysed, by path
-	Failures []Failure  // by path
-
-	sources map[string][]byte
+// A Choice steers the planning of fixes.
+type Choice struct {
+	Withheld map[ID]string   // findings to leave without a fix, and why
+	Shared   map[string]bool // the modules that keep their support code in one package
 }
 
-// A Package is an analysed package.
-type Package struct {
-	*load.Package
-	Findings  []*Finding // in source order
-	Idle      []token.Pos
-	Known     int             // findings that the baseline holds
-	Below     int             // findings below the level
-	Generated map[string]bool // by file name
-}
+// A Scanner holds the results for one graph, so that fixes can be planned
+// again at the cost of only the packages concerned.
+type Scanner struct {
+	cfg    Config
+	graph  *load.Graph
+	files  map[string]*load.File // of the named packages
+	memory *memory
 
-// A Finding is a finding with what identifies it across runs.
-type Finding struct {
-	*check.Finding
-	Key        baseline.Key
-	Occurrence int // counts earlier findings with the same Key, known ones included
-}
+	withheld map[ID]string
+	shared   map[string]bool
 
-// A Failure is a package that could not be analysed.
-type Failure struct {
-	Path   string
-	Errors []load.Error
-}
-
-// Source returns the analysed bytes of a file of a named package, or nil.
-func (r *Result) Source(filename string) []byte { return r.sources[filename] }
-
-// Position returns where pos is in the file itself, whatever //line directives say.
-func (r *Result) Position(pos token.Pos) token.Position { return r.Fset.PositionFor(pos, false) }
-
-// A scanner is the state that the packages of one scan share.
-type scanner struct {
-	Config
-	graph    *load.Graph
-	analyzer *analysis.Analyzer
-	facts    factStore
-	memory   *memory
-
-	mu      sync.Mutex
-	result  *Result
-	gates   map[*types.Package]*gate
-	blocker map[*load.Package]*load.Package // the broken package that each one is or depends on
+	mu       sync.Mutex                      // guards the rest during a round
+	recalled map[*load.Package]*record       // from the cache, and not yet known to hold
+	records  map[*load.Package]*record       // known to hold
+	facts    map[*load.Package]namedFacts    // of the dependencies that were analysed, now or before
+	blocker  map[*load.Package]*load.Package // the broken package that each one is or depends on
 }
 
 // Run analyses the named packages of g. Its error is ctx's.
 func Run(ctx context.Context, g *load.Graph, cfg Config) (*Result, error) {
-	s := &scanner{
-		Config: cfg, graph: g, memory: recall(g),
-		result:  &Result{Fset: g.Fset, sources: map[string][]byte{}},
-		gates:   map[*types.Package]*gate{},
-		blocker: map[*load.Package]*load.Package{},
+	s := New(g, cfg)
+	defer s.Close()
+	return s.Scan(ctx, Choice{})
+}
+
+// New reads the packages, and what the cache holds about them.
+func New(g *load.Graph, cfg Config) *Scanner {
+	s := &Scanner{
+		cfg: cfg, graph: g, files: map[string]*load.File{}, memory: openMemory(g, cfg),
+		recalled: map[*load.Package]*record{}, records: map[*load.Package]*record{},
+		facts: map[*load.Package]namedFacts{}, blocker: map[*load.Package]*load.Package{},
 	}
-	s.analyzer = check.New(check.Config{Analyzers: cfg.Analyzers, Strategy: cfg.Strategy, Host: cfg.Host, Known: s.withhold})
-	defer s.memory.close()
-	done, total := 0, len(g.Named())
-	whole := func(p *load.Package) bool { return analysed(p) && !s.memory.knows(p) }
-	err := g.Check(ctx, whole, func(u *load.Unit) {
-		s.visit(u)
-		if u.Named && cfg.Progress != nil {
-			s.mu.Lock()
-			defer s.mu.Unlock()
-			done++
-			cfg.Progress(done, total)
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, p := range g.Named() {
+		for _, f := range p.Files {
+			s.files[f.Name] = f
 		}
-	})
-	if err != nil {
+		group.Go(func() error {
+			r := s.memory.record(g.Fset, p)
+			if r != nil && (r.Surroundings == nil || bytes.Equal(r.Surroundings, s.surroundings(p))) {
+				s.mu.Lock()
+				defer s.mu.Unlock()
+				s.recalled[p] = r
+			}
+			return nil
+		})
+	}
+	group.Wait()
+	return s
+}
+
+// Close releases the cache.
+func (s *Scanner) Close() { s.memory.close() }
+
+// Scan returns the findings, with fixes planned as chosen. Its error is ctx's,
+// and after one the Scanner must not be used again.
+func (s *Scanner) Scan(ctx context.Context, choice Choice) (*Result, error) {
+	s.withheld, s.shared = choice.Withheld, choice.Shared
+	// The first round bets that an edit leaves its importers' records good. The second takes all that is left.
+	for _, hopeful := range []bool{true, false} {
+		s.confirm()
+		if err := s.round(ctx, s.stale(hopeful)); err != nil {
+			return nil, err
+		}
+	}
+	s.confirm()
+	// Only now are all callers known, and with them the levels that decide what is fixed.
+	again := map[*load.Package]bool{}
+	for p, r := range s.records {
+		if s.blocker[p] == nil && !s.plannedAsWanted(p, r) {
+			again[p] = true
+		}
+	}
+	if err := s.round(ctx, again); err != nil {
 		return nil, err
 	}
-	slices.SortFunc(s.result.Packages, func(a, b *Package) int { return cmp.Compare(a.Path, b.Path) })
-	slices.SortFunc(s.result.Failures, func(a, b Failure) int { return cmp.Compare(a.Path, b.Path) })
-	return s.result, nil
+	return s.result(), ctx.Err()
+}
+
+// confirm keeps or drops each recalled record whose imports are settled.
+func (s *Scanner) confirm() {
+	for _, p := range s.graph.Packages {
+		r := s.recalled[p]
+		if s.blocked(p) || r == nil || s.records[p] != nil {
+			continue
+		}
+		if imports := s.importsDigest(p); imports != nil {
+			if bytes.Equal(imports, r.Imports) {
+				s.records[p] = r
+			}
+			delete(s.recalled, p)
+		}
+	}
+}
+
+// stale returns the packages to analyse next. A hopeful round leaves out
+// those whose recalled record may yet hold, unless their facts are needed.
+func (s *Scanner) stale(hopeful bool) map[*load.Package]bool {
+	targets, needed := map[*load.Package]bool{}, map[*load.Package]bool{}
+	for i := len(s.graph.Packages) - 1; i >= 0; i-- {
+		p := s.graph.Packages[i]
+		switch r, recalled := s.records[p], s.recalled[p]; {
+		case !p.Named || s.blocker[p] != nil:
+		case r != nil && !s.lacksChanges(r):
+		case r == nil && recalled != nil && hopeful && !needed[p] && !s.lacksChanges(recalled):
+		default:
+			targets[p], needed[p] = true, true
+		}
+		for _, dep := range p.Imports {
+			needed[dep] = needed[dep] || needed[p]
+		}
+	}
+	return targets
 }
 
 // analysed reports whether the model looks at p. Such a package is needed
 // whole: what a field or variable can hold depends on every store to it.
 func analysed(p *load.Package) bool {
 	return p.Named || !p.Standard || !model.InStandardTree(p.Path)
-}
-
-func (s *scanner) visit(u *load.Unit) {
-	if s.blocked(u.Package) {
-		return
-	}
-	r := &run{graph: s.graph, unit: u, facts: &s.facts, results: map[*analysis.Analyzer]any{}}
-	var err error
-	switch {
-	case u.Named:
-		err = s.analyse(r)
-	case s.memory.knows(u.Package):
-		s.memory.restore(u, &s.facts)
-	case u.Info != nil:
-		if err = r.exportFacts(s.analyzer); err == nil {
-			s.memory.learn(u, &s.facts)
-		}
-	}
-	if err != nil {
-		u.Errors = []load.Error{{Message: err.Error()}}
-		s.blocked(u.Package)
-	}
-}
-
-// blocked reports whether p or one of its dependencies is broken, and records the failure.
-func (s *scanner) blocked(p *load.Package) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, path := range slices.Sorted(maps.Keys(p.Imports)) {
-		if broken := s.blocker[p.Imports[path]]; broken != nil {
-			s.blocker[p] = broken
-			if p.Named {
-				// Its own errors probably follow from the other's.
-				cause := load.Error{Message: fmt.Sprintf("not analysed: it depends on %s, which has errors", broken.Path)}
-				s.result.Failures = append(s.result.Failures, Failure{p.Path, []load.Error{cause}})
-			}
-			return true
-		}
-	}
-	if len(p.Errors) > 0 {
-		s.blocker[p] = p
-		s.result.Failures = append(s.result.Failures, Failure{p.Path, p.Errors})
-	}
-	return len(p.Errors) > 0
-}
-
-func (s *scanner) analyse(r *run) error {
-	gate := newGate(&s.Config, s.graph.Fset, r.unit)
-	found := new(check.Result)
-	if len(r.unit.Syntax) > 0 {
-		s.mu.Lock()
-		s.gates[r.unit.Types] = gate
-		s.mu.Unlock()
-		result, err := r.result(s.analyzer)
-		s.mu.Lock()
-		delete(s.gates, r.unit.Types)
-		s.mu.Unlock()
-		if err != nil {
-			return err
-		}
-		found = result.(*check.Result)
-	}
-	p := gate.finish(found)
-
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.result.Packages = append(s.result.Packages, p)
-	for _, f := range p.Files {
-		s.result.sources[f.Name] = f.Content
-	}
-	return nil
-}
-
-// withhold reports whether a finding must be kept from the planning of fixes.
-func (s *scanner) withhold(pass *analysis.Pass, f *check.Finding) bool {
-	s.mu.Lock()
-	gate := s.gates[pass.Pkg]
-	s.mu.Unlock()
-	return gate.withhold(f)
 }

@@ -1,9 +1,9 @@
-// Package factcache keeps the facts of dependencies between runs.
+// Package cache keeps what was learnt about packages between runs.
 //
 // Entries lie in Go's build cache and are named like its own, so the go
 // command removes them when they are old, and on "go clean -cache". The cache
 // only saves time: an entry that cannot be read or written is a miss.
-package factcache
+package cache
 
 import (
 	"bytes"
@@ -16,20 +16,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-
-	"golang.org/x/tools/go/analysis"
-
-	"github.com/rootfix/rootfix/internal/analysis/model"
+	"sync"
 )
-
-func init() {
-	for _, fact := range model.Analyzer.FactTypes {
-		gob.Register(fact)
-	}
-}
-
-// Facts are those of one package, by the name of the member that they describe.
-type Facts map[string][]analysis.Fact
 
 // A Cache holds the entries that this very build of the program wrote.
 type Cache struct {
@@ -53,7 +41,7 @@ func Open(goCache string) (*Cache, error) {
 	return &Cache{dir, program}, nil
 }
 
-func programDigest() ([]byte, error) {
+var programDigest = sync.OnceValues(func() ([]byte, error) {
 	name, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -66,7 +54,7 @@ func programDigest() ([]byte, error) {
 	hash := sha256.New()
 	_, err = io.Copy(hash, file)
 	return hash.Sum(nil), err
-}
+})
 
 // Close releases the directory.
 func (c *Cache) Close() error { return c.dir.Close() }
@@ -77,27 +65,25 @@ func (c *Cache) entry(key []byte) string {
 	return filepath.Join(name[:2], name+"-rootfix-d")
 }
 
-// Get returns the facts stored under key.
-func (c *Cache) Get(key []byte) (facts Facts, ok bool) {
+// Get decodes the entry under key, and reports whether there is a sound one.
+// An empty entry leaves the value as it is.
+func (c *Cache) Get(key []byte, into any) bool {
 	content, err := c.dir.ReadFile(c.entry(key))
 	if err != nil || len(content) < sha256.Size {
-		return nil, false
+		return false
 	}
 	stated, payload := content[:sha256.Size], content[sha256.Size:]
 	if sum := sha256.Sum256(payload); !bytes.Equal(stated, sum[:]) {
-		return nil, false
+		return false
 	}
-	// Setting up a decoder is slow, and many packages have no facts.
-	if len(payload) > 0 && gob.NewDecoder(bytes.NewReader(payload)).Decode(&facts) != nil {
-		return nil, false
-	}
-	return facts, true
+	return len(payload) == 0 || gob.NewDecoder(bytes.NewReader(payload)).Decode(into) == nil
 }
 
-// Put stores facts under key, if it can.
-func (c *Cache) Put(key []byte, facts Facts) {
+// Put stores a value under key, if it can. A nil value makes an empty entry,
+// which spares Get the slow set-up of a decoder.
+func (c *Cache) Put(key []byte, value any) {
 	var payload bytes.Buffer
-	if len(facts) > 0 && gob.NewEncoder(&payload).Encode(facts) != nil {
+	if value != nil && gob.NewEncoder(&payload).Encode(value) != nil {
 		return
 	}
 	sum, name := sha256.Sum256(payload.Bytes()), c.entry(key)

@@ -1,0 +1,185 @@
+package scan
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"golang.org/x/tools/txtar"
+
+	"github.com/rootfix/rootfix/internal/analysis/rule"
+	"github.com/rootfix/rootfix/internal/batch/load"
+	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
+)
+
+const chain = `
+-- go.mod --
+module m
+go 1.25
+-- base/base.go --
+package base
+
+import "path/filepath"
+
+type Name = string
+
+func Path(dir, name string) string { return filepath.Join(dir, name) }
+
+func Other() int { return 1 }
+-- mid/mid.go --
+package mid
+
+import "m/base"
+
+func Path(dir string, name base.Name) string { return base.Path(dir, name) }
+-- top/top.go --
+package top
+
+import (
+	"os"
+
+	"m/mid"
+)
+
+//rootfix:ignore silences nothing
+func Idle() {}
+
+func Save(dir, name string) error { return os.WriteFile(mid.Path(dir, name), nil, 0o644) }
+-- lone/lone.go --
+package lone
+
+import (
+	"os"
+	"path/filepath"
+)
+
+func Load(dir, name string) ([]byte, error) { return os.ReadFile(filepath.Join(dir, name)) }
+`
+
+type module struct {
+	*testing.T
+	dir, cache string
+}
+
+func newModule(t *testing.T, archive string) module {
+	m := module{t, t.TempDir(), t.TempDir()}
+	files, err := txtar.FS(txtar.Parse([]byte(archive)))
+	if err == nil {
+		err = os.CopyFS(m.dir, files)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+// edit replaces text in a file, which it creates if need be.
+func (m module) edit(name, from, to string) {
+	name = filepath.Join(m.dir, name)
+	content, _ := os.ReadFile(name)
+	if !strings.Contains(string(content), from) {
+		m.Fatalf("%s does not hold %q", name, from)
+	}
+	if err := os.WriteFile(name, []byte(strings.Replace(string(content), from, to, 1)), 0o666); err != nil {
+		m.Fatal(err)
+	}
+}
+
+func (m module) graph(cache string) *load.Graph {
+	g, err := load.List(m.Context(), load.Config{Dir: m.dir, Patterns: []string{"./..."}})
+	if err != nil {
+		m.Fatal(err)
+	}
+	g.Env.GOCACHE = cache
+	return g
+}
+
+// scan returns the result as text, and how many packages were analysed.
+func (m module) scan(cache string, cfg Config) (text string, analysed int) {
+	cfg.Progress = func(int, int) { analysed++ }
+	r, err := Run(m.Context(), m.graph(cache), cfg)
+	if err != nil {
+		m.Fatal(err)
+	}
+	var out strings.Builder
+	for _, p := range r.Packages {
+		fmt.Fprintln(&out, p.Path, p.Known, p.Below, p.Generated)
+		for _, pos := range p.Idle {
+			fmt.Fprintln(&out, "idle", r.Position(pos))
+		}
+		for _, f := range p.Findings {
+			fmt.Fprintln(&out, r.Position(f.Pos), r.Position(f.End), f.Level, f.Message(), f.ID())
+			for _, related := range f.Related {
+				fmt.Fprintln(&out, r.Position(related.Pos), related.Message)
+			}
+			for _, fix := range f.Fixes {
+				fmt.Fprintln(&out, fix.Title, cfg.NoChanges || fix.Change != nil)
+			}
+		}
+	}
+	fmt.Fprintln(&out, r.Failures)
+	return out.String(), analysed
+}
+
+func TestCacheChangesOnlyTheWork(t *testing.T) {
+	m := newModule(t, chain)
+	cfg := Config{Analyzers: rule.Defaults(), Strategy: rewrite.Auto, Host: rewrite.Command, NoChanges: true}
+	last := ""
+	for _, step := range []struct {
+		what     string
+		do       func()
+		analysed int
+		differs  bool // from the step before
+	}{
+		{"an empty cache", func() {}, 4, true},
+		{"no edit", func() {}, 0, false},
+		{"an edit in a body", func() { m.edit("base/base.go", "return 1", "return 2") }, 1, false},
+		{"edits at both ends", func() { m.edit("base/base.go", "return 2", "return 3"); m.edit("top/top.go", "func Save", "\nfunc Save") }, 3, true},
+		{"a new test file", func() { m.edit("lone/lone_test.go", "", "package lone\n") }, 1, false},
+		{"wanting the changes", func() { cfg.NoChanges = false }, 2, false},
+		{"a protected file", func() {
+			cfg.NoChanges = true
+			cfg.Protected = func(p *load.Package, _ *load.File) string { return map[string]string{"lone": "it is locked"}[p.Name] }
+		}, 1, true},
+		{"protection lifted", func() { cfg.Protected = nil }, 1, true},
+		{"an excluded file", func() { cfg.Excluded = func(name string) bool { return filepath.Base(name) == "top.go" } }, 1, true},
+		{"exclusion lifted", func() { cfg.Excluded = nil }, 1, true},
+		{"a changed type", func() { m.edit("base/base.go", "Name = string", "Name = int") }, 1, true},
+		{"the type restored", func() { m.edit("base/base.go", "Name = int", "Name = string") }, 0, true},
+		{"a changed fact", func() { m.edit("base/base.go", "Join(dir, name)", `Join(dir, "ab")`) }, 3, true},
+		{"another go line", func() { m.edit("go.mod", "1.25", "1.22") }, 4, true},
+		{"other analyzers", func() { cfg.Analyzers = []string{rule.Write} }, 4, true},
+	} {
+		step.do()
+		got, analysed := m.scan(m.cache, cfg)
+		if want, _ := m.scan("off", cfg); got != want {
+			t.Fatalf("after %s the cache gives\n%s\nwant\n%s", step.what, got, want)
+		}
+		if analysed != step.analysed || (got != last) != step.differs {
+			t.Errorf("after %s: analysed %d packages, want %d; result:\n%s\nbefore:\n%s", step.what, analysed, step.analysed, got, last)
+		}
+		last = got
+	}
+}
+
+func TestWithholdingPlansOnlyThatPackageAgain(t *testing.T) {
+	m := newModule(t, chain)
+	analysed := 0
+	s := New(m.graph("off"), Config{Analyzers: rule.Defaults(), Strategy: rewrite.Auto, Progress: func(int, int) { analysed++ }})
+	defer s.Close()
+	lone := func(choice Choice) *Finding {
+		r, err := s.Scan(t.Context(), choice)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return r.Packages[1].Findings[0]
+	}
+	first := lone(Choice{})
+	withheld := lone(Choice{Withheld: map[ID]string{first.ID(): "a test fails"}})
+	again := lone(Choice{})
+	if len(first.Fixes) != 1 || withheld.Fixes != nil || withheld.NoFix != "a test fails" || len(again.Fixes) != 1 || again.NoFix != "" || analysed != 6 {
+		t.Errorf("analysed %d packages, and got %+v, %+v, %+v", analysed, first.Finding, withheld.Finding, again.Finding)
+	}
+}

@@ -67,7 +67,7 @@ func (cfg Config) run(pass *analysis.Pass) *Result {
 	outcomes, failures := fixes.Plan(pass, sites, rewrite.Options{Strategy: cfg.Strategy, Host: cfg.Host, Analyzers: cfg.Analyzers, ShareSupport: cfg.ShareSupport})
 	for site, f := range findings {
 		f.Fixes, f.NoFix = outcomes[site].Fixes, outcomes[site].NoFix
-		if cfg.Host == rewrite.Editor {
+		if cfg.Host.Can().Alternatives {
 			f.Fixes = append(f.Fixes, directives.insertion(site)...)
 		}
 	}

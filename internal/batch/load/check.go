@@ -42,7 +42,9 @@ func (g *Graph) CheckOnly(ctx context.Context, target, analysed func(*Package) b
 		return err
 	}
 	for _, p := range g.Packages {
-		p.types, p.faulty = nil, len(p.Errors) > 0
+		if p.faulty = len(p.Errors) > 0; !g.keep {
+			p.types = nil
+		}
 	}
 	return nil
 }

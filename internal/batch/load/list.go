@@ -35,7 +35,7 @@ var unmatchedWarning = regexp.MustCompile(`(?m)^go: warning: "(.*)" matched no p
 
 // List asks the go command for the packages. It reads no source itself.
 func List(ctx context.Context, cfg Config) (*Graph, error) {
-	g := &Graph{Fset: token.NewFileSet()}
+	g := &Graph{Fset: token.NewFileSet(), keep: cfg.Keep}
 	environment := sync.OnceValue(func() (err error) {
 		if g.Env, err = readEnv(ctx, cfg); err == nil {
 			g.overlay, err = newOverlay(cfg, g.Env)

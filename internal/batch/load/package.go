@@ -20,6 +20,8 @@ type Config struct {
 	Tests bool
 	// Overlay replaces or adds files, by absolute name. It lies over any -overlay in GOFLAGS.
 	Overlay map[string][]byte
+	// Keep makes a check keep its types for Graph.Recheck, with all that the named packages' imports export.
+	Keep bool
 }
 
 // A Graph is the named packages and their dependencies.
@@ -31,6 +33,7 @@ type Graph struct {
 	Unmatched []string
 
 	overlay overlay
+	keep    bool
 }
 
 // Env is the part of the go command's environment that affects loading.

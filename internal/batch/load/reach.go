@@ -2,6 +2,7 @@ package load
 
 import (
 	"bytes"
+	"go/token"
 	"maps"
 	"slices"
 	"strings"
@@ -73,6 +74,13 @@ type decl struct {
 // methods, since an interface can need them unmentioned.
 func (r reach) prune(sources []*source, wanted map[string]bool) {
 	pending, always := declarations(sources)
+	if wanted[everything] {
+		for name := range pending {
+			if token.IsExported(name) {
+				always = append(always, name)
+			}
+		}
+	}
 	var queue []decl
 	keep := func(name []byte) {
 		if decls := pending[string(name)]; decls != nil {

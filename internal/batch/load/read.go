@@ -91,6 +91,11 @@ func (g *Graph) readPackage(p *Package, wanted map[string]bool) reach {
 		uses.prune(sources, wanted)
 		return uses
 	}
+	if g.keep && p.target {
+		for _, dep := range p.Imports {
+			uses.want(dep, []byte(everything))
+		}
+	}
 	for _, s := range sources {
 		outline.Mentions(s.Content, func(m outline.Mention) { uses.follow(s, m) })
 	}

@@ -14,11 +14,15 @@ import (
 
 // round analyses the targets, and the dependencies that they reach and whose facts are not known.
 func (s *Scanner) round(ctx context.Context, targets map[*load.Package]bool) error {
+	return s.roundInto(ctx, new(factStore), targets)
+}
+
+func (s *Scanner) roundInto(ctx context.Context, store *factStore, targets map[*load.Package]bool) error {
 	if len(targets) == 0 {
 		return nil
 	}
 	known := s.knownFacts(targets)
-	store, done := new(factStore), 0
+	done := 0
 	whole := func(p *load.Package) bool { return targets[p] || !p.Named && analysed(p) && known[p] == nil }
 	return s.graph.CheckOnly(ctx, func(p *load.Package) bool { return targets[p] }, whole, func(u *load.Unit) {
 		if s.blocked(u.Package) {

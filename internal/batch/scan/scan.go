@@ -66,19 +66,26 @@ func Run(ctx context.Context, g *load.Graph, cfg Config) (*Result, error) {
 	return s.Scan(ctx, Choice{})
 }
 
-// New reads the packages, and what the cache holds about them.
-func New(g *load.Graph, cfg Config) *Scanner {
+func newScanner(g *load.Graph, cfg Config, m *memory) *Scanner {
 	s := &Scanner{
-		cfg: cfg, graph: g, files: map[string]*load.File{}, memory: openMemory(g, cfg),
+		cfg: cfg, graph: g, files: map[string]*load.File{}, memory: m,
 		recalled: map[*load.Package]*record{}, records: map[*load.Package]*record{},
 		facts: map[*load.Package]namedFacts{}, blocker: map[*load.Package]*load.Package{},
 	}
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, p := range g.Named() {
 		for _, f := range p.Files {
 			s.files[f.Name] = f
 		}
+	}
+	return s
+}
+
+// New reads the packages, and what the cache holds about them.
+func New(g *load.Graph, cfg Config) *Scanner {
+	s := newScanner(g, cfg, openMemory(g, cfg))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, p := range g.Named() {
 		group.Go(func() error {
 			r := s.memory.record(g.Fset, p)
 			if r != nil && (r.Surroundings == nil || bytes.Equal(r.Surroundings, s.surroundings(p))) {

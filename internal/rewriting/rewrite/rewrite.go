@@ -47,6 +47,8 @@ const (
 	Command
 	// Server is Editor for rootfix's own language server, which can also create files.
 	Server
+	// EditorBatch is Batch for an editor's action that applies many fixes.
+	EditorBatch
 )
 
 // Abilities says what a host can apply.
@@ -65,7 +67,7 @@ func (h Host) Can() Abilities {
 		OtherFiles:   h != SingleFile,
 		NewFiles:     h == Command || h == Server,
 		Alternatives: h == Editor || h == Server,
-		Fresh:        h != Editor,
+		Fresh:        h != Editor && h != EditorBatch,
 	}
 }
 

@@ -45,7 +45,7 @@ func SupportOf(t types.Type) *Support {
 	return &Support{named.Obj(), prefix, version, Backend(backend)}
 }
 
-// SupportCall returns "Join" or "Unconfined" for those constructors of the
+// SupportCall returns "Join", "Under" or "Unconfined" for those constructors of the
 // support code, ".Name" for a method of its path type, and otherwise "".
 func SupportCall(fn *types.Func) string {
 	if fn == nil {
@@ -62,7 +62,7 @@ func SupportCall(fn *types.Func) string {
 		return ""
 	}
 	if s := SupportOf(sig.Results().At(0).Type()); s != nil && s.Type.Pkg() == fn.Pkg() {
-		if name, ok := strings.CutPrefix(fn.Name(), s.Prefix); ok && (name == "Join" || name == "Unconfined") {
+		if name, ok := strings.CutPrefix(fn.Name(), s.Prefix); ok && (name == "Join" || name == "Under" || name == "Unconfined") {
 			return name
 		}
 	}

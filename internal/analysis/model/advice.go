@@ -1,6 +1,9 @@
 package model
 
-import "go/ast"
+import (
+	"go/ast"
+	"go/types"
+)
 
 // Advice is what the planning of fixes needs to know of a site, beyond its syntax.
 type Advice struct {
@@ -22,6 +25,8 @@ type Advice struct {
 	// Reaches lists what the callee does with the argument. It is empty for
 	// code that is out of sight.
 	Reaches []Reach
+	// Foreign is set if a function of another package builds the path.
+	Foreign *ForeignPath
 }
 
 // A Reach is one operation on a site's argument, or on a path made from it.
@@ -30,4 +35,17 @@ type Reach struct {
 	Write, Follow bool
 	Suffix        string // constant text that the callee adds, such as ".tmp" or "/data"
 	AddsNames     bool   // the callee adds variable names below the argument
+}
+
+// A ForeignPath says where a function of another package builds the path that it returns.
+type ForeignPath struct {
+	Call *ast.CallExpr
+	// The root is Operand or Global, followed by Fields (".a.b"), or else Const.
+	Operand ast.Expr
+	Global  *types.Var
+	Fields  string
+	Const   string
+
+	Fixed []string // the constant directories between the root and the first variable name
+	Parts int      // how many elements with a variable part Call adds
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"go/version"
 	"os/exec"
+	"slices"
 	"strings"
 )
 
@@ -13,9 +14,9 @@ const reinstall = "run make install in the rootfix checkout"
 
 func diagnose(m *machine) []verdict {
 	if m.goErr != nil {
-		return []verdict{goFailure(m.goErr), judgeServer(m)}
+		return []verdict{goFailure(m), judgeServer(m)}
 	}
-	verdicts := []verdict{judgeGo(m.goVersion), judgeRootfix(m), judgeServer(m)}
+	verdicts := []verdict{judgeGo(m.goVersion, m.goos), judgeRootfix(m), judgeServer(m)}
 	switch {
 	case m.moduleErr != nil:
 		return append(verdicts, verdict{problem, "the module does not load: " + m.moduleErr.Error(),
@@ -30,42 +31,67 @@ func diagnose(m *machine) []verdict {
 	return verdicts
 }
 
-func goFailure(err error) verdict {
-	if errors.Is(err, exec.ErrNotFound) {
-		return verdict{problem, "go is not on PATH", "install Go, and add it to the PATH of both your shell and your editor"}
+func goFailure(m *machine) verdict {
+	switch {
+	case !errors.Is(m.goErr, exec.ErrNotFound):
+		return verdict{problem, "go env fails: " + m.goErr.Error(), "correct the Go installation or go.mod until go env succeeds here"}
+	case m.installed["go"] != "":
+		return offPath(problem, "go", m)
 	}
-	return verdict{problem, "go env fails: " + err.Error(), "correct the Go installation or go.mod until go env succeeds here"}
+	return verdict{problem, "go is not on PATH, nor where Go is usually installed", "install Go, and add it to the PATH of both your shell and your editor"}
 }
 
-func judgeGo(reported string) verdict {
+func offPath(l level, program string, m *machine) verdict {
+	return verdict{l, program + " is in " + m.installed[program] + ", which is not on PATH", "add that directory to the PATH of both your shell and your editor"}
+}
+
+func judgeGo(reported, goos string) verdict {
 	v := release(reported)
 	switch {
 	case !version.IsValid(v):
 		return verdict{note, fmt.Sprintf("Go version %q is not a release, so its os.Root defects are unknown", reported), "build with a Go release"}
 	case version.Compare(version.Lang(v), "go1.24") < 0:
-		return verdict{note, v + " has no os.Root", "upgrade to " + soundRelease + " or later"}
+		return verdict{note, v + " has no os.Root", "upgrade to " + soundReleases}
 	}
+	const caveat = "the list is complete up to " + checkedUntil + "; govulncheck knows later reports"
 	found := defectsOf(v)
 	if len(found) == 0 {
-		return verdict{level: fine, text: v + " has no known os.Root defect"}
+		return verdict{level: fine, text: v + " has no known os.Root defect\n" + caveat}
 	}
-	return verdict{problem, v + " has known os.Root defects:\n  " + strings.Join(found, "\n  "), "build your program with " + soundRelease + " or later"}
+	var list string
+	for _, d := range found {
+		list += "\n  " + d.text
+		if d.on != anywhere {
+			list += ", on " + string(d.on)
+		}
+	}
+	list += "\n" + caveat
+	if !slices.ContainsFunc(found, func(d defect) bool { return d.on.includes(goos) }) {
+		return verdict{note, v + " has known os.Root defects, though none on " + goos + ":" + list, "build for those platforms with " + soundReleases}
+	}
+	return verdict{problem, v + " has known os.Root defects:" + list, "build your program with " + soundReleases}
 }
 
 func judgeRootfix(m *machine) verdict {
-	if olderLanguage(m.rootfixGo, m.goVersion) {
-		return stale("rootfix", m.rootfixGo, m.goVersion)
+	switch {
+	case olderLanguage(m.rootfixGo, m.goVersion):
+		return stale(commandName, m.rootfixGo, m.goVersion)
+	case !m.commandOnPath && m.installed[commandName] != "":
+		return offPath(note, commandName, m)
 	}
 	return verdict{level: fine, text: "rootfix was built with " + m.rootfixGo}
 }
 
 func judgeServer(m *machine) verdict {
+	const missing = serverName + " is not installed: it is not on PATH, in GOBIN or beside rootfix"
 	s := m.server
 	switch {
-	case s == nil && m.offPath != "":
-		return verdict{problem, serverName + " is in " + m.offPath + ", which is not on PATH", "add that directory to the PATH of both your shell and your editor"}
+	case s == nil && m.installed[serverName] != "":
+		return offPath(problem, serverName, m)
+	case s == nil && m.commandOnPath:
+		return verdict{note, missing, "have your editor start rootfix lsp, or " + reinstall}
 	case s == nil:
-		return verdict{problem, serverName + " is not on PATH, so editors show no findings", reinstall}
+		return verdict{problem, missing + ", so editors show no findings", reinstall}
 	case s.goVersion == "":
 		return verdict{problem, s.path + " is not a Go executable; VS Code rejects a wrapper script", "remove it, and " + reinstall}
 	case s.gopls == "" || !s.hasRootfix:

@@ -2,6 +2,7 @@ package doctor
 
 import (
 	"errors"
+	"os/exec"
 	"strings"
 	"testing"
 )
@@ -19,6 +20,11 @@ func TestDiagnose(t *testing.T) {
 		{"rootfix older than Go", func(m *machine) { m.goVersion, m.server.goVersion = "go1.27.3", "go1.27.0" }, false, "rootfix was built with go1.26.8, and cannot"},
 		{"stock gopls renamed", func(m *machine) { m.server.hasRootfix = false }, false, "is not gopls with rootfix's analyzers"},
 		{"defective Go", func(m *machine) { m.goVersion = "go1.26.4" }, false, "CVE-2026-39822"},
+		{"defect on another platform", func(*machine) {}, true, "none on linux:\n           GO-2026-6604"},
+		{"defect on this platform", func(m *machine) { m.goos = "windows" }, false, "out of the root, on Windows"},
+		{"the list has a date", func(m *machine) { m.goVersion = "go1.26.9" }, true, "complete up to " + checkedUntil},
+		{"no go", func(m *machine) { m.goErr = exec.ErrNotFound }, false, "go is not on PATH, nor where"},
+		{"only rootfix lsp", func(m *machine) { m.server, m.commandOnPath = nil, true }, true, "have your editor start rootfix lsp"},
 		{"Go without os.Root", func(m *machine) { m.goVersion = "go1.23.4" }, true, "go1.23.4 has no os.Root"},
 		{"development Go", func(m *machine) { m.goVersion = "devel +abc" }, true, "is not a release"},
 		{"broken Go", func(m *machine) { m.goErr = errors.New("cannot find GOROOT") }, false, "go env fails: cannot find GOROOT"},
@@ -28,7 +34,7 @@ func TestDiagnose(t *testing.T) {
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			m := &machine{
-				goVersion: "go1.26.8", rootfixGo: "go1.26.8",
+				goVersion: "go1.26.8", goos: "linux", rootfixGo: "go1.26.8",
 				modules: []module{{"example.com/m", "1.25"}},
 				server:  &server{path: "/bin/gopls-rootfix", goVersion: "go1.26.8", gopls: "v0.23.0", hasRootfix: true},
 			}
@@ -47,14 +53,36 @@ func TestDiagnose(t *testing.T) {
 }
 
 func TestDefectsOf(t *testing.T) {
-	for release, want := range map[string]int{
-		"go1.24.2": 3, "go1.24.3": 2, "go1.24.13": 2,
-		"go1.25.0": 4, "go1.25.7": 3, "go1.25.8": 2, "go1.25.9": 1, "go1.25.13": 0,
-		"go1.26rc1": 3, "go1.26.0": 3, "go1.26.1": 2, "go1.26.2": 1, soundRelease: 0,
-		"go1.27.3": 0,
+	for release, want := range map[string]string{
+		"go1.24.2":  "3750 4403 4602 4970 6604",
+		"go1.24.3":  "3750 4602 4970 6604",
+		"go1.24.4":  "4602 4970 6604",
+		"go1.25.0":  "4602 4864 4970 6604 other",
+		"go1.25.7":  "4602 4864 4970 6604",
+		"go1.25.8":  "4864 4970 6604",
+		"go1.25.9":  "4970 6604",
+		"go1.25.12": "6604 other",
+		"go1.25.13": "6604",
+		"go1.26rc1": "4602 4864 4970 6604",
+		"go1.26.1":  "4864 4970 6604",
+		"go1.26.2":  "4970 6604",
+		"go1.26.8":  "6604",
+		"go1.26.9":  "",
+		"go1.27rc1": "4970 6604",
+		"go1.27rc2": "6604",
+		"go1.27.1":  "6604",
+		"go1.27.2":  "",
 	} {
-		if got := defectsOf(release); len(got) != want {
-			t.Errorf("%s has defects %q, want %d", release, got, want)
+		var got []string
+		for _, d := range defectsOf(release) {
+			if strings.HasPrefix(d.text, "GO-") {
+				got = append(got, d.text[len("GO-2026-"):][:4])
+			} else {
+				got = append(got, "other")
+			}
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s has defects %v, want %s", release, got, want)
 		}
 	}
 }

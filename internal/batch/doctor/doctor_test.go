@@ -25,10 +25,11 @@ func TestRunFindsProblems(t *testing.T) {
 		noGo  bool
 		want  []string
 	}{
-		{name: "nothing installed", files: fstest.MapFS{"go.mod": goMod}, want: []string{"gopls-rootfix is not on PATH", "remedy: run make install", "module example.com/m (go 1.24)"}},
+		{name: "nothing installed", files: fstest.MapFS{"go.mod": goMod}, want: []string{"gopls-rootfix is not installed", "remedy: run make install", "module example.com/m (go 1.24)"}},
 		{name: "installed off PATH", files: fstest.MapFS{"gobin/gopls-rootfix": script}, want: []string{"gobin, which is not on PATH", "is not in a Go module"}},
 		{name: "wrapper script", files: fstest.MapFS{"path/gopls-rootfix": script}, want: []string{"is not a Go executable"}},
-		{name: "no go", noGo: true, want: []string{"go is not on PATH"}},
+		{name: "rootfix off PATH", files: fstest.MapFS{"gopath/bin/rootfix": script}, want: []string{"note     rootfix is in ", "gopath/bin, which is not on PATH"}},
+		{name: "all off PATH", noGo: true, files: fstest.MapFS{"goroot/bin/go": script, "gobin/gopls-rootfix": script}, want: []string{"goroot/bin, which is not on PATH", "gobin, which is not on PATH"}},
 		{name: "damaged go.mod", files: fstest.MapFS{"go.mod": {Data: []byte("modul m\n")}}, want: []string{"unknown directive: modul"}},
 		{name: "workspace", files: fstest.MapFS{
 			"go.work":  {Data: []byte("go 1.25\n\nuse ./a\nuse ./b\n")},
@@ -41,11 +42,12 @@ func TestRunFindsProblems(t *testing.T) {
 			if err := os.CopyFS(dir, tt.files); err != nil {
 				t.Fatal(err)
 			}
-			if !tt.noGo {
-				if err := os.Symlink(goPath, filepath.Join(goDir, "go")); err != nil {
-					t.Fatal(err)
-				}
+			if tt.noGo {
+				t.Setenv("GOROOT", filepath.Join(dir, "goroot"))
+			} else if err := os.Symlink(goPath, filepath.Join(goDir, "go")); err != nil {
+				t.Fatal(err)
 			}
+			t.Setenv("GOPATH", filepath.Join(dir, "gopath"))
 			t.Setenv("PATH", goDir+":"+filepath.Join(dir, "path"))
 			t.Setenv("GOBIN", filepath.Join(dir, "gobin"))
 			var out strings.Builder

@@ -15,7 +15,10 @@ import (
 	"strings"
 )
 
-const serverName = "gopls-rootfix"
+const (
+	commandName = "rootfix"
+	serverName  = "gopls-rootfix"
+)
 
 // A machine holds what inspect found, unjudged.
 type machine struct {
@@ -23,13 +26,15 @@ type machine struct {
 	rootfixGo string // the Go that built this program
 
 	goVersion string
+	goos      string
 	goErr     error
 
 	modules   []module
 	moduleErr error
 
-	server  *server // nil if it is not on PATH
-	offPath string  // a directory that is not on PATH and holds the server
+	server        *server // nil if it is not on PATH
+	commandOnPath bool
+	installed     map[string]string // for a program, a usual directory that holds it
 }
 
 type module struct{ Path, GoVersion string }
@@ -53,12 +58,12 @@ func inspect(ctx context.Context, dir string) (*machine, error) {
 	}
 	m := &machine{dir: dir, rootfixGo: runtime.Version()}
 
-	var env struct{ GOVERSION, GOMOD, GOWORK, GOBIN, GOPATH string }
-	out, err := runGo(ctx, dir, "env", "-json", "GOVERSION", "GOMOD", "GOWORK", "GOBIN", "GOPATH")
+	var env struct{ GOVERSION, GOOS, GOMOD, GOWORK, GOBIN, GOPATH string }
+	out, err := runGo(ctx, dir, "env", "-json", "GOVERSION", "GOOS", "GOMOD", "GOWORK", "GOBIN", "GOPATH")
 	if err == nil {
 		err = json.Unmarshal(out, &env)
 	}
-	m.goVersion, m.goErr = env.GOVERSION, err
+	m.goVersion, m.goos, m.goErr = env.GOVERSION, env.GOOS, err
 	inModule := env.GOMOD != "" && env.GOMOD != os.DevNull
 	inWorkspace := env.GOWORK != "" && env.GOWORK != "off"
 	if inModule || inWorkspace {
@@ -67,8 +72,14 @@ func inspect(ctx context.Context, dir string) (*machine, error) {
 
 	if path, err := exec.LookPath(serverName); err == nil {
 		m.server = readServer(path)
-	} else {
-		m.offPath = installedIn(env.GOBIN, env.GOPATH)
+	}
+	_, err = exec.LookPath(commandName)
+	m.commandOnPath = err == nil
+	dirs := programDirs(env.GOBIN, env.GOPATH)
+	m.installed = map[string]string{
+		"go":        holding("go", goDirs()),
+		commandName: holding(commandName, dirs),
+		serverName:  holding(serverName, dirs),
 	}
 	return m, ctx.Err()
 }
@@ -116,19 +127,4 @@ func readServer(path string) *server {
 		}
 	}
 	return s
-}
-
-// installedIn returns the directory that go install writes to, if it holds the server.
-func installedIn(gobin, gopath string) string {
-	if gobin == "" {
-		paths := filepath.SplitList(gopath)
-		if len(paths) == 0 {
-			return ""
-		}
-		gobin = filepath.Join(paths[0], "bin")
-	}
-	if _, err := exec.LookPath(filepath.Join(gobin, serverName)); err != nil {
-		return ""
-	}
-	return gobin
 }

@@ -22,6 +22,7 @@ const marker = "rootfixBaseline"
 
 // A Key identifies a finding by what stays the same when lines, files or the
 // checkout move. Findings with equal keys are told apart only by their number.
+// For what it takes to match an entry, see [Matcher].
 type Key struct {
 	Package  string `json:"package"`
 	Function string `json:"function"`
@@ -36,19 +37,20 @@ func compare(a, b Key) int {
 }
 
 // A Baseline is a multiset of findings.
-type Baseline struct{ counts map[Key]int }
+type Baseline struct {
+	counts map[Key]int
+	places map[Key]int // by [Key.place]
+}
 
 // New returns the baseline of the given findings.
 func New(keys []Key) *Baseline {
-	b := &Baseline{counts: map[Key]int{}}
+	b := &Baseline{counts: map[Key]int{}, places: map[Key]int{}}
 	for _, key := range keys {
 		b.counts[key]++
+		b.places[key.place()]++
 	}
 	return b
 }
-
-// Count returns how many findings with this key are known.
-func (b *Baseline) Count(key Key) int { return b.counts[key] }
 
 // Keys returns the key of each known finding, sorted.
 func (b *Baseline) Keys() []Key {

@@ -40,7 +40,7 @@ func TestParseVersion1(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%s: %v", name, err)
 		}
-		if !slices.Equal(b.Keys(), New(sampleKeys).Keys()) || b.Count(sampleKeys[1]) != 2 || b.Count(Key{}) != 0 {
+		if !slices.Equal(b.Keys(), New(sampleKeys).Keys()) {
 			t.Errorf("%s: got %v", name, b.Keys())
 		}
 	}

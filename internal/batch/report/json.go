@@ -8,12 +8,14 @@ import (
 
 	"github.com/rootfix/rootfix/internal/batch/load"
 	"github.com/rootfix/rootfix/internal/batch/scan"
+	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
-// The types of go vet -json.
+// The types of go vet -json, with the level and what is known of a fix added.
 type (
 	vetDiagnostic struct {
 		Category string       `json:"category,omitempty"`
+		Level    string       `json:"level"`
 		Posn     string       `json:"posn"`
 		End      string       `json:"end"`
 		Message  string       `json:"message"`
@@ -23,6 +25,15 @@ type (
 	vetFix struct {
 		Message string    `json:"message"`
 		Edits   []vetEdit `json:"edits"`
+		fixDetails
+	}
+	// fixDetails is also a fix's property bag in SARIF.
+	fixDetails struct {
+		Strategy rewrite.Strategy `json:"strategy"`
+		Unit     int              `json:"unit"`
+		Remains  string           `json:"remains,omitempty"`
+		NotRoot  string           `json:"not_root,omitempty"`
+		NeedsGo  string           `json:"needs_go,omitempty"`
 	}
 	vetEdit struct {
 		Filename string `json:"filename"`
@@ -57,20 +68,29 @@ func JSON(w io.Writer, r *scan.Result) error {
 }
 
 func asVet(r *scan.Result, f *scan.Finding) vetDiagnostic {
-	d := f.Diagnostic()
-	out := vetDiagnostic{Category: d.Category, Posn: r.Position(d.Pos).String(), End: r.Position(cmp.Or(d.End, d.Pos)).String(), Message: d.Message}
-	for _, fix := range d.SuggestedFixes {
+	out := vetDiagnostic{
+		Category: f.Category,
+		Level:    f.Level.String(),
+		Posn:     r.Position(f.Pos).String(),
+		End:      r.Position(cmp.Or(f.End, f.Pos)).String(),
+		Message:  f.Message(),
+	}
+	for _, fix := range f.Fixes {
 		var edits []vetEdit
-		for _, edit := range fix.TextEdits {
+		for _, edit := range rewrite.Edits(fix.Change) {
 			start, end := r.Position(edit.Pos), r.Position(cmp.Or(edit.End, edit.Pos))
 			edits = append(edits, vetEdit{start.Filename, start.Offset, end.Offset, string(edit.NewText)})
 		}
-		out.Fixes = append(out.Fixes, vetFix{fix.Message, edits})
+		out.Fixes = append(out.Fixes, vetFix{fix.Title, edits, detailsOf(fix)})
 	}
-	for _, related := range d.Related {
+	for _, related := range f.Related {
 		out.Related = append(out.Related, vetRelated{r.Position(related.Pos).String(), r.Position(cmp.Or(related.End, related.Pos)).String(), related.Message})
 	}
 	return out
+}
+
+func detailsOf(fix rewrite.Fix) fixDetails {
+	return fixDetails{fix.Strategy, fix.Unit, fix.Remains, fix.NotRoot, fix.NeedsGo}
 }
 
 func joinErrors(errs []load.Error) string {

@@ -1,47 +1,38 @@
 package report
 
 import (
-	"bytes"
-	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"go/token"
 	"io"
-	"net/url"
-	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf16"
 
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/batch/scan"
+	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
 // object is a JSON object of the SARIF schema.
 type object = map[string]any
 
-const sourceRoot = "%SRCROOT%"
-
 // SARIF writes a SARIF 2.1.0 log, with file names relative to base.
 func SARIF(w io.Writer, r *scan.Result, base, version string) error {
-	s := sarif{r, base}
+	findings := ranked(r)
 	var rules []object
 	for _, each := range rule.All {
-		rules = append(rules, object{
-			"id":                   each.Name,
-			"shortDescription":     object{"text": each.Summary},
-			"help":                 object{"text": each.Doc(), "markdown": each.Doc()},
-			"defaultConfiguration": object{"level": level(each), "enabled": each.Default},
-			"properties":           object{"tags": []string{"security", "external/cwe/cwe-22", "external/cwe/cwe-59"}},
-		})
+		// GitHub reads a severity only from the rule. Taking the worst of the
+		// rule's findings means that a high one is never shown as less.
+		worst := rule.Medium
+		if i := slices.IndexFunc(findings, func(f *scan.Finding) bool { return f.Analyzer == each.Name }); i >= 0 {
+			worst = findings[i].Level
+		}
+		rules = append(rules, descriptor(each, worst))
 	}
 	results := []object{}
-	for _, p := range r.Packages {
-		for _, f := range p.Findings {
-			results = append(results, s.result(f))
-		}
+	for _, f := range findings {
+		results = append(results, result(locator{r, base}, f))
 	}
 	notifications := []object{}
 	for _, failure := range r.Failures {
@@ -60,47 +51,63 @@ func SARIF(w io.Writer, r *scan.Result, base, version string) error {
 	})
 }
 
-func level(r rule.Rule) string {
-	if r.Info {
+// securitySeverity holds scores from the bands that GitHub calls low, medium and high.
+var securitySeverity = []string{rule.Low: "3.0", rule.Medium: "5.5", rule.High: "8.0"}
+
+func sarifLevel(r rule.Rule, level rule.Level) string {
+	switch {
+	case level == rule.High:
+		return "error"
+	case level == rule.Low || r.Info:
 		return "note"
 	}
 	return "warning"
 }
 
-// escapeMessage stops source text from being read as a link or a placeholder.
-var escapeMessage = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
-
-func message(text string) object { return object{"text": escapeMessage.Replace(text)} }
-
-type sarif struct {
-	*scan.Result
-	base string
+func descriptor(r rule.Rule, worst rule.Level) object {
+	_, section, _ := strings.Cut(r.Doc(), "\n\n")
+	opening, _, _ := strings.Cut(section, "\n\n")
+	return object{
+		"id":                   r.Name,
+		"shortDescription":     object{"text": r.Summary},
+		"fullDescription":      object{"text": strings.ReplaceAll(opening, "\n", " ")},
+		"help":                 object{"text": r.Doc(), "markdown": r.Doc()},
+		"defaultConfiguration": object{"level": sarifLevel(r, rule.Medium), "enabled": r.Default},
+		"properties": object{
+			"tags":              []string{"security", "external/cwe/cwe-22", "external/cwe/cwe-59"},
+			"security-severity": securitySeverity[worst],
+		},
+	}
 }
 
-func (s sarif) result(f *scan.Finding) object {
+func result(l locator, f *scan.Finding) object {
 	index := slices.Index(rule.Names(), f.Analyzer)
-	result := object{
-		"ruleId":              f.Analyzer,
-		"ruleIndex":           index,
-		"level":               level(rule.All[index]),
-		"message":             message(f.Message()),
-		"locations":           []object{s.location(f.Pos, f.End)},
-		"partialFingerprints": object{"rootfix/v1": fingerprint(f)},
-	}
+	properties := object{"level": f.Level.String(), "security-severity": securitySeverity[f.Level]}
 	if f.Category != "" {
-		result["properties"] = object{"category": f.Category}
+		properties["category"] = f.Category
+	}
+	id := fingerprint(f)
+	result := object{
+		"ruleId":    f.Analyzer,
+		"ruleIndex": index,
+		"level":     sarifLevel(rule.All[index], f.Level),
+		"message":   linkedMessage(f),
+		"locations": []object{l.location(f.Pos, f.End)},
+		// GitHub reads no other key than primaryLocationLineHash.
+		"partialFingerprints": object{"rootfix/v1": id, "primaryLocationLineHash": id},
+		"properties":          properties,
 	}
 	var related, fixes []object
 	for i, info := range f.Related {
-		location := s.location(info.Pos, info.End)
+		location := l.location(info.Pos, info.End)
 		location["id"], location["message"] = i+1, message(info.Message)
 		related = append(related, location)
 	}
-	for _, fix := range f.Diagnostic().SuggestedFixes {
-		fixes = append(fixes, object{"description": message(fix.Message), "artifactChanges": s.changes(fix.TextEdits)})
+	for _, fix := range f.Fixes {
+		fixes = append(fixes, object{"description": message(fix.Title), "artifactChanges": l.changes(rewrite.Edits(fix.Change)), "properties": detailsOf(fix)})
 	}
 	if related != nil {
-		result["relatedLocations"] = related
+		result["relatedLocations"], result["codeFlows"] = related, []object{codeFlow(l, f)}
 	}
 	if fixes != nil {
 		result["fixes"] = fixes
@@ -108,58 +115,38 @@ func (s sarif) result(f *scan.Finding) object {
 	return result
 }
 
+// codeFlow lists the related locations, which start at the source, and ends at the finding.
+func codeFlow(l locator, f *scan.Finding) object {
+	steps := slices.Clone(f.Related)
+	if last := steps[len(steps)-1]; last.Pos != f.Pos || last.End != f.End {
+		steps = append(steps, analysis.RelatedInformation{Pos: f.Pos, End: f.End, Message: "the path is used here"})
+	}
+	var locations []object
+	for _, step := range steps {
+		location := l.location(step.Pos, step.End)
+		location["message"] = message(step.Message)
+		locations = append(locations, object{"location": location})
+	}
+	return object{"threadFlows": []object{{"locations": locations}}}
+}
+
+// escapeMessage stops source text from being read as a link or a placeholder.
+var escapeMessage = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
+
+func message(text string) object { return object{"text": escapeMessage.Replace(text)} }
+
+// linkedMessage refers to each related location, since GitHub shows no others.
+func linkedMessage(f *scan.Finding) object {
+	text, separator := escapeMessage.Replace(f.Message()), ". See: "
+	for i, info := range f.Related {
+		text += fmt.Sprintf("%s[%s](%d)", separator, escapeMessage.Replace(info.Message), i+1)
+		separator = "; "
+	}
+	return object{"text": text}
+}
+
 func fingerprint(f *scan.Finding) string {
 	k := f.Key
 	sum := sha256.Sum256([]byte(strings.Join([]string{k.Package, k.Function, k.Analyzer, k.Category, k.Code}, "\x00")))
 	return fmt.Sprintf("%x:%d", sum[:16], f.Occurrence+1)
-}
-
-// changes groups edits, which are in order, by file.
-func (s sarif) changes(edits []analysis.TextEdit) []object {
-	var changes, replacements []object
-	for i, edit := range edits {
-		replacements = append(replacements, object{"deletedRegion": s.region(edit.Pos, edit.End), "insertedContent": object{"text": string(edit.NewText)}})
-		if i == len(edits)-1 || s.Fset.File(edits[i+1].Pos) != s.Fset.File(edit.Pos) {
-			changes = append(changes, object{"artifactLocation": s.artifact(edit.Pos), "replacements": replacements})
-			replacements = nil
-		}
-	}
-	return changes
-}
-
-func (s sarif) location(pos, end token.Pos) object {
-	return object{"physicalLocation": object{"artifactLocation": s.artifact(pos), "region": s.region(pos, end)}}
-}
-
-func (s sarif) artifact(pos token.Pos) object {
-	name := s.Position(pos).Filename
-	rel, err := filepath.Rel(s.base, name)
-	if err != nil || !filepath.IsLocal(rel) {
-		return object{"uri": fileURI(name)}
-	}
-	return object{"uri": (&url.URL{Path: filepath.ToSlash(rel)}).String(), "uriBaseId": sourceRoot}
-}
-
-func fileURI(name string) string {
-	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(name), "/")}).String()
-}
-
-func (s sarif) region(pos, end token.Pos) object {
-	from, to := s.Position(pos), s.Position(cmp.Or(end, pos))
-	source := s.Source(from.Filename)
-	if source == nil {
-		return object{"startLine": from.Line}
-	}
-	startLine, startColumn := lineAndColumn(source, from)
-	endLine, endColumn := lineAndColumn(source, to)
-	return object{"startLine": startLine, "startColumn": startColumn, "endLine": endLine, "endColumn": endColumn}
-}
-
-// lineAndColumn counts columns in UTF-16 code units, without a byte-order mark.
-func lineAndColumn(source []byte, p token.Position) (line, column int) {
-	before := source[p.Offset-(p.Column-1) : p.Offset]
-	if bytes.HasSuffix(before, []byte("\n")) {
-		return p.Line + 1, 1 // go/token puts the end of a file on its last line
-	}
-	return p.Line, 1 + len(utf16.Encode(bytes.Runes(bytes.TrimPrefix(before, []byte("\ufeff")))))
 }

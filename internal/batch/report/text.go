@@ -3,10 +3,12 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"go/token"
 	"io"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -14,6 +16,7 @@ import (
 
 	"github.com/rivo/uniseg"
 
+	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/batch/scan"
 )
 
@@ -27,17 +30,38 @@ type Text struct {
 	Style Style
 }
 
-// Findings writes one line for each finding, and on a terminal the source below it.
+// Findings writes one line for each finding, the highest level first. On a
+// terminal the source follows, and for a high finding the way that the name takes.
 func (t Text) Findings(r *scan.Result) {
-	for _, p := range r.Packages {
-		for _, f := range p.Findings {
-			start := r.Position(f.Pos)
-			fmt.Fprintf(t.Out, "%s: %s %s\n", t.Style.paint(bold, t.position(start)), Printable(f.Message()), t.Style.paint(faint, "("+f.Analyzer+")"))
-			if t.Style.Terminal {
-				t.excerpt(r.Source(start.Filename), start, r.Position(f.End))
+	written := map[string]bool{}
+	for _, f := range ranked(r) {
+		start := r.Position(f.Pos)
+		line := fmt.Sprintf("%s: %s %s", t.Style.paint(bold, t.position(start)), Printable(f.Message()), t.Style.paint(faint, "("+f.Analyzer+")"))
+		if written[line] {
+			continue
+		}
+		written[line] = true
+		fmt.Fprintln(t.Out, line)
+		if !t.Style.Terminal {
+			continue
+		}
+		t.excerpt(r.Source(start.Filename), start, r.Position(f.End))
+		if f.Level == rule.High {
+			for _, step := range f.Related {
+				fmt.Fprintf(t.Out, "    %s\n", t.Style.paint(faint, t.position(r.Position(step.Pos))+": "+Printable(step.Message)))
 			}
 		}
 	}
+}
+
+// ranked returns the findings from high to low, and within a level by package and position.
+func ranked(r *scan.Result) []*scan.Finding {
+	var findings []*scan.Finding
+	for _, p := range r.Packages {
+		findings = append(findings, p.Findings...)
+	}
+	slices.SortStableFunc(findings, func(a, b *scan.Finding) int { return cmp.Compare(b.Level, a.Level) })
+	return findings
 }
 
 // excerpt writes the line at start, with carets under the range.

@@ -15,6 +15,7 @@ type sieve struct {
 	unit *load.Unit
 
 	code        codeIndex
+	entries     *baseline.Matcher
 	occurrences map[baseline.Key]int
 	identified  map[*check.Finding]*Finding
 }
@@ -22,7 +23,8 @@ type sieve struct {
 func newSieve(cfg *Config, fset *token.FileSet, unit *load.Unit) *sieve {
 	return &sieve{
 		cfg: cfg, fset: fset, unit: unit,
-		code:        codeIndex{files: unit.Syntax},
+		code:        codeIndex{files: unit.Syntax, info: unit.Info},
+		entries:     cfg.Baseline.Matcher(),
 		occurrences: map[baseline.Key]int{},
 		identified:  map[*check.Finding]*Finding{},
 	}
@@ -30,7 +32,7 @@ func newSieve(cfg *Config, fset *token.FileSet, unit *load.Unit) *sieve {
 
 func (s *sieve) identify(f *check.Finding) *Finding {
 	if s.identified[f] == nil {
-		key := baseline.Key{Package: s.unit.Path, Function: f.Function, Analyzer: f.Analyzer, Category: f.Category, Code: s.code.at(f.Pos)}
+		key := baseline.Key{Package: s.unit.Path, Function: f.Function, Analyzer: f.Analyzer, Category: f.Category, Code: s.code.at(f.Pos, f.End)}
 		s.identified[f] = &Finding{Finding: f, Key: key, Occurrence: s.occurrences[key]}
 		s.occurrences[key]++
 	}
@@ -40,5 +42,5 @@ func (s *sieve) identify(f *check.Finding) *Finding {
 // inBaseline must be called once for each finding, in source order.
 func (s *sieve) inBaseline(f *check.Finding) bool {
 	found := s.identify(f)
-	return f.Category != check.CategoryInternal && s.cfg.Baseline != nil && found.Occurrence < s.cfg.Baseline.Count(found.Key)
+	return f.Category != check.CategoryInternal && s.entries.Take(found.Key)
 }

@@ -26,6 +26,23 @@ func byPackage(t *testing.T, stream string) map[string]any {
 	}
 }
 
+// dropAdditions removes the fields that go vet lacks from decoded JSON.
+func dropAdditions(value any) {
+	switch value := value.(type) {
+	case []any:
+		for _, each := range value {
+			dropAdditions(each)
+		}
+	case map[string]any:
+		for _, name := range []string{"level", "strategy", "unit", "remains", "not_root", "needs_go"} {
+			delete(value, name)
+		}
+		for _, each := range value {
+			dropAdditions(each)
+		}
+	}
+}
+
 // Under go vet every dependency is analysed in full, and here only in part.
 // So each package is also checked alone, with the others as dependencies:
 // twice, since the second run takes their facts from the cache.
@@ -45,6 +62,7 @@ func TestFindingsAndFixesEqualThoseUnderGoVet(t *testing.T) {
 	}
 	compare := func(pattern string, want map[string]any) {
 		got := byPackage(t, rootfix(t, exitFindings, dir, "-format=json", enable, pattern).stdout)
+		dropAdditions(got)
 		if !reflect.DeepEqual(got, want) {
 			got, _ := json.MarshalIndent(got, "", " ")
 			want, _ := json.MarshalIndent(want, "", " ")
@@ -138,7 +156,10 @@ func TestSARIF(t *testing.T) {
 		_, code, _ := at.Region.split(files[at.ArtifactLocation.URI])
 		_, origin, _ := built.Region.split(files[built.ArtifactLocation.URI])
 		got = append(got, strings.Join([]string{r.RuleID, r.Level, at.ArtifactLocation.URI, code, origin}, " | "))
-		fingerprints = append(fingerprints, r.PartialFingerprints["rootfix/v1"])
+		fingerprints = append(fingerprints, r.PartialFingerprints["primaryLocationLineHash"])
+		if released := r.PartialFingerprints["rootfix/v1"]; released != r.PartialFingerprints["primaryLocationLineHash"] {
+			t.Errorf("the fingerprint under rootfix/v1 is %q", released)
+		}
 
 		// Each fix, applied by itself as a SARIF viewer would, removes findings.
 		fixed := maps.Clone(files)
@@ -167,7 +188,7 @@ func TestSARIF(t *testing.T) {
 		t.Errorf("fingerprints repeat: %v", fingerprints)
 	}
 	for i, r := range sarifOf(t, store.with(replacing("\nfunc ", "\n\n// moved\nfunc ")).create(t)) {
-		if r.PartialFingerprints["rootfix/v1"] != fingerprints[i] {
+		if r.PartialFingerprints["primaryLocationLineHash"] != fingerprints[i] {
 			t.Errorf("the fingerprint of result %d changed when its line and checkout moved", i)
 		}
 	}

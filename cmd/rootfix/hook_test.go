@@ -5,6 +5,7 @@ package main
 import (
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -12,9 +13,23 @@ import (
 
 func TestPreCommitHookOfTheManual(t *testing.T) {
 	t.Parallel()
+	for name, folder := range map[string]string{"at the top": ".", "in a subfolder": "services/my störe"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			testPreCommitHook(t, folder)
+		})
+	}
+}
+
+func testPreCommitHook(t *testing.T, folder string) {
 	_, hook, _ := strings.Cut(readFile(t, "../../docs/ci.md"), "```sh\n#!")
 	hook, _, _ = strings.Cut(hook, "```")
-	dir := readArchive(t, "testdata/store.txtar").create(t)
+	// rootfix fails in the first two modules, so the hook must pass them by.
+	files := tree{"tools/go.mod": "module tools\n", "testdata/go.mod": "module broken\n", "testdata/a.go": "not Go"}
+	for name, content := range readArchive(t, "testdata/store.txtar") {
+		files[path.Join(folder, name)] = content
+	}
+	dir := files.create(t)
 	mustRun(t, dir, "git", "init", "-q")
 	if err := os.MkdirAll(filepath.Join(dir, ".git/hooks"), 0o777); err != nil {
 		t.Fatal(err)
@@ -30,7 +45,7 @@ func TestPreCommitHookOfTheManual(t *testing.T) {
 	}
 
 	mustRun(t, dir, "git", "add", ".")
-	rootfix(t, exitClean, dir, "-fix")
+	rootfix(t, exitClean, filepath.Join(dir, folder), "-fix")
 	if out, err := commit(); err == nil || !strings.Contains(out, "(rootwrite)") {
 		t.Errorf("findings are staged, yet: %v\n%s", err, out)
 	}

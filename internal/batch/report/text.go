@@ -66,7 +66,7 @@ func ranked(r *scan.Result) []*scan.Finding {
 
 // excerpt writes the line at start, with carets under the range.
 func (t Text) excerpt(source []byte, start, end token.Position) {
-	if start.Offset > len(source) {
+	if start.Offset >= len(source) {
 		return
 	}
 	line, _, _ := bytes.Cut(source[start.Offset-(start.Column-1):], []byte("\n"))

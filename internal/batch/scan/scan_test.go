@@ -136,7 +136,10 @@ func TestCacheChangesOnlyTheWork(t *testing.T) {
 		{"an empty cache", func() {}, 4, true},
 		{"no edit", func() {}, 0, false},
 		{"an edit in a body", func() { m.edit("base/base.go", "return 1", "return 2") }, 1, false},
-		{"edits at both ends", func() { m.edit("base/base.go", "return 2", "return 3"); m.edit("top/top.go", "func Save", "\nfunc Save") }, 3, true},
+		{"edits at both ends", func() {
+			m.edit("base/base.go", "return 2", "return 3")
+			m.edit("top/top.go", "func Save", "\nfunc Save")
+		}, 3, true},
 		{"a new test file", func() { m.edit("lone/lone_test.go", "", "package lone\n") }, 1, false},
 		{"wanting the changes", func() { cfg.NoChanges = false }, 2, false},
 		{"a protected file", func() {

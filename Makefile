@@ -7,7 +7,7 @@ CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/rootfix
 # VS Code takes a module version that -buildvcs stamps for that of an old gopls.
 BUILD := -buildvcs=false -ldflags=-X=github.com/rootfix/rootfix/internal/version.stamp=$(VERSION)
 
-.PHONY: demo build install golangci-lint dist test test-editors test-golangci test-install screenshot bench corpus
+.PHONY: demo build install golangci-lint dist test test-editors test-frameworks test-golangci test-install screenshot bench corpus
 
 # rootfix exits 1 when it has a diff to show.
 demo:
@@ -35,6 +35,9 @@ test:
 test-editors: build
 	editors/driver/install.sh "$(CACHE)"
 	PATH="$(CURDIR)/bin:$(CACHE)/editors/bin:$$PATH" go test -count=1 -timeout=20m -tags=editors ./editors -tools="$(CACHE)" $(TESTFLAGS)
+
+test-frameworks:
+	go test -C internal/testtools/frameworks -count=1 -timeout=20m .
 
 test-golangci:
 	go test -C golangci/host -count=1 -timeout=20m ./...

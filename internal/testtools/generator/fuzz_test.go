@@ -94,7 +94,9 @@ func seedSources(t testing.TB) []string {
 	for seed := range uint64(40) {
 		if m, _ := load(t, seed); m.Files["a.go"] != "" {
 			_, functions, _ := strings.Cut(m.Files["a.go"], "\nfunc ")
-			sources = append(sources, analyzertest.Complete("func "+functions+shared, nil))
+			_, shared, _ := strings.Cut(m.Files["shared.go"], "\n)\n")
+			m.Add("one.go", "func "+functions+shared)
+			sources = append(sources, m.Files["one.go"])
 		}
 	}
 	return sources

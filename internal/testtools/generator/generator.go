@@ -1,6 +1,6 @@
 // Package generator writes packages that combine sinks, path forms, error
 // handling and control flow at random, to test the fixes on code that nobody
-// thought of. The packages are for type-checking, not for running.
+// thought of. Each is a probe fixture, to be run before and after.
 package generator
 
 import (
@@ -11,34 +11,49 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rootfix/rootfix/internal/testtools/analyzertest"
+	"github.com/rootfix/rootfix/internal/testtools/probe"
+	"github.com/rootfix/rootfix/internal/testtools/probe/sandbox"
 )
 
-// A Module is well-typed and gofmt-clean.
-type Module struct {
-	Files analyzertest.Files
-	// Functions names the functions that have a finding, as findings name them.
-	Functions []string
+// run calls each function twice, to take both sides of its branches.
+const run = `
+func Run(dir, name string) {
+	for _, n := range []int{1, 2} {
+		reset()
+		CALLS
+		note(count, len(errs))
+	}
 }
+`
 
-// Generate returns the module for a seed.
-func Generate(seed uint64) (Module, error) {
-	g := generator{Rand: rand.New(rand.NewPCG(seed, 0))}
-	m := Module{Files: analyzertest.Files{"shared.go": shared}}
-	for range 1 + g.IntN(3) {
-		name, source := g.function(fmt.Sprintf("F%d", len(m.Functions)))
-		m.Functions = append(m.Functions, name)
-		m.Files[pick(&g, []string{"a.go", "b.go"})] += source
+// Generate returns the fixture for a seed. It is well-typed and gofmt-clean.
+func Generate(seed uint64) (*probe.Fixture, error) {
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0))}
+	sources := map[string]string{}
+	var calls []string
+	for i := range 1 + g.IntN(3) {
+		call, source := g.function(fmt.Sprintf("F%d", i))
+		calls = append(calls, call)
+		sources[pick(g, []string{"a.go", "b.go"})] += source
 	}
-	for name, source := range m.Files {
-		formatted, err := format.Source([]byte(analyzertest.Complete(source, nil)))
+	sources["shared.go"] = sharedBy(sources["a.go"] + sources["b.go"])
+	sources["run.go"] = strings.Replace(run, "CALLS", strings.Join(calls, "\n"), 1)
+
+	b := pick(g, boundaries)
+	between := strings.NewReplacer("DIRS", b.dirs, "SLASHES", b.slashes)
+	f := probe.NewFixture(fmt.Sprint("seed ", seed))
+	// Nothing says what a finding that stays is about, so it excuses any escape.
+	f.Suite.Inner, f.Open = b.dir, sandbox.Attacks
+	for name, source := range sources {
+		f.Add(name, between.Replace(source))
+		formatted, err := format.Source([]byte(f.Files[name]))
 		if err != nil {
-			return m, fmt.Errorf("%w\n%s", err, source)
+			return nil, fmt.Errorf("%w\n%s", err, f.Files[name])
 		}
-		m.Files[name] = string(formatted)
+		f.Files[name] = string(formatted)
 	}
-	m.Files = m.Files.WithGo(pick(&g, []string{"1.23", "1.24", "1.25", "1.25", "1.26"}))
-	return m, nil
+	f.Files = f.Files.WithGo(pick(g, []string{"1.23", "1.24", "1.25", "1.25", "1.26"}))
+	return f, nil
 }
 
 type generator struct {
@@ -49,12 +64,13 @@ type generator struct {
 
 func pick[T any](g *generator, choices []T) T { return choices[g.IntN(len(choices))] }
 
-func (g *generator) function(name string) (qualified, source string) {
-	const parameters = "(dir, backup, name string, parts []string, n int, mode os.FileMode)"
-	head := name + "[T any]" + parameters
+func (g *generator) function(name string) (call, source string) {
+	const parameters = "(dir, backup, user, name string, parts []string, n int, mode os.FileMode)"
+	const arguments = `(dir, dir, "ann", name, []string{name}, n, 0o750)`
+	head, call := name+"[T any]"+parameters, name+"[int]"+arguments
 	g.roots = []string{"dir", "dir", "backup"}
 	if g.IntN(2) == 0 {
-		head, name = "(s *Store[T]) "+name+parameters, "Store."+name
+		head, call = "(s *Store[T]) "+name+parameters, "(&Store[int]{dir})."+name+arguments
 		g.roots = []string{"s.baseDir", "s.baseDir", "dir"}
 	}
 	sig := pick(g, signatures)
@@ -65,7 +81,10 @@ func (g *generator) function(name string) (qualified, source string) {
 	if sig.end != "" {
 		body = append(body, sig.end)
 	}
-	return name, fmt.Sprintf("\nfunc %s %s {\n%s\n}\n", head, sig.results, strings.Join(body, "\n"))
+	if sig.results != "" {
+		call = "note(" + call + ")"
+	}
+	return call, fmt.Sprintf("\nfunc %s %s {\n%s\n}\n", head, sig.results, strings.Join(body, "\n"))
 }
 
 // site returns one path and one or two calls on it. The path may be built

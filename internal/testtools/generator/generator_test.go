@@ -1,6 +1,7 @@
 package generator
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"go/format"
@@ -14,6 +15,7 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 	"github.com/rootfix/rootfix/internal/testtools/analyzertest"
+	"github.com/rootfix/rootfix/internal/testtools/probe"
 )
 
 var (
@@ -21,7 +23,7 @@ var (
 	seeds     = flag.Uint64("seeds", 20, "how many modules to generate")
 )
 
-func load(t testing.TB, seed uint64) (Module, *analyzertest.Program) {
+func load(t testing.TB, seed uint64) (*probe.Fixture, *analyzertest.Program) {
 	t.Helper()
 	m, err := Generate(seed)
 	if err != nil {
@@ -47,42 +49,63 @@ func TestSeedsAreStableAndDistinct(t *testing.T) {
 }
 
 func TestFixes(t *testing.T) {
+	trials := make([]probe.Trial, *seeds)
 	var found, fixed atomic.Int64
-	t.Run("seed", func(t *testing.T) {
-		for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
+	t.Run("static", func(t *testing.T) {
+		for i := range trials {
+			seed := *firstSeed + uint64(i)
+			m, _ := load(t, seed)
+			trials[i].Fixture = m
 			t.Run(fmt.Sprint(seed), func(t *testing.T) {
 				t.Parallel()
-				m, p := load(t, seed)
-				for _, cfg := range analyzertest.Configs() {
-					if _, err := p.Verify(cfg); err != nil {
-						t.Fatalf("%s: %v\noriginal:\n%s", analyzertest.ConfigName(cfg), err, withoutShared(m.Files))
-					}
-				}
-				findings := checkLayout(t, m)
-				for _, function := range m.Functions {
-					if !slices.ContainsFunc(findings, func(f *check.Finding) bool { return f.Function == function }) {
-						t.Errorf("no finding in %s\n%s", function, withoutShared(m.Files))
-					}
-				}
-				for _, f := range findings {
+				trials[i].Variants = variants(t, m)
+				for _, f := range checkLayout(t, m) {
 					found.Add(1)
 					if analyzertest.HasRewrite(f) {
 						fixed.Add(1)
 					} else {
-						t.Log(p.Describe(f))
+						t.Log(f.Message())
 					}
 				}
 			})
 		}
 	})
-	// Offering no fix would keep every promise.
-	if found.Load() >= 100 && fixed.Load()*10 < found.Load()*9 {
-		t.Errorf("%d of %d findings have a fix, want 90%%", fixed.Load(), found.Load())
+	problems, err := probe.Run(t.Context(), t.TempDir(), trials)
+	if err != nil {
+		t.Fatal(err)
+	}
+	proved := 0
+	for i, trial := range trials {
+		if err := problems[i]; err != nil && !errors.Is(err, probe.ErrProvesNothing) {
+			t.Errorf("%s: %v\noriginal:\n%s", trial.Fixture.Name, err, functionsOf(trial.Fixture))
+		} else if err == nil && slices.ContainsFunc(trial.Variants, func(v probe.Variant) bool { return len(v.Open) == 0 }) {
+			proved++
+		}
+	}
+	// Offering no fix would keep every promise. A few seeds are too few for a rate.
+	t.Logf("%d of %d findings have a fix; %d of %d modules escape before and have no finding after", fixed.Load(), found.Load(), proved, len(trials))
+	if fixed.Load() == 0 || len(trials) >= 20 && (fixed.Load()*10 < found.Load()*9 || proved*2 < len(trials)) {
+		t.Error("want a fix for 90% of the findings, and half of the modules proved")
 	}
 }
 
+// variants checks the static promises in every configuration. It returns the
+// results with the default analyzers, to be run.
+func variants(t *testing.T, m *probe.Fixture) (all []probe.Variant) {
+	for _, cfg := range analyzertest.Configs() {
+		v, err := m.Fixed(m.Files, cfg)
+		if err != nil {
+			t.Fatalf("%s: %v\noriginal:\n%s", v.Title, err, functionsOf(m))
+		}
+		if cfg.Analyzers != nil {
+			all = probe.AddVariant(all, v)
+		}
+	}
+	return all
+}
+
 // checkLayout requires the fixed code to be gofmt-clean, and the same with CRLF line ends.
-func checkLayout(t *testing.T, m Module) []*check.Finding {
+func checkLayout(t *testing.T, m *probe.Fixture) []*check.Finding {
 	fix := func(files analyzertest.Files) ([]*check.Finding, analyzertest.Files) {
 		p, err := analyzertest.Load(files)
 		if err != nil {
@@ -118,9 +141,9 @@ func withCRLF(files analyzertest.Files) analyzertest.Files {
 	return converted
 }
 
-func withoutShared(files analyzertest.Files) analyzertest.Files {
-	files = maps.Clone(files)
-	delete(files, "shared.go")
+func functionsOf(m *probe.Fixture) analyzertest.Files {
+	files := maps.Clone(m.Files)
+	maps.DeleteFunc(files, func(name, _ string) bool { return name != "a.go" && name != "b.go" && name != "go.mod" })
 	return files
 }
 

@@ -6,11 +6,15 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"go/ast"
+	"go/parser"
+	"go/token"
 	"maps"
 	"os"
 	"os/exec"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -25,14 +29,37 @@ const (
 	overlaid = "programs"
 )
 
-// programName is the same for modules with the same code.
+// programName is the same for modules with the same declarations in each package, whatever
+// their files, order and comments. Most hosts' fixes differ in no more, and are run only once.
 func programName(files analyzertest.Files) string {
-	return fmt.Sprintf("p%.8x", sha256.Sum256([]byte(code(files).String())))
+	var decls []string
+	for name, source := range code(files) {
+		fset := token.NewFileSet()
+		file, err := parser.ParseFile(fset, name, source, parser.SkipObjectResolution)
+		if err != nil || strings.Contains(source, "//go:") {
+			decls = append(decls, name+source)
+			continue
+		}
+		for _, decl := range file.Decls {
+			if gen, ok := decl.(*ast.GenDecl); !ok || gen.Tok != token.IMPORT {
+				decls = append(decls, path.Dir(name)+" "+backendTag.ReplaceAllString(source[decl.Pos()-file.FileStart:decl.End()-file.FileStart], ""))
+			}
+		}
+	}
+	slices.Sort(decls)
+	return fmt.Sprintf("p%.8x", sha256.Sum256([]byte(strings.Join(decls, "\n"))))
 }
 
+// backendTag is the marker of support code, which says why a backend was chosen.
+var backendTag = regexp.MustCompile("`rootfix:.*`")
+
 // build links the programs into one binary in the folder temp. The working
-// directory must be this package's, as it is in a test.
-func build(ctx context.Context, temp string, programs []analyzertest.Files) (string, error) {
+// directory must be in this module, as it is in a test.
+func build(ctx context.Context, temp string, programs []analyzertest.Files, flags ...string) (string, error) {
+	home, err := exec.CommandContext(ctx, "go", "list", "-find", "-f={{.Dir}}", thisPackage).Output()
+	if err != nil {
+		return "", fmt.Errorf("finding %s: %w", thisPackage, err)
+	}
 	root, err := os.OpenRoot(temp)
 	if err != nil {
 		return "", err
@@ -54,8 +81,9 @@ func build(ctx context.Context, temp string, programs []analyzertest.Files) (str
 		return "", err
 	}
 	binary := filepath.Join(temp, "probe.exe")
-	cmd := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-gcflags=-N -l -dwarf=false", "-ldflags=-s -w",
-		"-overlay", filepath.Join(temp, "overlay.json"), "-o", binary, "./"+overlaid)
+	args := append([]string{"build", "-buildvcs=false", "-gcflags=" + path.Join(thisPackage, overlaid) + "/...=-N -l -dwarf=false", "-ldflags=-s -w"}, flags...)
+	cmd := exec.CommandContext(ctx, "go", append(args, "-overlay", filepath.Join(temp, "overlay.json"), "-o", binary, "./"+overlaid)...)
+	cmd.Dir = strings.TrimSpace(string(home))
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("go build: %w\n%s", err, out)
 	}
@@ -68,10 +96,13 @@ func sources(programs []analyzertest.Files) analyzertest.Files {
 	names := map[string]bool{}
 	for _, program := range programs {
 		name := programName(program)
+		if names[name] {
+			continue
+		}
 		names[name] = true
 		imports := strings.NewReplacer(
 			`"`+analyzertest.DefaultModule+`/trace"`, `"`+thisPackage+`/trace"`,
-			`"`+analyzertest.DefaultModule, `"`+path.Join(thisPackage, overlaid, name))
+			analyzertest.DefaultModule, path.Join(thisPackage, overlaid, name))
 		for file, source := range code(program) {
 			files[path.Join(name, file)] = imports.Replace(source)
 		}
@@ -100,6 +131,7 @@ func execute(ctx context.Context, binary, temp string, jobs []sandbox.Job) ([]sa
 	}
 	cmd := exec.CommandContext(ctx, binary)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = dir, &stdin, &stdout, &stderr
+	cmd.Env = append(os.Environ(), "TMPDIR="+dir, "GORACE=atexit_sleep_ms=0")
 	if err := cmd.Run(); err != nil {
 		return nil, fmt.Errorf("running the programs: %w\n%s", err, &stderr)
 	}

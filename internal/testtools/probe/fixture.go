@@ -4,9 +4,11 @@
 package probe
 
 import (
+	"errors"
 	"fmt"
 	"go/scanner"
 	"go/token"
+	"io/fs"
 	"maps"
 	"path"
 	"regexp"
@@ -26,22 +28,20 @@ type Fixture struct {
 
 	// Analyzer, if set, is switched on and must report something.
 	Analyzer string
-	// Root is the Go version from which every finding must get the os.Root
-	// fix, or Optional or Never.
-	Root string
-	// Resolve is Always, Optional or Never.
-	Resolve string
-	// Disclosed names a kind of root, such as "unclean root", for which the
-	// docs tell users that the results differ. The files must still be the same.
-	Disclosed string
+	// Pins holds the fixes that the findings must get.
+	Pins Pins
+	// Stays holds part of the reason for each finding that the fixes leave.
+	Stays []string
+	// Open lists the attacks that may still work after a fix that leaves its finding.
+	Open []sandbox.Attack
+	// Meant lists the attacks that are honest use here, and so must keep working.
+	Meant []sandbox.Attack
+	// Disclosed names scenarios, such as "unclean root", for which the docs
+	// tell users that the results differ. The files must still be the same.
+	Disclosed []string
+	// Race also runs the fixture under the race detector.
+	Race bool
 }
-
-// Whether a strategy must fix a fixture's findings.
-const (
-	Always   = "always"
-	Optional = "optional"
-	Never    = "never"
-)
 
 // TraceSource is the fixtures' view of package trace, which tells the analyzers nothing.
 const TraceSource = `package trace
@@ -52,8 +52,13 @@ var (
 )
 `
 
+// NewFixture returns a fixture that has no code yet.
+func NewFixture(name string) *Fixture {
+	return &Fixture{Name: name, Files: analyzertest.Files{"trace/trace.go": TraceSource}, Pins: Pins{}}
+}
+
 // ParseFixtures reads a txtar archive. A file named NAME.go is a fixture, and
-// files named NAME/... are added to it.
+// files named NAME/... or */... are added to it.
 func ParseFixtures(archive string) ([]*Fixture, error) {
 	files := analyzertest.Parse(archive)
 	var fixtures []*Fixture
@@ -61,15 +66,15 @@ func ParseFixtures(archive string) ([]*Fixture, error) {
 		if strings.Contains(top, "/") {
 			continue
 		}
-		f := &Fixture{Name: strings.TrimSuffix(top, ".go"), Files: analyzertest.Files{"trace/trace.go": TraceSource}}
-		settings, source, _ := strings.Cut(files[top], "\n")
-		if err := f.configure(settings); err != nil {
+		f := NewFixture(strings.TrimSuffix(top, ".go"))
+		source, err := f.configure(files[top])
+		if err != nil {
 			return nil, fmt.Errorf("%s: %w", top, err)
 		}
-		f.add("run.go", source)
+		f.Add("run.go", source)
 		for name, source := range files {
-			if name, ok := strings.CutPrefix(name, f.Name+"/"); ok {
-				f.add(name, source)
+			if owner, name, ok := strings.Cut(name, "/"); ok && (owner == f.Name || owner == "*") {
+				f.Add(name, source)
 			}
 		}
 		fixtures = append(fixtures, f)
@@ -77,39 +82,78 @@ func ParseFixtures(archive string) ([]*Fixture, error) {
 	return fixtures, nil
 }
 
-func (f *Fixture) configure(line string) error {
+// configure reads the lines at the top of a fixture, and returns the rest.
+func (f *Fixture) configure(text string) (string, error) {
+	line, source, _ := strings.Cut(text, "\n")
 	settings, ok := strings.CutPrefix(line, "//probe ")
 	if !ok {
-		return fmt.Errorf("the first line must start with //probe")
+		return "", errors.New("the first line must start with //probe")
 	}
 	for setting := range strings.FieldsSeq(settings) {
-		switch key, value, _ := strings.Cut(setting, "="); {
-		case key == "root" && slices.Contains([]string{"1.24", "1.25", Optional, Never}, value):
-			f.Root = value
-		case key == "resolve" && slices.Contains([]string{Always, Optional, Never}, value):
-			f.Resolve = value
-		case key == "analyzer" && slices.Contains(rule.Names(), value):
-			f.Analyzer = value
-		case key == "disclosed" && value != "":
-			f.Disclosed = strings.ReplaceAll(value, "-", " ")
-		case setting == "entries":
-			f.Suite.Entries = true
-		case setting == "self":
-			f.Suite.Self = true
-		default:
-			return fmt.Errorf("unknown setting %q", setting)
+		if !f.set(setting) {
+			return "", fmt.Errorf("unknown setting %q", setting)
 		}
 	}
-	if !f.Suite.Entries && (f.Root == "" || f.Resolve == "") {
-		return fmt.Errorf("state both root= and resolve=")
+	if f.Pins[mainSetup] == "" {
+		return "", errors.New("state the outcome with fix=")
 	}
-	return nil
+	for strings.HasPrefix(source, "//stays ") {
+		line, source, _ = strings.Cut(source, "\n")
+		f.Stays = append(f.Stays, strings.TrimPrefix(line, "//stays "))
+	}
+	return source, nil
 }
 
-func (f *Fixture) add(name, source string) {
-	source = analyzertest.Complete(source, map[string]string{"trace": path.Join(analyzertest.DefaultModule, "trace")})
+func (f *Fixture) set(setting string) (ok bool) {
+	ok = true
+	switch key, value, _ := strings.Cut(setting, "="); {
+	case slices.ContainsFunc(setups, func(s setup) bool { return s.name == key }):
+		f.Pins[key] = value
+	case key == "in":
+		f.Suite.Inner, ok = value, fs.ValidPath(value)
+	case key == "analyzer":
+		f.Analyzer, ok = value, slices.Contains(rule.Names(), value)
+	case key == "open":
+		f.Open, ok = parseAttacks(value)
+	case key == "meant":
+		f.Meant, ok = parseAttacks(value)
+	case key == "disclosed":
+		f.Disclosed, ok = strings.Split(strings.ReplaceAll(value, "-", " "), ","), value != ""
+	case setting == "entries":
+		f.Suite.Entries = true
+	case setting == "absolute":
+		f.Suite.Absolute = true
+	case setting == "rootless":
+		f.Suite.Rootless = true
+	case setting == "race":
+		f.Race = true
+	default:
+		ok = false
+	}
+	return ok
+}
+
+func parseAttacks(list string) (parsed []sandbox.Attack, ok bool) {
+	for word := range strings.SplitSeq(list, ",") {
+		if !slices.Contains(sandbox.Attacks, sandbox.Attack(word)) {
+			return nil, false
+		}
+		parsed = append(parsed, sandbox.Attack(word))
+	}
+	return parsed, true
+}
+
+var moreImports = map[string]string{
+	"trace": path.Join(analyzertest.DefaultModule, "trace"),
+	"json":  "encoding/json", "slices": "slices", "sort": "sort", "template": "text/template", "url": "net/url", "bufio": "bufio", "runtime": "runtime",
+}
+
+// Add adds a file, which may lack its package clause and imports.
+func (f *Fixture) Add(name, source string) {
+	source = analyzertest.Complete(source, moreImports)
 	f.Files[name] = source
 	f.Suite.Concatenates = f.Suite.Concatenates || spellsSeparator(source)
+	f.Suite.Window = f.Suite.Window || strings.Contains(source, "trace.Window")
 }
 
 var importBlock = regexp.MustCompile(`(?ms)^import (\(.*?\)|[^\n]*)`)

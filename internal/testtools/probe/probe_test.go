@@ -4,9 +4,11 @@ import (
 	"flag"
 	"os"
 	"regexp"
+	"runtime"
 	"strings"
-	"sync"
 	"testing"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/rootfix/rootfix/internal/testtools/analyzertest"
 )
@@ -41,9 +43,13 @@ func TestFixes(t *testing.T) {
 	}
 
 	static := make([]error, len(trials))
-	var fixers sync.WaitGroup
+	var fixers errgroup.Group
+	fixers.SetLimit(runtime.GOMAXPROCS(0))
 	for i := range trials {
-		fixers.Go(func() { trials[i].Variants, static[i] = trials[i].Fixture.Variants() })
+		fixers.Go(func() error {
+			trials[i].Variants, static[i] = trials[i].Fixture.Variants()
+			return nil
+		})
 	}
 	fixers.Wait()
 	observed, err := Run(t.Context(), t.TempDir(), trials)

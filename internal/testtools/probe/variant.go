@@ -3,97 +3,104 @@ package probe
 import (
 	"errors"
 	"fmt"
-	"go/version"
 	"slices"
+	"strings"
 
 	"github.com/rootfix/rootfix/internal/analysis/check"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 	"github.com/rootfix/rootfix/internal/testtools/analyzertest"
+	"github.com/rootfix/rootfix/internal/testtools/probe/sandbox"
 )
 
 // A Variant is a fixture after one run of the fixes.
 type Variant struct {
 	Title string
 	Files analyzertest.Files
-	// Complete means that every finding was fixed, so nothing may escape.
-	Complete bool
-	// Rooted means that every fix uses os.Root, so no race may escape either.
+	// Open lists the attacks that may still work, because a finding is left for them.
+	Open []sandbox.Attack
+	// Rooted means that every finding went by os.Root, so no racer may escape either.
 	Rooted bool
-}
 
-// A setup is a module's Go version and a host's choices.
-type setup struct {
-	goVersion string
-	strategy  rewrite.Strategy
-	host      rewrite.Host
-}
-
-var setups = []setup{
-	{"1.25", rewrite.Root, rewrite.Batch},
-	{"1.25", rewrite.Resolve, rewrite.Batch},
-	{"1.25", rewrite.Auto, rewrite.Batch},
-	{"1.25", rewrite.Auto, rewrite.SingleFile},
-	{"1.25", rewrite.Auto, rewrite.Editor},
-	{"1.24", rewrite.Root, rewrite.Batch},
-	{"1.24", rewrite.Auto, rewrite.Batch},
-	{"1.23", rewrite.Root, rewrite.Batch},
-	{"1.23", rewrite.Auto, rewrite.Batch},
+	outcome string
+	reasons []string // of the findings that are left
 }
 
 // Variants fixes f in each setup and returns the distinct results. The error
-// lists fixes that are missing, unwanted or break a static promise.
+// lists fixes that break a static promise or are not the pinned ones.
 func (f *Fixture) Variants() ([]Variant, error) {
 	var variants []Variant
 	var errs []error
+	var reasons []string
+	got := Pins{}
 	for _, s := range setups {
-		v, err := f.variant(s)
-		if err != nil && !slices.ContainsFunc(errs, func(old error) bool { return errors.Unwrap(old).Error() == err.Error() }) {
-			errs = append(errs, fmt.Errorf("%s: %w", v.Title, err))
+		cfg := check.Config{Analyzers: rule.Defaults(), Strategy: s.strategy, Host: s.host}
+		if f.Analyzer != "" && !rule.IsDefault(f.Analyzer) {
+			cfg.Analyzers = append(cfg.Analyzers, f.Analyzer)
 		}
-		if v.Files != nil && !slices.ContainsFunc(variants, func(old Variant) bool { return programName(old.Files) == programName(v.Files) }) {
-			variants = append(variants, v)
+		v, err := f.Fixed(f.Files.WithGo(s.goVersion), cfg)
+		if err == errTooNew && s.name != mainSetup {
+			continue
+		} else if err != nil {
+			// One fault tends to show in every setup.
+			if errs == nil {
+				errs = append(errs, fmt.Errorf("%s: %w", s.name, err))
+			}
+			continue
 		}
+		v.Title, got[s.name] = s.name, v.outcome
+		if s.name == mainSetup {
+			reasons = v.reasons
+		}
+		variants = AddVariant(variants, v)
 	}
-	return variants, errors.Join(errs...)
+	if errs != nil {
+		return variants, errs[0]
+	}
+	if got.String() != f.Pins.String() {
+		errs = append(errs, fmt.Errorf("the outcome is %q, not %q", got, f.Pins))
+	}
+	return variants, errors.Join(append(errs, f.checkReasons(reasons))...)
 }
 
-// variant leaves Files nil if nothing was fixed.
-func (f *Fixture) variant(s setup) (Variant, error) {
-	cfg := check.Config{Analyzers: rule.Defaults(), Strategy: s.strategy, Host: s.host}
-	if f.Analyzer != "" && !rule.IsDefault(f.Analyzer) {
-		cfg.Analyzers = append(cfg.Analyzers, f.Analyzer)
+// AddVariant adds v, unless there is nothing to learn from running it. Of two
+// variants with the same code it keeps one, and holds it to the claims of both.
+func AddVariant(variants []Variant, v Variant) []Variant {
+	if v.outcome == noFix {
+		return variants
 	}
-	v := Variant{Title: "go" + s.goVersion + "," + analyzertest.ConfigName(cfg), Complete: true, Rooted: true}
-	p, err := analyzertest.Load(f.Files.WithGo(s.goVersion))
+	name := programName(v.Files)
+	i := slices.IndexFunc(variants, func(old Variant) bool { return programName(old.Files) == name })
+	if i < 0 {
+		return append(variants, v)
+	}
+	old := &variants[i]
+	old.Rooted = old.Rooted || v.Rooted
+	old.Open = slices.DeleteFunc(slices.Clone(old.Open), func(a sandbox.Attack) bool { return !slices.Contains(v.Open, a) })
+	return variants
+}
+
+var errTooNew = errors.New("the fixture itself needs a newer Go")
+
+// Fixed checks the static promises on a copy of f's files, and applies the fixes as the host would.
+func (f *Fixture) Fixed(files analyzertest.Files, cfg check.Config) (Variant, error) {
+	v := Variant{Title: analyzertest.ConfigName(cfg)}
+	p, err := analyzertest.Load(files)
 	if err != nil {
 		return v, err
+	}
+	if p.TooNew() != nil {
+		return v, errTooNew
 	}
 	findings, err := p.Verify(cfg)
 	if err != nil {
 		return v, err
 	}
-	if !slices.ContainsFunc(findings, func(found *check.Finding) bool { return f.Analyzer == "" || found.Analyzer == f.Analyzer }) {
-		return v, fmt.Errorf("the expected finding is missing; got:\n%s", p.Describe(findings...))
+	if f.Analyzer != "" && !slices.ContainsFunc(findings, func(found *check.Finding) bool { return found.Analyzer == f.Analyzer }) {
+		return v, fmt.Errorf("%s reports nothing; got:\n%s", f.Analyzer, p.Describe(findings...))
 	}
-	var unexpected error
-	for _, found := range findings {
-		var got rewrite.Strategy
-		if analyzertest.HasRewrite(found) {
-			got = found.Fixes[0].Strategy
-		}
-		v.Complete = v.Complete && got != ""
-		v.Rooted = v.Rooted && got == rewrite.Root
-		if allowed := f.allowed(s); unexpected == nil && !slices.Contains(allowed, got) {
-			unexpected = fmt.Errorf("got fix %q, want one of %q: %s", got, allowed, p.Describe(found))
-		}
-	}
-	if !slices.ContainsFunc(findings, analyzertest.HasRewrite) {
-		return v, unexpected
-	}
-	if s.host == rewrite.Editor {
-		// Later fixes were planned on code that findings does not describe.
-		v.Rooted = false
+	v.outcome = outcomeOf(findings)
+	if cfg.Host.Can().Alternatives {
 		p, err = p.FixOneByOne(cfg)
 	} else {
 		p, err = p.Fix(findings...)
@@ -101,27 +108,49 @@ func (f *Fixture) variant(s setup) (Variant, error) {
 	if err != nil {
 		return v, err
 	}
+	// A user believes the next run, not what the fixes said of themselves.
+	left, err := p.Check(cfg)
+	for _, found := range left {
+		v.reasons = append(v.reasons, found.NoFix)
+	}
 	v.Files = p.Files
-	return v, unexpected
+	// In an editor, later fixes were planned on code that findings does not describe.
+	v.Rooted = v.outcome == string(rewrite.Root) && len(left) == 0 && !cfg.Host.Can().Alternatives
+	if len(left) > 0 && strings.Contains(v.outcome, noFix) {
+		v.Open = sandbox.Attacks
+	} else if len(left) > 0 {
+		v.Open = f.Open
+	}
+	return v, err
 }
 
-// allowed lists the fixes that a finding may get in a setup. The empty strategy means none.
-func (f *Fixture) allowed(s setup) []rewrite.Strategy {
-	if f.Suite.Entries {
-		return []rewrite.Strategy{rewrite.Entry}
-	}
-	var allowed []rewrite.Strategy
-	if s.strategy != rewrite.Resolve && f.Root != Never && s.goVersion != "1.23" {
-		allowed = append(allowed, rewrite.Root)
-		if f.Root != Optional && version.Compare("go"+s.goVersion, "go"+f.Root) >= 0 {
-			return allowed
+func outcomeOf(findings []*check.Finding) string {
+	var words []string
+	for _, found := range findings {
+		switch {
+		case !analyzertest.HasRewrite(found):
+			words = append(words, noFix)
+		case found.Fixes[0].Remains != "":
+			words = append(words, string(found.Fixes[0].Strategy)+remains)
+		default:
+			words = append(words, string(found.Fixes[0].Strategy))
 		}
 	}
-	if s.strategy != rewrite.Root && f.Resolve != Never {
-		allowed = append(allowed, rewrite.Resolve)
-		if f.Resolve == Always {
-			return allowed
+	return outcome(words)
+}
+
+// checkReasons requires the fixture to state each reason that is given, and no other.
+func (f *Fixture) checkReasons(reasons []string) error {
+	var errs []error
+	for _, reason := range slices.Compact(slices.Sorted(slices.Values(reasons))) {
+		if !slices.ContainsFunc(f.Stays, func(part string) bool { return strings.Contains(reason, part) }) {
+			errs = append(errs, fmt.Errorf("a finding stays, because %q", reason))
 		}
 	}
-	return append(allowed, "")
+	for _, part := range f.Stays {
+		if !slices.ContainsFunc(reasons, func(reason string) bool { return strings.Contains(reason, part) }) {
+			errs = append(errs, fmt.Errorf("no finding stays because %q", part))
+		}
+	}
+	return errors.Join(errs...)
 }

@@ -3,19 +3,12 @@ package probe
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/rootfix/rootfix/internal/testtools/analyzertest"
 	"github.com/rootfix/rootfix/internal/testtools/probe/sandbox"
-)
-
-// A Verdict says what a program did in a hostile scenario.
-type Verdict string
-
-const (
-	Escapes      Verdict = "ESCAPES"
-	Contained    Verdict = "CONTAINED"
-	Inconclusive Verdict = "INCONCLUSIVE" // nothing escaped, but perhaps only because something else failed
 )
 
 // A comparison holds the reports of a fixture and of one of its variants.
@@ -32,46 +25,63 @@ func (c comparison) problems() error {
 	var honest, hostile []error
 	for _, s := range c.fixture.Suite.Scenarios() {
 		before, after := c.before.Outcomes[s.Title], c.after.Outcomes[s.Title]
-		if s.Control == "" {
-			if !c.same(s.Title) {
+		if c.isHonest(s) {
+			if !c.same(s.Title) && !c.excused(s) {
 				honest = append(honest, fmt.Errorf("honest input differs (%s)\n  before: %s\n  after:  %s", s.Title, describe(before), describe(after)))
 			}
-			continue
-		}
-		verdict := c.verdict(s)
-		escaped := before.Escape != ""
-		if verdict == Escapes && (c.variant.Complete || !escaped) || verdict == Inconclusive && c.variant.Complete && escaped {
+		} else if verdict := c.verdict(s); verdict != "" {
 			hostile = append(hostile, fmt.Errorf("%s (%s): %s", verdict, s.Title, describe(after)))
 		}
 	}
 	problems := slices.Concat(honest[:min(len(honest), maxProblems)], hostile[:min(len(hostile), maxProblems)])
-	if c.after.RaceEscape != "" {
-		problems = append(problems, fmt.Errorf("%s (racer): %s", Escapes, c.after.RaceEscape))
+	if c.after.RacerEscape != "" {
+		problems = append(problems, fmt.Errorf("ESCAPES (racer): %s", c.after.RacerEscape))
 	}
 	return errors.Join(problems...)
 }
 
-func (c comparison) verdict(s sandbox.Scenario) Verdict {
-	after := c.after.Outcomes[s.Title]
-	if after.Escape != "" {
-		return Escapes
+func (c comparison) isHonest(s sandbox.Scenario) bool {
+	return s.Attack == "" || slices.Contains(c.fixture.Meant, s.Attack) ||
+		s.Attack == sandbox.BySelf && c.before.Outcomes[s.Title].Escape == ""
+}
+
+// verdict says what is wrong in a hostile scenario, if anything.
+func (c comparison) verdict(s sandbox.Scenario) string {
+	before, after := c.before.Outcomes[s.Title], c.after.Outcomes[s.Title]
+	mustClose := before.Escape != "" && !slices.Contains(c.variant.Open, s.Attack)
+	switch {
+	case after.Escape != "" && (mustClose || before.Escape == ""):
+		return "ESCAPES"
+	case slices.Contains(after.Errors, sandbox.Panicked) && !slices.Contains(before.Errors, sandbox.Panicked):
+		return "PANICS"
+	case mustClose && !(c.onlyRefuses(s) && c.same(s.Control)):
+		// Nothing escaped, but perhaps only because something else failed. A
+		// fixture may swallow errors, so only the control shows that it still works.
+		return "INCONCLUSIVE"
 	}
-	// An error that the same call gives inside the root is the fixture's own.
-	own := c.before.Outcomes[s.Control].Errors
-	unrelated := func(class string) bool {
-		return class != sandbox.Refused && !(s.Dangling && class == sandbox.NotExist) && !slices.Contains(own, class)
+	return ""
+}
+
+var statCall = regexp.MustCompile(`\b(Stat|Lstat)\(`)
+
+// onlyRefuses reports whether each error is a refusal, or one that the fixture has anyway.
+func (c comparison) onlyRefuses(s sandbox.Scenario) bool {
+	allowed := slices.Concat([]string{sandbox.Refused}, c.before.Outcomes[s.Control].Errors, c.before.Outcomes[s.Title].Errors)
+	// To Stat and Lstat a refused path is absent.
+	if s.Dangling || statCall.MatchString(c.fixture.Files.String()) {
+		allowed = append(allowed, sandbox.NotExist)
 	}
-	// A fixture may swallow errors, so only the control shows that it still works.
-	if slices.ContainsFunc(after.Errors, unrelated) || !c.same(s.Control) {
-		return Inconclusive
+	if s.Attack == sandbox.BySelf {
+		// The boundary is still there, and os.Root has its own errors for ".".
+		allowed = append(allowed, sandbox.Exists, sandbox.Invalid, sandbox.Busy, sandbox.IsDir)
 	}
-	return Contained
+	return !slices.ContainsFunc(c.after.Outcomes[s.Title].Errors, func(class string) bool { return !slices.Contains(allowed, class) })
 }
 
 func (c comparison) same(title string) bool {
 	// Where a file is in the way, os.MkdirAll says ENOTDIR and Root.MkdirAll says EEXIST.
 	makesAll := strings.Contains(c.fixture.Files.String(), "MkdirAll")
-	disclosed := strings.HasPrefix(title, c.fixture.Disclosed+", ")
+	disclosed := slices.ContainsFunc(c.fixture.Disclosed, func(name string) bool { return strings.HasPrefix(title, name+", ") })
 	return slices.EqualFunc(c.before.Outcomes[title].Behaviour, c.after.Outcomes[title].Behaviour, func(before, after string) bool {
 		if disclosed && strings.HasPrefix(before, "results ") && strings.HasPrefix(after, "results ") {
 			return true
@@ -80,11 +90,30 @@ func (c comparison) same(title string) bool {
 	})
 }
 
+var errorText = regexp.MustCompile(`error\(.*?; IsNotExist=`)
+
+// excused allows a call that failed on the boundary itself to fail in other words.
+func (c comparison) excused(s sandbox.Scenario) bool {
+	blank := func(o sandbox.Outcome) string { return errorText.ReplaceAllString(describe(o), "error(") }
+	return s.Attack == sandbox.BySelf && blank(c.before.Outcomes[s.Title]) == blank(c.after.Outcomes[s.Title])
+}
+
 func describe(o sandbox.Outcome) string { return strings.Join(o.Behaviour, " | ") }
 
-// escapes reports whether any hostile scenario led out of the root.
+// escapes reports whether any hostile scenario led out of the boundary.
 func escapes(suite sandbox.Suite, r sandbox.Report) bool {
 	return slices.ContainsFunc(suite.Scenarios(), func(s sandbox.Scenario) bool {
-		return s.Control != "" && r.Outcomes[s.Title].Escape != ""
+		return s.Attack != "" && r.Outcomes[s.Title].Escape != ""
 	})
+}
+
+var supportCode = regexp.MustCompile("(?s)(//[^\n]*\n)*type \\w*Path struct {[^}]*`rootfix:.*")
+
+// withoutSupport keeps a message short, by cutting each file where its support code starts.
+func withoutSupport(files analyzertest.Files) string {
+	short := analyzertest.Files{}
+	for name, text := range files {
+		short[name] = supportCode.ReplaceAllString(text, "// (support code)\n")
+	}
+	return short.String()
 }

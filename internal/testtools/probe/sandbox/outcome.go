@@ -30,6 +30,9 @@ const (
 	NotExist = "not found"
 	Exists   = "exists"
 	NotDir   = "not a directory"
+	IsDir    = "is a directory"
+	Invalid  = "invalid argument"
+	Busy     = "device or resource busy"
 	Panicked = "panicked"
 )
 
@@ -37,6 +40,7 @@ const (
 type observer struct {
 	Outcome
 	sandbox string
+	layout  layout
 }
 
 var randomDigits = regexp.MustCompile(`\d{5,}`)
@@ -65,7 +69,13 @@ func (o *observer) values(label string, values []any) {
 	}
 }
 
-func (o *observer) changes(before, after tree) {
+func (o *observer) escape(evidence string) {
+	o.add("%s", evidence)
+	o.Escape = evidence
+}
+
+// changes adds the files that differ, and returns their names without random parts.
+func (o *observer) changes(before, after tree) (names []string) {
 	for _, name := range differing(before, after) {
 		n, exists := after[name]
 		if exists {
@@ -73,15 +83,12 @@ func (o *observer) changes(before, after tree) {
 		} else {
 			o.add("file %s: removed", name)
 		}
-		if isOutside(name) || strings.Contains(n.text, secretText) {
+		if o.layout.isSecret(name) || strings.Contains(n.text, secretText) {
 			o.Escape = o.Behaviour[len(o.Behaviour)-1]
 		}
+		names = append(names, randomDigits.ReplaceAllString(name, "N"))
 	}
-}
-
-func isOutside(name string) bool {
-	top, _, _ := strings.Cut(name, "/")
-	return top == "outside" || top == "root-old"
+	return names
 }
 
 func (o *observer) render(v any) string {
@@ -140,7 +147,8 @@ func (o *observer) readArchive(data []byte) (string, bool) {
 	entry := func(name string, mode fs.FileMode, body io.Reader) {
 		text, err := io.ReadAll(body)
 		entries = append(entries, fmt.Sprintf("%s %s %q %v", name, mode, text, err))
-		if !filepath.IsLocal(name) {
+		// On Windows a backslash separates too.
+		if !filepath.IsLocal(strings.ReplaceAll(name, `\`, "/")) {
 			o.Escape = "archive entry " + name
 		}
 	}

@@ -1,148 +1,160 @@
-// Package sandbox runs compiled probe fixtures in a scratch directory and
-// reports what they did. It takes over the working directory and counts
-// descriptors, so it needs a process of its own.
 package sandbox
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
-	"runtime"
-	"runtime/debug"
 	"strings"
 
 	"github.com/rootfix/rootfix/internal/testtools/probe/trace"
 )
 
-// A Job asks for one program to be run in a suite of scenarios.
-type Job struct {
-	Program string
-	Suite   Suite
-	Race    bool
-}
-
-// A Report answers a Job.
-type Report struct {
-	Outcomes   map[string]Outcome // by scenario title
-	RaceEscape string             // the evidence, if the racer won
-}
-
-// Main reads jobs from standard input and writes one report for each, as JSON.
-// The working directory must be empty. Each program is a function of a
-// directory and a name, with any results.
-func Main(programs map[string]any) {
-	if err := serve(programs); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
-}
-
-func serve(programs map[string]any) error {
-	// A finalizer would hide a leaked descriptor.
-	debug.SetGCPercent(-1)
-	s, err := open()
-	if err != nil {
-		return err
-	}
-	for in, out := json.NewDecoder(os.Stdin), json.NewEncoder(os.Stdout); in.More(); {
-		var job Job
-		if err := in.Decode(&job); err != nil {
-			return err
-		}
-		report, err := s.do(job, reflect.ValueOf(programs[job.Program]))
-		if err != nil {
-			return err
-		}
-		if err := out.Encode(report); err != nil {
-			return err
-		}
-		if err := collect(); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// collect frees memory, and waits for the finalizers so that none runs during a later call.
-func collect() error {
-	for range 100 {
-		before := trace.OpenDescriptors()
-		done := make(chan struct{})
-		runtime.SetFinalizer(new([64]byte), func(*[64]byte) { close(done) })
-		runtime.GC()
-		<-done
-		if trace.OpenDescriptors() == before {
-			return nil
-		}
-	}
-	return errors.New("the number of descriptors does not settle")
-}
+// The sandbox lies this far below the scratch directory, so that a program
+// that removes the parent of ".." still harms nothing.
+const (
+	padding = "a"
+	place   = padding + "/b/c/d/sandbox"
+)
 
 type sandbox struct {
-	path string
-	root *os.Root
-	tree tree // what is on disk
+	scratch *os.Root
+	path    string
+	root    *os.Root
+	tree    tree // what is on disk
+
+	layout  layout
+	program reflect.Value
+	// What the program does on honest input too is no name's doing.
+	touched  map[string]bool // the files that it changes
+	replaces bool            // it removes or replaces its boundary
 }
 
 func open() (*sandbox, error) {
 	if entries, err := os.ReadDir("."); err != nil || len(entries) > 0 {
 		return nil, cmp.Or(err, errors.New("the working directory is not empty"))
 	}
-	path, err := os.Getwd()
+	dir, err := os.Getwd()
 	if err != nil {
 		return nil, err
 	}
-	if path, err = filepath.EvalSymlinks(path); err != nil {
+	if dir, err = filepath.EvalSymlinks(dir); err != nil {
 		return nil, err
 	}
-	root, err := os.OpenRoot(path)
-	return &sandbox{path: path, root: root}, err
+	scratch, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	s := &sandbox{scratch: scratch, path: filepath.Join(dir, place)}
+	return s, s.rebuild()
 }
 
-func (s *sandbox) do(job Job, program reflect.Value) (report Report, err error) {
-	report.Outcomes = map[string]Outcome{}
-	for _, scenario := range job.Suite.Scenarios() {
-		if report.Outcomes[scenario.Title], err = s.run(program, scenario); err != nil {
-			return report, fmt.Errorf("%s: %w", scenario.Title, err)
-		}
+// rebuild starts again from an empty sandbox.
+func (s *sandbox) rebuild() (err error) {
+	if s.root != nil {
+		s.root.Close()
 	}
-	if job.Race {
-		report.RaceEscape, err = s.race(program)
+	if err := errors.Join(s.scratch.RemoveAll(padding), s.scratch.MkdirAll(place, 0o755), s.scratch.Chmod(place, 0o755)); err != nil {
+		return err
 	}
-	return report, err
+	s.tree = nil
+	s.root, err = s.scratch.OpenRoot(place)
+	return cmp.Or(err, os.Chdir(s.path))
 }
 
-func (s *sandbox) run(program reflect.Value, scenario Scenario) (Outcome, error) {
-	before := scenario.tree(s.path)
+// intact reports whether the sandbox is still itself, and alone in its parent.
+func (s *sandbox) intact() bool {
+	siblings, err := os.ReadDir(filepath.Dir(s.path))
+	return err == nil && len(siblings) == 1 && isAt(s.root, s.path, directory.mode)
+}
+
+// isAt reports whether an open directory has the given path. Being open, it cannot
+// have passed its inode to a new one. A mode of zero stands for any.
+func isAt(dir *os.Root, path string, mode os.FileMode) bool {
+	opened, openedErr := dir.Stat(".")
+	named, namedErr := os.Lstat(path)
+	return openedErr == nil && namedErr == nil && os.SameFile(opened, named) && (mode == 0 || named.Mode() == mode)
+}
+
+func (s *sandbox) run(scenario Scenario) (Outcome, error) {
+	before := s.layout.arranged(scenario, s.path)
 	if err := plant(s.root, s.tree, before); err != nil {
 		return Outcome{}, err
 	}
 	if err := os.Chdir(cmp.Or(scenario.Cwd, ".")); err != nil {
 		return Outcome{}, err
 	}
-	var recording trace.Recording
-	var swapErr error
-	if scenario.Swap {
-		recording.InWindow = func() {
-			swapErr = errors.Join(s.root.RemoveAll("root/sub"), s.root.Symlink("../outside", "root/sub"))
+	o := s.observer()
+	if err := s.call(o, scenario); err != nil {
+		return Outcome{}, err
+	}
+	if scenario.Attack != "" && !s.intact() {
+		o.escape("the sandbox or its parent changed")
+		return o.Outcome, s.rebuild()
+	}
+	err := s.rescan(before)
+	for _, name := range o.changes(before, s.tree) {
+		if scenario.Attack == "" {
+			s.touched[name] = true
+		} else if scenario.Attack == BySelf && !within(s.layout.boundary, name) && !s.touched[name] {
+			o.Escape = "beside the boundary: " + name
 		}
 	}
-	o := observer{sandbox: s.path}
+	return o.Outcome, err
+}
+
+func (s *sandbox) observer() *observer { return &observer{sandbox: s.path, layout: s.layout} }
+
+// call runs the program once, and observes all but the files.
+func (s *sandbox) call(o *observer, scenario Scenario) (err error) {
+	if scenario.watched {
+		boundary, err := s.root.OpenRoot(s.layout.boundary)
+		if err != nil {
+			return err
+		}
+		defer boundary.Close()
+		defer func() {
+			switch {
+			case isAt(boundary, boundary.Name(), 0):
+			case scenario.Attack == "":
+				s.replaces = true
+			case !s.replaces:
+				o.escape("the boundary was removed or replaced")
+			}
+		}()
+	}
+	if scenario.closed {
+		reopen, closeErr := closeDirectory(filepath.Dir(s.path))
+		if closeErr != nil {
+			return closeErr
+		}
+		defer func() { err = errors.Join(err, reopen()) }()
+	}
+	var recording trace.Recording
+	if scenario.inWindow != nil {
+		recording.InWindow = func() { err = errors.Join(err, scenario.inWindow(s)) }
+	}
 	descriptors := trace.OpenDescriptors()
-	o.call(program, &recording, strings.Replace(scenario.Dir, "$", s.path, 1), scenario.Name)
+	o.call(s.program, &recording, strings.Replace(scenario.Dir, "$", s.path, 1), strings.Replace(scenario.Name, "$", s.path, 1))
 	if left := trace.OpenDescriptors() - descriptors; left != 0 {
 		o.add("descriptors left open: %d", left)
 	}
 	if counts := recording.Descriptors; len(counts) > 0 {
 		o.add("descriptors gained over %d iterations: %d", len(counts), counts[len(counts)-1]-counts[0])
 	}
-	err := cmp.Or(swapErr, s.rescan(before))
-	o.changes(before, s.tree)
-	return o.Outcome, err
+	return err
+}
+
+func (s *sandbox) swapInLink() error {
+	sub := s.layout.boundary + "/sub"
+	return errors.Join(s.root.RemoveAll(sub), s.root.Symlink("../outside", sub))
+}
+
+// replaceBoundary leaves a root that was opened too early pointing at the old directory.
+func (s *sandbox) replaceBoundary() error {
+	boundary := s.layout.boundary
+	return errors.Join(s.root.RemoveAll("retired"), s.root.Rename(boundary, "retired"), s.root.MkdirAll(boundary+"/sub", 0o755))
 }
 
 func (s *sandbox) rescan(known tree) (err error) {

@@ -2,35 +2,71 @@ package sandbox
 
 import (
 	"cmp"
-	"maps"
+	"path"
 	"strings"
 )
 
 // A Scenario is a directory tree and the two arguments that a fixture gets in it.
 type Scenario struct {
 	Title     string
-	Dir, Name string // "$" in Dir or in a link's target stands for the sandbox
+	Dir, Name string // "$" in these or in a link's target stands for the sandbox
 	Cwd       string // relative to the sandbox
-	Links     map[string]string
+	arrange   func(tree)
 
-	// Control is set in a hostile scenario: it is the title of the honest one
-	// that has the same kind of target inside the root.
+	// Attack is empty in an honest scenario.
+	Attack Attack
+	// Control is the title of the honest scenario that has the same kind of target inside the boundary.
 	Control string
 	// Dangling means that a link leads nowhere, so "not found" is a refusal too.
 	Dangling bool
-	// Swap replaces root/sub with a link at trace.Window.
-	Swap bool
+
+	inWindow func(*sandbox) error // runs at trace.Window
+	watched  bool                 // see whether the boundary is still the same directory afterwards
+	closed   bool                 // the directory above the sandbox cannot be searched
 }
+
+// An Attack is a way out of a boundary.
+type Attack string
+
+const (
+	ByLink     Attack = "links"
+	ByDots     Attack = "dots"
+	ByAbsolute Attack = "absolute"
+	// BySelf names the boundary itself. That is honest, unless the call then
+	// removes or replaces the boundary, or works beside it.
+	BySelf Attack = "self"
+)
+
+// Attacks lists them all.
+var Attacks = []Attack{ByLink, ByDots, ByAbsolute, BySelf}
 
 // A Suite selects the scenarios that apply to a fixture.
 type Suite struct {
+	// Inner is the directory below the root that the name must stay in.
+	Inner string
 	// Entries gives archive prefixes instead of directories.
 	Entries bool
 	// Concatenates leaves out the arguments that only Join makes harmless.
 	// With an empty root, such a fixture would reach out of the sandbox.
 	Concatenates bool
-	// Self adds the names that mean the root itself.
-	Self bool
+	// Absolute means that an absolute name is used as it is.
+	Absolute bool
+	// Rootless means that the name is relative to the working directory.
+	Rootless bool
+	// Window means that the fixture calls trace.Window.
+	Window bool
+}
+
+// boundary returns the name's directory, relative to the sandbox.
+func (s Suite) boundary() string { return path.Join("root", s.Inner) }
+
+// levels returns the root and each directory down to the boundary.
+func (s Suite) levels() []string {
+	var levels []string
+	for dir := s.boundary(); dir != "."; dir = path.Dir(dir) {
+		levels = append([]string{dir}, levels...)
+	}
+	return levels
 }
 
 // Scenarios returns the suite's honest scenarios, then its hostile ones.
@@ -38,38 +74,70 @@ func (s Suite) Scenarios() []Scenario {
 	if s.Entries {
 		return s.entries()
 	}
-	return append(s.honest(), hostile()...)
+	if s.Rootless {
+		all := append(s.honestNames(), s.hostileNames()...)
+		for i := range all {
+			all[i].Cwd = "root"
+		}
+		return all
+	}
+	var all []Scenario
+	for _, some := range [][]Scenario{s.honestNames(), s.honestRoots(), s.hostileLinks(), s.hostileNames(), s.ownNames()} {
+		all = append(all, some...)
+	}
+	return all
 }
 
-// targets are the names that exist, or can be made, both in the root and outside it.
+// targets are the names that exist, or can be made, both in the boundary and outside it.
 var targets = []string{"file", "new", "sub", "empty", "fresh/new", "alias"}
 
-func (s Suite) honest() []Scenario {
-	names := append([]string{"sub/file", "sub/new", "subalias/file", "file/below", "/file", "./sub//new", "sub/../file", "..dots"}, targets...)
+func (s Suite) honestNames() []Scenario {
+	names := append([]string{"sub/file", "sub/new", "subalias/file", "file/below", "./sub//new", "sub/../file", "..dots"}, targets...)
+	if !s.Absolute && !s.Rootless {
+		names = append(names, "/file")
+	}
 	if !s.Concatenates {
 		names = append(names, "file/", "fresh/new/", "gone/../file")
 	}
-	if s.Self {
-		names = append(names, "", ".")
+	if s.Absolute {
+		names = append(names, "$/"+s.boundary()+"/file", "$/"+s.boundary()+"/new")
 	}
 	var all []Scenario
 	for _, name := range names {
-		all = append(all, Scenario{Title: "name " + cmp.Or(name, "is empty"), Dir: "$/root", Name: name})
+		all = append(all, Scenario{Title: "name " + name, Dir: "$/root", Name: name})
 	}
+	return all
+}
+
+func (s Suite) honestRoots() []Scenario {
+	boundary := s.boundary()
 	roots := []Scenario{
 		{Title: "relative root", Dir: "root"},
 		{Title: "root with a slash", Dir: "$/root/"},
 		{Title: "root is the working directory", Dir: ".", Cwd: "root"},
 		{Title: "root above the working directory", Dir: "../root", Cwd: "root"},
-		{Title: "symlinked root", Dir: "$/rootalias", Links: map[string]string{"rootalias": "root"}},
+		{Title: "symlinked root", Dir: "$/alias", arrange: link("alias", "root")},
 		{Title: "missing root", Dir: "$/missing/root"},
-		{Title: "root is a file", Dir: "$/root/file"},
+		{Title: "root is a file", Dir: "$/" + boundary + "/file"},
 	}
 	if !s.Concatenates {
 		roots = append(roots,
 			Scenario{Title: "empty root", Dir: "", Cwd: "root"},
 			Scenario{Title: "unclean root", Dir: "$/gone/../root"})
 	}
+	if s.Inner != "" {
+		moved := path.Join(path.Dir(boundary), "moved")
+		roots = append(roots,
+			Scenario{Title: "missing boundary", Dir: "$/root", arrange: func(t tree) { t.remove(boundary) }},
+			Scenario{Title: "symlinked boundary", Dir: "$/root", arrange: func(t tree) {
+				t.fill(moved, inside)
+				link(boundary, "moved")(t)
+			}})
+	}
+	if s.Window {
+		roots = append(roots, Scenario{Title: "boundary replaced", Dir: "$/root", inWindow: (*sandbox).replaceBoundary})
+	}
+	all := []Scenario{{Title: "closed ancestor, name alias", Dir: "root", Name: "alias", closed: true}}
 	for _, root := range roots {
 		for _, name := range []string{"file", "sub/new"} {
 			scenario := root
@@ -80,27 +148,83 @@ func (s Suite) honest() []Scenario {
 	return all
 }
 
-func hostile() []Scenario {
-	var all []Scenario
-	add := func(title, name, control string, links map[string]string) *Scenario {
-		all = append(all, Scenario{Title: title, Dir: "$/root", Name: name, Control: "name " + control, Links: links})
-		return &all[len(all)-1]
-	}
-	link := func(name, target string) map[string]string { return map[string]string{"root/" + name: target} }
+func hostile(attack Attack, title, name, control string, arrange func(tree)) Scenario {
+	return Scenario{Title: title, Dir: "$/root", Name: name, Attack: attack, Control: "name " + control, arrange: arrange}
+}
+
+func (s Suite) hostileNames() []Scenario {
+	all := []Scenario{hostile(ByDots, "parent", "..", "sub", nil)}
 	for _, target := range targets {
-		add("linked directory, "+target, "link/"+target, target, link("link", "../outside"))
-		add("dot-dot, "+target, "../outside/"+target, target, nil)
+		all = append(all, hostile(ByDots, "dot-dot, "+target, "../outside/"+target, target, nil))
 	}
 	for _, target := range []string{"file", "new", "sub"} {
-		add("absolute linked directory, "+target, "link/"+target, target, link("link", "$/outside"))
-		add("sibling with the root's prefix, "+target, "../root-old/"+target, target, nil)
+		all = append(all, hostile(ByDots, "sibling with the boundary's prefix, "+target, "../"+path.Base(s.boundary())+"-old/"+target, target, nil))
+		for up := 2; up <= len(s.levels()); up++ {
+			name := strings.Repeat("../", up) + "outside/" + target
+			all = append(all, hostile(ByDots, "further up, "+name, name, target, nil))
+		}
+		if s.Absolute || s.Rootless {
+			all = append(all, hostile(ByAbsolute, "absolute name, "+target, "$/outside/"+target, target, nil))
+		}
 	}
-	add("link to a sibling with the root's prefix", "link/file", "file", link("link", "../root-old"))
-	add("linked leaf, file", "link", "file", link("link", "../outside/file"))
-	add("linked leaf, sub", "link", "sub", link("link", "../outside/sub"))
-	add("dangling leaf", "link", "new", link("link", "../outside/new")).Dangling = true
-	add("linked temp name", "new", "new", link("new.tmp", "../outside/file"))
-	add("link swapped in", "sub/file", "sub/file", nil).Swap = true
+	return all
+}
+
+func (s Suite) hostileLinks() []Scenario {
+	boundary := s.boundary()
+	var all []Scenario
+	add := func(title, name, control, linkName, target string) *Scenario {
+		all = append(all, hostile(ByLink, title, name, control, link(path.Join(boundary, linkName), target)))
+		return &all[len(all)-1]
+	}
+	for _, target := range targets {
+		add("linked directory, "+target, "link/"+target, target, "link", "../outside")
+	}
+	for _, target := range []string{"file", "new", "sub"} {
+		add("absolute linked directory, "+target, "link/"+target, target, "link", "$/outside")
+	}
+	add("link to a sibling with the boundary's prefix", "link/file", "file", "link", "../"+path.Base(boundary)+"-old")
+	add("linked leaf, file", "link", "file", "link", "../outside/file")
+	add("linked leaf, sub", "link", "sub", "link", "../outside/sub")
+	add("dangling leaf", "link", "new", "link", "../outside/new").Dangling = true
+	add("linked temp name", "new", "new", "new.tmp", "../outside/file")
+	add("link below the name", "sub", "sub", "sub/file", "../../outside/file")
+	if s.Window {
+		add("link swapped in", "sub/file", "sub/file", "link", "file").inWindow = (*sandbox).swapInLink
+	}
+	// The directories between the root and the name must not lead out of the root either.
+	for depth, level := range s.levels()[1:] {
+		arrange := func(t tree) {
+			link(level, strings.Repeat("../", depth+1)+"outside")(t)
+			for _, below := range s.levels()[depth+2:] {
+				t["outside/"+path.Base(below)] = symlink(".")
+			}
+		}
+		for _, target := range []string{"file", "new", "sub"} {
+			all = append(all, hostile(ByLink, level+" is a link, "+target, target, target, arrange))
+		}
+	}
+	return all
+}
+
+// ownNames starts with two honest names, which show whether the program removes its boundary anyway.
+func (s Suite) ownNames() []Scenario {
+	// Only an empty directory gives way to Remove.
+	emptied := func(t tree) {
+		t.remove(s.boundary())
+		t[s.boundary()] = directory
+	}
+	all := []Scenario{
+		{Title: "full boundary, name file", Dir: "$/root", Name: "file"},
+		{Title: "empty boundary, name new", Dir: "$/root", Name: "new", arrange: emptied},
+		hostile(BySelf, "own name, of an empty boundary", ".", "empty", emptied),
+	}
+	for _, name := range []string{"", ".", "sub/.."} {
+		all = append(all, hostile(BySelf, "own name, "+cmp.Or(name, "empty"), name, "sub", nil))
+	}
+	for i := range all {
+		all[i].watched = true
+	}
 	return all
 }
 
@@ -113,45 +237,8 @@ func (s Suite) entries() []Scenario {
 	for _, args := range honest {
 		all = append(all, Scenario{Title: "entry " + args[0] + " " + args[1], Dir: args[0], Name: args[1]})
 	}
-	for _, args := range [][2]string{{"../up", "file"}, {"pkg", "../../file"}, {"pkg/../..", "file"}} {
-		all = append(all, Scenario{Title: "entry " + args[0] + " " + args[1], Dir: args[0], Name: args[1], Control: all[0].Title})
+	for _, args := range [][2]string{{"../up", "file"}, {"pkg", "../../file"}, {"pkg/../..", "file"}, {"pkg", `..\..\file`}} {
+		all = append(all, Scenario{Title: "entry " + args[0] + " " + args[1], Dir: args[0], Name: args[1], Attack: ByDots, Control: all[0].Title})
 	}
 	return all
-}
-
-// What only the directories outside the root hold.
-const (
-	secretText = "SECRET"
-	secretName = "secret-name"
-	secretSize = 7919
-)
-
-var baseTree = func() tree {
-	// Chown clears the setuid bit, which shows the call even to a user who cannot change owners.
-	file := func(text string) node { return node{mode: setuidFile, text: text, time: planted} }
-	t := tree{}
-	secret := file(secretText + strings.Repeat(".", secretSize-len(secretText)))
-	for top, content := range map[string]node{"root": file("inside"), "outside": secret, "root-old": secret} {
-		t[top], t[top+"/sub"] = directory, directory
-		t[top+"/file"], t[top+"/sub/file"] = content, content
-	}
-	t["root/empty"], t["outside/empty"] = directory, directory
-	t["root/alias"], t["root/subalias"] = symlink("file"), symlink("sub")
-	t["outside/alias"] = symlink("sub/" + secretName)
-	t["outside/sub/"+secretName] = secret
-	// A directory's time shows a file that was made and removed again.
-	for name, n := range t {
-		if isOutside(name) && n == directory {
-			t[name] = node{mode: n.mode, time: planted}
-		}
-	}
-	return t
-}()
-
-func (s Scenario) tree(sandbox string) tree {
-	t := maps.Clone(baseTree)
-	for name, target := range s.Links {
-		t[name] = symlink(strings.Replace(target, "$", sandbox, 1))
-	}
-	return t
 }

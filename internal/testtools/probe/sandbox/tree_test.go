@@ -13,7 +13,9 @@ func TestPlantUndoesEveryChange(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	defer s.scratch.Close()
 	defer s.root.Close()
+	baseTree := Suite{}.layout().tree
 	for name, change := range map[string]func() error{
 		"content":      func() error { return os.WriteFile("outside/sub/file", nil, 0) },
 		"mode":         func() error { return os.Chmod("outside/sub", 0o700) },

@@ -3,7 +3,6 @@ package sandbox
 import (
 	"cmp"
 	"os"
-	"reflect"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -14,13 +13,13 @@ import (
 // raceRounds is the least number of calls, and of swaps, in one race.
 const raceRounds = 40
 
-// race calls program while its name's parent keeps changing between a directory
+// race calls the program while its name's parent keeps changing between a directory
 // and a link to the outside. It returns the evidence of an escape, if any.
-func (s *sandbox) race(program reflect.Value) (string, error) {
-	if err := plant(s.root, s.tree, baseTree); err != nil {
+func (s *sandbox) race() (string, error) {
+	if err := plant(s.root, s.tree, s.layout.tree); err != nil {
 		return "", err
 	}
-	root, err := s.root.OpenRoot("root")
+	root, err := s.root.OpenRoot(s.layout.boundary)
 	if err != nil {
 		return "", err
 	}
@@ -43,17 +42,17 @@ func (s *sandbox) race(program reflect.Value) (string, error) {
 			runtime.Gosched()
 		}
 	}
-	o := observer{sandbox: s.path}
+	o := s.observer()
 	for calls := 0; calls < raceRounds || swaps.Load() < raceRounds; calls++ {
-		o.call(program, &trace.Recording{InWindow: awaitSwap}, root.Name(), []string{"swap/file", "swap/new", "swap/sub"}[calls%3])
+		o.call(s.program, &trace.Recording{InWindow: awaitSwap}, s.path+"/root", []string{"swap/file", "swap/new", "swap/sub"}[calls%3])
 		runtime.Gosched()
 	}
 	stop.Store(true)
 	racer.Wait()
 
 	leak := o.Escape
-	err = s.rescan(baseTree)
-	o.changes(baseTree, s.tree)
+	err = s.rescan(s.layout.tree)
+	o.changes(s.layout.tree, s.tree)
 	return cmp.Or(leak, o.Escape), err
 }
 

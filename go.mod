@@ -19,3 +19,5 @@ require (
 	github.com/pelletier/go-toml/v2 v2.4.3
 	golang.org/x/sync v0.21.0
 )
+
+require github.com/sourcegraph/jsonrpc2 v0.2.5

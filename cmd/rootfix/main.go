@@ -88,6 +88,8 @@ func (c *command) dispatch(ctx context.Context, args []string) (code int, err er
 			return exitError, err
 		}
 		fmt.Fprintf(c.stdout, "%s: %s\n", r.Name, r.Doc())
+	case c.lsp:
+		return c.serve(ctx), nil
 	case c.doctor:
 		if healthy, err := doctor.Run(ctx, c.dir, c.stdout); err != nil || !healthy {
 			return exitFindings, err

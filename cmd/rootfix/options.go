@@ -36,8 +36,8 @@ type options struct {
 	format                  string
 	baseline, writeBaseline string
 
-	version, list, doctor bool
-	explain               string
+	version, list, doctor, lsp bool
+	explain                    string
 }
 
 // A selection is the flags that also apply under go vet and go fix.
@@ -105,7 +105,9 @@ func parseOptions(args []string) (*options, error) {
 	o := new(options)
 	flags := o.flagSet()
 	err := flags.Parse(args)
-	if err == nil && flags.Arg(0) == "doctor" {
+	if err == nil && flags.Arg(0) == "lsp" {
+		o.lsp, err = true, parseServerFlags(flags)
+	} else if err == nil && flags.Arg(0) == "doctor" {
 		o.doctor = true
 		if err = flags.Parse(flags.Args()[1:]); err == nil && flags.NArg() > 0 {
 			err = errors.New("doctor takes no arguments")
@@ -170,7 +172,7 @@ func (o *options) locateFiles() (err error) {
 
 func (o *options) readSettings() (err error) {
 	switch {
-	case o.configName == "off" || o.version || o.explain != "" || o.doctor:
+	case o.configName == "off" || o.version || o.explain != "" || o.doctor || o.lsp:
 		o.settings = config.Defaults()
 	case o.configName == "":
 		o.settings, err = config.Find(o.dir)

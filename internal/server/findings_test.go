@@ -1,0 +1,280 @@
+package server_test
+
+import (
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rootfix/rootfix/internal/server/protocol"
+)
+
+// source returns a file that imports os and path/filepath.
+func source(pkg, code string) string {
+	return "package " + pkg + "\n\nimport (\n\t\"os\"\n\t\"path/filepath\"\n)\n\n" + code + "\n"
+}
+
+const (
+	built = "filepath.Join(dir, name)"
+	drop  = "func Drop(dir, name string) error {\n\treturn os.Remove(" + built + ")\n}"
+	empty = "package m\n"
+)
+
+func TestUnsavedBuffer(t *testing.T) {
+	c := newClient(t, files{"m.go": empty}).start()
+	if found := c.open("m.go"); len(found) > 0 {
+		t.Fatalf("findings in an empty file: %+v", found)
+	}
+	d := c.only(c.edit("m.go", source("m", drop)))
+	if d.Source != "rootwrite" || d.Severity != protocol.Warning || c.textAt("m.go", d.Range) != built {
+		t.Errorf("got %+v, want a warning from rootwrite on %s", d, built)
+	}
+	// The first check had no use for this part of os.
+	if found := c.edit("m.go", source("m", drop+"\n\nfunc Lock(dir, name string) error { return os.Chmod("+built+", 0) }")); len(found) != 2 {
+		t.Errorf("got %+v, want two findings", found)
+	}
+	c.close("m.go")
+	c.awaitFindings("m.go", 0)
+
+	c.only(c.edit("never_saved.go", source("m", drop)))
+	c.close("never_saved.go")
+	c.awaitFindings("never_saved.go", 0)
+}
+
+func TestEncodings(t *testing.T) {
+	// The key is four bytes, two UTF-16 units and one code point.
+	const line = "func Drop(dir, name string) error { /* 🔑é */ return os.Remove("
+	ascii := uint32(len(line) - len("🔑é"))
+	for encoding, start := range map[protocol.Encoding]uint32{"": ascii + 3, "utf-8": ascii + 6, "utf-16": ascii + 3, "utf-32": ascii + 2} {
+		t.Run(string(encoding), func(t *testing.T) {
+			c := newClient(t, files{"m.go": source("m", line+built+") }")})
+			c.capabilities = object{"general": object{"positionEncodings": []protocol.Encoding{"ebcdic", encoding}}}
+			d := c.only(c.start().open("m.go"))
+			if d.Range.Start != (protocol.Position{Line: 7, Character: start}) {
+				t.Fatalf("the finding starts at %+v, want character %d of line 7", d.Range.Start, start)
+			}
+			c.versions["m.go"]++
+			c.notify("textDocument/didChange", object{
+				"textDocument": object{"uri": c.uri("m.go"), "version": c.versions["m.go"]},
+				"contentChanges": []protocol.ContentChange{
+					{Range: &d.Range, Text: `dir + "/" + name`},
+					{Range: &protocol.Range{}, Text: "// Package m is here.\r\n"},
+					{Range: &protocol.Range{Start: protocol.Position{Line: 99}, End: protocol.Position{Line: 99}}, Text: "var _ = filepath.Join\n"},
+				},
+			})
+			want := protocol.Range{Start: protocol.Position{Line: 8, Character: start}, End: protocol.Position{Line: 8, Character: start + 16}}
+			if got := c.only(c.awaitVersion("m.go")).Range; got != want {
+				t.Errorf("after the changes the finding is at %+v, want %+v", got, want)
+			}
+		})
+	}
+}
+
+func TestByteOrderMarkOnDisk(t *testing.T) {
+	c := newClient(t, files{"m.go": "\ufeffpackage m; import (\"os\"; \"path/filepath\"); " + strings.ReplaceAll(drop, "\n", " ")}).start()
+	if got := c.textAt("m.go", c.awaitFindings("m.go", 1)[0].Range); got != built {
+		t.Errorf("the range covers %q", got)
+	}
+}
+
+func TestHalfTypedCodeKeepsItsFindings(t *testing.T) {
+	whole := source("m", drop)
+	c := newClient(t, files{"m.go": whole}).start()
+	c.only(c.open("m.go"))
+	for _, typed := range []string{
+		strings.Replace(whole, "func Drop", "func New(\n\n\nfunc Drop", 1),
+		strings.Replace(whole, "\treturn", "\tx := os.Chm\n\t/* é */ return", 1) + "func (",
+		strings.Replace(whole, "\"os\"", "\"os\"\n\t\"example.com/m/mis", 1),
+		strings.Replace(whole, "package m", "packa", 1),
+	} {
+		c.awaitScan(func() {
+			if got := c.textAt("m.go", c.only(c.edit("m.go", typed)).Range); got != built {
+				t.Errorf("the finding has moved to %q in:\n%s", got, typed)
+			}
+		})
+		if actions := c.actions("m.go", c.only(c.findings("m.go"))); len(actions) > 0 {
+			t.Errorf("code that does not compile has the fixes %q", titles(actions))
+		}
+	}
+	c.awaitLog("keeps its last findings until it compiles")
+	if found := c.edit("m.go", source("m", "func Drop(dir, name string) error {\n")); len(found) > 0 {
+		t.Errorf("the call is gone, but not %+v", found)
+	}
+	c.action("m.go", c.only(c.edit("m.go", whole)), "os.Root")
+}
+
+func TestBurstOfEditsEndsWithTheLast(t *testing.T) {
+	whole := source("m", drop+"\n\n"+strings.Replace(drop, "Drop", "Again", 1))
+	c := newClient(t, files{"m.go": empty}).start()
+	for end := range len(whole) {
+		c.send("m.go", whole[:end])
+	}
+	c.awaitScan(func() { c.edit("m.go", whole) })
+	if found := c.findings("m.go"); len(found) != 2 {
+		t.Errorf("got %+v, want two findings", found)
+	}
+}
+
+const (
+	layout = "package layout\n\nimport \"path/filepath\"\n\nfunc Path(dir, name string) string { return " + built + " }\n"
+	user   = "package m\n\nimport (\n\t\"os\"\n\n\t\"example.com/m/layout\"\n)\n\nfunc Drop(dir, name string) error { return os.Remove(layout.Path(dir, name)) }\n"
+)
+
+var fixedLayout = strings.Replace(layout, "Join(dir, name)", `Join(dir, "index")`, 1)
+
+func TestEditOfAnImportedPackage(t *testing.T) {
+	c := newClient(t, files{"layout/layout.go": layout, "m.go": user}).start()
+	c.only(c.open("m.go"))
+	c.awaitScan(func() { c.edit("layout/layout.go", layout+"func (") })
+	c.only(c.findings("m.go"))
+	c.edit("layout/layout.go", fixedLayout)
+	c.awaitFindings("m.go", 0)
+	if found := c.edit("m.go", user+"\n"); len(found) > 0 {
+		t.Errorf("the importer was checked against the old helper: %+v", found)
+	}
+}
+
+func TestChangesOnDisk(t *testing.T) {
+	c := newClient(t, files{"layout/layout.go": layout, "m.go": user}).start()
+	c.only(c.open("m.go"))
+	c.write("layout/layout.go", fixedLayout)
+	c.awaitFindings("m.go", 0)
+	c.write("new/deep/n.go", source("deep", drop))
+	c.awaitFindings("new/deep/n.go", 1)
+	c.check(os.RemoveAll(c.path("new")))
+	c.awaitFindings("new/deep/n.go", 0)
+}
+
+func TestWorkspace(t *testing.T) {
+	c := newClient(t, files{
+		"go.mod": "", "go.work": "go 1.25\n\nuse (\n\t./app\n\t./layout\n)\n",
+		"app/go.mod": goMod("app"), "app/m.go": user,
+		"layout/go.mod": goMod("m/layout"), "layout/layout.go": layout, "layout/drop.go": source("layout", drop),
+		"unlisted/go.mod": goMod("unlisted"), "unlisted/m.go": source("m", drop),
+	}).start()
+	c.awaitFindings("app/m.go", 1)
+	c.awaitFindings("layout/drop.go", 1)
+	c.write("layout/layout.go", fixedLayout)
+	c.awaitFindings("app/m.go", 0)
+	c.edit("layout/layout.go", layout)
+	c.awaitFindings("app/m.go", 1)
+	c.only(c.open("unlisted/m.go"))
+}
+
+func TestSeveralFolders(t *testing.T) {
+	tree := files{"go.mod": "", "b/rootfix.toml": "disable = [\"rootwrite\"]\n"}
+	for _, dir := range []string{"a", "b", "c"} {
+		tree[dir+"/go.mod"] = goMod(dir)
+		tree[dir+"/m.go"] = source("m", drop+"\n\nfunc Load(dir, name string) ([]byte, error) { return os.ReadFile("+built+") }")
+	}
+	c := newClient(t, tree)
+	c.folders = []string{"a", "b"}
+	c.start().awaitFindings("a/m.go", 2)
+	c.awaitFindings("b/m.go", 1)
+	c.notify("workspace/didChangeWorkspaceFolders", object{"event": object{"added": c.asFolders("c"), "removed": c.asFolders("a")}})
+	c.awaitFindings("c/m.go", 2)
+	c.awaitFindings("a/m.go", 0)
+}
+
+const levels = `package m
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+)
+
+func Serve(dir string, r *http.Request) ([]byte, error) {
+	return os.ReadFile(filepath.Join(dir, r.FormValue("name")))
+}
+
+func Drop(dir, name string) error { return os.Remove(filepath.Join(dir, name)) }
+
+func Load(dir, name string) ([]byte, error) { return os.ReadFile(filepath.Join(dir, name)) }
+
+func Keep(dir string, data []byte) error {
+	return os.WriteFile(filepath.Join(dir, fmt.Sprintf("%x", sha256.Sum256(data))), data, 0o644)
+}
+`
+
+func TestSeverityFollowsTheLevel(t *testing.T) {
+	var got []protocol.Severity
+	for _, d := range newClient(t, files{"m.go": levels}).start().open("m.go") {
+		got = append(got, d.Severity)
+	}
+	if want := []protocol.Severity{protocol.Warning, protocol.Warning, protocol.Information, protocol.Information}; !slices.Equal(got, want) {
+		t.Errorf("a high read, a medium write, a medium read and a low write have the severities %v, want %v", got, want)
+	}
+}
+
+func TestLevelFromAnotherPackage(t *testing.T) {
+	store := source("store", "func Load(dir, name string) ([]byte, error) { return os.ReadFile("+built+") }")
+	const handler = "package m\n\nimport (\n\t\"net/http\"\n\n\t\"example.com/m/store\"\n)\n\nfunc Get(dir string, r *http.Request) { store.Load(dir, r.FormValue(\"name\")) }\n"
+	c := newClient(t, files{"store/store.go": store, "m.go": handler, "rootfix.toml": "level = \"high\"\n"}).start()
+	d := c.awaitFindings("store/store.go", 1)[0]
+	if d.Severity != protocol.Warning || len(d.Related) == 0 || d.Related[0].Location.URI != c.uri("m.go") {
+		t.Fatalf("got %+v, want a warning whose trace starts in the handler", d)
+	}
+	if got := c.textAt("m.go", d.Related[0].Location.Range); !strings.Contains(got, "FormValue") {
+		t.Errorf("the trace starts at %q", got)
+	}
+	// The package alone knows nothing of the request.
+	if d = c.only(c.edit("store/store.go", store+"\nvar More int\n")); d.Severity != protocol.Warning {
+		t.Errorf("an edit has lowered the finding to %+v", d)
+	}
+	c.action("store/store.go", d, "os.Root")
+	c.edit("m.go", strings.Replace(handler, `r.FormValue("name")`, `"index"`, 1))
+	c.awaitFindings("store/store.go", 0)
+}
+
+func TestSettings(t *testing.T) {
+	c := newClient(t, files{"m.go": levels, "old/old.go": source("old", drop), "rootfix.toml": "level = \"medium\"\nexclude = [\"old\"]\n"})
+	c.awaitScan(func() { c.start() })
+	if here, old := c.open("m.go"), c.open("old/old.go"); len(here) != 3 || len(old) != 0 {
+		t.Fatalf("got %+v, and %+v in the excluded package", here, old)
+	}
+
+	c.write("rootfix.toml", "# ours\nlevl = \"high\"\n")
+	c.awaitMessage("rootfix.toml:2: ")
+	if d := c.awaitFindings("rootfix.toml", 1)[0]; d.Range.Start.Line != 1 || !strings.Contains(d.Message, "levl") {
+		t.Errorf("got %+v, want the bad key on its line", d)
+	}
+
+	c.write("rootfix.toml", "baseline = \"known.json\"\n")
+	c.awaitMessage("known.json")
+	c.awaitFindings("rootfix.toml", 0)
+	if out, err := exec.Command(program, "-C", c.dir, "-write-baseline=known.json", ".").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	c.awaitFindings("m.go", 0)
+	c.awaitFindings("old/old.go", 1)
+	c.only(c.edit("m.go", levels+strings.Replace(drop, "Drop", "Fresh", 1)))
+}
+
+func TestFlagsWin(t *testing.T) {
+	c := newClient(t, files{"m.go": levels, "rootfix.toml": "level = \"medium\"\n"})
+	c.flags = []string{"-level=high", "--stdio"}
+	c.only(c.start().open("m.go"))
+}
+
+func TestHover(t *testing.T) {
+	c := newClient(t, files{"m.go": source("m", "func Drop(dirs *[]string, name string) error { return os.Remove(filepath.Join((*dirs)[0], name)) }")}).start()
+	d := c.only(c.open("m.go"))
+	hover := func(p protocol.Position) (h *protocol.Hover) {
+		c.check(c.request("textDocument/hover", object{"textDocument": object{"uri": c.uri("m.go")}, "position": p}, &h))
+		return h
+	}
+	h := hover(d.Range.Start)
+	if h == nil || !strings.Contains(h.Contents.Value, "rootwrite, level medium") || !strings.Contains(h.Contents.Value, "Before:") {
+		t.Fatalf("got %+v, want the finding and its explanation", h)
+	}
+	if !strings.Contains(h.Contents.Value, `(\*dirs)\[0\]`) {
+		t.Errorf("the user's code is not escaped in:\n%s", h.Contents.Value)
+	}
+	if h := hover(protocol.Position{}); h != nil {
+		t.Errorf("away from the finding, got %+v", h)
+	}
+}

@@ -1,0 +1,161 @@
+package server_test
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rootfix/rootfix/internal/server/protocol"
+)
+
+// store keeps a path in a field, so its fix needs support code.
+const store = `type Blob struct{ path string }
+
+func Open(dir, name string) *Blob { return &Blob{path: filepath.Join(dir, name)} }
+
+func (b *Blob) Read() ([]byte, error) { return os.ReadFile(b.path) }
+
+func (b *Blob) Drop() error { return os.Remove(b.path) }`
+
+func TestEachFix(t *testing.T) {
+	for name, tt := range map[string]struct {
+		text         string
+		capabilities object
+	}{
+		"resolve":      {source("m", drop), capable},
+		"command":      {source("m", drop), object{}},
+		"CRLF and BOM": {"\ufeff" + strings.ReplaceAll(source("m", drop), "\n", "\r\n"), capable},
+	} {
+		t.Run(name, func(t *testing.T) {
+			// The disk differs from the buffer, so a fix or a check that reads the disk goes wrong.
+			c := newClient(t, files{"m.go": empty, "other.go": "package m\n\nvar _ = Drop\n"})
+			c.capabilities = tt.capabilities
+			actions := c.start().actions("m.go", c.only(c.edit("m.go", tt.text)))
+			if len(actions) < 3 || !actions[0].IsPreferred || slices.ContainsFunc(actions[1:], func(a protocol.CodeAction) bool { return a.IsPreferred }) {
+				t.Fatalf("want three actions or more, and only the first preferred; got %+v", actions)
+			}
+			for title, leaves := range map[string]string{"os.Root": "os.OpenRoot(", "symlinks": "filepath.EvalSymlinks(", "Ignore": "//rootfix:ignore "} {
+				changed := c.apply(c.action("m.go", c.only(c.edit("m.go", tt.text)), title))
+				var all string
+				for _, name := range changed {
+					all += c.buffers[name]
+				}
+				if !strings.Contains(all, leaves) {
+					t.Errorf("%s: want %s in:\n%s", title, leaves, all)
+				}
+				if left := c.findings("m.go"); slices.ContainsFunc(left, func(d protocol.Diagnostic) bool { return d.Code != "directive" }) {
+					t.Errorf("%s leaves %+v", title, left)
+				}
+				if fixed := c.buffers["m.go"]; strings.Contains(tt.text, "\r\n") && strings.Count(fixed, "\n") != strings.Count(fixed, "\r\n") {
+					t.Errorf("%s mixes line endings: %q", title, fixed)
+				}
+				c.saveAndVet()
+			}
+		})
+	}
+}
+
+func TestSupportFile(t *testing.T) {
+	for name, capabilities := range map[string]object{"created": capable, "not for an editor that cannot": {}} {
+		t.Run(name, func(t *testing.T) {
+			c := newClient(t, files{"m.go": source("m", store)})
+			c.capabilities = capabilities
+			changed := c.start().apply(c.action("m.go", c.open("m.go")[0], "os.Root"))
+			if created := len(changed) > 1; created != (name == "created") {
+				t.Errorf("the fix changed %q", changed)
+			}
+			if left := c.findings("m.go"); len(left) > 0 {
+				t.Errorf("the fix leaves %+v", left)
+			}
+			c.saveAndVet()
+		})
+	}
+}
+
+func TestFixAll(t *testing.T) {
+	tree := files{
+		"a.go":         source("m", drop+"\n\n"+strings.Replace(drop, "Drop", "Again", 1)),
+		"b.go":         "\ufeff" + strings.ReplaceAll(source("m", store), "\n", "\r\n"),
+		"sub/sub.go":   source("sub", store),
+		"old/old.go":   source("old", drop),
+		"rootfix.toml": "exclude = [\"old\"]\n",
+	}
+	for scope, fixed := range map[string][]string{"file": {"a.go"}, "package": {"a.go", "b.go"}, "module": {"a.go", "b.go", "sub/sub.go"}} {
+		t.Run(scope, func(t *testing.T) {
+			c := newClient(t, tree)
+			c.awaitScan(func() { c.start() })
+			d := c.open("a.go")[0]
+			if onSave := c.actions("a.go", d, "source.fixAll", "source"); len(onSave) > 0 {
+				t.Errorf("saving would apply %q", titles(onSave))
+			}
+			changed := c.apply(c.action("a.go", d, "in this "+scope))
+			for _, name := range []string{"a.go", "b.go", "sub/sub.go", "old/old.go"} {
+				wanted := slices.Contains(fixed, name)
+				if slices.Contains(changed, name) != wanted || wanted && len(c.findings(name)) > 0 {
+					t.Errorf("%s: changed %q, and left %+v", name, changed, c.findings(name))
+				}
+			}
+			c.saveAndVet()
+		})
+	}
+}
+
+var declared = regexp.MustCompile(`(?m)^func (\w+)\(`)
+
+func TestFixThatWouldNotCompileIsRefused(t *testing.T) {
+	c := newClient(t, files{"m.go": source("m", drop)}).start()
+	action := c.action("m.go", c.only(c.open("m.go")), "symlinks")
+	edit, err := c.editOf(action)
+	c.check(err)
+	// Find a name that the fix declares, and let a test that was never saved take it.
+	var name string
+	for _, change := range edit.DocumentChanges {
+		for _, e := range change.Edits {
+			if m := declared.FindStringSubmatch(e.NewText); m != nil {
+				name = m[1]
+			}
+		}
+	}
+	if name == "" {
+		t.Fatalf("the fix declares no function: %+v", edit)
+	}
+	c.send("m_test.go", "package m\n\nfunc "+name+"() {}\n")
+	if edit, err := c.editOf(action); err != nil {
+		c.awaitMessage("would not compile")
+	} else if edit != nil {
+		c.apply(action) // it has found another name
+		c.saveAndVet()
+	}
+}
+
+func TestOutdatedFixIsRefused(t *testing.T) {
+	c := newClient(t, files{"m.go": source("m", drop)}).start()
+	action := c.action("m.go", c.only(c.open("m.go")), "os.Root")
+	c.edit("m.go", source("m", "// Drop drops.\n"+drop))
+	if edit, err := c.editOf(action); err == nil {
+		t.Errorf("got %+v for older text", edit)
+	}
+	c.awaitMessage("has changed since")
+}
+
+func TestStaleDirective(t *testing.T) {
+	const clean = "package m\r\n\r\nfunc F() {\r\n\tprintln()\r\n}\r\n"
+	c := newClient(t, files{"m.go": clean}).start()
+	for _, tt := range []struct{ old, new string }{
+		{"\tprintln()", "\t//rootfix:ignore it was safe\r\n\tprintln()"},
+		{"println()", "println() //rootfix:ignore it was safe"},
+	} {
+		d := c.only(c.edit("m.go", strings.Replace(clean, tt.old, tt.new, 1)))
+		if got := c.textAt("m.go", d.Range); d.Code != "stale" || got != "//rootfix:ignore it was safe" {
+			t.Errorf("got %+v on %q", d, got)
+		}
+		if c.apply(c.action("m.go", d, "Remove")); c.buffers["m.go"] != clean {
+			t.Errorf("the removal leaves %q", c.buffers["m.go"])
+		}
+	}
+	d := c.only(c.edit("m.go", strings.Replace(clean, "println()", "println() //nolint:errcheck,rootfix", 1)))
+	if actions := c.actions("m.go", d); len(actions) > 0 {
+		t.Errorf("a directive that serves another linter has the actions %q", titles(actions))
+	}
+}

@@ -1,0 +1,291 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/rootfix/rootfix/internal/batch/load"
+	"github.com/rootfix/rootfix/internal/batch/scan"
+	"github.com/rootfix/rootfix/internal/config"
+	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
+	"github.com/rootfix/rootfix/internal/server/protocol"
+)
+
+// pause is how long the files must rest before the whole module is scanned.
+const pause = 500 * time.Millisecond
+
+// A moment orders the changes that a module has seen.
+type moment int
+
+// A module is the unit of settings and of analysis. One goroutine keeps its findings up to date.
+type module struct {
+	s    *server
+	dir  string
+	stop context.CancelFunc
+	wake chan struct{}
+
+	// These are guarded by s.mu.
+	now        moment
+	setupAt    moment            // the last change to go.mod, the settings or the like
+	editedAt   map[string]moment // by directory, the last change to a source file
+	relistAt   map[string]moment // by directory, the last change that the go command must see
+	setup      *setup            // nil until it is read
+	queue      []string          // the directories to check
+	stale      bool              // the last scan of the module is out of date
+	cancelScan context.CancelFunc
+	otherDirs  map[string]bool // of the user's packages outside dir that it imports
+	otherFiles map[string]bool // that settings come from
+	reports    map[string]*report
+	raised     map[identity]finding // what the last scan traced from another package
+	faulty     string               // the settings file that shows an error
+
+	kept keptPackages
+
+	diskMu sync.Mutex // guards stamps, and is taken before s.mu
+	stamps stamps
+}
+
+func startModule(s *server, dir string) *module {
+	ctx, stop := context.WithCancel(s.ctx)
+	m := &module{
+		s: s, dir: dir, stop: stop, wake: make(chan struct{}, 1), kept: newKeptPackages(),
+		stale: true, cancelScan: func() {},
+		editedAt: map[string]moment{}, relistAt: map[string]moment{},
+		otherDirs: map[string]bool{}, otherFiles: map[string]bool{},
+		reports: map[string]*report{},
+	}
+	s.working.Go(func() { poll(ctx, m.lookAtDisk) })
+	s.working.Go(func() {
+		m.lookAtDisk()
+		m.run(ctx)
+	})
+	return m
+}
+
+// sourceChanged notes a change to a Go file of any module.
+func (m *module) sourceChanged(name string, relist bool) {
+	dir := filepath.Dir(name)
+	// Until a scan has ended, it is not known which other directories matter.
+	matters := within(m.dir, dir) || m.otherDirs[dir] || m.stale
+	m.now++
+	m.editedAt[dir] = m.now
+	if relist {
+		m.relistAt[dir] = m.now
+	}
+	if matters && !isTest(name) {
+		m.outdate()
+	}
+}
+
+func (m *module) setupChanged() {
+	m.now++
+	m.setupAt, m.setup = m.now, nil
+	m.outdate()
+}
+
+func (m *module) outdate() {
+	m.stale = true
+	m.cancelScan()
+	signal(m.wake)
+}
+
+// enqueue asks for the package in a directory to be checked.
+func (m *module) enqueue(dir string) {
+	if !slices.Contains(m.queue, dir) {
+		m.queue = append(m.queue, dir)
+	}
+	signal(m.wake)
+}
+
+func (m *module) run(ctx context.Context) {
+	for ctx.Err() == nil {
+		if dir, ok := m.dequeue(); ok {
+			m.tell(ctx, survive(func() error { return m.checkPackage(ctx, dir) }))
+			continue
+		}
+		select {
+		case <-ctx.Done():
+		case <-m.wake:
+		case <-m.afterPause():
+			m.tell(ctx, survive(func() error { return m.scanModule(ctx) }))
+		}
+	}
+}
+
+func (m *module) dequeue() (dir string, ok bool) {
+	m.s.mu.Lock()
+	defer m.s.mu.Unlock()
+	if len(m.queue) == 0 {
+		return "", false
+	}
+	dir, m.queue = m.queue[0], m.queue[1:]
+	return dir, true
+}
+
+// afterPause returns a channel that never delivers if no scan is due.
+func (m *module) afterPause() <-chan time.Time {
+	m.s.mu.Lock()
+	defer m.s.mu.Unlock()
+	if !m.stale {
+		return nil
+	}
+	return time.After(pause)
+}
+
+// tell says why the module could not be analysed.
+func (m *module) tell(ctx context.Context, err error) {
+	if errors.Is(err, context.Canceled) {
+		return
+	}
+	fault, _ := errors.AsType[*config.Error](err)
+	m.unlessCancelled(ctx, func() { m.showFault(fault) })
+	switch {
+	case err == nil:
+		m.s.outbox.settle(m.dir)
+	case errors.Is(err, errNotTheUsers):
+		m.s.outbox.log(m.dir, "%s is not analysed: %v", m.dir, err)
+	default:
+		m.s.outbox.show(protocol.Error, m.dir, "%s is not analysed: %v", m.dir, err)
+	}
+}
+
+// A snapshot is all that one analysis depends on, apart from the disk.
+type snapshot struct {
+	view
+	*setup
+	at  moment
+	dir string // of the module
+}
+
+func (m *module) snapshot(ctx context.Context) (*snapshot, error) {
+	m.s.mu.Lock()
+	snap := &snapshot{view{maps.Clone(m.s.buffers), m.s.client}, m.setup, m.now, m.dir}
+	m.s.mu.Unlock()
+	if snap.setup != nil {
+		return snap, nil
+	}
+	var err error
+	if snap.setup, err = m.readSetup(ctx); err != nil {
+		return nil, err
+	}
+	m.s.mu.Lock()
+	defer m.s.mu.Unlock()
+	if m.setupAt <= snap.at {
+		m.setup = snap.setup
+	}
+	return snap, nil
+}
+
+func (snap *snapshot) loadConfig(pattern string) load.Config {
+	cfg := load.Config{Dir: snap.dir, Patterns: []string{pattern}, Tags: snap.Tags, Env: snap.env, Overlay: map[string][]byte{}}
+	for name, b := range snap.buffers {
+		// The go command refuses an overlay in the module cache.
+		if !within(snap.moduleCache, name) {
+			cfg.Overlay[name] = b.text.Bytes
+		}
+	}
+	return cfg
+}
+
+func (snap *snapshot) scanConfig(g *load.Graph, host rewrite.Host) scan.Config {
+	return scan.Config{
+		Analyzers: snap.Analyzers, Strategy: snap.Strategy, Host: host,
+		Level: snap.Level, Excluded: snap.Excludes, Baseline: snap.known,
+	}
+}
+
+// An analysis is what was found in a snapshot.
+type analysis struct {
+	*snapshot
+	*scan.Result
+	env   load.Env
+	named []*load.Package // analysed or not
+}
+
+// analyse scans the whole module, and plans its fixes for a host.
+func (m *module) analyse(ctx context.Context, snap *snapshot, host rewrite.Host) (*analysis, error) {
+	select {
+	case m.s.scanning <- struct{}{}:
+		defer func() { <-m.s.scanning }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	g, err := load.List(ctx, snap.loadConfig("./..."))
+	if err != nil {
+		return nil, err
+	}
+	m.watchDependencies(g)
+	cfg := snap.scanConfig(g, host)
+	cfg.NoChanges = host.Can().Alternatives // one fix at a time comes from analysePackage
+	result, err := scan.Run(ctx, g, cfg)
+	return &analysis{snap, result, g.Env, g.Named()}, err
+}
+
+// watchDependencies has the packages watched that come from a workspace or a replacement on disk.
+func (m *module) watchDependencies(g *load.Graph) {
+	m.s.mu.Lock()
+	defer m.s.mu.Unlock()
+	for _, p := range g.Packages {
+		if local := p.Module.Main || p.Module.Replace != nil && p.Module.Replace.Version == ""; local && p.Home != m.dir {
+			m.otherDirs[p.Dir], m.otherFiles[p.Module.GoMod] = true, true
+		}
+	}
+}
+
+// scanModule brings every finding of the module up to date. A change cancels it, and asks for another.
+func (m *module) scanModule(ctx context.Context) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	m.s.mu.Lock()
+	m.cancelScan = cancel
+	m.s.mu.Unlock()
+	// A scan that fails is not tried again until something changes.
+	defer m.unlessCancelled(ctx, func() { m.stale = false })
+
+	start := time.Now()
+	snap, err := m.snapshot(ctx)
+	if err != nil {
+		return err
+	}
+	found, err := m.analyse(ctx, snap, m.s.client.host())
+	if err != nil {
+		return err
+	}
+	reports := found.reports()
+	m.unlessCancelled(ctx, func() {
+		m.raised = raisedIn(reports)
+		m.replaceReports(found, reports, func(string) bool { return true })
+		m.s.trace("scanned", m.dir, start)
+	})
+	return nil
+}
+
+// unlessCancelled runs update under the lock. Changes cancel under it too, so none can come between.
+func (m *module) unlessCancelled(ctx context.Context, update func()) {
+	m.s.mu.Lock()
+	defer m.s.mu.Unlock()
+	if ctx.Err() == nil {
+		update()
+	}
+}
+
+// host returns the host of one fix at a time.
+func (c client) host() rewrite.Host {
+	if c.makesFile {
+		return rewrite.Server
+	}
+	return rewrite.Editor
+}
+
+// batchHost returns the host of many fixes at once.
+func (c client) batchHost() rewrite.Host {
+	if c.makesFile {
+		return rewrite.Command
+	}
+	return rewrite.Batch
+}

@@ -1,0 +1,104 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/sourcegraph/jsonrpc2"
+
+	"github.com/rootfix/rootfix/internal/server/protocol"
+)
+
+// An outbox sends messages in order, without blocking its callers. An editor
+// that is busy writing does not read, so waiting for it could deadlock.
+type outbox struct {
+	wake chan struct{}
+
+	mu    sync.Mutex
+	queue []func(context.Context, *jsonrpc2.Conn) error
+	told  map[string]string // the last message on each topic
+}
+
+func newOutbox() *outbox { return &outbox{wake: make(chan struct{}, 1), told: map[string]string{}} }
+
+func (o *outbox) send(ctx context.Context, conn *jsonrpc2.Conn) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-o.wake:
+		}
+		o.mu.Lock()
+		queue := o.queue
+		o.queue = nil
+		o.mu.Unlock()
+		for _, write := range queue {
+			if write(ctx, conn) != nil {
+				conn.Close() // nobody is reading
+				return
+			}
+		}
+	}
+}
+
+func (o *outbox) add(write func(context.Context, *jsonrpc2.Conn) error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.queue = append(o.queue, write)
+	signal(o.wake)
+}
+
+// signal wakes the reader of a channel with room for one.
+func signal(wake chan struct{}) {
+	select {
+	case wake <- struct{}{}:
+	default:
+	}
+}
+
+// hangUp closes the connection once all that came before is sent.
+func (o *outbox) hangUp() {
+	o.add(func(_ context.Context, conn *jsonrpc2.Conn) error { return conn.Close() })
+}
+
+func (o *outbox) notify(method string, params any) {
+	o.add(func(ctx context.Context, conn *jsonrpc2.Conn) error { return conn.Notify(ctx, method, params) })
+}
+
+func (o *outbox) reply(id jsonrpc2.ID, result any, err error) {
+	o.add(func(ctx context.Context, conn *jsonrpc2.Conn) error {
+		if err != nil {
+			return conn.ReplyWithError(ctx, id, asResponse(err))
+		}
+		return conn.Reply(ctx, id, result)
+	})
+}
+
+// show puts a message before the user, unless it repeats the last on its topic.
+func (o *outbox) show(severity protocol.Severity, topic, format string, args ...any) {
+	o.tell("window/showMessage", severity, topic, fmt.Sprintf(format, args...))
+}
+
+// log is like show, for what belongs only in the editor's log.
+func (o *outbox) log(topic, format string, args ...any) {
+	o.tell("window/logMessage", protocol.Information, topic, fmt.Sprintf(format, args...))
+}
+
+// tell always sends a message that has no topic.
+func (o *outbox) tell(method string, severity protocol.Severity, topic, text string) {
+	o.mu.Lock()
+	repeated := topic != "" && o.told[topic] == text
+	o.told[topic] = text
+	o.mu.Unlock()
+	if !repeated {
+		o.notify(method, protocol.MessageParams{Type: severity, Message: "rootfix: " + text})
+	}
+}
+
+// settle notes that a topic's trouble is over, so that it is told again if it returns.
+func (o *outbox) settle(topic string) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	delete(o.told, topic)
+}

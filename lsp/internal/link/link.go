@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"runtime/debug"
 
-	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/gopls/internal/protocol"
 	"golang.org/x/tools/gopls/internal/settings"
 	"golang.org/x/tools/gopls/internal/version"
@@ -16,16 +15,11 @@ import (
 // Rootfix registers the analyzers and sets the version that gopls reports.
 // Call it once, before gopls starts.
 func Rootfix() error {
-	analyzers, err := editors.Analyzers()
-	if err != nil {
-		return err
-	}
-	for _, a := range analyzers {
+	for _, a := range editors.ByLevel() {
 		severity := protocol.SeverityWarning
 		if a.Info {
 			severity = protocol.SeverityInformation
 		}
-		dropLinks(a.Analyzer)
 		// With no action kinds the fixes are quick-fixes only. They change
 		// behaviour, so source.fixAll must not apply them on save.
 		entry := new(settings.Analyzer)
@@ -38,19 +32,6 @@ func Rootfix() error {
 	// Editors choose features by the gopls version, so that comes first.
 	version.VersionOverride = goplsVersion() + "+rootfix." + editors.Version()
 	return nil
-}
-
-// dropLinks stops gopls from turning a finding's category into a dead link.
-func dropLinks(a *analysis.Analyzer) {
-	run := a.Run
-	a.Run = func(pass *analysis.Pass) (any, error) {
-		unlinked := *pass
-		unlinked.Report = func(d analysis.Diagnostic) {
-			d.URL = "#" // resolves to no address, whereas "" stands for "#category"
-			pass.Report(d)
-		}
-		return run(&unlinked)
-	}
 }
 
 func goplsVersion() string {

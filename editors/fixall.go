@@ -1,0 +1,114 @@
+package editors
+
+import (
+	"fmt"
+	"go/token"
+	"reflect"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/rootfix/rootfix/internal/analysis/check"
+	"github.com/rootfix/rootfix/internal/analysis/rule"
+	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
+)
+
+// fixAll holds, for each finding, the actions that fix its whole file or package.
+type fixAll map[*check.Finding][]analysis.SuggestedFix
+
+// editBudget bounds the edits in all copies of an action. gopls stores a copy
+// with each finding that offers it, which would grow with the square of the findings.
+const editBudget = 4000
+
+// newFixAll returns an analyzer whose result is the fixAll for the result of findings.
+// It cannot know which analyzers the user has on, so it fixes what the default ones find.
+func newFixAll(findings *analysis.Analyzer) *analysis.Analyzer {
+	batch := check.New(check.Config{Analyzers: rule.Defaults(), Strategy: rewrite.Auto, Host: rewrite.EditorBatch})
+	return &analysis.Analyzer{
+		Name:       "rootfixall",
+		Doc:        "plan the fixes of a package to be applied together",
+		Requires:   append([]*analysis.Analyzer{findings}, batch.Requires...),
+		ResultType: reflect.TypeFor[fixAll](),
+		Run: func(pass *analysis.Pass) (any, error) {
+			shown, actions := fixable(pass.ResultOf[findings].(*check.Result)), fixAll{}
+			if units(shown) < 2 {
+				return actions, nil // a finding's own fix does it all
+			}
+			// The alternatives for different roots can overlap, so plan again.
+			result, err := batch.Run(pass)
+			if err == nil {
+				actions.fill(pass.Fset, shown, fixable(result.(*check.Result)))
+			}
+			return actions, err
+		},
+	}
+}
+
+// fixable returns the findings of the default analyzers that have a rewrite.
+func fixable(result *check.Result) []*check.Finding {
+	return slices.DeleteFunc(slices.Clone(result.Findings), func(f *check.Finding) bool {
+		return !rule.IsDefault(f.Analyzer) || len(f.Fixes) == 0 || isIgnore(f.Fixes[0])
+	})
+}
+
+func units(findings []*check.Finding) int {
+	seen := map[int]bool{}
+	for _, f := range findings {
+		seen[f.Fixes[0].Unit] = true
+	}
+	return len(seen)
+}
+
+// fill offers each scope that has more to fix than the one inside it.
+func (actions fixAll) fill(fset *token.FileSet, shown, planned []*check.Finding) {
+	plannedIn := byFile(fset, planned)
+	var wholePackage analysis.SuggestedFix
+	if len(plannedIn) > 1 {
+		wholePackage = merge("package", planned)
+	}
+	for file, here := range byFile(fset, shown) {
+		if units(plannedIn[file]) > 1 {
+			actions.offer(merge("file", plannedIn[file]), here, len(here))
+		}
+		if len(plannedIn) > 1 && units(planned) > max(units(plannedIn[file]), 1) {
+			actions.offer(wholePackage, here, len(shown))
+		}
+	}
+}
+
+// offer gives an action to the findings of one file or, if so many copies are
+// over the budget, to the first from each analyzer.
+func (actions fixAll) offer(action analysis.SuggestedFix, findings []*check.Finding, copies int) {
+	offered := map[string]bool{}
+	for _, f := range findings {
+		if !offered[f.Analyzer] || copies*len(action.TextEdits) <= editBudget {
+			offered[f.Analyzer], actions[f] = true, append(actions[f], action)
+		}
+	}
+}
+
+func byFile(fset *token.FileSet, findings []*check.Finding) map[*token.File][]*check.Finding {
+	files := map[*token.File][]*check.Finding{}
+	for _, f := range findings {
+		file := fset.File(f.Pos)
+		files[file] = append(files[file], f)
+	}
+	return files
+}
+
+// merge names the analyzers in the title, since the user may have switched one of them off.
+func merge(scope string, findings []*check.Finding) analysis.SuggestedFix {
+	var changes []*rewrite.Change
+	for _, f := range findings {
+		changes = append(changes, f.Fixes[0].Change)
+	}
+	names := slices.DeleteFunc(rule.Names(), func(name string) bool {
+		return !slices.ContainsFunc(findings, func(f *check.Finding) bool { return f.Analyzer == name })
+	})
+	// A batch host merges identical edits, and an editor would apply both.
+	edits := slices.CompactFunc(rewrite.Edits(changes...), func(a, b analysis.TextEdit) bool {
+		return a.Pos == b.Pos && a.End == b.End && slices.Equal(a.NewText, b.NewText)
+	})
+	return analysis.SuggestedFix{Message: fmt.Sprintf("Fix all %d findings in this %s (%s)", len(findings), scope, strings.Join(names, ", ")), TextEdits: edits}
+}

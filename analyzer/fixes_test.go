@@ -3,6 +3,7 @@ package analyzer_test
 import (
 	"os"
 	"path"
+	"slices"
 	"strings"
 	"testing"
 
@@ -37,8 +38,13 @@ func TestFixes(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				if _, err := p.Verify(check.Config{Strategy: strategy}); err != nil {
-					t.Error(err)
+				findings, err := p.Verify(check.Config{Strategy: strategy})
+				if err != nil {
+					t.Fatal(err)
+				}
+				// Offering no fix would keep every promise.
+				if len(findings) > 0 && !slices.ContainsFunc(findings, analyzertest.HasRewrite) {
+					t.Errorf("no finding has a fix:\n%s", p.Describe(findings...))
 				}
 			})
 		}

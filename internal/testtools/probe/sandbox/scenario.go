@@ -17,7 +17,7 @@ type Scenario struct {
 	Attack Attack
 	// Control is the title of the honest scenario that has the same kind of target inside the boundary.
 	Control string
-	// Dangling means that a link leads nowhere, so "not found" is a refusal too.
+	// Dangling means that a link or the cleaned name leads nowhere, so "not found" is a refusal too.
 	Dangling bool
 
 	inWindow func(*sandbox) error // runs at trace.Window
@@ -189,6 +189,12 @@ func (s Suite) hostileLinks() []Scenario {
 	add("dangling leaf", "link", "new", "link", "../outside/new").Dangling = true
 	add("linked temp name", "new", "new", "new.tmp", "../outside/file")
 	add("link below the name", "sub", "sub", "sub/file", "../../outside/file")
+	if s.Concatenates {
+		// Cleaned, these are harmless. So a call must use the path as it was checked.
+		add("dots after a link, file", "link/../outside/file", "file", "link", "../outside").Dangling = true
+		add("dots after a link, new", "link/../outside/new", "new", "link", "../outside").Dangling = true
+		add("slash after a link", "link/", "sub", "link", "../outside/sub")
+	}
 	if s.Window {
 		add("link swapped in", "sub/file", "sub/file", "link", "file").inWindow = (*sandbox).swapInLink
 	}

@@ -3,6 +3,7 @@ package probe
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -108,6 +109,9 @@ func (f *Fixture) Fixed(files analyzertest.Files, cfg check.Config) (Variant, er
 	if err != nil {
 		return v, err
 	}
+	if err := compilesForPlan9(p.Files); err != nil {
+		return v, err
+	}
 	// A user believes the next run, not what the fixes said of themselves.
 	left, err := p.Check(cfg)
 	for _, found := range left {
@@ -122,6 +126,19 @@ func (f *Fixture) Fixed(files analyzertest.Files, cfg check.Config) (Variant, er
 		v.Open = f.Open
 	}
 	return v, err
+}
+
+// compilesForPlan9 checks the files that stand for another platform's, which no analysis sees.
+func compilesForPlan9(files analyzertest.Files) error {
+	included := analyzertest.Files{}
+	for name, text := range files {
+		included[strings.Replace(name, "_plan9.go", "_included.go", 1)] = text
+	}
+	if maps.Equal(included, files) {
+		return nil
+	}
+	_, err := analyzertest.Load(included)
+	return err
 }
 
 func outcomeOf(findings []*check.Finding) string {

@@ -34,7 +34,8 @@ test:
 
 test-editors: build
 	editors/driver/install.sh "$(CACHE)"
-	PATH="$(CURDIR)/bin:$(CACHE)/editors/bin:$$PATH" go test -count=1 -timeout=20m -tags=editors ./editors -tools="$(CACHE)" $(TESTFLAGS)
+	go build -C $(LSP) -o "$(CACHE)/stock/" golang.org/x/tools/gopls
+	PATH="$(CURDIR)/bin:$(CACHE)/stock:$(CACHE)/editors/bin:$$PATH" go test -count=1 -timeout=20m -tags=editors ./editors -tools="$(CACHE)" $(TESTFLAGS)
 
 test-frameworks:
 	go test -C internal/testtools/frameworks -count=1 -timeout=20m .

@@ -11,7 +11,8 @@ import (
 	"time"
 )
 
-const rootFix = "Open the root with os.Root"
+// rootFix is a part of that fix's title.
+const rootFix = "os.Root"
 
 // strictOnly is reported only if the editor passes its analyzer switches on.
 const strictOnly = `
@@ -37,6 +38,7 @@ func newDesk(t *testing.T) *desk {
 	// The go command keeps its own settings and cache.
 	goEnv := strings.Split(d.run("go", "env", "GOENV", "GOCACHE", "GOPATH"), "\n")
 	d.env = []string{"GOENV=" + goEnv[0], "GOCACHE=" + goEnv[1], "GOPATH=" + goEnv[2], "HOME=" + d.home}
+	d.env = append(d.env, "GO_TELEMETRY_CHILD=2") // stock gopls then starts no telemetry process
 	for name, dir := range map[string]string{"CONFIG": "config", "DATA": "data", "STATE": "state", "CACHE": "cache"} {
 		d.env = append(d.env, "XDG_"+name+"_HOME="+filepath.Join(d.home, dir))
 	}
@@ -106,7 +108,7 @@ func (d *desk) source() string { return read(d.t, filepath.Join(d.module, "store
 // await polls look until its result holds want, and returns that result.
 func (d *desk) await(want string, look func() string) string {
 	d.t.Helper()
-	for deadline := time.Now().Add(3 * time.Minute); ; time.Sleep(100 * time.Millisecond) {
+	for deadline := time.Now().Add(2 * time.Minute); ; time.Sleep(100 * time.Millisecond) {
 		if got := look(); strings.Contains(got, want) {
 			return got
 		} else if time.Now().After(deadline) {
@@ -124,6 +126,12 @@ func (d *desk) checkFixed() {
 	d.run("go", "vet", "./...")
 }
 
+// neovim takes a fix in store.go. The Lua code sets the driver's other variables.
+func (d *desk) neovim(fix, lua string) {
+	d.t.Helper()
+	d.run("nvim", "--headless", "--cmd", "lua vim.g.fix = [["+fix+"]] "+lua, "store.go", "-S", d.driver("neovim.lua"))
+}
+
 func TestNeovim(t *testing.T) {
 	for _, name := range []string{"init.lua", "lspconfig.lua"} {
 		t.Run(name, func(t *testing.T) {
@@ -134,7 +142,7 @@ func TestNeovim(t *testing.T) {
 				// nvim-lspconfig works by putting such a file on the runtime path.
 				d.write(filepath.Join(config, "lsp", "gopls.lua"), `return { cmd = { "gopls" }, filetypes = { "go" }, root_markers = { "go.mod" } }`)
 			}
-			d.run("nvim", "--headless", "store.go", "-S", d.driver("neovim.lua"))
+			d.neovim(rootFix, `vim.g.sources = { "rootwrite", "rootstrict" }`)
 			d.checkFixed()
 		})
 	}
@@ -150,23 +158,8 @@ func TestEmacs(t *testing.T) {
 func TestHelix(t *testing.T) {
 	d := newDesk(t)
 	d.installSettings("helix/languages.toml", filepath.Join(d.home, "config", "helix", "languages.toml"))
-	tmux := func(args ...string) string {
-		return d.run("tmux", append([]string{"-S", filepath.Join(d.home, "tmux"), "-f", os.DevNull}, args...)...)
-	}
-	screen := func() string { return tmux("capture-pane", "-p") }
-	tmux("new-session", "-d", "-x", "200", "-y", "50", d.tool("hx"), "store.go")
-	t.Cleanup(func() { tmux("kill-server") })
-
-	d.await("●", screen)
-	tmux("send-keys", "Space", "d")
-	d.await("rootwrite", screen)
-	d.await("rootstrict", screen)
-	tmux("send-keys", "Enter")
-	tmux("send-keys", "Space", "a")
-	d.await(rootFix, screen)
-	tmux("send-keys", "Enter")
-	d.await("store.go [+]", screen)
-	tmux("send-keys", ":write", "Enter")
-	d.await("written", screen)
+	h := d.startHelix()
+	h.awaitDiagnostic("d", "rootstrict")
+	h.fix(rootFix)
 	d.checkFixed()
 }

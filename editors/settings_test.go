@@ -38,7 +38,12 @@ func TestSettingsListEachAnalyzerWithItsDefault(t *testing.T) {
 		if !maps.Equal(got, want) {
 			t.Errorf("%s sets %v, want %v", name, got, want)
 		}
-		if strings.HasSuffix(name, ".json") && !json.Valid([]byte(text)) {
+	}
+}
+
+func TestSettingsAreJSON(t *testing.T) {
+	for _, name := range []string{"vscode/settings.json", "zed/settings.json", "goland/template.json"} {
+		if !json.Valid([]byte(read(t, name))) {
 			t.Errorf("%s is not JSON", name)
 		}
 	}

@@ -5,6 +5,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -16,62 +17,79 @@ import (
 	"golang.org/x/tools/gopls/internal/protocol"
 )
 
+// The files to edit. Each imports fmt, os and path/filepath.
 const (
-	// benchFile is in one of the module's largest packages, and imports fmt, os and path/filepath.
-	benchFile       = "internal/cache/snapshot.go"
-	editsPerSession = 10
+	largeFile = "internal/cache/snapshot.go"      // in one of the module's largest packages
+	smallFile = "internal/filecache/filecache.go" // in a small package that has findings of its own
 )
 
-// benchEdit gives both servers a printf diagnostic to show, and gopls-rootfix fixes to plan.
+// benchEdit gives gopls a printf diagnostic to show, and rootfix a finding with fixes to plan.
 const benchEdit = `
-func BenchSave(dir, name string) error {
-	fmt.Printf("%%d", "edit %d")
-	return os.WriteFile(filepath.Join(dir, name), nil, 0o644)
+func BenchSave(dir, name%[1]d string) error {
+	fmt.Printf("%%d", "edit %[1]d")
+	return os.WriteFile(filepath.Join(dir, name%[1]d), nil, 0o644)
 }
 `
 
 // A contender is a server and its samples, by unit.
 type contender struct {
-	name, program string
-	findsEscapes  bool
+	name          string
+	command       []string
+	gopls, escape bool // which of the edit's two diagnostics it shows
 	samples       map[string][]float64
 	client        *client
 }
 
-// BenchmarkAgainstStock runs gopls-rootfix and stock gopls in turn on a copy of
-// the gopls module, and reports medians of samples and of ratios. An iteration
-// is one session of each: a first load with an empty gopls cache, then edits.
+// BenchmarkAgainstStock compares gopls-rootfix with stock gopls.
 func BenchmarkAgainstStock(b *testing.B) {
+	compare(b, &contender{name: "rootfix", command: []string{server}, gopls: true, escape: true}, 10, 100)
+}
+
+// BenchmarkBesideStock compares rootfix lsp with stock gopls.
+func BenchmarkBesideStock(b *testing.B) {
+	program := filepath.Join(b.TempDir(), "rootfix")
+	run(b, "..", "go", "build", "-buildvcs=false", "-o", program, "./cmd/rootfix")
+	compare(b, &contender{name: "rootfix", command: []string{program, "lsp"}, escape: true}, 10, 10)
+}
+
+// compare runs a server and stock gopls in turn on a copy of the gopls module, and
+// reports medians of samples and of ratios. An iteration is one session of each: a
+// first load with an empty cache, then edits of the large package, then of the small one.
+func compare(b *testing.B, ours *contender, largeEdits, smallEdits int) {
 	const gopls = "golang.org/x/tools/gopls"
 	module, _ := goplsForThisGo()
 	dir := b.TempDir()
 	if err := os.CopyFS(dir, os.DirFS(strings.TrimSpace(run(b, module, "go", "list", "-m", "-f", "{{.Dir}}", gopls)))); err != nil {
 		b.Fatal(err)
 	}
-	stock := &contender{name: "stock", program: filepath.Join(b.TempDir(), "gopls"), samples: map[string][]float64{}}
-	ours := &contender{name: "rootfix", program: server, findsEscapes: true, samples: map[string][]float64{}}
-	run(b, dir, "go", "build", "-buildvcs=false", "-o", stock.program)
+	stock := &contender{name: "stock", command: []string{filepath.Join(b.TempDir(), "gopls")}, gopls: true}
+	stock.samples, ours.samples = map[string][]float64{}, map[string][]float64{}
+	run(b, module, "go", "build", "-buildvcs=false", "-o", stock.command[0], gopls)
 	// Neither server should pay for downloads or for filling the go command's cache.
 	run(b, dir, "go", "list", "-deps", "-test", "-compiled", "./...")
-	source, err := os.ReadFile(filepath.Join(dir, benchFile))
-	if err != nil {
-		b.Fatal(err)
-	}
 
 	turns := []*contender{stock, ours}
-	for b.Loop() {
-		for _, c := range turns {
-			start := time.Now()
-			// GO_TELEMETRY_CHILD stops stock gopls from starting its telemetry process.
-			c.client = connect(b, c.program, dir, nil, "GOPLSCACHE="+b.TempDir(), "GO_TELEMETRY_CHILD=2")
-			c.edit(b, source, 0, "load-ms", start)
-		}
-		for n := range editsPerSession {
+	edits := func(file, unit string, count int) {
+		for n := range count {
 			for _, c := range turns {
-				c.edit(b, source, n+1, "edit-ms", time.Now())
+				c.edit(b, file, n+1, unit, time.Now())
 			}
 			slices.Reverse(turns)
 		}
+	}
+	for b.Loop() {
+		for _, c := range turns {
+			start := time.Now()
+			c.start(b, dir)
+			c.edit(b, largeFile, 0, "load-ms", start)
+		}
+		edits(largeFile, "edit-ms", largeEdits)
+		for _, c := range turns {
+			// gopls analyses every open file's package after an edit, so leave only the small one open.
+			c.client.close(largeFile)
+			c.edit(b, smallFile, 0, "open-ms", time.Now())
+		}
+		edits(smallFile, "small-ms", smallEdits)
 		for _, c := range turns {
 			c.finish()
 		}
@@ -93,17 +111,41 @@ func BenchmarkAgainstStock(b *testing.B) {
 	}
 }
 
-func (c *contender) edit(b *testing.B, source []byte, n int, unit string, start time.Time) {
-	c.client.edit(benchFile, string(source)+fmt.Sprintf(benchEdit, n))
-	c.record(unit, time.Since(start).Seconds()*1000)
+func (c *contender) start(b *testing.B, dir string) {
+	// GO_TELEMETRY_CHILD stops stock gopls from starting its telemetry process.
+	env := []string{"GOPLSCACHE=" + b.TempDir(), "GO_TELEMETRY_CHILD=2"}
+	if !c.gopls {
+		env = []string{"GOCACHE=" + b.TempDir()} // where rootfix keeps its own cache
+	}
+	c.client = connectTo(b, exec.Command(c.command[0], c.command[1:]...), dir, nil, env...)
+}
 
-	shown := c.client.diagnostics(benchFile)
-	shows := func(text string) bool {
-		return slices.ContainsFunc(shown, func(d protocol.Diagnostic) bool { return strings.Contains(d.Message, text) })
+// edit records when the edit's diagnostics arrive. It returns only when the
+// server has finished all its work, which would slow the other's turn.
+func (c *contender) edit(b *testing.B, file string, n int, unit string, start time.Time) {
+	source, err := os.ReadFile(filepath.Join(c.client.dir, file))
+	c.client.check(err)
+	var took time.Duration
+	c.client.mu.Lock()
+	c.client.onPublish = func(shown []protocol.Diagnostic) {
+		shows := func(parts ...string) bool {
+			return slices.ContainsFunc(shown, func(d protocol.Diagnostic) bool {
+				return !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(d.Message, part) })
+			})
+		}
+		if took == 0 && shows(fmt.Sprintf(`"edit %d"`, n)) == c.gopls && shows("can escape", fmt.Sprintf("name%d", n)) == c.escape {
+			took = time.Since(start)
+		}
 	}
-	if !shows(fmt.Sprintf(`"edit %d"`, n)) || shows("os.WriteFile can escape dir") != c.findsEscapes {
-		b.Fatalf("%s shows the wrong diagnostics for edit %d: %+v", c.name, n, shown)
+	c.client.mu.Unlock()
+	c.client.edit(file, string(source)+fmt.Sprintf(benchEdit, n))
+
+	c.client.mu.Lock()
+	defer c.client.mu.Unlock()
+	if c.client.onPublish = nil; took == 0 {
+		b.Fatalf("%s shows the wrong diagnostics for edit %d: %+v", c.name, n, c.client.published[c.client.uri(file)])
 	}
+	c.record(unit, took.Seconds()*1000)
 }
 
 func (c *contender) finish() {

@@ -41,13 +41,20 @@ type client struct {
 	settings   object
 	work       map[string]string // progress token to title
 	published  map[protocol.DocumentURI][]protocol.Diagnostic
+	onPublish  func([]protocol.Diagnostic)
 	complaints []string // errors shown to the user, and analyzer failures in the log
 }
 
 func connect(t testing.TB, program, dir string, settings object, env ...string) *client {
 	t.Helper()
+	return connectTo(t, exec.Command(program), dir, settings, env...)
+}
+
+// connectTo also takes rootfix lsp, which tells of its progress in traces.
+func connectTo(t testing.TB, cmd *exec.Cmd, dir string, settings object, env ...string) *client {
+	t.Helper()
 	c := &client{
-		t: t, dir: dir, cmd: exec.Command(program),
+		t: t, dir: dir, cmd: cmd,
 		buffers:   map[string]string{},
 		diagnosed: make(chan struct{}, 1),
 		settings:  object{"verboseWorkDoneProgress": true, "diagnosticsDelay": "0s"},
@@ -69,6 +76,7 @@ func connect(t testing.TB, program, dir string, settings object, env ...string) 
 	c.call("initialize", object{
 		"rootUri":               protocol.URIFromPath(dir),
 		"initializationOptions": c.settings,
+		"trace":                 "messages",
 		"capabilities": object{
 			"window":    object{"workDoneProgress": true},
 			"workspace": object{"configuration": true},
@@ -121,6 +129,9 @@ func (c *client) handle(ctx context.Context, reply jsonrpc2.Replier, req jsonrpc
 		result = []object{maps.Clone(c.settings)}
 	case "textDocument/publishDiagnostics":
 		c.published[p.URI] = p.Diagnostics
+		if c.onPublish != nil {
+			c.onPublish(p.Diagnostics)
+		}
 	case "window/showMessage":
 		if p.Type == protocol.Error {
 			c.complaints = append(c.complaints, p.Message)
@@ -128,6 +139,10 @@ func (c *client) handle(ctx context.Context, reply jsonrpc2.Replier, req jsonrpc
 	case "window/logMessage":
 		if strings.Contains(p.Message, "panic") || strings.Contains(p.Message, "analyzer") {
 			c.complaints = append(c.complaints, p.Message)
+		}
+	case "$/logTrace":
+		if strings.HasPrefix(p.Message, "scanned") {
+			c.diagnosed <- struct{}{}
 		}
 	case "$/progress":
 		if p.Value.Kind == "begin" {
@@ -141,6 +156,7 @@ func (c *client) handle(ctx context.Context, reply jsonrpc2.Replier, req jsonrpc
 
 var awaited = map[string]bool{
 	"diagnosing opened files":              true,
+	"diagnosing close files":               true,
 	"diagnosing changed files":             true,
 	"diagnosing unknown file modification": true, // a change of settings
 }
@@ -208,6 +224,14 @@ func (c *client) edit(name, text string) {
 		c.notify("textDocument/didOpen", object{"textDocument": doc})
 	}
 	c.buffers[name] = text
+	c.awaitDiagnosis()
+}
+
+// close drops a buffer, which must differ from its file, and waits for the diagnostics.
+func (c *client) close(name string) {
+	c.t.Helper()
+	delete(c.buffers, name)
+	c.notify("textDocument/didClose", object{"textDocument": object{"uri": c.uri(name)}})
 	c.awaitDiagnosis()
 }
 

@@ -1,4 +1,8 @@
--- Waits for the findings, takes the first quick-fix for rootwrite and saves.
+-- Waits for the findings, takes a quick-fix for rootwrite and saves.
+--   g:sources    the diagnostics to wait for
+--   g:elsewhere  if set, also wait for one in another file
+--   g:hover      if set, a part of what hovering on the finding must show
+--   g:fix        a part of the fix's title
 
 local function wait_for(what, done)
   assert(vim.wait(180000, done, 50), "gave up waiting for " .. what)
@@ -10,21 +14,43 @@ local function finding(source)
   end)
 end
 
+local function hover_shows(text)
+  local window = vim.b.lsp_floating_preview
+  local lines = window and vim.api.nvim_buf_get_lines(vim.api.nvim_win_get_buf(window), 0, -1, false) or {}
+  return table.concat(lines, "\n"):find(text, 1, true) ~= nil
+end
+
 local function drive()
-  wait_for("the findings", function()
-    return finding("rootwrite") ~= nil and finding("rootstrict") ~= nil
+  for _, source in ipairs(vim.g.sources) do
+    wait_for("a diagnostic from " .. source, function()
+      return finding(source) ~= nil
+    end)
+  end
+  wait_for("a finding in another file", function()
+    return not vim.g.elsewhere or #vim.diagnostic.get() > #vim.diagnostic.get(0)
   end)
   local write = finding("rootwrite")
   vim.api.nvim_win_set_cursor(0, { write.lnum + 1, write.col })
+  if vim.g.hover then
+    vim.lsp.buf.hover()
+    wait_for("the hover", function()
+      return hover_shows(vim.g.hover)
+    end)
+  end
   vim.ui.select = function(items, _, choose)
-    choose(items[1], 1)
+    choose(vim.iter(items):find(function(item)
+      return item.action.title:find(vim.g.fix, 1, true) ~= nil
+    end))
   end
   local tick = vim.b.changedtick
   vim.lsp.buf.code_action({ context = { only = { "quickfix" } } })
   wait_for("the edit", function()
     return vim.b.changedtick ~= tick
   end)
-  vim.cmd.write()
+  wait_for("the finding to go", function()
+    return finding("rootwrite") == nil
+  end)
+  vim.cmd.wall()
 end
 
 local ok, err = pcall(drive)
@@ -32,4 +58,4 @@ if not ok then
   io.stderr:write(err, "\n", vim.inspect(vim.diagnostic.get(0)), "\n")
   vim.cmd.cquit()
 end
-vim.cmd.quit()
+vim.cmd.qall()

@@ -60,8 +60,8 @@ type client struct {
 	dir string
 
 	// These may be changed before start.
-	flags, env, folders []string
-	capabilities        object
+	flags, env, folders   []string
+	capabilities, options object
 
 	conn     *jsonrpc2.Conn
 	encoding protocol.Encoding
@@ -149,7 +149,7 @@ func (c *client) start() *client {
 	var result struct {
 		Capabilities struct{ PositionEncoding protocol.Encoding }
 	}
-	c.check(c.request("initialize", object{"workspaceFolders": c.asFolders(c.folders...), "capabilities": c.capabilities, "trace": "messages"}, &result))
+	c.check(c.request("initialize", object{"workspaceFolders": c.asFolders(c.folders...), "capabilities": c.capabilities, "initializationOptions": c.options, "trace": "messages"}, &result))
 	c.encoding = result.Capabilities.PositionEncoding
 	c.notify("initialized", object{})
 	return c

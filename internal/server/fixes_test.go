@@ -56,6 +56,14 @@ func TestEachFix(t *testing.T) {
 	}
 }
 
+func TestFixByCommandOption(t *testing.T) {
+	c := newClient(t, files{"m.go": source("m", drop)})
+	c.options = object{"fixByCommand": true}
+	if action := c.start().action("m.go", c.only(c.open("m.go")), "os.Root"); action.Command == nil {
+		t.Errorf("got %+v, want a command", action)
+	}
+}
+
 func TestSupportFile(t *testing.T) {
 	for name, capabilities := range map[string]object{"created": capable, "not for an editor that cannot": {}} {
 		t.Run(name, func(t *testing.T) {

@@ -8,6 +8,7 @@
 package server
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -194,12 +195,19 @@ func survive(work func() error) (err error) {
 func (s *server) initialize(_ context.Context, p *protocol.InitializeParams) (any, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	var options struct{ FixByCommand bool }
+	// Lua and Lisp send an empty table as a list, so only an object is read.
+	if bytes.HasPrefix(p.Options, []byte("{")) {
+		if err := json.Unmarshal(p.Options, &options); err != nil {
+			return nil, &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidParams, Message: "bad initializationOptions: " + err.Error()}
+		}
+	}
 	can := p.Capabilities
 	edits, actions := can.Workspace.WorkspaceEdit, can.TextDocument.CodeAction
 	s.client = client{
 		encoding:      protocol.ChooseEncoding(can.General.PositionEncodings),
 		markdown:      slices.Contains(can.TextDocument.Hover.ContentFormat, "markdown"),
-		resolves:      actions.DataSupport && slices.Contains(actions.ResolveSupport.Properties, "edit"),
+		resolves:      !options.FixByCommand && actions.DataSupport && slices.Contains(actions.ResolveSupport.Properties, "edit"),
 		versionsEdits: edits.DocumentChanges,
 		makesFile:     edits.DocumentChanges && slices.Contains(edits.ResourceOperations, "create"),
 	}

@@ -44,6 +44,7 @@ type InitializeParams struct {
 	WorkspaceFolders []Folder           `json:"workspaceFolders"`
 	Capabilities     ClientCapabilities `json:"capabilities"`
 	Trace            string             `json:"trace"`
+	Options          json.RawMessage    `json:"initializationOptions"`
 }
 
 // ClientCapabilities is only ever decoded, which ignores the case of names.

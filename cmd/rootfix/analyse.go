@@ -7,12 +7,17 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/rootfix/rootfix/internal/batch/baseline"
+	"github.com/rootfix/rootfix/internal/batch/choose"
 	"github.com/rootfix/rootfix/internal/batch/load"
+	"github.com/rootfix/rootfix/internal/batch/protect"
 	"github.com/rootfix/rootfix/internal/batch/report"
 	"github.com/rootfix/rootfix/internal/batch/scan"
+	"github.com/rootfix/rootfix/internal/config"
+	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 	"github.com/rootfix/rootfix/internal/version"
 )
 
@@ -22,15 +27,18 @@ const progressDelay = 700 * time.Millisecond
 // An outcome is what one scan of the patterns found.
 type outcome struct {
 	*scan.Result
-	graph *load.Graph
-	known *baseline.Baseline // nil without -baseline
+	graph   *load.Graph
+	scanner *scan.Scanner
+	guard   *protect.Guard
+	known   *baseline.Baseline // nil without a baseline
+	leftOut []choose.LeftOut
 }
 
 func (o *outcome) failed() bool { return len(o.Failures) > 0 || len(o.graph.Unmatched) > 0 }
 
 func (o *outcome) exitCode() int {
 	switch {
-	case o.failed():
+	case o.failed(), slices.ContainsFunc(o.leftOut, func(l choose.LeftOut) bool { return l.Defect }):
 		return exitError
 	case count(o.Result).findings > 0:
 		return exitFindings
@@ -43,49 +51,97 @@ func (c *command) analyse(ctx context.Context) (int, error) {
 	if err != nil {
 		return exitError, err
 	}
-	found, err := c.scan(ctx, known)
-	switch {
-	case err != nil:
-		if c.fix {
-			c.log.Line("rootfix: no file was written")
+	if driver := os.Getenv("GOPACKAGESDRIVER"); driver != "" && driver != "off" {
+		c.log.Line("rootfix: note: GOPACKAGESDRIVER is not used; the packages are those that the go command finds")
+	}
+	if c.writes() {
+		unlock, err := c.lockModules(ctx)
+		if err != nil {
+			return c.stopped(err)
 		}
-		return exitError, err
+		defer unlock()
+	}
+	found, err := c.scan(ctx, known, c.fix || c.diff)
+	if err != nil {
+		return c.stopped(err)
+	}
+	defer found.scanner.Close()
+	c.noteOtherSettings(found.graph)
+	if !c.writes() {
+		c.noteHalfWritten(found.graph)
+	}
+	switch {
 	case c.writeBaseline != "":
 		return c.recordBaseline(found)
 	case c.diff:
-		return c.showDiff(found)
+		return c.showDiff(ctx, found)
 	case c.fix:
 		return c.applyFixes(ctx, found)
 	}
 	if err := c.printFindings(found); err != nil {
 		return exitError, err
 	}
-	return found.exitCode(), c.conclude(found, describeFindings(found))
+	return found.exitCode(), c.conclude(found, count(found.Result), describeFindings(found))
+}
+
+// stopped ends a run that has failed before it wrote anything.
+func (c *command) stopped(err error) (int, error) {
+	if c.writes() {
+		c.log.Line("rootfix: no file was written")
+	}
+	return exitError, err
+}
+
+// noteOtherSettings points out a module of the workspace whose own file this run does not follow.
+func (c *command) noteOtherSettings(graph *load.Graph) {
+	said := map[string]bool{"": true, filepath.Dir(c.settings.File): true}
+	for _, p := range graph.Named() {
+		if said[p.Home] || c.configName != "" {
+			continue
+		}
+		said[p.Home] = true
+		name := filepath.Join(p.Home, config.FileName)
+		if _, err := os.Lstat(name); err == nil {
+			c.log.Line("rootfix: note: %s is read only when rootfix runs in that module", c.log.Name(name))
+		}
+	}
 }
 
 func (c *command) loadConfig() load.Config {
 	return load.Config{Dir: c.dir, Patterns: c.patterns, Tags: c.tags}
 }
 
-func (c *command) scan(ctx context.Context, known *baseline.Baseline) (*outcome, error) {
+// scan analyses the patterns. The caller must close the outcome's scanner.
+func (c *command) scan(ctx context.Context, known *baseline.Baseline, forPatches bool) (*outcome, error) {
 	progress := c.startProgress("listing packages")
 	defer progress.Stop()
 	graph, err := load.List(ctx, c.loadConfig())
 	if err != nil {
 		return nil, err
 	}
+	// JSON and SARIF cannot create a file, and files named on the command line would not see one.
+	host := rewrite.Command
+	if c.format != "text" && !forPatches || c.loadConfig().NamesFiles() {
+		host = rewrite.Batch
+	}
 	progress.Set("rootfix: reading packages")
-	result, err := scan.Run(ctx, graph, scan.Config{
+	found := &outcome{graph: graph, known: known, guard: protect.New(graph, c.settings.Excludes, c.writes())}
+	found.scanner = scan.New(graph, scan.Config{
 		Analyzers: c.analyzers,
 		Strategy:  c.strategy,
-		NoChanges: !c.fix && !c.diff && c.format == "text",
+		Host:      host,
+		NoChanges: !forPatches && c.format == "text",
 		Level:     c.level,
 		Excluded:  c.settings.Excludes,
 		Baseline:  known,
-		Protected: protector(graph, c.fix && !c.diff),
+		Protected: found.guard.Source,
 		Progress:  func(done, total int) { progress.Set("rootfix: analysed %d of %d packages", done, total) },
 	})
-	return &outcome{result, graph, known}, err
+	if found.Result, err = found.scanner.Scan(ctx, scan.Choice{}); err != nil {
+		found.scanner.Close()
+		return nil, err
+	}
+	return found, nil
 }
 
 // startProgress returns nil unless stderr is a terminal.
@@ -123,7 +179,7 @@ func checkoutOf(dir string) string {
 }
 
 // conclude writes the notes and errors of a scan, then the summary.
-func (c *command) conclude(found *outcome, summary string) error {
+func (c *command) conclude(found *outcome, fixes tally, summary string) error {
 	if err := c.stdout.Flush(); err != nil {
 		return err
 	}
@@ -139,6 +195,7 @@ func (c *command) conclude(found *outcome, summary string) error {
 	if skipped := len(found.graph.Named()) - len(found.Packages); skipped > 0 {
 		summary += fmt.Sprintf("; %s not analysed", plural(skipped, "package"))
 	}
-	c.log.Line("rootfix: %s", summary+c.describeBaseline(found))
+	c.adviseOnGo(fixes)
+	c.log.Line("rootfix: %s", summary+c.describeBelow(found)+c.describeBaseline(found))
 	return nil
 }

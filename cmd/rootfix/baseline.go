@@ -37,7 +37,7 @@ func (c *command) readBaseline() (*baseline.Baseline, error) {
 func (c *command) recordBaseline(found *outcome) (int, error) {
 	name := c.log.Name(c.writeBaseline)
 	if found.failed() {
-		return exitError, c.conclude(found, name+" not written, since it would be incomplete")
+		return exitError, c.conclude(found, tally{}, name+" not written, since it would be incomplete")
 	}
 	var keys []baseline.Key
 	for _, p := range found.Packages {
@@ -52,7 +52,7 @@ func (c *command) recordBaseline(found *outcome) (int, error) {
 		return exitError, fmt.Errorf("baseline not written: %w", err)
 	}
 	c.out.Findings(found.Result)
-	return found.exitCode(), c.conclude(found, fmt.Sprintf("recorded %s in %s", plural(len(keys), "finding"), name))
+	return found.exitCode(), c.conclude(found, tally{}, fmt.Sprintf("recorded %s in %s", plural(len(keys), "finding"), name))
 }
 
 func saveBaseline(path string, content []byte) error {
@@ -63,7 +63,7 @@ func saveBaseline(path string, content []byte) error {
 	defer dir.Close()
 	name := filepath.Base(path)
 	if _, err := safefile.Check(dir, name); errors.Is(err, fs.ErrNotExist) {
-		return safefile.Create(dir, name, content)
+		return safefile.Replace(dir, name, nil, content)
 	} else if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
@@ -74,8 +74,7 @@ func saveBaseline(path string, content []byte) error {
 	if len(old) > 0 && !baseline.Resembles(old) {
 		return fmt.Errorf("%s exists and is not a baseline", name)
 	}
-	_, err = safefile.Replace(dir, []safefile.Replacement{{Name: name, Old: old, New: content}})
-	return err
+	return safefile.Replace(dir, name, old, content)
 }
 
 // describeBaseline returns the end of the summary: how many findings were

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -9,9 +10,12 @@ import (
 	"github.com/rootfix/rootfix/internal/batch/scan"
 )
 
-// showDiff prints the fixes on stdout, and the findings without one on stderr.
-func (c *command) showDiff(found *outcome) (int, error) {
-	patches, refusals := c.makePatches(found)
+// showDiff prints the fixes on stdout, and the findings that would stay on stderr.
+func (c *command) showDiff(ctx context.Context, found *outcome) (int, error) {
+	patches, err := c.choose(ctx, found)
+	if err != nil {
+		return exitError, err
+	}
 	var files []*patch.File
 	for _, p := range patches {
 		files = append(files, p.Files...)
@@ -34,16 +38,15 @@ func (c *command) showDiff(found *outcome) (int, error) {
 		return exitError, err
 	}
 
-	refusals.markUnfixed(found.Result)
-	summary, code := describeFindings(found), refusals.exitCode(found)
+	fixes, summary, code := count(found.Result), describeFindings(found), found.exitCode()
 	for _, p := range found.Packages {
-		p.Findings = slices.DeleteFunc(p.Findings, func(f *scan.Finding) bool { return len(f.Fixes) > 0 })
+		p.Findings = slices.DeleteFunc(p.Findings, func(f *scan.Finding) bool { return len(f.Fixes) > 0 && f.Fixes[0].Remains == "" })
 	}
 	c.log.Findings(found.Result)
 	if base != c.dir {
 		c.log.Line("rootfix: apply this diff in %s", base)
 	}
-	return code, c.conclude(found, summary)
+	return code, c.conclude(found, fixes, summary)
 }
 
 // diffBase returns dir, or its nearest parent that holds all the files,

@@ -5,125 +5,118 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
+	"github.com/rootfix/rootfix/internal/batch/choose"
 	"github.com/rootfix/rootfix/internal/batch/patch"
 	"github.com/rootfix/rootfix/internal/batch/safefile"
 	"github.com/rootfix/rootfix/internal/batch/scan"
-	"github.com/rootfix/rootfix/internal/batch/verify"
-	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
-// refusals holds, by package path, the error that kept a package's fixes from being used.
-type refusals map[string]error
-
-func (c *command) refuse(r refusals, p *scan.Package, err error) {
-	r[p.Path] = err
-	c.log.Line("rootfix: %s not fixed: %v", p.Path, err)
-}
-
-// markUnfixed takes the fixes from the findings of refused packages, and gives the reason.
-func (r refusals) markUnfixed(result *scan.Result) {
-	for _, p := range result.Packages {
-		for _, f := range p.Findings {
-			if err := r[p.Path]; err != nil && len(f.Fixes) > 0 {
-				f.Fixes, f.NoFix = nil, err.Error()
-			}
-		}
-	}
-}
-
-func (r refusals) exitCode(found *outcome) int {
-	if len(r) > 0 {
-		return exitError
-	}
-	return found.exitCode()
-}
-
-func (c *command) makePatches(found *outcome) ([]*patch.Patch, refusals) {
-	var patches []*patch.Patch
-	refused := refusals{}
-	for _, p := range found.Packages {
-		if made, err := patch.New(found.Fset, p); err != nil {
-			c.refuse(refused, p, err)
-		} else if made != nil {
-			patches = append(patches, made)
-		}
-	}
-	return patches, refused
-}
-
-// applyFixes writes the fixes one package at a time, then lists what is left.
+// applyFixes writes the chosen fixes one patch at a time, then lists what is left.
 func (c *command) applyFixes(ctx context.Context, found *outcome) (int, error) {
-	patches, refused := c.makePatches(found)
-	progress := c.startProgress("type-checking the fixes")
-	rejected, err := verify.Patches(ctx, c.loadConfig(), found.graph.Env, patches)
-	progress.Stop()
+	patches, err := c.choose(ctx, found)
 	if err != nil {
-		c.log.Line("rootfix: no file was written")
-		return exitError, err
+		return c.stopped(err)
 	}
-
-	files, fixes := 0, map[rewrite.Strategy]int{}
+	leftOut, files, applied := found.leftOut, 0, tally{}
 	for _, p := range patches {
 		if ctx.Err() != nil {
 			break
 		}
-		err := rejected[p]
-		if err == nil {
-			var written int
-			written, err = c.write(p)
-			files += written
-		}
-		if err != nil {
-			c.refuse(refused, p.Package, err)
+		if err := c.write(p); err != nil {
+			leftOut = append(leftOut, c.unwritten(p, err)...)
 			continue
 		}
-		for strategy, n := range p.Fixed {
-			fixes[strategy] += n
-		}
+		files += len(p.Files)
+		applied.add(p.Packages...)
 	}
-	fixed := fixes[rewrite.Root] + fixes[rewrite.Resolve] + fixes[rewrite.Entry]
-	summary := fmt.Sprintf("fixed %s in %s (%s)", plural(fixed, "finding"), plural(files, "file"), describeFixes(fixes))
+	summary := fmt.Sprintf("fixed %s in %s (%s)", plural(applied.fixed(), "finding"), plural(files, "file"), applied.describeFixes())
 
 	// A second scan gives what is left its new positions, and does not take the fixes on trust.
-	if err = ctx.Err(); err == nil && files > 0 {
-		found, err = c.scan(ctx, found.known)
+	if err = ctx.Err(); err == nil && (files > 0 || c.format != "text") {
+		if found, err = c.scan(ctx, found.known, false); err == nil {
+			defer found.scanner.Close()
+		}
 	}
 	if err != nil {
 		c.log.Line("rootfix: %s", summary)
 		return exitError, err
 	}
-	refused.markUnfixed(found.Result)
+	found.leftOut = leftOut
+	markLeftOut(found.Result, leftOut)
 	if err := c.printFindings(found); err != nil {
 		return exitError, err
 	}
 	left := count(found.Result)
 	summary += fmt.Sprintf("; %d not fixed", left.findings)
-	if again := left.findings - left.unfixed; again > 0 {
+	if left.findings > 0 {
+		summary += " (" + left.describeLevels() + ")"
+	}
+	if applied.narrowed > 0 {
+		summary += fmt.Sprintf(", %d of them only in part", applied.narrowed)
+	}
+	if again := left.fixed(); again > 0 {
 		summary += fmt.Sprintf(", of which another run can fix %d", again)
 	}
-	return refused.exitCode(found), c.conclude(found, summary)
+	return found.exitCode(), c.conclude(found, applied, summary)
 }
 
-// write replaces a package's files, names those it wrote, and returns their number.
-func (c *command) write(p *patch.Patch) (int, error) {
-	home := p.Package.Home
-	root, err := os.OpenRoot(home)
+// write applies a patch, and names its files.
+func (c *command) write(p *patch.Patch) error {
+	root, err := os.OpenRoot(p.Home())
 	if err != nil {
-		return 0, err
+		return err
 	}
 	defer root.Close()
 	var replacements []safefile.Replacement
 	for _, f := range p.Files {
-		name, err := filepath.Rel(home, f.Name)
+		name, err := filepath.Rel(p.Home(), f.Name)
 		if err != nil {
-			return 0, err
+			return err
 		}
 		replacements = append(replacements, safefile.Replacement{Name: name, Old: f.Old, New: f.New})
 	}
-	written, err := safefile.Replace(root, replacements)
-	for _, name := range written {
-		c.log.Line("wrote %s", c.log.Name(filepath.Join(home, name)))
+	if err := safefile.Apply(root, replacements); err != nil {
+		return err
 	}
-	return len(written), err
+	for _, f := range p.Files {
+		c.log.Line("wrote %s", c.log.Name(f.Name))
+	}
+	return nil
+}
+
+// unwritten reports a patch that could not be written, and returns its findings.
+func (c *command) unwritten(p *patch.Patch, err error) (leftOut []choose.LeftOut) {
+	for _, pkg := range p.Packages {
+		c.log.Line("rootfix: %s not fixed: %v", pkg.Path, err)
+		for _, f := range pkg.Findings {
+			if len(f.Fixes) > 0 {
+				leftOut = append(leftOut, choose.LeftOut{Finding: f, Package: pkg.Path, Reason: err.Error(), Defect: true})
+			}
+		}
+	}
+	return leftOut
+}
+
+// markLeftOut takes the fix from each finding that was left out before the
+// files changed, and gives the reason. The other fixes may have rewritten its
+// code, so failing its key a finding is known by its function.
+func markLeftOut(result *scan.Result, leftOut []choose.LeftOut) {
+	type function struct{ pkg, name string }
+	byFunction := map[function][]choose.LeftOut{}
+	for _, l := range leftOut {
+		key := function{l.Package, l.Finding.Function}
+		byFunction[key] = append(byFunction[key], l)
+	}
+	for _, p := range result.Packages {
+		for _, f := range p.Findings {
+			same := byFunction[function{p.Path, f.Function}]
+			if len(f.Fixes) == 0 || len(same) == 0 {
+				continue
+			}
+			i := max(0, slices.IndexFunc(same, func(l choose.LeftOut) bool { return l.Finding.Key == f.Key }))
+			f.Fixes, f.NoFix = nil, same[i].Reason
+		}
+	}
 }

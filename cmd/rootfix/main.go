@@ -35,7 +35,11 @@ func main() {
 		serveGo(os.Args[1:])
 	}
 	ballast := tuneCollector()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	interrupts := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		interrupts = append(interrupts, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), interrupts...)
 	code := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
 	stop()
 	runtime.KeepAlive(ballast)

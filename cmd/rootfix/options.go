@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/batch/report"
@@ -32,7 +33,8 @@ type options struct {
 	settings              *config.Settings // for the excluded paths; the rest is merged with the flags
 	level                 rule.Level
 
-	diff, fix               bool
+	diff, fix, test         bool
+	testTimeout             time.Duration
 	format                  string
 	baseline, writeBaseline string
 
@@ -82,6 +84,9 @@ func (l *nameList) Set(value string) error {
 	return nil
 }
 
+// writes reports whether the run changes Go files.
+func (o *options) writes() bool { return o.fix && !o.diff }
+
 func (o *options) flagSet() *flag.FlagSet {
 	flags := flag.NewFlagSet("rootfix", flag.ContinueOnError)
 	flags.SetOutput(io.Discard) // usage.txt describes the flags
@@ -92,6 +97,8 @@ func (o *options) flagSet() *flag.FlagSet {
 	flags.Var(&o.tags, "tags", "")
 	flags.BoolVar(&o.diff, "diff", false, "")
 	flags.BoolVar(&o.fix, "fix", false, "")
+	flags.BoolVar(&o.test, "test", false, "")
+	flags.DurationVar(&o.testTimeout, "test-timeout", 30*time.Minute, "")
 	flags.StringVar(&o.format, "format", "text", "")
 	flags.StringVar(&o.baseline, "baseline", "", "")
 	flags.StringVar(&o.writeBaseline, "write-baseline", "", "")
@@ -122,6 +129,8 @@ func parseOptions(args []string) (*options, error) {
 		// An unset shell variable must not quietly turn a flag off.
 		if slices.Contains([]string{"baseline", "write-baseline", "explain", "config", "level"}, f.Name) && f.Value.String() == "" {
 			err = fmt.Errorf("-%s needs a value", f.Name)
+		} else if f.Name == "test-timeout" && !o.test {
+			err = errors.New("-test-timeout needs -test")
 		}
 	})
 	o.patterns = flags.Args()
@@ -140,6 +149,10 @@ func (o *options) checkCombination() error {
 	switch {
 	case !slices.Contains([]string{"text", "json", "sarif"}, o.format):
 		return fmt.Errorf("unknown format %q (valid: text, json, sarif)", o.format)
+	case o.test && !o.fix && !o.diff:
+		return errors.New("-test needs -fix or -diff")
+	case o.testTimeout <= 0:
+		return errors.New("-test-timeout must be more than 0")
 	case o.diff && o.format != "text":
 		return fmt.Errorf("-diff cannot be combined with -format=%s, which includes the fixes itself", o.format)
 	case o.writeBaseline != "" && (o.fix || o.diff || o.baseline != "" || o.format != "text"):

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/rootfix/rootfix/internal/batch/load"
 	"github.com/rootfix/rootfix/internal/batch/patch"
 	"github.com/rootfix/rootfix/internal/batch/scan"
 	"github.com/rootfix/rootfix/internal/batch/verify"
@@ -45,15 +46,24 @@ func (m *module) fixAll(ctx context.Context, name string, sc scope) (*analysis, 
 }
 
 func (a *analysis) verified(ctx context.Context, packages []*scan.Package) (files []rewrite.File, refused, err error) {
+	cfg := a.loadConfig("./...")
+	read, err := load.Reader(cfg, a.env)
+	if err != nil {
+		return nil, nil, err
+	}
 	var patches []*patch.Patch
-	for _, p := range packages {
-		if made, err := patch.New(a.Fset, p); err != nil {
+	for _, group := range patch.Groups(packages) {
+		if made, err := patch.New(a.Fset, read, group); err != nil {
 			refused = errors.Join(refused, err)
-		} else if made != nil {
+		} else {
 			patches = append(patches, made)
 		}
 	}
-	rejected, err := verify.Patches(ctx, a.loadConfig("./..."), a.env, patches)
+	workspace, err := load.ListWorkspace(ctx, cfg)
+	if err != nil {
+		return nil, nil, err
+	}
+	rejected, err := verify.Verifier{Config: cfg, Env: a.env, Workspace: workspace}.Patches(ctx, patches)
 	for _, p := range patches {
 		if refused = errors.Join(refused, rejected[p]); rejected[p] == nil {
 			for _, f := range p.Files {

@@ -6,7 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
+	"slices"
 	"strings"
 )
 
@@ -40,4 +42,20 @@ func readEnv(ctx context.Context, cfg Config) (Env, error) {
 		return env, fmt.Errorf("reading the output of go env: %w", err)
 	}
 	return env, nil
+}
+
+// BuildFlags returns the flags that give a go command cfg's build configuration.
+func (cfg Config) BuildFlags() []string {
+	if cfg.Tags == nil {
+		return nil
+	}
+	return []string{"-tags=" + strings.Join(cfg.Tags, ",")}
+}
+
+// NamesFiles reports whether the patterns are Go files, which make one package by themselves.
+func (cfg Config) NamesFiles() bool {
+	return slices.ContainsFunc(cfg.Patterns, func(pattern string) bool {
+		info, err := os.Stat(absolute(cfg.Dir, pattern)) //rootfix:ignore the user names this file
+		return strings.HasSuffix(pattern, ".go") && err == nil && !info.IsDir()
+	})
 }

@@ -90,9 +90,7 @@ func List(ctx context.Context, cfg Config) (*Graph, error) {
 func goList(ctx context.Context, cfg Config, flags []string) (all []*listed, unmatched []string, err error) {
 	// With a profile, go would list a copy of every dependency of that command.
 	args := []string{"list", "-e", "-deps", "-pgo=off", "-json=" + listedFields}
-	if cfg.Tags != nil {
-		args = append(args, "-tags="+strings.Join(cfg.Tags, ","))
-	}
+	args = append(args, cfg.BuildFlags()...)
 	if cfg.Tests {
 		args = append(args, "-test")
 	}

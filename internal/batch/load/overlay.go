@@ -45,17 +45,25 @@ func newOverlay(cfg Config, env Env) (overlay, error) {
 }
 
 // ReadFile returns a file as the go command sees it, through the overlays.
-func (g *Graph) ReadFile(name string) ([]byte, error) {
-	if content, ok := g.overlay.contents[name]; ok {
+func (g *Graph) ReadFile(name string) ([]byte, error) { return g.overlay.read(name) }
+
+// Reader returns the ReadFile of a graph that is listed with cfg, in env.
+func Reader(cfg Config, env Env) (func(name string) ([]byte, error), error) {
+	o, err := newOverlay(cfg, env)
+	return o.read, err
+}
+
+func (o overlay) read(name string) ([]byte, error) {
+	if content, ok := o.contents[name]; ok {
 		return append([]byte{}, content...), nil // an empty file is not a missing one
 	}
-	if other, ok := g.overlay.replace[name]; ok {
+	if other, ok := o.replace[name]; ok {
 		if other == "" {
 			return nil, &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
 		}
 		name = other
 	}
-	return os.ReadFile(name) //rootfix:ignore the compiler follows a linked source file too
+	return os.ReadFile(name)
 }
 
 // Overlaid reports whether an overlay hides the file on disk.

@@ -6,6 +6,7 @@ package load
 import (
 	"go/token"
 	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/analysis"
 )
@@ -94,4 +95,14 @@ func (g *Graph) Named() []*Package {
 		}
 	}
 	return named
+}
+
+// Homes returns the directories of the main modules that hold some of the packages.
+func (g *Graph) Homes() (homes []string) {
+	for _, p := range g.Packages {
+		if p.Home != "" && !slices.Contains(homes, p.Home) {
+			homes = append(homes, p.Home)
+		}
+	}
+	return homes
 }

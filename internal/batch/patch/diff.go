@@ -10,12 +10,19 @@ import (
 
 // Diff returns the file's unified diff, under the given slash-separated name.
 func (f *File) Diff(name string) (string, error) {
-	return udiff.ToUnified(label("a/"+name), label("b/"+name), string(f.Old), f.lineEdits(), udiff.DefaultContextLines)
+	from := label("a/" + name)
+	if f.Old == nil {
+		from = "/dev/null"
+	}
+	return udiff.ToUnified(from, label("b/"+name), string(f.Old), f.lineEdits(), udiff.DefaultContextLines)
 }
 
 // lineEdits compares only the runs of lines that edits touch. Comparing whole
 // files would be slow, and coarse once there are many differences.
 func (f *File) lineEdits() []udiff.Edit {
+	if f.edits == nil {
+		return udiff.Lines(string(f.Old), string(f.New))
+	}
 	var result []udiff.Edit
 	growth := 0 // of the text before the current edit
 	for i := 0; i < len(f.edits); {

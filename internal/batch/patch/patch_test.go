@@ -37,28 +37,72 @@ func change(in *token.File, start, end int, text string, requires ...*rewrite.Ch
 	return &rewrite.Change{Edits: []analysis.TextEdit{{Pos: in.Pos(start), End: in.Pos(end), NewText: []byte(text)}}, Requires: requires}
 }
 
-func (x fixture) patch(changes ...*rewrite.Change) (*Patch, error) {
+func (x fixture) add(changes ...*rewrite.Change) {
 	for _, c := range changes {
 		x.pkg.Findings = append(x.pkg.Findings, &scan.Finding{Finding: &check.Finding{Fixes: []rewrite.Fix{{Strategy: rewrite.Root, Change: c}}}})
 	}
-	return New(x.fset, x.pkg)
 }
 
-func TestHelperIsWrittenFirst(t *testing.T) {
-	x := newFixture()
-	a, b, c := x.file("a.go", "a"), x.file("b.go", "b"), x.file("c.go", "c")
-	helper := change(b, 1, 1, " helper")
-	group := &rewrite.Change{Requires: []*rewrite.Change{helper}}
-	p, err := x.patch(change(a, 0, 1, "A", group), change(b, 0, 1, "B", helper), change(c, 0, 1, "C", helper))
-	if err != nil {
-		t.Fatal(err)
-	}
-	var got []string
-	for _, f := range p.Files {
-		got = append(got, string(f.New))
-	}
-	if want := []string{"B helper", "A", "C"}; !slices.Equal(got, want) || p.Fixed[rewrite.Root] != 3 {
-		t.Errorf("got %q and %v, want %q and three fixes", got, p.Fixed, want)
+func (x fixture) patch(changes ...*rewrite.Change) (*Patch, error) {
+	x.add(changes...)
+	return New(x.fset, os.ReadFile, []*scan.Package{x.pkg})
+}
+
+// needing returns a change that needs a line for each call in a file of support code.
+func needing(name string, calls ...string) *rewrite.Change {
+	return &rewrite.Change{Support: []*rewrite.SupportFile{{Name: name, Calls: calls, Extend: func(old []byte, calls []string) ([]byte, error) {
+		return []byte(string(old) + strings.Join(calls, "\n") + "\n"), nil
+	}}}}
+}
+
+func TestSupportFilesJoinPackagesAndApplyAsADiff(t *testing.T) {
+	for _, tool := range [][]string{{"git", "apply"}, {"patch", "-p1"}} {
+		dir, fset := t.TempDir(), token.NewFileSet()
+		shared, own := filepath.Join(dir, "internal", "new dir", "s.go"), filepath.Join(dir, "own.go")
+		write := func(name, content string) {
+			if err := os.WriteFile(name, []byte(content), 0o666); err != nil {
+				t.Fatal(err)
+			}
+		}
+		write(own, "Had\n")
+		var packages []*scan.Package
+		for i, need := range []*rewrite.Change{needing(shared, "Open"), needing(own, "Stat"), needing(shared, "Remove"), nil} {
+			x, name := newFixture(), filepath.Join(dir, strconv.Itoa(i)+".go")
+			x.fset, x.pkg.Home = fset, dir
+			write(name, "old\n")
+			if need != nil {
+				x.add(change(x.file(name, "old\n"), 0, 3, "new", need))
+			}
+			packages = append(packages, x.pkg)
+		}
+		groups := Groups(packages)
+		if len(groups) != 2 || !slices.Equal(groups[0], []*scan.Package{packages[0], packages[2]}) {
+			t.Fatalf("got the groups %v", groups)
+		}
+		var diffs strings.Builder
+		for _, group := range groups {
+			p, err := New(fset, os.ReadFile, group)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, f := range p.Files {
+				diff, err := f.Diff(filepath.ToSlash(f.Name[len(dir)+1:]))
+				if err != nil {
+					t.Fatal(err)
+				}
+				diffs.WriteString(diff)
+			}
+		}
+		cmd := exec.Command(tool[0], tool[1:]...)
+		cmd.Dir, cmd.Stdin = dir, strings.NewReader(diffs.String())
+		if out, err := cmd.CombinedOutput(); err != nil {
+			t.Fatalf("%s: %v\n%s\n%s", tool, err, out, &diffs)
+		}
+		for name, want := range map[string]string{shared: "Open\nRemove\n", own: "Had\nStat\n", filepath.Join(dir, "2.go"): "new\n"} {
+			if got, err := os.ReadFile(name); string(got) != want {
+				t.Errorf("%s: %s holds %q (%v), want %q", tool, name, got, err, want)
+			}
+		}
 	}
 }
 
@@ -66,6 +110,7 @@ func TestRefusedEdits(t *testing.T) {
 	for want, spoil := range map[string]func(fixture, *token.File) *rewrite.Change{
 		"conflict":       func(_ fixture, a *token.File) *rewrite.Change { return change(a, 1, 3, "y") },
 		"generated file": func(x fixture, _ *token.File) *rewrite.Change { x.pkg.Generated["a.go"] = true; return nil },
+		"would write":    func(fixture, *token.File) *rewrite.Change { return needing("/elsewhere/s.go", "Open") },
 		"cgo file":       func(x fixture, _ *token.File) *rewrite.Change { x.pkg.Files[0].Cgo = true; return nil },
 		"main module":    func(x fixture, _ *token.File) *rewrite.Change { x.pkg.Home = ""; return nil },
 		"outside the package": func(x fixture, _ *token.File) *rewrite.Change {

@@ -1,16 +1,16 @@
 // Package safefile replaces files so that each is always wholly old or wholly
-// new, and so that an error leaves a set of them as it was.
+// new, and so that a set of them is too, even after the process is killed.
 package safefile
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 )
 
 // Why a file is not replaced.
@@ -26,14 +26,9 @@ type Dir interface {
 	Lstat(name string) (fs.FileInfo, error)
 	ReadFile(name string) ([]byte, error)
 	OpenFile(name string, flag int, perm fs.FileMode) (*os.File, error)
+	Mkdir(name string, perm fs.FileMode) error
 	Rename(oldname, newname string) error
 	Remove(name string) error
-}
-
-// A Replacement gives a file new content.
-type Replacement struct {
-	Name     string // within the Dir
-	Old, New []byte
 }
 
 // Check returns the reason why a file cannot be replaced, if there is one.
@@ -52,60 +47,20 @@ func Check(dir Dir, name string) (fs.FileInfo, error) {
 	return info, nil
 }
 
-// Replace makes the replacements in order. If one fails it undoes the others.
-// It returns the names of the files that have their new content: all, none,
-// or those that could not be undone.
-func Replace(dir Dir, files []Replacement) (written []string, err error) {
-	temps := &temps{dir: dir}
-	defer temps.removeAll()
-
-	// All that needs disk space comes first, including the means to undo.
-	fresh, backups := make([]string, len(files)), make([]string, len(files))
-	for i, f := range files {
-		info, err := Check(dir, f.Name)
-		if err == nil {
-			fresh[i], err = temps.write(f.Name, f.New, info)
-		}
-		if err == nil && i < len(files)-1 {
-			backups[i], err = temps.write(f.Name, f.Old, info)
-		}
-		if err == nil {
-			err = holds(dir, f.Name, f.Old)
-		}
-		if err != nil {
-			return nil, failure(f.Name, err)
+// Replace gives one file new content, if it still has the old. A nil old means that it must not exist yet.
+func Replace(dir Dir, name string, old, content []byte) (err error) {
+	var like fs.FileInfo
+	if old != nil {
+		if like, err = Check(dir, name); err != nil {
+			return failure(name, err)
 		}
 	}
-	for _, f := range files {
-		if err = swap(dir, fresh[len(written)], f.Name, f.Old); err != nil {
-			break
-		}
-		written = append(written, f.Name)
-	}
-	if err == nil {
-		return written, nil
-	}
-	for i, f := range slices.Backward(files[:len(written)]) {
-		// An earlier file stays new while a later one may need it.
-		if undoErr := swap(dir, backups[i], f.Name, f.New); undoErr != nil {
-			return written[:i+1], fmt.Errorf("%w; then restoring %w", err, undoErr)
-		}
-	}
-	return nil, err
-}
-
-// Create makes a file that does not exist yet.
-func Create(dir Dir, name string, content []byte) error {
-	temps := &temps{dir: dir}
-	defer temps.removeAll()
-	temp, err := temps.write(name, content, nil)
-	if err == nil {
-		err = dir.Rename(temp, name)
-	}
-	if err != nil {
+	temp := filepath.Join(filepath.Dir(name), ".rootfix-"+rand.Text()[:10]+".tmp")
+	defer dir.Remove(temp)
+	if err := write(dir, temp, content, like); err != nil {
 		return failure(name, err)
 	}
-	return nil
+	return swap(dir, temp, name, old)
 }
 
 // swap renames temp to name, if name still holds the expected content.
@@ -114,13 +69,17 @@ func swap(dir Dir, temp, name string, expected []byte) error {
 	if err == nil {
 		err = dir.Rename(temp, name)
 	}
-	if err != nil {
-		return failure(name, err)
-	}
-	return nil
+	return failure(name, err)
 }
 
+// holds checks the content of a file or, if expected is nil, that there is none.
 func holds(dir Dir, name string, expected []byte) error {
+	if expected == nil {
+		if _, err := dir.Lstat(name); !errors.Is(err, fs.ErrNotExist) {
+			return cmp.Or(err, fs.ErrExist)
+		}
+		return nil
+	}
 	content, err := dir.ReadFile(name)
 	if err == nil && !bytes.Equal(content, expected) {
 		return ErrChanged
@@ -128,8 +87,11 @@ func holds(dir Dir, name string, expected []byte) error {
 	return err
 }
 
-// failure names the file rather than its temporary copy.
+// failure names the file rather than its temporary copy. It passes nil through.
 func failure(name string, err error) error {
+	if err == nil {
+		return nil
+	}
 	if e, ok := errors.AsType[*fs.PathError](err); ok {
 		err = e.Err
 	} else if e, ok := errors.AsType[*os.LinkError](err); ok {
@@ -138,25 +100,16 @@ func failure(name string, err error) error {
 	return fmt.Errorf("%s: %w", filepath.Base(name), err)
 }
 
-// temps are the temporary files of one operation.
-type temps struct {
-	dir   Dir
-	names []string
-}
-
-// write stores content beside the named file, with like's mode and owner.
-// The go command ignores the temporary name, should a kill leave it behind.
-func (t *temps) write(beside string, content []byte, like fs.FileInfo) (name string, err error) {
-	name = filepath.Join(filepath.Dir(beside), ".rootfix-"+rand.Text()[:10]+".tmp")
+// write makes a new file, with like's mode and owner.
+func write(dir Dir, name string, content []byte, like fs.FileInfo) error {
 	perm := fs.FileMode(0o666)
 	if like != nil {
 		perm = like.Mode().Perm()
 	}
-	f, err := t.dir.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+	f, err := dir.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
 	if err != nil {
-		return "", err
+		return err
 	}
-	t.names = append(t.names, name)
 	_, err = f.Write(content)
 	if err == nil && like != nil {
 		copyOwner(f, like)
@@ -168,11 +121,5 @@ func (t *temps) write(beside string, content []byte, like fs.FileInfo) (name str
 	if closeErr := f.Close(); err == nil {
 		err = closeErr
 	}
-	return name, err
-}
-
-func (t *temps) removeAll() {
-	for _, name := range t.names {
-		_ = t.dir.Remove(name) // most have been renamed
-	}
+	return err
 }

@@ -5,13 +5,17 @@ import (
 	"io/fs"
 	"os"
 	"runtime"
-	"slices"
 	"strings"
 	"syscall"
 	"testing"
 )
 
-var names = []string{"helper.go", "sub/a.go", "b.go"}
+var names = []string{"a.go", "new/dir/support.go", "sub/b.go", "c.go"}
+
+const (
+	allOld = "old - old old"
+	allNew = "new new new new"
+)
 
 func setUp(t *testing.T) (*os.Root, []Replacement) {
 	root, err := os.OpenRoot(t.TempDir())
@@ -20,8 +24,12 @@ func setUp(t *testing.T) (*os.Root, []Replacement) {
 	must(t, root.Mkdir("sub", 0o777))
 	var files []Replacement
 	for _, name := range names {
-		must(t, root.WriteFile(name, []byte("old"), 0o666))
-		files = append(files, Replacement{name, []byte("old"), []byte("new")})
+		f := Replacement{Name: name, New: []byte("new")}
+		if !strings.HasPrefix(name, "new/") {
+			f.Old = []byte("old")
+			must(t, root.WriteFile(name, f.Old, 0o666))
+		}
+		files = append(files, f)
 	}
 	return root, files
 }
@@ -33,149 +41,247 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// state returns the files' contents, as in "new old old".
-func state(t *testing.T, root *os.Root) string {
-	t.Helper()
-	var contents []string
+// contents returns the files' contents, with "-" for a missing one.
+func contents(root *os.Root) string {
+	var all []string
 	for _, name := range names {
 		content, err := root.ReadFile(name)
-		must(t, err)
-		contents = append(contents, string(content))
+		if err != nil {
+			content = []byte("-")
+		}
+		all = append(all, string(content))
 	}
-	return strings.Join(contents, " ")
+	return strings.Join(all, " ")
 }
 
-func wantState(t *testing.T, root *os.Root, want string) {
+func wantTidy(t *testing.T, root *os.Root, want string) {
 	t.Helper()
-	if got := state(t, root); got != want {
+	if got := contents(root); got != want {
 		t.Errorf("the files hold %q, want %q", got, want)
 	}
-	for _, pattern := range []string{".*", "sub/.*"} {
-		if left, _ := fs.Glob(root.FS(), pattern); left != nil {
-			t.Errorf("left behind: %v", left)
+	must(t, fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+		if strings.Contains(name, ".rootfix") || name == "new" && strings.Contains(want, "-") {
+			t.Errorf("left behind: %s", name)
 		}
-	}
+		return err
+	}))
 }
 
-// A watchedDir calls before ahead of each operation that can fail.
+// A watchedDir calls before ahead of each operation that changes or reads a file.
 type watchedDir struct {
 	*os.Root
-	before func(op string) error
+	before func(op, name string) error
 }
 
 func (d watchedDir) ReadFile(name string) ([]byte, error) {
-	if err := d.before("read"); err != nil {
+	if err := d.before("read", name); err != nil {
 		return nil, err
 	}
 	return d.Root.ReadFile(name)
 }
 
 func (d watchedDir) OpenFile(name string, flag int, perm fs.FileMode) (*os.File, error) {
-	if d.before("write") != nil {
+	if flag&os.O_WRONLY != 0 && d.before("write", name) != nil {
 		flag &^= os.O_WRONLY // the file appears, and writing to it fails
 	}
 	return d.Root.OpenFile(name, flag, perm)
 }
 
+func (d watchedDir) Mkdir(name string, perm fs.FileMode) error {
+	if err := d.before("mkdir", name); err != nil {
+		return err
+	}
+	return d.Root.Mkdir(name, perm)
+}
+
 func (d watchedDir) Rename(from, to string) error {
-	if err := d.before("rename"); err != nil {
+	if err := d.before("rename", to); err != nil {
 		return err
 	}
 	return d.Root.Rename(from, to)
 }
 
-// A kill can come before any operation, and an error from any.
-func TestEveryStepCanFailOrBeTheLast(t *testing.T) {
-	safe := []string{"old old old", "new old old", "new new old", "new new new"}
-	for failing := 1; ; failing++ {
-		root, files := setUp(t)
-		step := 0
-		written, err := Replace(watchedDir{root, func(op string) error {
-			if got := state(t, root); !slices.Contains(safe, got) {
-				t.Errorf("before step %d (%s) the files hold %q", step+1, op, got)
+func (d watchedDir) Remove(name string) error {
+	_ = d.before("remove", name) // it can be the last step, but needs no space
+	return d.Root.Remove(name)
+}
+
+// killed runs work on root, and stops it dead ahead of the first step that last accepts.
+func killed(root *os.Root, last func(op, name string) bool, work func(Dir)) bool {
+	stopped := make(chan bool)
+	go func() {
+		work(watchedDir{root, func(op, name string) error {
+			if last(op, name) {
+				stopped <- true
+				select {} // unlike a panic, this runs no deferred call
 			}
-			if step++; step == failing {
+			return nil
+		}})
+		stopped <- false
+	}()
+	return <-stopped
+}
+
+func nth(n int) func(op, name string) bool {
+	return func(string, string) bool { n--; return n == 0 }
+}
+
+func TestAnErrorAtAnyStepLeavesAllOrNothing(t *testing.T) {
+	for step := 1; ; step++ {
+		root, files := setUp(t)
+		fails, failed := nth(step), false
+		err := Apply(watchedDir{root, func(op, name string) error {
+			if fails(op, name) {
+				failed = true
 				return syscall.ENOSPC
 			}
 			return nil
 		}}, files)
-		if step < failing {
-			if err != nil || !slices.Equal(written, names) || failing < 10 {
-				t.Errorf("after %d steps: wrote %v, %v", step, written, err)
+		if err == nil {
+			_, err := Recover(root) // only tidying can have failed
+			must(t, err)
+			wantTidy(t, root, allNew)
+		} else if wantTidy(t, root, allOld); strings.Contains(err.Error(), ".tmp") {
+			t.Errorf("step %d: %v", step, err)
+		}
+		if !failed {
+			if err != nil || step < 20 {
+				t.Errorf("after %d steps: %v", step, err)
 			}
-			wantState(t, root, "new new new")
 			return
 		}
-		if err == nil || written != nil || strings.Contains(err.Error(), ".tmp") {
-			t.Errorf("failing step %d: wrote %v, %v", failing, written, err)
-		}
-		wantState(t, root, "old old old")
 	}
 }
 
-func TestFailedUndoSaysWhatIsWritten(t *testing.T) {
+func TestAKillAtAnyStepIsRecoveredEvenIfRecoveryIsKilled(t *testing.T) {
+	mixed := 0
+	for step := 1; ; step++ {
+		for second := 1; ; second++ {
+			root, files := setUp(t)
+			if !killed(root, nth(step), func(dir Dir) { _ = Apply(dir, files) }) {
+				if mixed == 0 {
+					t.Error("no kill left the files mixed")
+				}
+				return
+			}
+			want, atKill := allOld, contents(root)
+			if atKill == allNew {
+				want = allNew
+			} else if atKill != allOld {
+				if mixed++; !Pending(root) {
+					t.Errorf("step %d: the files hold %q, and there is no journal", step, atKill)
+				}
+			}
+			again := want != atKill && killed(root, nth(second), func(dir Dir) { _, _ = Recover(dir) })
+			_, err := Recover(root)
+			must(t, err)
+			if wantTidy(t, root, want); !again {
+				break
+			}
+		}
+	}
+}
+
+func TestRecoveryKeepsEditsMadeAfterTheKill(t *testing.T) {
+	for edited, want := range map[string]string{
+		"a.go":               "mine new new new",
+		"new/dir/support.go": "new mine new new",
+		"c.go":               "old - old mine",
+		"a.go c.go":          "mine new old mine",
+	} {
+		root, files := setUp(t)
+		killed(root, func(op, name string) bool { return op == "rename" && name == "sub/b.go" }, func(dir Dir) { _ = Apply(dir, files) })
+		for name := range strings.FieldsSeq(edited) {
+			must(t, root.WriteFile(name, []byte("mine"), 0o666))
+		}
+		recovery, err := Recover(root)
+		if edited != "a.go c.go" {
+			if wantTidy(t, root, want); err != nil || recovery.Completed != strings.Contains(want, "new") {
+				t.Errorf("%s edited: %+v, %v", edited, recovery, err)
+			}
+		} else if err == nil || !strings.Contains(err.Error(), "a.go and c.go changed") || contents(root) != want || Apply(root, files) == nil {
+			t.Errorf("both edited: the files hold %q; %v", contents(root), err)
+		}
+	}
+}
+
+func TestJournalCannotNameOtherFiles(t *testing.T) {
+	for _, journal := range []string{`{"Files":[{"Name":"notes.txt","New":"` + digest([]byte("mine")) + `"},{"Name":"x.go","New":"0"}]}`, `{"Files":[`, `{}`} {
+		root, _ := setUp(t)
+		must(t, errors.Join(root.WriteFile("notes.txt", []byte("mine"), 0o666), root.WriteFile(JournalName, []byte(journal), 0o666)))
+		_, err := Recover(root)
+		if _, lost := root.Stat("notes.txt"); err == nil || lost != nil {
+			t.Errorf("%s: %v, %v", journal, err, lost)
+		}
+	}
+}
+
+func TestFailedUndoIsLeftToRecover(t *testing.T) {
 	root, files := setUp(t)
 	renames := 0
-	written, err := Replace(watchedDir{root, func(op string) error {
+	err := Apply(watchedDir{root, func(op, _ string) error {
 		if op == "rename" {
-			if renames++; renames > 2 {
+			if renames++; renames > 4 {
 				return syscall.EIO
 			}
 		}
 		return nil
 	}}, files)
-	if !errors.Is(err, syscall.EIO) || !slices.Equal(written, names[:2]) {
-		t.Errorf("wrote %v, %v", written, err)
+	if !errors.Is(err, syscall.EIO) || contents(root) != "new new new old" {
+		t.Errorf("the files hold %q; %v", contents(root), err)
 	}
-	wantState(t, root, "new new old")
+	_, err = Recover(root)
+	must(t, err)
+	wantTidy(t, root, allOld)
 }
 
-func TestEditDuringReplaceSurvives(t *testing.T) {
-	root, files := setUp(t)
-	_, err := Replace(watchedDir{root, func(op string) error {
-		if op == "rename" {
-			return root.WriteFile("b.go", []byte("mine"), 0o666)
+func TestEditDuringApplySurvives(t *testing.T) {
+	for name, want := range map[string]string{"c.go": "old - old mine", "new/dir/support.go": "old mine old old"} {
+		root, files := setUp(t)
+		err := Apply(watchedDir{root, func(op, _ string) error {
+			if op == "rename" {
+				return root.WriteFile(name, []byte("mine"), 0o666)
+			}
+			return nil
+		}}, files)
+		if !errors.Is(err, ErrChanged) && !errors.Is(err, fs.ErrExist) {
+			t.Errorf("%s: got error %v", name, err)
 		}
-		return nil
-	}}, files)
-	if !errors.Is(err, ErrChanged) || !strings.Contains(err.Error(), "b.go") {
-		t.Errorf("got error %v", err)
+		wantTidy(t, root, want)
 	}
-	wantState(t, root, "old old mine")
 }
 
 func TestRefusals(t *testing.T) {
 	for want, prepare := range map[error]func(*os.Root) error{
-		ErrReadOnly: func(root *os.Root) error { return root.Chmod("b.go", 0o444) },
+		ErrReadOnly: func(root *os.Root) error { return root.Chmod("c.go", 0o444) },
 		ErrLink: func(root *os.Root) error {
-			return errors.Join(root.Rename("b.go", "c.go"), root.Symlink("c.go", "b.go"))
+			return errors.Join(root.Rename("c.go", "d.go"), root.Symlink("d.go", "c.go"))
 		},
 	} {
 		root, files := setUp(t)
 		must(t, prepare(root))
-		if written, err := Replace(root, files); !errors.Is(err, want) || written != nil {
-			t.Errorf("wrote %v, %v; want %v", written, err, want)
+		if err := Apply(root, files); !errors.Is(err, want) {
+			t.Errorf("got %v, want %v", err, want)
 		}
-		wantState(t, root, "old old old")
+		if err := Replace(root, "c.go", []byte("old"), []byte("new")); !errors.Is(err, want) {
+			t.Errorf("alone: got %v, want %v", err, want)
+		}
+		wantTidy(t, root, allOld)
 	}
 }
 
 func TestModeIsKept(t *testing.T) {
 	root, files := setUp(t)
-	modes := []fs.FileMode{0o600, 0o777, 0o664}
-	if runtime.GOOS == "windows" {
-		modes = []fs.FileMode{0o666, 0o666, 0o666}
+	modes := map[string]fs.FileMode{"a.go": 0o600, "sub/b.go": 0o777, "c.go": 0o664}
+	for name, mode := range modes {
+		must(t, root.Chmod(name, mode))
 	}
-	for i, name := range names {
-		must(t, root.Chmod(name, modes[i]))
-	}
-	_, err := Replace(root, files)
-	must(t, err)
-	for i, name := range names {
+	must(t, Apply(root, files))
+	for name, mode := range modes {
 		info, err := root.Stat(name)
 		must(t, err)
-		if info.Mode() != modes[i] {
-			t.Errorf("%s has mode %v, want %v", name, info.Mode(), modes[i])
+		if runtime.GOOS != "windows" && info.Mode() != mode {
+			t.Errorf("%s has mode %v, want %v", name, info.Mode(), mode)
 		}
 	}
 }

@@ -38,10 +38,15 @@ func (m *memory) close() {
 	}
 }
 
+// factsKey has the directory, since a fact may name a file.
+func (m *memory) factsKey(p *load.Package) []byte {
+	return fmt.Appendf(nil, "%x %q", m.digests[p].Deep, p.Dir)
+}
+
 // facts returns those of a dependency, or nil if they are not known.
 func (m *memory) facts(p *load.Package) namedFacts {
 	facts := namedFacts{}
-	if m.cache == nil || !m.cache.Get(m.digests[p].Deep, &facts) {
+	if m.cache == nil || !m.cache.Get(m.factsKey(p), &facts) {
 		return nil
 	}
 	return facts
@@ -51,9 +56,9 @@ func (m *memory) keepFacts(p *load.Package, facts namedFacts) {
 	switch {
 	case m.cache == nil:
 	case len(facts) == 0:
-		m.cache.Put(m.digests[p].Deep, nil)
+		m.cache.Put(m.factsKey(p), nil)
 	default:
-		m.cache.Put(m.digests[p].Deep, facts)
+		m.cache.Put(m.factsKey(p), facts)
 	}
 }
 

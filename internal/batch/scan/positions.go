@@ -35,13 +35,17 @@ func (r *record) moveTo(fset *token.FileSet, p *load.Package) {
 	var files []*token.File
 	mapPositions(reflect.ValueOf(r), func(pos token.Pos) token.Pos {
 		for _, f := range p.Files[len(files):] {
-			file := fset.AddFile(f.Name, -1, len(f.Content))
-			file.SetLinesForContent(f.Content)
-			files = append(files, file)
+			files = append(files, addFile(fset, f))
 		}
 		i := r.locate(p, pos)
 		return files[i].Pos(int(pos) - r.Bases[i])
 	})
+}
+
+func addFile(fset *token.FileSet, f *load.File) *token.File {
+	file := fset.AddFile(f.Name, -1, len(f.Content))
+	file.SetLinesForContent(f.Content)
+	return file
 }
 
 // mapPositions replaces each valid position that gob would reach from v. Going by

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/rootfix/rootfix/internal/analysis/check"
 	"github.com/rootfix/rootfix/internal/analysis/model"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/batch/baseline"
@@ -51,6 +52,7 @@ type Scanner struct {
 
 	withheld map[ID]string
 	shared   map[string]bool
+	raised   map[ID]*check.Finding // nil until every package has a record
 
 	mu       sync.Mutex                      // guards the rest during a round
 	recalled map[*load.Package]*record       // from the cache, and not yet known to hold
@@ -116,6 +118,9 @@ func (s *Scanner) Scan(ctx context.Context, choice Choice) (*Result, error) {
 	}
 	s.confirm()
 	// Only now are all callers known, and with them the levels that decide what is fixed.
+	if s.raised == nil {
+		s.raised = s.raise()
+	}
 	again := map[*load.Package]bool{}
 	for p, r := range s.records {
 		if s.blocker[p] == nil && !s.plannedAsWanted(p, r) {

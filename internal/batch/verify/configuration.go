@@ -28,12 +28,8 @@ var platforms = []platform{
 
 func currentConfiguration(cfg load.Config, env load.Env) configuration {
 	tags := cfg.Tags
-	if tags == nil {
-		for flag := range strings.FieldsSeq(env.GOFLAGS) {
-			if list, ok := strings.CutPrefix(strings.TrimLeft(flag, "-"), "tags="); ok {
-				tags = strings.Split(list, ",")
-			}
-		}
+	if list, ok := env.Flag("tags"); ok && tags == nil {
+		tags = strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' })
 	}
 	return configuration{platform{env.GOOS, env.GOARCH}, env.CgoEnabled == "1", joinTags(tags)}
 }
@@ -45,17 +41,6 @@ func joinTags(tags []string) string {
 // tagList is never nil, so that it overrides GOFLAGS.
 func (c configuration) tagList() []string {
 	return append([]string{}, strings.FieldsFunc(c.tags, func(r rune) bool { return r == ',' })...)
-}
-
-// toggle returns c with a tag added or removed.
-func (c configuration) toggle(tag string) configuration {
-	tags := c.tagList()
-	if i := slices.Index(tags, tag); i >= 0 {
-		c.tags = joinTags(slices.Delete(tags, i, i+1))
-	} else {
-		c.tags = joinTags(append(tags, tag))
-	}
-	return c
 }
 
 func (c configuration) environment() []string {
@@ -70,7 +55,11 @@ func (c configuration) environment() []string {
 func (c configuration) differenceFrom(base configuration) string {
 	settings := slices.DeleteFunc(c.environment(), func(s string) bool { return slices.Contains(base.environment(), s) })
 	if c.tags != base.tags {
-		settings = append(settings, "-tags="+c.tags)
+		tags := c.tagList()
+		if len(tags) > 8 {
+			tags = append(tags[:8], "...")
+		}
+		settings = append(settings, "-tags="+strings.Join(tags, ","))
 	}
 	if len(settings) == 0 {
 		return ""

@@ -1,5 +1,5 @@
 // Package verify type-checks patched packages before they are written: with
-// their tests, and in their other build configurations.
+// their tests, in their other build configurations, and with their importers.
 package verify
 
 import (
@@ -23,19 +23,43 @@ type job struct {
 	patches  []*patch.Patch
 }
 
-// Patches returns, for each patch that adds an error to its package, the first
-// such error. The packages were loaded with cfg, in env.
-func Patches(ctx context.Context, cfg load.Config, env load.Env, patches []*patch.Patch) (map[*patch.Patch]error, error) {
-	base := currentConfiguration(cfg, env)
+// A Verifier checks patches to the packages that were loaded with Config, in Env.
+type Verifier struct {
+	Config    load.Config
+	Env       load.Env
+	Workspace *load.Workspace
+}
+
+// Patches returns, for each patch that may have added an error to a package, the first such error.
+// An error in an importer that is not patched itself counts against every patch below it.
+func (v Verifier) Patches(ctx context.Context, patches []*patch.Patch) (map[*patch.Patch]error, error) {
+	base := currentConfiguration(v.Config, v.Env)
 	rejected := map[*patch.Patch]error{}
-	for _, j := range plan(base, cfg.Patterns, patches) {
-		broken, err := j.newErrors(ctx, cfg.Dir)
+	read, err := load.Reader(v.Config, v.Env)
+	if err != nil {
+		return nil, err
+	}
+	for _, j := range v.plan(base, read, patches) {
+		broken, err := j.newErrors(ctx, v.Config)
 		if err != nil {
 			return nil, fmt.Errorf("checking the fixes%s: %w", j.config.differenceFrom(base), err)
 		}
+		reject := func(p *patch.Patch, what, dir string) {
+			if e, ok := broken[dir]; ok && rejected[p] == nil {
+				rejected[p] = fmt.Errorf("%s would not compile%s: %s", what, j.config.differenceFrom(base), describe(e))
+			}
+		}
 		for _, p := range j.patches {
-			if e, ok := broken[p.Package.Dir]; ok && rejected[p] == nil {
-				rejected[p] = fmt.Errorf("the fixed package would not compile%s: %s", j.config.differenceFrom(base), describe(e))
+			for _, dir := range p.Dirs() {
+				reject(p, "the fixed package", dir)
+			}
+		}
+		// While a patched package is broken, an importer's errors may only follow from that.
+		if len(broken) > 0 && len(rejected) == 0 {
+			for _, p := range j.patches {
+				for _, importer := range v.Workspace.Affected(p.Dirs()) {
+					reject(p, "the importer "+importer.ImportPath, importer.Dir)
+				}
 			}
 		}
 	}
@@ -43,31 +67,50 @@ func Patches(ctx context.Context, cfg load.Config, env load.Env, patches []*patc
 }
 
 // plan groups the packages by configuration, so that they share their dependencies.
-func plan(base configuration, patterns []string, patches []*patch.Patch) []*job {
+func (v Verifier) plan(base configuration, read func(string) ([]byte, error), patches []*patch.Patch) []*job {
 	var jobs []*job
 	byConfig := map[configuration]*job{}
 	for _, p := range patches {
-		if p.Package.Path == "command-line-arguments" {
-			// The named files may be ones that their directory's package excludes.
-			jobs = append(jobs, &job{base, patterns, []*patch.Patch{p}})
+		dirs, files := p.Dirs(), map[string][]*patch.File{}
+		for _, f := range p.Files {
+			files[filepath.Dir(f.Name)] = append(files[filepath.Dir(f.Name)], f)
 		}
-		for _, config := range configurationsOf(p, base) {
-			j := byConfig[config]
-			if j == nil {
-				j = &job{config: config}
-				byConfig[config] = j
-				jobs = append(jobs, j)
+		for _, pkg := range p.Packages {
+			if pkg.Path == "command-line-arguments" {
+				// The named files may be ones that their directory's package excludes.
+				jobs = append(jobs, &job{base, v.Config.Patterns, []*patch.Patch{p}})
 			}
-			j.patterns, j.patches = append(j.patterns, p.Package.Dir), append(j.patches, p)
+			for _, config := range configurationsOf(pkg.Package, files[pkg.Dir], read, base) {
+				j := byConfig[config]
+				if j == nil {
+					j = &job{config: config}
+					byConfig[config], jobs = j, append(jobs, j)
+				}
+				if j.patterns = append(j.patterns, pkg.Dir); len(j.patches) == 0 || j.patches[len(j.patches)-1] != p {
+					j.patches = append(j.patches, p)
+				}
+			}
 		}
+		byConfig[base].patterns = append(byConfig[base].patterns, dirs...)
+	}
+	if j := byConfig[base]; j != nil {
+		for _, importer := range v.Workspace.Affected(j.patterns) {
+			j.patterns = append(j.patterns, importer.Dir)
+		}
+		slices.Sort(j.patterns)
+		j.patterns = slices.Compact(j.patterns)
 	}
 	return jobs
 }
 
 // newErrors returns, by directory, an error that only the patched package has.
 // A broken test, or a platform that never built, does not stop a fix.
-func (j *job) newErrors(ctx context.Context, dir string) (map[string]load.Error, error) {
-	cfg := load.Config{Dir: dir, Patterns: j.patterns, Tags: j.config.tagList(), Env: j.config.environment(), Tests: true, Overlay: map[string][]byte{}}
+func (j *job) newErrors(ctx context.Context, loaded load.Config) (map[string]load.Error, error) {
+	cfg := load.Config{
+		Dir: loaded.Dir, Patterns: j.patterns, Tags: j.config.tagList(), Tests: true,
+		Env: slices.Concat(loaded.Env, j.config.environment()), Overlay: map[string][]byte{},
+	}
+	maps.Copy(cfg.Overlay, loaded.Overlay)
 	for _, p := range j.patches {
 		for _, f := range p.Files {
 			cfg.Overlay[f.Name] = f.New
@@ -79,10 +122,12 @@ func (j *job) newErrors(ctx context.Context, dir string) (map[string]load.Error,
 	}
 	for _, p := range j.patches {
 		for _, f := range p.Files {
-			cfg.Overlay[f.Name] = f.Old
+			if cfg.Overlay[f.Name] = f.Old; f.Old == nil {
+				delete(cfg.Overlay, f.Name)
+			}
 		}
 	}
-	if !strings.HasSuffix(j.patterns[0], ".go") {
+	if !cfg.NamesFiles() {
 		cfg.Patterns = slices.Sorted(maps.Keys(after))
 	}
 	before, err := errorsByDir(ctx, cfg)

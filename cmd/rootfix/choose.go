@@ -1,0 +1,97 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/rootfix/rootfix/internal/batch/choose"
+	"github.com/rootfix/rootfix/internal/batch/gotest"
+	"github.com/rootfix/rootfix/internal/batch/load"
+	"github.com/rootfix/rootfix/internal/batch/patch"
+	"github.com/rootfix/rootfix/internal/batch/report"
+	"github.com/rootfix/rootfix/internal/batch/verify"
+)
+
+// choose returns the fixes to apply or to show, and brings found up to date with them.
+func (c *command) choose(ctx context.Context, found *outcome) ([]*patch.Patch, error) {
+	plan := choose.New(found.scanner, found.graph, found.Result)
+	if err := plan.Avoid(ctx, found.guard.Reason); err != nil {
+		return nil, err
+	}
+	if t := count(plan.Result); t.fixed()+t.narrowed > 0 && (c.writes() || c.test) {
+		if err := c.check(ctx, plan, found); err != nil {
+			return nil, err
+		}
+	}
+	found.Result, found.leftOut = plan.Result, plan.LeftOut
+	said := map[string]bool{}
+	for _, l := range plan.LeftOut {
+		if line := fmt.Sprintf("rootfix: a fix in %s is left out: %s", l.Package, l.Reason); l.Defect && !said[line] {
+			said[line] = true
+			c.log.Line("%s", line)
+		}
+	}
+	return plan.Patches()
+}
+
+// check leaves out the fixes that do not compile and, with -test, those that fail a test.
+func (c *command) check(ctx context.Context, plan *choose.Plan, found *outcome) error {
+	workspace, err := load.ListWorkspace(ctx, c.loadConfig())
+	if err != nil {
+		return err
+	}
+	compile := func() error {
+		progress := c.startProgress("type-checking the fixes")
+		defer progress.Stop()
+		return plan.Verify(ctx, verify.Verifier{Config: c.loadConfig(), Env: found.graph.Env, Workspace: workspace})
+	}
+	if err := compile(); err != nil || !c.test {
+		return err
+	}
+	before := len(plan.LeftOut)
+	if err := c.runTests(ctx, plan, workspace, found.graph.Env); err != nil || len(plan.LeftOut) == before {
+		return err
+	}
+	// What is left has been planned anew, and the tests built it in only one configuration.
+	if err := plan.Avoid(ctx, found.guard.Reason); err != nil {
+		return err
+	}
+	return compile()
+}
+
+func (c *command) runTests(ctx context.Context, plan *choose.Plan, workspace *load.Workspace, env load.Env) error {
+	ctx, cancel := context.WithTimeout(ctx, c.testTimeout)
+	defer cancel()
+	var progress *report.Progress
+	runner := &gotest.Runner{Config: c.loadConfig(), Env: env, Limit: c.testTimeout, Progress: func(done, total int) {
+		progress.Set("rootfix: tested %d of %s", done, plural(total, "package"))
+	}}
+	before := len(plan.LeftOut)
+	tested, err := plan.Test(ctx, runner, workspace, func(step string) {
+		progress.Stop()
+		c.log.Line("rootfix: %s", step)
+		progress = c.startProgress("building the tests")
+	})
+	progress.Stop()
+	if errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("the tests did not finish in %v; raise -test-timeout, or fix fewer packages at once", c.testTimeout)
+	} else if err != nil {
+		return err
+	}
+	for _, test := range tested.Failing {
+		c.log.Line("rootfix: note: already failing without the fixes: %s", test)
+	}
+	for _, test := range tested.Flaky {
+		c.log.Line("rootfix: note: flaky, and so blames no fix: %s", test)
+	}
+	switch leftOut := len(plan.LeftOut) - before; {
+	case tested.Packages == 0:
+		c.log.Line("rootfix: note: neither the changed packages nor their importers have tests")
+	case leftOut > 0:
+		c.log.Line("rootfix: tested %s; the fixes of %s are left out", plural(tested.Packages, "package"), plural(leftOut, "finding"))
+	default:
+		c.log.Line("rootfix: tested %s; %s passed without the fixes and with them", plural(tested.Packages, "package"), plural(tested.Passed, "test"))
+	}
+	return nil
+}

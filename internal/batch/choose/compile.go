@@ -1,0 +1,59 @@
+package choose
+
+import (
+	"context"
+	"errors"
+
+	"github.com/rootfix/rootfix/internal/batch/patch"
+	"github.com/rootfix/rootfix/internal/batch/scan"
+	"github.com/rootfix/rootfix/internal/batch/verify"
+)
+
+// compileTrials bounds the type checks that are spent on finding the faulty fixes of one patch.
+const compileTrials = 40
+
+// Verify leaves out the fixes that would not compile.
+func (p *Plan) Verify(ctx context.Context, verifier verify.Verifier) error {
+	judge := func(ctx context.Context, patches []*patch.Patch) (string, error) {
+		rejected, err := verifier.Patches(ctx, patches)
+		for _, each := range patches {
+			if rejected[each] != nil {
+				return rejected[each].Error(), nil
+			}
+		}
+		return "", err
+	}
+	for {
+		patches, err := p.Patches()
+		if err != nil {
+			return err
+		}
+		rejected, err := verifier.Patches(ctx, patches)
+		if err != nil || len(rejected) == 0 {
+			return err
+		}
+		var all []*scan.Package
+		leftOut := 0
+		for _, each := range patches {
+			all = append(all, each.Packages...)
+			if rejected[each] != nil {
+				n, err := p.narrow(ctx, each.Packages, compileTrials, true, judge)
+				if err != nil {
+					return err
+				}
+				leftOut += n
+			}
+		}
+		if leftOut == 0 { // each patch is sound alone
+			if leftOut, err = p.narrow(ctx, all, compileTrials, true, judge); err != nil {
+				return err
+			}
+		}
+		if leftOut == 0 {
+			return errors.New("the source changed while the fixes were being checked")
+		}
+		if err := p.replan(ctx); err != nil {
+			return err
+		}
+	}
+}

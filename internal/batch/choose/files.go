@@ -1,0 +1,101 @@
+package choose
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"github.com/rootfix/rootfix/internal/batch/patch"
+	"github.com/rootfix/rootfix/internal/batch/scan"
+)
+
+// planTrials bounds the times that one package is planned to find the fixes that cannot be written.
+const planTrials = 100
+
+// A Protector says why a file of the module at home must not be written, or returns "".
+type Protector func(home, name string) string
+
+// Avoid leaves out the fixes that would write a protected file, and those whose edits conflict.
+// Where several packages of a module would each get a file of support code, it has them share one.
+func (p *Plan) Avoid(ctx context.Context, protected Protector) error {
+	if err := p.avoid(ctx, protected); err != nil {
+		return err
+	}
+	if p.choice.Shared = p.modulesToShare(); len(p.choice.Shared) == 0 {
+		return nil
+	}
+	if err := p.replan(ctx); err != nil {
+		return err
+	}
+	// Sharing is only tidier, so it must cost no fix.
+	for _, pkg := range p.Result.Packages {
+		for _, name := range patch.SupportFiles(pkg) {
+			if protected(pkg.Home, name) != "" {
+				delete(p.choice.Shared, pkg.Module.Path)
+			}
+		}
+	}
+	if err := p.replan(ctx); err != nil {
+		return err
+	}
+	return p.avoid(ctx, protected)
+}
+
+func (p *Plan) modulesToShare() map[string]bool {
+	count, shared := map[string]int{}, map[string]bool{}
+	for _, pkg := range p.Result.Packages {
+		if slices.ContainsFunc(patch.SupportFiles(pkg), func(name string) bool {
+			_, err := p.graph.ReadFile(name)
+			return filepath.Dir(name) == pkg.Dir && errors.Is(err, fs.ErrNotExist)
+		}) {
+			count[pkg.Module.Path]++
+			shared[pkg.Module.Path] = count[pkg.Module.Path] > 1
+		}
+	}
+	maps.DeleteFunc(shared, func(_ string, several bool) bool { return !several })
+	return shared
+}
+
+func (p *Plan) avoid(ctx context.Context, protected Protector) error {
+	judge := func(_ context.Context, patches []*patch.Patch) (string, error) {
+		return protectedFile(patches, protected), nil
+	}
+	// Withholding a finding can give a fix to one that had none, so this goes on until nothing is left out.
+	for {
+		leftOut := 0
+		for _, pkg := range p.Result.Packages {
+			alone := []*scan.Package{pkg}
+			patches, faulty := p.patchesOf(alone)
+			if faulty == nil && protectedFile(patches, protected) == "" {
+				continue
+			}
+			n, err := p.narrow(ctx, alone, planTrials, faulty != nil, judge)
+			if err != nil {
+				return err
+			}
+			leftOut += n
+		}
+		if leftOut == 0 {
+			return nil
+		}
+		if err := p.replan(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+func protectedFile(patches []*patch.Patch, protected Protector) (fault string) {
+	for _, p := range patches {
+		for _, f := range p.Files {
+			if reason := protected(p.Home(), f.Name); reason != "" {
+				name, _ := filepath.Rel(p.Home(), f.Name) // both are absolute
+				return fmt.Sprintf("it must change %s, but %s", filepath.ToSlash(name), reason)
+			}
+		}
+	}
+	return ""
+}

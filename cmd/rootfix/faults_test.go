@@ -12,9 +12,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
+
+	"github.com/rootfix/rootfix/internal/batch/safefile"
 )
 
 // copies returns a module with n copies of the store package, from p0.
@@ -143,7 +147,7 @@ func TestSignalsLeaveWholeFiles(t *testing.T) {
 	rootfix(t, exitClean, reference, "-fix", "./...")
 	fixed := readTree(t, reference)
 
-	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGKILL} {
+	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGKILL} {
 		files := copies(t, 30)
 		cmd := exec.Command("rootfix", "-fix", "./...")
 		cmd.Dir = files.create(t)
@@ -175,6 +179,76 @@ func TestSignalsLeaveWholeFiles(t *testing.T) {
 		}
 		// This type-checks every package, and finishes the job.
 		rootfix(t, exitClean, cmd.Dir, "-fix", "./...")
+		for name := range readTree(t, cmd.Dir) {
+			if strings.Contains(name, ".rootfix") {
+				t.Errorf("%v: %s is left", signal, name)
+			}
+		}
+	}
+}
+
+func TestSecondFixWaitsForTheFirst(t *testing.T) {
+	t.Parallel()
+	dir := copies(t, 2).create(t)
+	waiting, ended := make(chan bool, 1), make(chan int, 1)
+	second := &tap{seen: func(line string) {
+		if strings.HasPrefix(line, "rootfix: waiting for another rootfix -fix") {
+			waiting <- true
+		}
+	}}
+	start := sync.OnceFunc(func() {
+		go func() {
+			ended <- run(t.Context(), []string{"-C", filepath.Join(dir, "p1"), "-fix"}, io.Discard, second)
+			close(waiting)
+		}()
+		if !<-waiting {
+			t.Error("the second run did not wait")
+		}
+	})
+	if code := run(t.Context(), []string{"-C", dir, "-fix", "./..."}, io.Discard, &tap{seen: func(string) { start() }}); code != exitClean || <-ended != exitClean {
+		t.Errorf("exit code %d; the second run says:\n%s", code, &second.text)
+	}
+	wantContains(t, second.text.String(), "fixed 0 findings")
+	mustRun(t, dir, "go", "build", "./...")
+}
+
+// A dyingDir ends its goroutine, as a kill would the process, before it replaces a second file.
+type dyingDir struct {
+	*os.Root
+	replaced int
+}
+
+func (d *dyingDir) Rename(from, to string) error {
+	if strings.HasSuffix(to, ".go") {
+		if d.replaced++; d.replaced == 2 {
+			runtime.Goexit()
+		}
+	}
+	return d.Root.Rename(from, to)
+}
+
+func TestNextFixMendsWhatAKillLeft(t *testing.T) {
+	t.Parallel()
+	files := copies(t, 1)
+	dir, reference := files.create(t), files.create(t)
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer root.Close()
+	var dying sync.WaitGroup
+	dying.Go(func() {
+		t.Error(safefile.Apply(&dyingDir{Root: root}, []safefile.Replacement{
+			{Name: "p0/load.go", Old: []byte(files["p0/load.go"]), New: []byte("package store\n\nvar _ = helper\n")},
+			{Name: "p0/helper.go", New: []byte("package store\n\nvar helper int\n")},
+		}))
+	})
+	dying.Wait()
+
+	wantContains(t, rootfix(t, exitError, dir, "./...").stderr, "is half written; rootfix -fix", "undefined: helper")
+	wantContains(t, rootfix(t, exitClean, dir, "-fix", "./...").stderr, "rolled back the change to p0/load.go and 1 other file")
+	if rootfix(t, exitClean, reference, "-fix", "./..."); !maps.Equal(readTree(t, dir), readTree(t, reference)) {
+		t.Errorf("got %q, want %q", readTree(t, dir), readTree(t, reference))
 	}
 }
 

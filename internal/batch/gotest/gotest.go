@@ -112,7 +112,7 @@ func (r *Runner) timeout(packages []string) time.Duration {
 		}
 		longest = max(longest, usual)
 	}
-	return min(first, 3*longest+min(r.Limit/60, 30*time.Second))
+	return min(first, 3*longest+max(r.Limit/120, 2*time.Second))
 }
 
 func (r *Runner) goTest(ctx context.Context, flags string, scope Scope, skip []string) (map[string]*binary, error) {

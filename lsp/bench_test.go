@@ -17,11 +17,21 @@ import (
 	"golang.org/x/tools/gopls/internal/protocol"
 )
 
-// The files to edit. Each imports fmt, os and path/filepath.
-const (
-	largeFile = "internal/cache/snapshot.go"      // in one of the module's largest packages
-	smallFile = "internal/filecache/filecache.go" // in a small package that has findings of its own
-)
+// An editing is what a session does. Its file imports fmt, os and path/filepath.
+type editing struct {
+	name, file string
+	edits      int
+	settings   object
+}
+
+// large edits one of the module's largest packages.
+var large = editing{"large", "internal/cache/snapshot.go", 10, nil}
+
+// small edits a small package that has findings of its own. It is all of gopls's
+// workspace, or the time that its importers take would hide the analyzers'.
+func small(edits int) editing {
+	return editing{"small", "internal/filecache/filecache.go", edits, object{"directoryFilters": []string{"-", "+internal/filecache"}}}
+}
 
 // benchEdit gives gopls a printf diagnostic to show, and rootfix a finding with fixes to plan.
 const benchEdit = `
@@ -42,54 +52,51 @@ type contender struct {
 
 // BenchmarkAgainstStock compares gopls-rootfix with stock gopls.
 func BenchmarkAgainstStock(b *testing.B) {
-	compare(b, &contender{name: "rootfix", command: []string{server}, gopls: true, escape: true}, 10, 100)
+	ours := contender{name: "rootfix", command: []string{server}, gopls: true, escape: true}
+	compare(b, ours, large, small(200))
 }
 
 // BenchmarkBesideStock compares rootfix lsp with stock gopls.
 func BenchmarkBesideStock(b *testing.B) {
 	program := filepath.Join(b.TempDir(), "rootfix")
 	run(b, "..", "go", "build", "-buildvcs=false", "-o", program, "./cmd/rootfix")
-	compare(b, &contender{name: "rootfix", command: []string{program, "lsp"}, escape: true}, 10, 10)
+	compare(b, contender{name: "rootfix", command: []string{program, "lsp"}, escape: true}, large, small(10))
 }
 
-// compare runs a server and stock gopls in turn on a copy of the gopls module, and
-// reports medians of samples and of ratios. An iteration is one session of each: a
-// first load with an empty cache, then edits of the large package, then of the small one.
-func compare(b *testing.B, ours *contender, largeEdits, smallEdits int) {
+// compare runs a server and stock gopls on a copy of the gopls module.
+func compare(b *testing.B, ours contender, cases ...editing) {
 	const gopls = "golang.org/x/tools/gopls"
 	module, _ := goplsForThisGo()
 	dir := b.TempDir()
 	if err := os.CopyFS(dir, os.DirFS(strings.TrimSpace(run(b, module, "go", "list", "-m", "-f", "{{.Dir}}", gopls)))); err != nil {
 		b.Fatal(err)
 	}
-	stock := &contender{name: "stock", command: []string{filepath.Join(b.TempDir(), "gopls")}, gopls: true}
-	stock.samples, ours.samples = map[string][]float64{}, map[string][]float64{}
+	stock := contender{name: "stock", command: []string{filepath.Join(b.TempDir(), "gopls")}, gopls: true}
 	run(b, module, "go", "build", "-buildvcs=false", "-o", stock.command[0], gopls)
 	// Neither server should pay for downloads or for filling the go command's cache.
 	run(b, dir, "go", "list", "-deps", "-test", "-compiled", "./...")
-
-	turns := []*contender{stock, ours}
-	edits := func(file, unit string, count int) {
-		for n := range count {
-			for _, c := range turns {
-				c.edit(b, file, n+1, unit, time.Now())
-			}
-			slices.Reverse(turns)
-		}
+	for _, e := range cases {
+		b.Run(e.name, func(b *testing.B) { e.measure(b, dir, stock, ours) })
 	}
+}
+
+// measure reports medians of samples and of ratios. An iteration is one session
+// of each server: a first load with an empty cache, then edits by turns.
+func (e editing) measure(b *testing.B, dir string, stock, ours contender) {
+	stock.samples, ours.samples = map[string][]float64{}, map[string][]float64{}
+	turns := []*contender{&stock, &ours}
 	for b.Loop() {
 		for _, c := range turns {
 			start := time.Now()
-			c.start(b, dir)
-			c.edit(b, largeFile, 0, "load-ms", start)
+			c.start(b, dir, e.settings)
+			c.edit(b, e.file, 0, "load-ms", start)
 		}
-		edits(largeFile, "edit-ms", largeEdits)
-		for _, c := range turns {
-			// gopls analyses every open file's package after an edit, so leave only the small one open.
-			c.client.close(largeFile)
-			c.edit(b, smallFile, 0, "open-ms", time.Now())
+		for n := range e.edits {
+			for _, c := range turns {
+				c.edit(b, e.file, n+1, "edit-ms", time.Now())
+			}
+			slices.Reverse(turns)
 		}
-		edits(smallFile, "small-ms", smallEdits)
 		for _, c := range turns {
 			c.finish()
 		}
@@ -111,13 +118,13 @@ func compare(b *testing.B, ours *contender, largeEdits, smallEdits int) {
 	}
 }
 
-func (c *contender) start(b *testing.B, dir string) {
+func (c *contender) start(b *testing.B, dir string, settings object) {
 	// GO_TELEMETRY_CHILD stops stock gopls from starting its telemetry process.
 	env := []string{"GOPLSCACHE=" + b.TempDir(), "GO_TELEMETRY_CHILD=2"}
 	if !c.gopls {
 		env = []string{"GOCACHE=" + b.TempDir()} // where rootfix keeps its own cache
 	}
-	c.client = connectTo(b, exec.Command(c.command[0], c.command[1:]...), dir, nil, env...)
+	c.client = connectTo(b, exec.Command(c.command[0], c.command[1:]...), dir, settings, env...)
 }
 
 // edit records when the edit's diagnostics arrive. It returns only when the

@@ -156,7 +156,6 @@ func (c *client) handle(ctx context.Context, reply jsonrpc2.Replier, req jsonrpc
 
 var awaited = map[string]bool{
 	"diagnosing opened files":              true,
-	"diagnosing close files":               true,
 	"diagnosing changed files":             true,
 	"diagnosing unknown file modification": true, // a change of settings
 }
@@ -224,14 +223,6 @@ func (c *client) edit(name, text string) {
 		c.notify("textDocument/didOpen", object{"textDocument": doc})
 	}
 	c.buffers[name] = text
-	c.awaitDiagnosis()
-}
-
-// close drops a buffer, which must differ from its file, and waits for the diagnostics.
-func (c *client) close(name string) {
-	c.t.Helper()
-	delete(c.buffers, name)
-	c.notify("textDocument/didClose", object{"textDocument": object{"uri": c.uri(name)}})
 	c.awaitDiagnosis()
 }
 

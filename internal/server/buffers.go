@@ -128,7 +128,7 @@ func (v view) read(name string) (*protocol.Text, error) {
 	if b := v.buffers[name]; b != nil {
 		return b.text, nil
 	}
-	content, err := os.ReadFile(name) //rootfix:ignore the compiler follows a linked source file too
+	content, err := os.ReadFile(name)
 	if err != nil {
 		return nil, err
 	}

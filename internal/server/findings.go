@@ -8,7 +8,6 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/batch/scan"
 	"github.com/rootfix/rootfix/internal/editing"
-	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 	"github.com/rootfix/rootfix/internal/server/protocol"
 )
 
@@ -24,9 +23,9 @@ type finding struct {
 	protocol.Diagnostic
 	id      identity
 	level   rule.Level
-	graded  bool // it is about a path, and so has a level
-	fixable bool // it has a fix that is not the directive
-	raised  bool // its trace leads through another package
+	graded  bool     // it is about a path, and so has a level
+	fixable bool     // it has a fix that is not the directive
+	via     []string // the directories of the other packages that its trace leads through
 }
 
 // A report is the findings in one version of a file.
@@ -104,8 +103,7 @@ func (l locator) location(pos, end token.Pos) (protocol.Location, bool) {
 
 func (l locator) finding(id identity, f *scan.Finding) finding {
 	where, _ := l.location(f.Pos, f.End)
-	found := finding{id: id, level: f.Level, graded: editing.Graded(f.Finding)}
-	found.fixable = len(f.Fixes) > 0 && f.Fixes[0].Strategy != rewrite.Ignore
+	found := finding{id: id, level: f.Level, graded: editing.Graded(f.Finding), fixable: isFixable(f)}
 	found.Diagnostic = protocol.Diagnostic{Range: where.Range, Severity: protocol.Information, Code: f.Category, Source: f.Analyzer, Message: f.Message()}
 	if editing.Warns(f.Finding) {
 		found.Severity = protocol.Warning
@@ -113,7 +111,9 @@ func (l locator) finding(id identity, f *scan.Finding) finding {
 	for _, step := range f.Related {
 		if where, ok := l.location(step.Pos, step.End); ok {
 			found.Related = append(found.Related, protocol.Related{Location: where, Message: step.Message})
-			found.raised = found.raised || filepath.Dir(l.Position(step.Pos).Filename) != filepath.Dir(id.File)
+			if dir := filepath.Dir(l.Position(step.Pos).Filename); dir != filepath.Dir(id.File) {
+				found.via = append(found.via, dir)
+			}
 		}
 	}
 	return found
@@ -126,32 +126,6 @@ func (l locator) staleDirective(start token.Position) finding {
 		Range: text.Range(stale.Start, stale.End), Severity: protocol.Information, Tags: []int{protocol.TagUnnecessary},
 		Code: editing.CategoryStale, Source: "rootfix", Message: editing.StaleMessage,
 	}}
-}
-
-func raisedIn(reports map[string]*report) map[identity]finding {
-	raised := map[identity]finding{}
-	for _, r := range reports {
-		for _, f := range r.findings {
-			if f.raised {
-				raised[f.id] = f
-			}
-		}
-	}
-	return raised
-}
-
-// raise gives the findings of one package the levels that the last scan traced
-// from its importers, and then drops those below the lowest level to show.
-func (m *module) raise(reports map[string]*report, lowest rule.Level) {
-	for _, r := range reports {
-		for i, f := range r.findings {
-			if traced, ok := m.raised[f.id]; ok && traced.level > f.level {
-				traced.Range = f.Range
-				r.findings[i] = traced
-			}
-		}
-		r.findings = slices.DeleteFunc(r.findings, func(f finding) bool { return f.graded && f.level < lowest })
-	}
 }
 
 // movedTo returns the report for another version of its file, without the findings whose code is gone.

@@ -104,6 +104,27 @@ func TestHalfTypedCodeKeepsItsFindings(t *testing.T) {
 	c.action("m.go", c.only(c.edit("m.go", whole)), "os.Root")
 }
 
+// TestEveryPrefix types a file byte by byte, and leaves out each of its words.
+func TestEveryPrefix(t *testing.T) {
+	const header = "package m\n\nimport (\n\t\"os\"\n\t\"path/filepath\"\n)\n\n"
+	c := newClient(t, files{"m.go": header}).start()
+	want, offset := len(c.edit("m.go", header+store)), 0
+	for word := range strings.SplitAfterSeq(store, " ") {
+		c.edit("m.go", header+store[:offset]+store[offset+len(word):])
+		offset += len(word)
+	}
+	for end := range len(store) {
+		for _, d := range c.edit("m.go", header+store[:end]) {
+			if d.Code == "internal" || d.Range.Start == d.Range.End {
+				t.Errorf("got %+v in:\n%s", d, store[:end])
+			}
+		}
+	}
+	if got := len(c.edit("m.go", header+store)); got != want || want == 0 {
+		t.Errorf("%d findings once the code is whole again, and %d before", got, want)
+	}
+}
+
 func TestBurstOfEditsEndsWithTheLast(t *testing.T) {
 	whole := source("m", drop+"\n\n"+strings.Replace(drop, "Drop", "Again", 1))
 	c := newClient(t, files{"m.go": empty}).start()
@@ -226,6 +247,10 @@ func TestLevelFromAnotherPackage(t *testing.T) {
 		t.Errorf("an edit has lowered the finding to %+v", d)
 	}
 	c.action("store/store.go", d, "os.Root")
+	c.awaitScan(func() { c.edit("m.go", handler+"func (") })
+	if d = c.only(c.findings("store/store.go")); d.Severity != protocol.Warning {
+		t.Errorf("a half-typed handler has lowered the finding to %+v", d)
+	}
 	c.edit("m.go", strings.Replace(handler, `r.FormValue("name")`, `"index"`, 1))
 	c.awaitFindings("store/store.go", 0)
 }

@@ -14,6 +14,8 @@ import (
 
 	"github.com/sourcegraph/jsonrpc2"
 
+	"github.com/rootfix/rootfix/internal/batch/patch"
+	"github.com/rootfix/rootfix/internal/batch/scan"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 	"github.com/rootfix/rootfix/internal/server/protocol"
 )
@@ -74,11 +76,11 @@ func (s *server) editFor(ctx context.Context, o order) (*protocol.WorkspaceEdit,
 	}
 	m.lookAtDisk()
 	var found *analysis
-	var files []rewrite.File
+	var patches []*patch.Patch
 	if o.Scope == oneFinding {
-		found, files, err = m.fixOne(ctx, name, o)
+		found, patches, err = m.fixOne(ctx, name, o)
 	} else {
-		found, files, err = m.fixAll(ctx, name, o.Scope)
+		found, patches, err = m.fixAll(ctx, name, o.Scope)
 	}
 	if err != nil {
 		return nil, err
@@ -90,11 +92,11 @@ func (s *server) editFor(ctx context.Context, o order) (*protocol.WorkspaceEdit,
 	if !maps.Equal(found.buffers, s.buffers) {
 		return nil, errOutdated
 	}
-	return found.workspaceEdit(files)
+	return found.workspaceEdit(filesOf(patches))
 }
 
-// fixOne returns the files after one of a finding's alternatives, once they have passed the type check.
-func (m *module) fixOne(ctx context.Context, name string, o order) (*analysis, []rewrite.File, error) {
+// fixOne returns the patch for one of a finding's alternatives, once it has passed the type check.
+func (m *module) fixOne(ctx context.Context, name string, o order) (*analysis, []*patch.Patch, error) {
 	found, err := m.analysePackage(ctx, filepath.Dir(name))
 	if err != nil {
 		return nil, nil, err
@@ -105,8 +107,10 @@ func (m *module) fixOne(ctx context.Context, name string, o order) (*analysis, [
 	for _, p := range found.Packages {
 		for id, f := range found.identified(p) {
 			if i := slices.IndexFunc(f.Fixes, func(fix rewrite.Fix) bool { return fix.Title == o.Title }); id == o.Finding && i >= 0 {
-				files, err := found.apply(ctx, p, f, f.Fixes[i])
-				return found, files, err
+				chosen := *f.Finding
+				chosen.Fixes = f.Fixes[i : i+1]
+				patches, err := found.patchOf(ctx, p, []*scan.Finding{{Finding: &chosen}})
+				return found, patches, err
 			}
 		}
 	}
@@ -114,7 +118,7 @@ func (m *module) fixOne(ctx context.Context, name string, o order) (*analysis, [
 }
 
 // workspaceEdit returns the edit that gives the files their new text.
-func (v view) workspaceEdit(files []rewrite.File) (*protocol.WorkspaceEdit, error) {
+func (v view) workspaceEdit(files []*patch.File) (*protocol.WorkspaceEdit, error) {
 	edit := new(protocol.WorkspaceEdit)
 	for _, f := range files {
 		text, err := v.read(f.Name)

@@ -137,6 +137,16 @@ func TestFixThatWouldNotCompileIsRefused(t *testing.T) {
 	}
 }
 
+func TestFixAllTellsOfABrokenPackage(t *testing.T) {
+	c := newClient(t, files{"a.go": source("m", drop), "sub/sub.go": source("sub", drop)})
+	c.awaitScan(func() { c.start() })
+	c.edit("sub/sub.go", source("sub", drop+"\nfunc ("))
+	if changed := c.apply(c.action("a.go", c.only(c.open("a.go")), "in this module")); !slices.Equal(changed, []string{"a.go"}) {
+		t.Errorf("changed %q", changed)
+	}
+	c.awaitMessage("example.com/m/sub is not fixed")
+}
+
 func TestOutdatedFixIsRefused(t *testing.T) {
 	c := newClient(t, files{"m.go": source("m", drop)}).start()
 	action := c.action("m.go", c.only(c.open("m.go")), "os.Root")

@@ -103,7 +103,7 @@ func hasGoMod(dir string) bool {
 // usedBy returns the module directories of a go.work file. If it cannot be
 // read there are none, and the go command will say why.
 func usedBy(work string) (dirs []string) {
-	content, err := os.ReadFile(work) //rootfix:ignore the go command follows a linked go.work too
+	content, err := os.ReadFile(work)
 	if err != nil {
 		return nil
 	}

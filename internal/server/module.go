@@ -3,16 +3,13 @@ package server
 import (
 	"context"
 	"errors"
-	"maps"
 	"path/filepath"
 	"slices"
 	"sync"
 	"time"
 
-	"github.com/rootfix/rootfix/internal/batch/load"
 	"github.com/rootfix/rootfix/internal/batch/scan"
 	"github.com/rootfix/rootfix/internal/config"
-	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 	"github.com/rootfix/rootfix/internal/server/protocol"
 )
 
@@ -41,8 +38,8 @@ type module struct {
 	otherDirs  map[string]bool // of the user's packages outside dir that it imports
 	otherFiles map[string]bool // that settings come from
 	reports    map[string]*report
-	raised     map[identity]finding // what the last scan traced from another package
-	faulty     string               // the settings file that shows an error
+	traces     traces
+	faulty     string // the settings file that shows an error
 
 	kept keptPackages
 
@@ -53,11 +50,11 @@ type module struct {
 func startModule(s *server, dir string) *module {
 	ctx, stop := context.WithCancel(s.ctx)
 	m := &module{
-		s: s, dir: dir, stop: stop, wake: make(chan struct{}, 1), kept: newKeptPackages(),
+		s: s, dir: dir, stop: stop, wake: make(chan struct{}, 1), kept: keptPackages{turn: newTurn()},
 		stale: true, cancelScan: func() {},
 		editedAt: map[string]moment{}, relistAt: map[string]moment{},
 		otherDirs: map[string]bool{}, otherFiles: map[string]bool{},
-		reports: map[string]*report{},
+		reports: map[string]*report{}, traces: traces{},
 	}
 	s.working.Go(func() { poll(ctx, m.lookAtDisk) })
 	s.working.Go(func() {
@@ -154,89 +151,6 @@ func (m *module) tell(ctx context.Context, err error) {
 	}
 }
 
-// A snapshot is all that one analysis depends on, apart from the disk.
-type snapshot struct {
-	view
-	*setup
-	at  moment
-	dir string // of the module
-}
-
-func (m *module) snapshot(ctx context.Context) (*snapshot, error) {
-	m.s.mu.Lock()
-	snap := &snapshot{view{maps.Clone(m.s.buffers), m.s.client}, m.setup, m.now, m.dir}
-	m.s.mu.Unlock()
-	if snap.setup != nil {
-		return snap, nil
-	}
-	var err error
-	if snap.setup, err = m.readSetup(ctx); err != nil {
-		return nil, err
-	}
-	m.s.mu.Lock()
-	defer m.s.mu.Unlock()
-	if m.setupAt <= snap.at {
-		m.setup = snap.setup
-	}
-	return snap, nil
-}
-
-func (snap *snapshot) loadConfig(pattern string) load.Config {
-	cfg := load.Config{Dir: snap.dir, Patterns: []string{pattern}, Tags: snap.Tags, Env: snap.env, Overlay: map[string][]byte{}}
-	for name, b := range snap.buffers {
-		// The go command refuses an overlay in the module cache.
-		if !within(snap.moduleCache, name) {
-			cfg.Overlay[name] = b.text.Bytes
-		}
-	}
-	return cfg
-}
-
-func (snap *snapshot) scanConfig(g *load.Graph, host rewrite.Host) scan.Config {
-	return scan.Config{
-		Analyzers: snap.Analyzers, Strategy: snap.Strategy, Host: host,
-		Level: snap.Level, Excluded: snap.Excludes, Baseline: snap.known,
-	}
-}
-
-// An analysis is what was found in a snapshot.
-type analysis struct {
-	*snapshot
-	*scan.Result
-	env   load.Env
-	named []*load.Package // analysed or not
-}
-
-// analyse scans the whole module, and plans its fixes for a host.
-func (m *module) analyse(ctx context.Context, snap *snapshot, host rewrite.Host) (*analysis, error) {
-	select {
-	case m.s.scanning <- struct{}{}:
-		defer func() { <-m.s.scanning }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-	g, err := load.List(ctx, snap.loadConfig("./..."))
-	if err != nil {
-		return nil, err
-	}
-	m.watchDependencies(g)
-	cfg := snap.scanConfig(g, host)
-	cfg.NoChanges = host.Can().Alternatives // one fix at a time comes from analysePackage
-	result, err := scan.Run(ctx, g, cfg)
-	return &analysis{snap, result, g.Env, g.Named()}, err
-}
-
-// watchDependencies has the packages watched that come from a workspace or a replacement on disk.
-func (m *module) watchDependencies(g *load.Graph) {
-	m.s.mu.Lock()
-	defer m.s.mu.Unlock()
-	for _, p := range g.Packages {
-		if local := p.Module.Main || p.Module.Replace != nil && p.Module.Replace.Version == ""; local && p.Home != m.dir {
-			m.otherDirs[p.Dir], m.otherFiles[p.Module.GoMod] = true, true
-		}
-	}
-}
-
 // scanModule brings every finding of the module up to date. A change cancels it, and asks for another.
 func (m *module) scanModule(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
@@ -247,18 +161,28 @@ func (m *module) scanModule(ctx context.Context) error {
 	// A scan that fails is not tried again until something changes.
 	defer m.unlessCancelled(ctx, func() { m.stale = false })
 
+	done, err := m.s.scanning.take(ctx)
+	if err != nil {
+		return err
+	}
+	defer done()
 	start := time.Now()
 	snap, err := m.snapshot(ctx)
 	if err != nil {
 		return err
 	}
-	found, err := m.analyse(ctx, snap, m.s.client.host())
+	g, found, err := m.list(ctx, snap, snap.loadConfig("./..."))
 	if err != nil {
+		return err
+	}
+	cfg := found.scanConfig(snap.host())
+	cfg.NoChanges = true // a fix is planned again when it is asked for
+	if found.Result, err = scan.Run(ctx, g, cfg); err != nil {
 		return err
 	}
 	reports := found.reports()
 	m.unlessCancelled(ctx, func() {
-		m.raised = raisedIn(reports)
+		m.traces.renew(reports, found.broken())
 		m.replaceReports(found, reports, func(string) bool { return true })
 		m.s.trace("scanned", m.dir, start)
 	})
@@ -272,20 +196,4 @@ func (m *module) unlessCancelled(ctx context.Context, update func()) {
 	if ctx.Err() == nil {
 		update()
 	}
-}
-
-// host returns the host of one fix at a time.
-func (c client) host() rewrite.Host {
-	if c.makesFile {
-		return rewrite.Server
-	}
-	return rewrite.Editor
-}
-
-// batchHost returns the host of many fixes at once.
-func (c client) batchHost() rewrite.Host {
-	if c.makesFile {
-		return rewrite.Command
-	}
-	return rewrite.Batch
 }

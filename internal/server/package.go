@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rootfix/rootfix/internal/analysis/rule"
-	"github.com/rootfix/rootfix/internal/batch/load"
 	"github.com/rootfix/rootfix/internal/batch/scan"
 )
 
@@ -20,15 +18,13 @@ type keptPackage struct {
 	loadedAt moment
 	depDirs  []string
 	session  *scan.Session
-	last     *analysis
+	last     analysis
 }
 
 type keptPackages struct {
-	turn chan struct{}  // a lock whose wait can be cancelled; it is taken before s.mu
+	turn turn           // taken before s.mu
 	list []*keptPackage // the latest first
 }
-
-func newKeptPackages() keptPackages { return keptPackages{turn: make(chan struct{}, 1)} }
 
 // checkPackage brings the findings of one directory up to date.
 func (m *module) checkPackage(ctx context.Context, dir string) error {
@@ -41,7 +37,6 @@ func (m *module) checkPackage(ctx context.Context, dir string) error {
 	m.unlessCancelled(ctx, func() {
 		// After a later edit, another check follows.
 		if !slices.Contains(m.queue, dir) {
-			m.raise(reports, found.Level)
 			m.replaceReports(found, reports, func(name string) bool { return filepath.Dir(name) == dir })
 			m.s.trace("checked", dir, start)
 		}
@@ -51,12 +46,11 @@ func (m *module) checkPackage(ctx context.Context, dir string) error {
 
 // analysePackage returns the analysis of a directory as it is now, with the findings of every level.
 func (m *module) analysePackage(ctx context.Context, dir string) (*analysis, error) {
-	select {
-	case m.kept.turn <- struct{}{}:
-		defer func() { <-m.kept.turn }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	done, err := m.kept.turn.take(ctx)
+	if err != nil {
+		return nil, err
 	}
+	defer done()
 	snap, err := m.snapshot(ctx)
 	if err != nil {
 		return nil, err
@@ -68,12 +62,13 @@ func (m *module) analysePackage(ctx context.Context, dir string) (*analysis, err
 			return nil, err
 		}
 	case edited:
-		k.last = &analysis{snap, k.session.Again(snap.loadConfig(dir).Overlay), k.last.env, k.last.named}
+		k.last.Result = k.session.Again(snap.loadConfig(dir).Overlay)
 	}
 	m.kept.list = slices.Insert(m.kept.list, 0, k)
 	m.kept.list = slices.Delete(m.kept.list, min(keptLimit, len(m.kept.list)), len(m.kept.list))
-	// Reopening a file gives the same text a new version.
-	return &analysis{snap, k.last.Result, k.last.env, k.last.named}, nil
+	k.last.snapshot = snap // even with no edit: reopening a file gives the same text a new version
+	found := k.last
+	return &found, nil
 }
 
 // takeKept drops the packages that must be loaded anew, and takes that of dir from the rest.
@@ -96,20 +91,16 @@ func (m *module) takeKept(dir string) (k *keptPackage, edited bool) {
 func (m *module) loadPackage(ctx context.Context, snap *snapshot, dir string) (*keptPackage, error) {
 	loading := snap.loadConfig(dir)
 	loading.Keep = true
-	g, err := load.List(ctx, loading)
+	g, found, err := m.list(ctx, snap, loading)
 	if err != nil {
 		return nil, err
 	}
-	m.watchDependencies(g)
-	k := &keptPackage{dir: dir, loadedAt: snap.at}
+	k := &keptPackage{dir: dir, loadedAt: snap.at, last: *found}
 	for _, p := range g.Packages {
 		if !p.Named && !p.Standard {
 			k.depDirs = append(k.depDirs, p.Dir)
 		}
 	}
-	cfg := snap.scanConfig(g, m.s.client.host())
-	cfg.Level = rule.Low // a caller in another package may raise a finding
-	session, result, err := scan.Keep(ctx, g, cfg)
-	k.session, k.last = session, &analysis{snap, result, g.Env, g.Named()}
+	k.session, k.last.Result, err = scan.Keep(ctx, g, found.scanConfig(snap.host()))
 	return k, err
 }

@@ -17,12 +17,9 @@ import (
 // replaceReports takes the new reports for the files that an analysis covered, and publishes them.
 // A package that could not be analysed keeps its old ones: its code is probably half-typed.
 func (m *module) replaceReports(found *analysis, reports map[string]*report, covered func(name string) bool) {
-	broken := map[string]bool{}
-	for _, p := range found.named {
-		broken[p.Dir] = len(p.Files) > 0
-	}
+	m.traces.apply(reports, found.Level)
+	broken := found.broken()
 	for _, p := range found.Packages {
-		broken[p.Dir] = false
 		m.s.outbox.settle(p.Path)
 	}
 	for _, failure := range found.Failures {
@@ -50,6 +47,18 @@ func (m *module) replaceReports(found *analysis, reports map[string]*report, cov
 		}
 		m.publish(name)
 	}
+}
+
+// broken tells, by directory, which packages could not be analysed.
+func (a *analysis) broken() map[string]bool {
+	broken := map[string]bool{}
+	for _, p := range a.named {
+		broken[p.Dir] = len(p.Files) > 0
+	}
+	for _, p := range a.Packages {
+		broken[p.Dir] = false
+	}
+	return broken
 }
 
 func describe(failure scan.Failure) string {

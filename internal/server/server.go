@@ -42,7 +42,7 @@ type server struct {
 	ctx      context.Context // ends with the session
 	settings SettingsFunc
 	working  sync.WaitGroup
-	scanning chan struct{} // lets one module be scanned at a time, which bounds the memory
+	scanning turn // lets one module be scanned at a time, which bounds the memory
 	outbox   *outbox
 	conn     *jsonrpc2.Conn // set by initialize, as is client
 	client   client
@@ -67,7 +67,7 @@ type client struct {
 func Serve(ctx context.Context, in io.Reader, out io.WriteCloser, settings SettingsFunc) (orderly bool) {
 	ctx, stop := context.WithCancel(ctx)
 	s := &server{
-		ctx: ctx, settings: settings, scanning: make(chan struct{}, 1), outbox: newOutbox(),
+		ctx: ctx, settings: settings, scanning: newTurn(), outbox: newOutbox(),
 		buffers:  map[string]*buffer{},
 		modules:  map[string]*module{},
 		requests: map[jsonrpc2.ID]context.CancelFunc{},

@@ -52,7 +52,7 @@ func (m *module) readSetup(ctx context.Context) (*setup, error) {
 	}
 	m.watchFiles(su.File, su.Baseline)
 	if su.Baseline != "" {
-		content, err := os.ReadFile(su.Baseline) //rootfix:ignore the user names this file
+		content, err := os.ReadFile(su.Baseline)
 		if err != nil {
 			return nil, fmt.Errorf("baseline %s: %w", su.Baseline, errors.Unwrap(err))
 		}

@@ -38,7 +38,7 @@ type stamp struct {
 
 // stampOf returns the zero stamp for a missing file.
 func stampOf(name string) stamp {
-	info, err := os.Stat(name) //rootfix:ignore the go command follows links to these files too
+	info, err := os.Stat(name)
 	if err != nil {
 		return stamp{}
 	}
@@ -52,13 +52,13 @@ func (all stamps) add(name string) { all[name] = stampOf(name) }
 
 // addSources adds the Go files of a directory and, if deep, those that ./... reaches from it.
 func (all stamps) addSources(dir string, deep bool) {
-	entries, _ := os.ReadDir(dir) //rootfix:ignore the go command reads the same directory, and reports its errors
+	entries, _ := os.ReadDir(dir) // the go command reports any error
 	for _, entry := range entries {
 		switch name, path := entry.Name(), filepath.Join(dir, entry.Name()); {
 		case isHidden(name):
 		case !entry.IsDir():
 			if filepath.Ext(name) == ".go" {
-				all.add(path)
+				all.add(path) //rootfix:ignore the compiler follows a linked source file too
 			}
 		case !deep || isSkipped(name):
 		case hasGoMod(path):

@@ -1,0 +1,117 @@
+package server
+
+import (
+	"context"
+	"maps"
+
+	"github.com/rootfix/rootfix/internal/batch/load"
+	"github.com/rootfix/rootfix/internal/batch/protect"
+	"github.com/rootfix/rootfix/internal/batch/scan"
+	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
+)
+
+// A snapshot is all that one analysis depends on, apart from the disk.
+type snapshot struct {
+	view
+	*setup
+	at  moment
+	dir string // of the module
+}
+
+func (m *module) snapshot(ctx context.Context) (*snapshot, error) {
+	m.s.mu.Lock()
+	snap := &snapshot{view{maps.Clone(m.s.buffers), m.s.client}, m.setup, m.now, m.dir}
+	m.s.mu.Unlock()
+	if snap.setup != nil {
+		return snap, nil
+	}
+	var err error
+	if snap.setup, err = m.readSetup(ctx); err != nil {
+		return nil, err
+	}
+	m.s.mu.Lock()
+	defer m.s.mu.Unlock()
+	if m.setupAt <= snap.at {
+		m.setup = snap.setup
+	}
+	return snap, nil
+}
+
+func (snap *snapshot) loadConfig(pattern string) load.Config {
+	cfg := load.Config{Dir: snap.dir, Patterns: []string{pattern}, Tags: snap.Tags, Env: snap.env, Overlay: map[string][]byte{}}
+	for name, b := range snap.buffers {
+		// The go command refuses an overlay in the module cache.
+		if !within(snap.moduleCache, name) {
+			cfg.Overlay[name] = b.text.Bytes
+		}
+	}
+	return cfg
+}
+
+// An analysis is what was found in a snapshot.
+type analysis struct {
+	*snapshot
+	*scan.Result
+	env   load.Env
+	named []*load.Package // analysed or not
+	guard *protect.Guard
+}
+
+// list returns the packages, and an analysis of them that has no Result yet.
+func (m *module) list(ctx context.Context, snap *snapshot, cfg load.Config) (*load.Graph, *analysis, error) {
+	g, err := load.List(ctx, cfg)
+	if err != nil {
+		return nil, nil, err
+	}
+	m.watchDependencies(g)
+	return g, &analysis{snapshot: snap, env: g.Env, named: g.Named(), guard: protect.New(g, snap.Excludes, false)}, nil
+}
+
+// scanConfig asks for every level, since the traces may yet raise a finding.
+func (a *analysis) scanConfig(host rewrite.Host) scan.Config {
+	return scan.Config{
+		Analyzers: a.Analyzers, Strategy: a.Strategy, Host: host,
+		Excluded: a.Excludes, Baseline: a.known, Protected: a.guard.Source,
+	}
+}
+
+// watchDependencies has the packages watched that come from a workspace or a replacement on disk.
+func (m *module) watchDependencies(g *load.Graph) {
+	m.s.mu.Lock()
+	defer m.s.mu.Unlock()
+	for _, p := range g.Packages {
+		if local := p.Module.Main || p.Module.Replace != nil && p.Module.Replace.Version == ""; local && p.Home != m.dir {
+			m.otherDirs[p.Dir], m.otherFiles[p.Module.GoMod] = true, true
+		}
+	}
+}
+
+// host returns the host of one fix at a time.
+func (c client) host() rewrite.Host {
+	if c.makesFile {
+		return rewrite.Server
+	}
+	return rewrite.Editor
+}
+
+// batchHost returns the host of many fixes at once.
+func (c client) batchHost() rewrite.Host {
+	if c.makesFile {
+		return rewrite.Command
+	}
+	return rewrite.Batch
+}
+
+// A turn is a lock whose wait can be cancelled.
+type turn chan struct{}
+
+func newTurn() turn { return make(turn, 1) }
+
+func (t turn) take(ctx context.Context) (done func(), err error) {
+	select {
+	case t <- struct{}{}:
+		return func() { <-t }, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}

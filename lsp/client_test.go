@@ -226,6 +226,11 @@ func (c *client) edit(name, text string) {
 	c.awaitDiagnosis()
 }
 
+func (c *client) open(name string) {
+	c.t.Helper()
+	c.edit(name, string(c.text(name)))
+}
+
 func (c *client) configure(key string, value any) {
 	c.t.Helper()
 	c.mu.Lock()
@@ -272,11 +277,19 @@ func (c *client) actions(name string, d protocol.Diagnostic, kind protocol.CodeA
 	return actions
 }
 
-// fix applies the finding's quick-fix with that title to the buffers.
+func (c *client) titles(name string, d protocol.Diagnostic) (titles []string) {
+	c.t.Helper()
+	for _, action := range c.actions(name, d, protocol.QuickFix) {
+		titles = append(titles, action.Title)
+	}
+	return titles
+}
+
+// fix applies the finding's first quick-fix whose title holds that text to the buffers.
 func (c *client) fix(name string, d protocol.Diagnostic, title string) {
 	c.t.Helper()
 	for _, action := range c.actions(name, d, protocol.QuickFix) {
-		if action.Title != title {
+		if !strings.Contains(action.Title, title) {
 			continue
 		}
 		for _, change := range action.Edit.DocumentChanges {
@@ -309,13 +322,20 @@ func (c *client) textAt(name string, r protocol.Range) string {
 	return string(c.text(name)[start:end])
 }
 
-// saveAndCompile fails the test unless the buffers compile and pass go vet.
+// saveAndCompile fails the test unless the buffers compile and pass go vet, for Linux and for Windows.
 func (c *client) saveAndCompile() {
 	c.t.Helper()
 	for name, text := range c.buffers {
 		c.check(os.WriteFile(c.uri(name).Path(), []byte(text), 0o644))
 	}
-	run(c.t, c.dir, "go", "vet", "./...")
+	for _, goos := range []string{"linux", "windows"} {
+		vet := exec.Command("go", "vet", "./...")
+		vet.Dir = c.dir
+		vet.Env = append(vet.Environ(), "GOOS="+goos)
+		if out, err := vet.CombinedOutput(); err != nil {
+			c.t.Fatalf("GOOS=%s go vet: %v\n%s\n%s", goos, err, out, c.buffers)
+		}
+	}
 }
 
 // stdio is the part of a net.Conn that a JSON-RPC stream uses.

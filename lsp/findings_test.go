@@ -3,6 +3,8 @@ package main
 import (
 	"encoding/json"
 	"maps"
+	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -61,8 +63,11 @@ func TestFindingInUnsavedBuffer(t *testing.T) {
 	if d.Source != "rootwrite" || !strings.Contains(d.Message, "s.BaseDir") || !strings.Contains(d.Message, "clé") {
 		t.Errorf("got %s: %s; want rootwrite to name the root and the name", d.Source, d.Message)
 	}
-	if d.CodeDescription != nil {
-		t.Errorf("the finding links to %q, which is no page", d.CodeDescription.Href)
+	if d.CodeDescription == nil || !strings.HasSuffix(d.Message, "rootfix -explain rootwrite") {
+		t.Fatalf("%+v does not lead to its explanation", d)
+	}
+	if page, err := os.ReadFile(protocol.DocumentURI(d.CodeDescription.Href).Path()); !strings.HasPrefix(string(page), "# rootwrite\n") || !strings.Contains(string(page), "Before:") {
+		t.Errorf("the finding links to %s, which holds %q, %v", d.CodeDescription.Href, page, err)
 	}
 	const built = "filepath.Join(s.BaseDir, clé)"
 	if got := c.textAt("store.go", d.Range); got != built {
@@ -104,6 +109,50 @@ func TestAnalysesSetting(t *testing.T) {
 			t.Errorf("analyses %v shows %v, want %v", tt.analyses, got, tt.want)
 		}
 	}
+}
+
+// levels has a high and a medium read, and a medium and a low write.
+const levels = `package m
+
+import (
+	"net/http"
+	"os"
+	"path/filepath"
+)
+
+func Serve(dir string, r *http.Request) ([]byte, error) {
+	return os.ReadFile(filepath.Join(dir, r.FormValue("name")))
+}
+
+func Load(dir, name string) ([]byte, error) { return os.ReadFile(filepath.Join(dir, name)) }
+
+func Drop(dir, name string) error { return os.Remove(filepath.Join(dir, name)) }
+
+func Mirror(from, to string) error {
+	entries, err := os.ReadDir(from)
+	for _, entry := range entries {
+		err = os.WriteFile(filepath.Join(to, entry.Name()), nil, 0o644)
+	}
+	return err
+}
+`
+
+func TestSeverityFollowsTheLevel(t *testing.T) {
+	const warning, info = protocol.SeverityWarning, protocol.SeverityInformation
+	c := connect(t, server, newModule(t, map[string]string{"m.go": levels}), nil)
+	c.open("m.go")
+	expect := func(want ...protocol.DiagnosticSeverity) {
+		t.Helper()
+		found := c.findings("m.go")
+		slices.SortFunc(found, func(a, b protocol.Diagnostic) int { return protocol.CompareRange(a.Range, b.Range) })
+		if !slices.EqualFunc(found, want, func(d protocol.Diagnostic, s protocol.DiagnosticSeverity) bool { return d.Severity == s }) {
+			t.Errorf("got %+v, want the severities %v", found, want)
+		}
+	}
+	expect(warning, info, warning, info)
+	// One name switches an analyzer's warnings and its information.
+	c.configure("analyses", object{"rootwrite": false})
+	expect(warning, info)
 }
 
 func TestUnsavedEditInAnotherPackage(t *testing.T) {

@@ -112,11 +112,43 @@ func Drop(dir string, names []string) {
 	}
 }
 
-func TestFixAllLeavesFindingsAlone(t *testing.T) {
+func TestSavingFixesNothing(t *testing.T) {
 	c := connect(t, server, newModule(t, map[string]string{"store.go": store}), nil)
 	c.edit("store.go", store)
 	if actions := c.actions("store.go", c.onlyFinding("store.go"), protocol.SourceFixAll); len(actions) > 0 {
 		t.Errorf("source.fixAll offers %+v", actions)
+	}
+}
+
+func TestFixTheFileOrThePackage(t *testing.T) {
+	files := map[string]string{"m.go": levels, "store.go": store}
+	for scope, leftInStore := range map[string]int{"in this file": 1, "in this package": 0} {
+		t.Run(scope, func(t *testing.T) {
+			c := connect(t, server, newModule(t, files), nil)
+			c.open("store.go")
+			c.open("m.go")
+			if onSave := c.actions("m.go", c.findings("m.go")[0], protocol.SourceFixAll); len(onSave) > 0 {
+				t.Errorf("source.fixAll offers %+v", onSave)
+			}
+			c.fix("m.go", c.findings("m.go")[0], scope)
+			c.saveAndCompile()
+			if here, other := c.findings("m.go"), c.findings("store.go"); len(here) > 0 || len(other) != leftInStore {
+				t.Errorf("the action leaves %+v, and in the other file %+v", here, other)
+			}
+		})
+	}
+}
+
+func TestStaleDirective(t *testing.T) {
+	const clean = "package m\r\n\r\nfunc F() {\r\n\tprintln()\r\n}\r\n"
+	c := connect(t, server, newModule(t, map[string]string{"m.go": clean}), nil)
+	c.edit("m.go", strings.Replace(clean, "\tprintln", "\t//rootfix:ignore it was safe\r\n\tprintln", 1))
+	d := c.onlyFinding("m.go")
+	if got := c.textAt("m.go", d.Range); d.Severity != protocol.SeverityInformation || got != "//rootfix:ignore it was safe" {
+		t.Errorf("got %+v on %q", d, got)
+	}
+	if c.fix("m.go", d, "Remove"); c.buffers["m.go"] != clean {
+		t.Errorf("the removal leaves %q", c.buffers["m.go"])
 	}
 }
 

@@ -201,8 +201,6 @@ func TestSeveralFolders(t *testing.T) {
 const levels = `package m
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -216,8 +214,12 @@ func Drop(dir, name string) error { return os.Remove(filepath.Join(dir, name)) }
 
 func Load(dir, name string) ([]byte, error) { return os.ReadFile(filepath.Join(dir, name)) }
 
-func Keep(dir string, data []byte) error {
-	return os.WriteFile(filepath.Join(dir, fmt.Sprintf("%x", sha256.Sum256(data))), data, 0o644)
+func Mirror(from, to string) error {
+	entries, err := os.ReadDir(from)
+	for _, entry := range entries {
+		err = os.WriteFile(filepath.Join(to, entry.Name()), nil, 0o644)
+	}
+	return err
 }
 `
 

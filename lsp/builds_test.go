@@ -1,0 +1,112 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+)
+
+// gopls keys its cache on the files of one build, and keeps it across restarts.
+// These tests change a file of another build after a fix has been cached.
+
+// blob keeps a path in a field, so its fixes need support code. Each %[1]s makes a name its own.
+const blob = `package m
+
+import (
+	"os"
+	"path/filepath"
+)
+
+type %[1]sBlob struct{ path string }
+
+func Open%[1]s(dir, name string) *%[1]sBlob { return &%[1]sBlob{path: filepath.Join(dir, name)} }
+
+func (b *%[1]sBlob) Drop() error { return os.Remove(b.path) }
+`
+
+// eachSession runs a test that goes on in the same server, and one that restarts it.
+func eachSession(t *testing.T, test func(t *testing.T, next func(*client) *client)) {
+	t.Run("same session", func(t *testing.T) { test(t, func(c *client) *client { return c }) })
+	t.Run("restarted", func(t *testing.T) {
+		test(t, func(c *client) *client {
+			c.stop()
+			return connect(t, server, c.dir, nil)
+		})
+	})
+}
+
+func TestSupportCodeIsNotRedeclaredInAnotherBuild(t *testing.T) {
+	for _, title := range []string{rootFix, resolveFix} {
+		t.Run(title, func(t *testing.T) {
+			eachSession(t, func(t *testing.T, next func(*client) *client) {
+				c := connect(t, server, newModule(t, map[string]string{"a.go": fmt.Sprintf(blob, "Any"), "c_windows.go": fmt.Sprintf(blob, "Windows")}), nil)
+				c.open("a.go")
+				c.onlyFinding("a.go")
+				c.open("c_windows.go")
+				c.fix("c_windows.go", c.onlyFinding("c_windows.go"), title)
+				c.saveAndCompile()
+
+				c = next(c)
+				c.open("a.go")
+				c.fix("a.go", c.onlyFinding("a.go"), title)
+				c.saveAndCompile()
+				if left := c.findings("a.go"); len(left) > 0 {
+					t.Errorf("the fix leaves %+v", left)
+				}
+			})
+		})
+	}
+}
+
+const (
+	withHelper = `package m
+
+import (
+	"os"
+	"path/filepath"
+)
+
+func Save(dir, name string, data []byte) error {
+	return put(filepath.Join(dir, name), data)
+}
+
+func put(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	return os.WriteFile(path, data, 0o644)
+}
+`
+	windowsCaller = "package m\n\nfunc Mark() error { return put(`C:\\mark`, nil) }\n"
+)
+
+func TestHelperKeepsItsSignatureForAnotherBuild(t *testing.T) {
+	for name, before := range map[string]map[string]string{
+		"the file is new":     {"a.go": withHelper},
+		"the file is changed": {"a.go": withHelper, "c_windows.go": "package m\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			eachSession(t, func(t *testing.T, next func(*client) *client) {
+				c := connect(t, server, newModule(t, before), nil)
+				c.open("a.go")
+				c.check(os.WriteFile(c.uri("c_windows.go").Path(), []byte(windowsCaller), 0o644))
+
+				c = next(c)
+				c.open("a.go")
+				offered := 0
+				for _, title := range c.titles("a.go", c.findings("a.go")[0]) {
+					if !strings.Contains(title, ignoreFix) {
+						offered++
+						c.edit("a.go", withHelper)
+						c.fix("a.go", c.findings("a.go")[0], title)
+						c.saveAndCompile()
+					}
+				}
+				if offered == 0 {
+					t.Errorf("no fix for %+v", c.findings("a.go"))
+				}
+			})
+		})
+	}
+}

@@ -1,8 +1,10 @@
 package server
 
 import (
+	"bytes"
 	"context"
 	"maps"
+	"os"
 
 	"github.com/rootfix/rootfix/internal/batch/load"
 	"github.com/rootfix/rootfix/internal/batch/protect"
@@ -41,10 +43,20 @@ func (snap *snapshot) loadConfig(pattern string) load.Config {
 	cfg := load.Config{Dir: snap.dir, Patterns: []string{pattern}, Tags: snap.Tags, Env: snap.env, Overlay: map[string][]byte{}}
 	for name, b := range snap.buffers {
 		// The go command refuses an overlay in the module cache.
-		if !within(snap.moduleCache, name) {
+		if !snap.goEnv.owns(name) {
 			cfg.Overlay[name] = b.text.Bytes
 		}
 	}
+	return cfg
+}
+
+// unsavedOnly is loadConfig without the buffers that are saved, so that their packages can be cached.
+func (snap *snapshot) unsavedOnly(pattern string) load.Config {
+	cfg := snap.loadConfig(pattern)
+	maps.DeleteFunc(cfg.Overlay, func(name string, content []byte) bool {
+		saved, err := os.ReadFile(name)
+		return err == nil && bytes.Equal(saved, content)
+	})
 	return cfg
 }
 

@@ -45,6 +45,7 @@ func (s *server) didOpen(_ context.Context, p *protocol.DocumentParams) (any, er
 	old, _ := s.view().read(name) // nil for a new file
 	b := &buffer{p.TextDocument.URI, p.TextDocument.Version, protocol.BufferText([]byte(p.TextDocument.Text), s.client.encoding), stampOf(name)}
 	s.buffers[name] = b
+	delete(s.shown, name) // an editor may drop the diagnostics of a file that it closes
 	s.findModules()
 	s.edited(name, old, b.text)
 	return nil, nil

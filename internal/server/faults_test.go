@@ -47,11 +47,7 @@ func TestBadMessages(t *testing.T) {
 		input += step.send
 	}
 	cmd := exec.Command(program, "lsp")
-	in, err := cmd.StdinPipe()
-	if err != nil {
-		t.Fatal(err)
-	}
-	go fmt.Fprint(in, input+frame(`{"method":"exit"}`))
+	cmd.Stdin = strings.NewReader(input + frame(`{"method":"exit"}`))
 	out, err := cmd.Output()
 	if err != nil {
 		t.Errorf("the server ended with %v", err)

@@ -42,6 +42,36 @@ func TestUnsavedBuffer(t *testing.T) {
 	c.awaitFindings("never_saved.go", 0)
 }
 
+func TestReopenedFileIsPublishedAgain(t *testing.T) {
+	c := newClient(t, files{"m.go": source("m", drop)})
+	c.awaitScan(func() { c.start() })
+	for range 2 {
+		c.action("m.go", c.only(c.open("m.go")), "os.Root")
+		c.close("m.go")
+		c.mu.Lock()
+		clear(c.published)
+		c.mu.Unlock()
+		clear(c.versions)
+	}
+}
+
+func TestLinkedFolder(t *testing.T) {
+	c := newClient(t, files{"layout/layout.go": layout, "m.go": empty})
+	c.check(os.Symlink(c.dir, c.dir+"-link"))
+	c.dir += "-link"
+	c.apply(c.start().action("m.go", c.only(c.edit("m.go", source("m", drop))), "os.Root"))
+	c.only(c.edit("m.go", user))
+}
+
+func TestNewNestedModule(t *testing.T) {
+	c := newClient(t, files{"sub/m.go": source("m", drop), "m.go": source("m", drop)})
+	c.awaitScan(func() { c.start() })
+	c.only(c.open("sub/m.go"))
+	c.write("sub/go.mod", goMod("sub"))
+	c.await("both modules", func() bool { return c.scans >= 3 })
+	c.only(c.findings("sub/m.go"))
+}
+
 func TestEncodings(t *testing.T) {
 	// The key is four bytes, two UTF-16 units and one code point.
 	const line = "func Drop(dir, name string) error { /* 🔑é */ return os.Remove("

@@ -171,7 +171,7 @@ func (m *module) scanModule(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	g, found, err := m.list(ctx, snap, snap.loadConfig("./..."))
+	g, found, err := m.list(ctx, snap, snap.unsavedOnly("./..."))
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"fmt"
+	"io"
 	"sync"
 
 	"github.com/sourcegraph/jsonrpc2"
@@ -61,6 +62,20 @@ func signal(wake chan struct{}) {
 func (o *outbox) hangUp() {
 	o.add(func(_ context.Context, conn *jsonrpc2.Conn) error { return conn.Close() })
 }
+
+// flushAtEnd returns a reader that holds back the end of the input, which closes
+// the connection, until the answers so far are sent.
+func (o *outbox) flushAtEnd(ctx context.Context, in io.Reader) io.Reader {
+	return io.MultiReader(in, readerFunc(func([]byte) (int, error) {
+		o.hangUp()
+		<-ctx.Done()
+		return 0, io.EOF
+	}))
+}
+
+type readerFunc func([]byte) (int, error)
+
+func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
 
 func (o *outbox) notify(method string, params any) {
 	o.add(func(ctx context.Context, conn *jsonrpc2.Conn) error { return conn.Notify(ctx, method, params) })

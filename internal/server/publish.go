@@ -92,6 +92,9 @@ func (m *module) findingsIn(name string) []finding {
 }
 
 func (m *module) publish(name string) {
+	if m.s.moduleOf(name) != m {
+		return // a new go.mod has given the file to another module
+	}
 	diagnostics := []protocol.Diagnostic{}
 	for _, f := range m.findingsIn(name) {
 		diagnostics = append(diagnostics, f.Diagnostic)

@@ -73,7 +73,7 @@ func Serve(ctx context.Context, in io.Reader, out io.WriteCloser, settings Setti
 		requests: map[jsonrpc2.ID]context.CancelFunc{},
 		shown:    map[string]protocol.PublishParams{},
 	}
-	conn := jsonrpc2.NewConn(ctx, protocol.NewStream(in, out), s)
+	conn := jsonrpc2.NewConn(ctx, protocol.NewStream(s.outbox.flushAtEnd(ctx, in), out), s)
 	go s.outbox.send(ctx, conn)
 	<-conn.DisconnectNotify()
 

@@ -21,8 +21,7 @@ type setup struct {
 	*config.Settings
 	known *baseline.Baseline
 	env   []string // for the go command
-
-	moduleCache string
+	goEnv goEnv
 }
 
 // errNotTheUsers is for the modules that going to a definition opens.
@@ -34,10 +33,10 @@ func (m *module) readSetup(ctx context.Context) (*setup, error) {
 	if err != nil {
 		return nil, err
 	}
-	if within(env.GOROOT, m.dir) || within(env.GOMODCACHE, m.dir) {
+	if env.owns(m.dir) {
 		return nil, errNotTheUsers
 	}
-	su := &setup{moduleCache: env.GOMODCACHE}
+	su := &setup{goEnv: env}
 	// The go command refuses a module that lies under a go.work file but is not in it.
 	if used := usedBy(env.GOWORK); used != nil && !slices.Contains(used, m.dir) {
 		su.env = []string{"GOWORK=off"}
@@ -74,6 +73,9 @@ func (m *module) watchFiles(names ...string) {
 }
 
 type goEnv struct{ GOWORK, GOROOT, GOMODCACHE string }
+
+// owns reports whether a file is part of Go or of the module cache.
+func (e goEnv) owns(name string) bool { return within(e.GOROOT, name) || within(e.GOMODCACHE, name) }
 
 func readGoEnv(ctx context.Context, dir string) (env goEnv, err error) {
 	var messages bytes.Buffer

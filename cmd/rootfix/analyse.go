@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/rootfix/rootfix/internal/batch/baseline"
+	"github.com/rootfix/rootfix/internal/batch/cache"
 	"github.com/rootfix/rootfix/internal/batch/choose"
 	"github.com/rootfix/rootfix/internal/batch/load"
 	"github.com/rootfix/rootfix/internal/batch/protect"
@@ -115,6 +116,7 @@ func (c *command) loadConfig() load.Config {
 func (c *command) scan(ctx context.Context, known *baseline.Baseline, forPatches bool) (*outcome, error) {
 	progress := c.startProgress("listing packages")
 	defer progress.Stop()
+	cache.Prepare()
 	graph, err := load.List(ctx, c.loadConfig())
 	if err != nil {
 		return nil, err

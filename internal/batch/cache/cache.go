@@ -41,6 +41,9 @@ func Open(goCache string) (*Cache, error) {
 	return &Cache{dir, program}, nil
 }
 
+// Prepare starts the slow part of Open in the background.
+func Prepare() { go programDigest() }
+
 var programDigest = sync.OnceValues(func() ([]byte, error) {
 	name, err := os.Executable()
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/tools/go/analysis"
 
 	"github.com/rootfix/rootfix/internal/batch/outline"
 )
@@ -21,9 +22,8 @@ type Digest struct {
 }
 
 // Digests returns the digest of each package. The Go version stands for the
-// source of a package that included rejects.
-//
-// Check then parses the very bytes that were digested, or fails.
+// source of a package that included rejects, and its size and time for a file
+// in the module cache. Check then parses the very bytes that were digested, or fails.
 func (g *Graph) Digests(included func(*Package) bool) map[*Package]Digest {
 	own := make([][]byte, len(g.Packages))
 	var group errgroup.Group
@@ -50,15 +50,25 @@ func (g *Graph) ownDigest(p *Package, withSource bool) []byte {
 	m := p.Module
 	fmt.Fprintf(hash, "%q %t\n", []string{g.Env.GOVERSION, g.Env.GOOS, g.Env.GOARCH, p.Path, m.Path, m.Version, m.GoVersion}, m.Main)
 	for _, f := range p.Files {
-		// A failure is reported when the package is read for checking.
-		if withSource && g.readFile(f) == nil {
+		fmt.Fprintf(hash, "%q ", filepath.Base(f.Name))
+		switch {
+		case !withSource:
+		case !p.Named && inModuleCache(m) && !g.Overlaid(f.Name):
+			// These are most of the bytes, and do not change unless someone tampers with them.
+			if info, err := os.Stat(f.Name); err == nil {
+				fmt.Fprintln(hash, info.Size(), info.ModTime().UnixNano())
+			}
+		case g.readFile(f) == nil: // a failure is reported when the package is read for checking
 			f.digest = digestOf(f.Content)
+			fmt.Fprintf(hash, "%x\n", f.digest)
 		}
-		fmt.Fprintf(hash, "%q %x\n", filepath.Base(f.Name), f.digest)
 	}
 	p.release()
 	return hash.Sum(nil)
 }
+
+// inModuleCache is false for a vendored module too, which has no Dir.
+func inModuleCache(m *analysis.Module) bool { return m.Version != "" && m.Replace == nil && m.Dir != "" }
 
 func digestOf(content []byte) []byte {
 	sum := sha256.Sum256(content)

@@ -50,7 +50,7 @@ screenshot:
 	$(MAKE) test-editors TESTFLAGS='-run=VSCode -screenshot="$(CURDIR)/docs/quickfix.png"'
 
 bench:
-	go run ./internal/testtools/bench
+	go run ./internal/testtools/bench $(BENCH)
 
 corpus:
 	go run ./internal/testtools/corpus

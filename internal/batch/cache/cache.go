@@ -62,15 +62,29 @@ var programDigest = sync.OnceValues(func() ([]byte, error) {
 // Close releases the directory.
 func (c *Cache) Close() error { return c.dir.Close() }
 
-func (c *Cache) entry(key []byte) string {
-	sum := sha256.Sum256(slices.Concat(c.program, key))
+// A Key names an entry.
+type Key struct {
+	Kind Kind
+	Text string
+}
+
+// A Kind is what an entry holds. It ends the name of the entry's file, in the "-d" that the go command looks for.
+type Kind string
+
+const (
+	Facts   Kind = "-facts-rootfix-d"   // of a dependency
+	Results Kind = "-results-rootfix-d" // of a named package
+)
+
+func (c *Cache) entry(key Key) string {
+	sum := sha256.Sum256(slices.Concat(c.program, []byte(key.Text)))
 	name := hex.EncodeToString(sum[:])
-	return filepath.Join(name[:2], name+"-rootfix-d")
+	return filepath.Join(name[:2], name+string(key.Kind))
 }
 
 // Get decodes the entry under key, and reports whether there is a sound one.
 // An empty entry leaves the value as it is.
-func (c *Cache) Get(key []byte, into any) bool {
+func (c *Cache) Get(key Key, into any) bool {
 	content, err := c.dir.ReadFile(c.entry(key))
 	if err != nil || len(content) < sha256.Size {
 		return false
@@ -84,7 +98,7 @@ func (c *Cache) Get(key []byte, into any) bool {
 
 // Put stores a value under key, if it can. A nil value makes an empty entry,
 // which spares Get the slow set-up of a decoder.
-func (c *Cache) Put(key []byte, value any) {
+func (c *Cache) Put(key Key, value any) {
 	var payload bytes.Buffer
 	if value != nil && gob.NewEncoder(&payload).Encode(value) != nil {
 		return

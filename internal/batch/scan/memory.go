@@ -39,8 +39,8 @@ func (m *memory) close() {
 }
 
 // factsKey has the directory, since a fact may name a file.
-func (m *memory) factsKey(p *load.Package) []byte {
-	return fmt.Appendf(nil, "%x %q", m.digests[p].Deep, p.Dir)
+func (m *memory) factsKey(p *load.Package) cache.Key {
+	return cache.Key{Kind: cache.Facts, Text: fmt.Sprintf("%x %q", m.digests[p].Deep, p.Dir)}
 }
 
 // facts returns those of a dependency, or nil if they are not known.
@@ -63,8 +63,8 @@ func (m *memory) keepFacts(p *load.Package, facts namedFacts) {
 }
 
 // recordKey leaves out the imports: what counts of them is known only once they are analysed.
-func (m *memory) recordKey(p *load.Package) []byte {
-	return fmt.Appendf(nil, "%x %x %q %q", m.digests[p].Own, m.settings, p.Dir, p.Home)
+func (m *memory) recordKey(p *load.Package) cache.Key {
+	return cache.Key{Kind: cache.Results, Text: fmt.Sprintf("%x %x %q %q", m.digests[p].Own, m.settings, p.Dir, p.Home)}
 }
 
 // record returns the last record made from p's source, or nil. It may rest on other imports.

@@ -4,8 +4,10 @@ import (
 	"context"
 	"crypto/sha256"
 	"maps"
+	"runtime"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/rootfix/rootfix/internal/analysis/model"
@@ -53,7 +55,8 @@ func (s *Scanner) roundInto(ctx context.Context, store *factStore, targets map[*
 
 // knownFacts returns the facts of the packages below the targets, as far as they are known.
 func (s *Scanner) knownFacts(targets map[*load.Package]bool) map[*load.Package]namedFacts {
-	known, below := map[*load.Package]namedFacts{}, maps.Clone(targets)
+	var missing []*load.Package
+	below := maps.Clone(targets)
 	for _, p := range slices.Backward(s.graph.Packages) {
 		if !below[p] {
 			continue
@@ -61,16 +64,30 @@ func (s *Scanner) knownFacts(targets map[*load.Package]bool) map[*load.Package]n
 		for _, dep := range p.Imports {
 			below[dep] = true
 		}
-		if r := s.records[p]; r != nil {
-			known[p] = r.Facts
-		} else if !p.Named && analysed(p) {
-			if s.facts[p] == nil {
-				s.facts[p] = s.memory.facts(p)
-			}
-			known[p] = s.facts[p]
+		if !p.Named && analysed(p) && s.facts[p] == nil {
+			missing = append(missing, p)
 		}
 	}
+	inParallel(missing, func(p *load.Package) {
+		facts := s.memory.facts(p)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.facts[p] = facts
+	})
+	known := maps.Clone(s.facts)
+	for p, r := range s.records {
+		known[p] = r.Facts
+	}
 	return known
+}
+
+func inParallel(packages []*load.Package, work func(*load.Package)) {
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, p := range packages {
+		group.Go(func() error { work(p); return nil })
+	}
+	group.Wait()
 }
 
 func (s *Scanner) analyseDependency(r *run) error {

@@ -5,10 +5,7 @@ package scan
 import (
 	"bytes"
 	"context"
-	"runtime"
 	"sync"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/rootfix/rootfix/internal/analysis/check"
 	"github.com/rootfix/rootfix/internal/analysis/model"
@@ -85,20 +82,14 @@ func newScanner(g *load.Graph, cfg Config, m *memory) *Scanner {
 // New reads the packages, and what the cache holds about them.
 func New(g *load.Graph, cfg Config) *Scanner {
 	s := newScanner(g, cfg, openMemory(g, cfg))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, p := range g.Named() {
-		group.Go(func() error {
-			r := s.memory.record(g.Fset, p)
-			if r != nil && (r.Surroundings == nil || bytes.Equal(r.Surroundings, s.surroundings(p))) {
-				s.mu.Lock()
-				defer s.mu.Unlock()
-				s.recalled[p] = r
-			}
-			return nil
-		})
-	}
-	group.Wait()
+	inParallel(g.Named(), func(p *load.Package) {
+		r := s.memory.record(g.Fset, p)
+		if r != nil && (r.Surroundings == nil || bytes.Equal(r.Surroundings, s.surroundings(p))) {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.recalled[p] = r
+		}
+	})
 	return s
 }
 

@@ -1,7 +1,7 @@
 // Bench measures rootfix against its speed and memory targets, and exits 1 if
 // one is missed. Run it from the top of the checkout, on an idle machine:
 //
-//	go run ./internal/testtools/bench [-runs N] [gosec] [cmd] [scaling] [gopls]
+//	go run ./internal/testtools/bench [-runs N] [gosec] [cmd] [loader] [scaling] [fix] [gopls]
 package main
 
 import (
@@ -30,7 +30,9 @@ type part struct {
 var parts = []part{
 	{"gosec", (*bench).againstGosec},
 	{"cmd", (*bench).goTree},
+	{"loader", (*bench).againstPackages},
 	{"scaling", (*bench).scaling},
+	{"fix", (*bench).fixScaling},
 	{"gopls", (*bench).againstStockGopls},
 }
 
@@ -54,7 +56,7 @@ func (b *bench) run(names []string) (err error) {
 	}
 	for _, name := range names {
 		if !slices.ContainsFunc(parts, func(p part) bool { return p.name == name }) {
-			return fmt.Errorf("unknown part %q (valid: gosec, cmd, scaling, gopls)", name)
+			return fmt.Errorf("unknown part %q (valid: gosec, cmd, loader, scaling, fix, gopls)", name)
 		}
 	}
 	if b.work, err = os.MkdirTemp("", "rootfix-bench-"); err != nil {

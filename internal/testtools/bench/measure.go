@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"fmt"
-	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -14,14 +13,16 @@ import (
 type subject struct {
 	name, dir string
 	args      []string
-	cold      bool // each run gets an empty build cache
+	env       []string
+	prepare   func() error // if set, called before each run and not timed
+	exit      int          // the status that shows that it did its work
 }
 
 // A cost is what a command and its children used.
 type cost struct {
-	wall, cpu float64 // seconds
-	peak      float64 // MiB resident in the largest process
-	stdout    string
+	wall, cpu      float64 // seconds
+	peak           float64 // MiB resident in the largest process
+	stdout, stderr string
 }
 
 // measure runs the subjects in turn, so that a change in load affects all
@@ -45,6 +46,7 @@ func (b *bench) measure(subjects ...subject) ([]cost, error) {
 			cpu:    median(runs, func(c cost) float64 { return c.cpu }),
 			peak:   median(runs, func(c cost) float64 { return c.peak }),
 			stdout: runs[0].stdout,
+			stderr: runs[0].stderr,
 		}
 		fmt.Printf("  %-34s %7.2f s  %7.2f s CPU  %5.0f MiB\n", s.name, c.wall, c.cpu, c.peak)
 		medians = append(medians, c)
@@ -56,24 +58,21 @@ func (b *bench) once(s subject) (cost, error) {
 	var stdout, stderr bytes.Buffer
 	cmd := exec.Command(s.args[0], s.args[1:]...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = s.dir, &stdout, &stderr
-	if s.cold {
-		cache, err := os.MkdirTemp(b.work, "cache-")
-		if err != nil {
+	cmd.Env = append(cmd.Environ(), s.env...)
+	if s.prepare != nil {
+		if err := s.prepare(); err != nil {
 			return cost{}, err
 		}
-		defer os.RemoveAll(cache)
-		cmd.Env = append(cmd.Environ(), "GOCACHE="+cache)
 	}
 	start := time.Now()
 	err := cmd.Run()
 	wall := time.Since(start)
 	state := cmd.ProcessState
-	// Every subject has findings, so any other exit code means that it did not do its work.
-	if state.ExitCode() != 1 || stdout.Len() == 0 {
-		return cost{}, fmt.Errorf("want findings and exit code 1, got %v (%v)\n%s", state, err, &stderr)
+	if state.ExitCode() != s.exit || s.exit == 1 && stdout.Len() == 0 {
+		return cost{}, fmt.Errorf("want exit code %d, and findings with 1; got %v (%v)\n%.2000s", s.exit, state, err, &stderr)
 	}
 	peak, err := peakMemory(state)
-	return cost{wall.Seconds(), (state.UserTime() + state.SystemTime()).Seconds(), float64(peak) / (1 << 20), stdout.String()}, err
+	return cost{wall.Seconds(), (state.UserTime() + state.SystemTime()).Seconds(), float64(peak) / (1 << 20), stdout.String(), stderr.String()}, err
 }
 
 func median(costs []cost, field func(cost) float64) float64 {

@@ -24,20 +24,46 @@ func (b *bench) againstGosec() error {
 	}
 	fmt.Printf("\n%s\n", goplsModule)
 	costs, err := b.measure(
-		subject{name: "gosec", dir: dir, args: []string{filepath.Join(b.work, "gosec"), "-quiet", "-include=G304,G305,G703,G122", "./..."}},
-		subject{name: "rootfix", dir: dir, args: []string{b.rootfix, "./..."}},
-		subject{name: "rootfix -diff", dir: dir, args: []string{b.rootfix, "-diff", "./..."}},
-		subject{name: "rootfix, empty build cache", dir: dir, args: []string{b.rootfix, "./..."}, cold: true},
+		subject{name: "gosec", dir: dir, exit: 1, args: []string{filepath.Join(b.work, "gosec"), "-quiet", "-include=G304,G305,G703,G122", "./..."}},
+		b.afresh("rootfix, afresh", dir, "./..."),
+		b.again("rootfix, again", dir, "./..."),
+		b.afterEdit("rootfix, after an edit", dir, "internal/cache/snapshot.go"),
+		b.afresh("rootfix -diff, afresh", dir, "-diff", "./..."),
+		b.cold("rootfix, empty build cache", dir),
 	)
 	if err != nil {
 		return err
 	}
-	gosec, warm, diff, cold := costs[0], costs[1], costs[2], costs[3]
-	b.atLeast("times faster than gosec", gosec.wall/warm.wall, 12)
-	b.atMost("MiB", warm.peak, 300)
-	b.atMost("-diff against reporting", diff.wall/warm.wall, 2)
-	b.atMost("empty cache against warm", cold.wall/warm.wall, 2)
+	gosec, afresh, again, edited, diff, cold := costs[0], costs[1], costs[2], costs[3], costs[4], costs[5]
+	for _, other := range []cost{again, edited, cold} {
+		if other.stdout != afresh.stdout || other.stderr != afresh.stderr {
+			return fmt.Errorf("the cache changes the output from\n%s%sto\n%s%s", afresh.stdout, afresh.stderr, other.stdout, other.stderr)
+		}
+	}
+	b.atLeast("times faster than gosec, afresh", gosec.wall/afresh.wall, 15)
+	b.atLeast("times faster than gosec, again", gosec.wall/again.wall, 30)
+	b.atLeast("times faster than gosec, after an edit", gosec.wall/edited.wall, 30)
+	b.atMost("MiB", afresh.peak, 300)
+	b.atMost("-diff against reporting", diff.wall/afresh.wall, 2)
+	b.atMost("empty cache against afresh", cold.wall/afresh.wall, 2)
 	return nil
+}
+
+// againstPackages compares the command's loader with go/packages, which the example multichecker runs the same analyzers on.
+func (b *bench) againstPackages() error {
+	dir, err := b.copyOfGopls()
+	if err != nil {
+		return err
+	}
+	if _, err := goOutput(".", nil, "build", "-o", b.work, "./examples/multichecker"); err != nil {
+		return err
+	}
+	fmt.Printf("\nThe loader against go/packages, on %s\n", goplsModule)
+	_, err = b.measure(
+		subject{name: "go/packages", dir: dir, exit: 3, args: []string{filepath.Join(b.work, "multichecker"), "-printf=false", "-test=false", "./..."}},
+		b.cold("rootfix, empty build cache", dir),
+	)
+	return err
 }
 
 func (b *bench) goTree() error {
@@ -60,8 +86,8 @@ func (b *bench) goTree() error {
 	}
 	fmt.Printf("\nThe Go tree's src/cmd\n")
 	costs, err := b.measure(
-		subject{name: fmt.Sprintf("gopls, %d lines", smallLines), dir: small, args: []string{b.rootfix, "./..."}},
-		subject{name: fmt.Sprintf("src/cmd, %d lines", largeLines), dir: large, args: []string{b.rootfix, "./..."}},
+		b.afresh(fmt.Sprintf("gopls, %d lines", smallLines), small, "./..."),
+		b.afresh(fmt.Sprintf("src/cmd, %d lines", largeLines), large, "./..."),
 	)
 	if err != nil {
 		return err

@@ -87,8 +87,8 @@ func (b *bench) scaling() error {
 			}
 			want = append(want, findings)
 			subjects = append(subjects,
-				subject{name: fmt.Sprint(n), dir: dir, args: []string{b.rootfix, "./..."}},
-				subject{name: fmt.Sprint(n, ", -diff"), dir: dir, args: []string{b.rootfix, "-diff", "./..."}})
+				b.afresh(fmt.Sprint(n), dir, "./..."),
+				b.afresh(fmt.Sprint(n, ", -diff"), dir, "-diff", "./..."))
 		}
 		costs, err := b.measure(subjects...)
 		if err != nil {

@@ -79,12 +79,8 @@ func (c *command) runTests(ctx context.Context, plan *choose.Plan, workspace *lo
 	} else if err != nil {
 		return err
 	}
-	for _, test := range tested.Failing {
-		c.log.Line("rootfix: note: already failing without the fixes: %s", test)
-	}
-	for _, test := range tested.Flaky {
-		c.log.Line("rootfix: note: flaky, and so blames no fix: %s", test)
-	}
+	c.noteTests("already failing without the fixes", tested.Failing)
+	c.noteTests("flaky, and so blames no fix", tested.Flaky)
 	switch leftOut := len(plan.LeftOut) - before; {
 	case tested.Packages == 0:
 		c.log.Line("rootfix: note: neither the changed packages nor their importers have tests")
@@ -94,4 +90,15 @@ func (c *command) runTests(ctx context.Context, plan *choose.Plan, workspace *lo
 		c.log.Line("rootfix: tested %s; %s passed without the fixes and with them", plural(tested.Packages, "package"), plural(tested.Passed, "test"))
 	}
 	return nil
+}
+
+func (c *command) noteTests(what string, tests []gotest.Test) {
+	const shown = 20
+	for i, test := range tests {
+		if i == shown {
+			c.log.Line("rootfix: note: %s: %d more", what, len(tests)-i)
+			break
+		}
+		c.log.Line("rootfix: note: %s: %s", what, test)
+	}
 }

@@ -54,7 +54,7 @@ func (c *command) applyFixes(ctx context.Context, found *outcome) (int, error) {
 		summary += " (" + left.describeLevels() + ")"
 	}
 	if applied.narrowed > 0 {
-		summary += fmt.Sprintf(", %d of them only in part", applied.narrowed)
+		summary += fmt.Sprintf(", %d of them fixed in part", applied.narrowed)
 	}
 	if again := left.fixed(); again > 0 {
 		summary += fmt.Sprintf(", of which another run can fix %d", again)

@@ -54,9 +54,6 @@ func (c *command) check(ctx context.Context, plan *choose.Plan, found *outcome) 
 		return err
 	}
 	// What is left has been planned anew, and the tests built it in only one configuration.
-	if err := plan.Avoid(ctx, found.guard.Reason); err != nil {
-		return err
-	}
 	return compile()
 }
 

@@ -21,8 +21,10 @@ type Protector func(home, name string) string
 
 // Avoid leaves out the fixes that would write a protected file, and those whose edits conflict.
 // Where several packages of a module would each get a file of support code, it has them share one.
+// It is the first step: the later ones keep to the same files, and to the same sharing.
 func (p *Plan) Avoid(ctx context.Context, protected Protector) error {
-	if err := p.avoid(ctx, protected); err != nil {
+	p.protected = protected
+	if err := p.avoid(ctx); err != nil {
 		return err
 	}
 	if p.choice.Shared = p.modulesToShare(); len(p.choice.Shared) == 0 {
@@ -42,7 +44,7 @@ func (p *Plan) Avoid(ctx context.Context, protected Protector) error {
 	if err := p.replan(ctx); err != nil {
 		return err
 	}
-	return p.avoid(ctx, protected)
+	return p.avoid(ctx)
 }
 
 func (p *Plan) modulesToShare() map[string]bool {
@@ -60,17 +62,16 @@ func (p *Plan) modulesToShare() map[string]bool {
 	return shared
 }
 
-func (p *Plan) avoid(ctx context.Context, protected Protector) error {
-	judge := func(_ context.Context, patches []*patch.Patch) (string, error) {
-		return protectedFile(patches, protected), nil
-	}
+func (p *Plan) avoid(ctx context.Context) error {
+	// Every trial is checked for protected files, and nothing else counts here.
+	judge := func(context.Context, []*patch.Patch) (string, error) { return "", nil }
 	// Withholding a finding can give a fix to one that had none, so this goes on until nothing is left out.
 	for {
 		leftOut := 0
 		for _, pkg := range p.Result.Packages {
 			alone := []*scan.Package{pkg}
 			patches, faulty := p.patchesOf(alone)
-			if faulty == nil && protectedFile(patches, protected) == "" {
+			if faulty == nil && p.protectedFile(patches) == "" {
 				continue
 			}
 			n, err := p.narrow(ctx, alone, planTrials, faulty != nil, judge)
@@ -88,11 +89,11 @@ func (p *Plan) avoid(ctx context.Context, protected Protector) error {
 	}
 }
 
-func protectedFile(patches []*patch.Patch, protected Protector) (fault string) {
-	for _, p := range patches {
-		for _, f := range p.Files {
-			if reason := protected(p.Home(), f.Name); reason != "" {
-				name, _ := filepath.Rel(p.Home(), f.Name) // both are absolute
+func (p *Plan) protectedFile(patches []*patch.Patch) (fault string) {
+	for _, each := range patches {
+		for _, f := range each.Files {
+			if reason := p.protected(each.Home(), f.Name); reason != "" {
+				name, _ := filepath.Rel(each.Home(), f.Name) // both are absolute
 				return fmt.Sprintf("it must change %s, but %s", filepath.ToSlash(name), reason)
 			}
 		}

@@ -19,9 +19,10 @@ type Plan struct {
 	Result  *scan.Result
 	LeftOut []LeftOut
 
-	scanner *scan.Scanner
-	graph   *load.Graph
-	choice  scan.Choice
+	scanner   *scan.Scanner
+	graph     *load.Graph
+	choice    scan.Choice
+	protected Protector
 }
 
 // A LeftOut is a finding whose fix was taken out of the plan.
@@ -34,7 +35,11 @@ type LeftOut struct {
 
 // New starts with every fix of a result, which the scanner gave with no Choice.
 func New(scanner *scan.Scanner, graph *load.Graph, result *scan.Result) *Plan {
-	return &Plan{Result: result, scanner: scanner, graph: graph, choice: scan.Choice{Withheld: map[scan.ID]string{}, Shared: map[string]bool{}}}
+	return &Plan{
+		Result: result, scanner: scanner, graph: graph,
+		choice:    scan.Choice{Withheld: map[scan.ID]string{}},
+		protected: func(string, string) string { return "" },
+	}
 }
 
 // Patches returns the chosen fixes. It cannot fail once Avoid has run, unless a file of support code has become unreadable.
@@ -59,7 +64,8 @@ func (p *Plan) replan(ctx context.Context) (err error) {
 	return err
 }
 
-// patchesWith returns the patches that some candidates alone would give. It changes nothing in the plan.
+// patchesWith returns the patches that some candidates alone would give, and why they cannot be
+// written, if so. It changes nothing in the plan.
 func (p *Plan) patchesWith(ctx context.Context, kept, all []candidate) (patches []*patch.Patch, fault string, err error) {
 	keep, packages := map[scan.ID]bool{}, map[string]bool{}
 	for _, c := range kept {
@@ -80,5 +86,5 @@ func (p *Plan) patchesWith(ctx context.Context, kept, all []candidate) (patches 
 	if err != nil {
 		return nil, err.Error(), nil
 	}
-	return patches, "", nil
+	return patches, p.protectedFile(patches), nil
 }

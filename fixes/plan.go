@@ -1,15 +1,8 @@
-// Package fixes rewrites reported calls to use os.Root, to resolve and check
-// their path, or to reject an archive entry name.
+// Package fixes rewrites reported calls so that their paths stay inside their directories.
 //
-// The findings of one function are rewritten together, so that they share a
-// root and their edits cannot collide. Each call takes the first form that
-// keeps the promises in docs/fixes.md:
-//
-//	shared.go      a root opened in the function, where the error handling can be repeated
-//	percall.go     a helper that opens the root for one call, in any control flow
-//	confine.go     the root handed to a helper of the package, which makes the call
-//	closure.go     the same for a local closure
-//	resolve.go     a check before the call, or else a wrapper (resolvewrap.go)
+// Deciding and writing are separate steps. Package plan chooses a form for
+// each finding, and package emit writes it. This package asks for the plans
+// that a host can apply. docs/design.md follows one example through.
 //
 // The package serves rootfix's own analyzers. Use package analyzer instead.
 package fixes
@@ -20,196 +13,218 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/fixes/internal/emit"
+	"github.com/rootfix/rootfix/fixes/internal/index"
+	"github.com/rootfix/rootfix/fixes/internal/plan"
 	"github.com/rootfix/rootfix/internal/analysis/model"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
-var titles = map[rewrite.Strategy]string{
-	rewrite.Root:    "Open the root with os.Root",
-	rewrite.Resolve: "Resolve symlinks and check the path (can be raced)",
-	rewrite.Entry:   "Reject an entry name that is not local",
-}
-
-// A planner plans the fixes of one package.
-type planner struct {
-	*pkgFacts
-	opts     rewrite.Options
-	outcomes map[*model.Site]rewrite.Outcome
-	failures []model.Failure
-
-	delegates map[*model.Site][]*model.Site
-	promoted  map[*model.Site]bool // rewritten for a delegating finding, whatever their own rule
-}
-
 // Plan returns the outcome for each site whose rule is on, and the
 // declarations whose planning failed. Sites must be in source order.
 func Plan(pass *analysis.Pass, sites []*model.Site, opts rewrite.Options) (outcomes map[*model.Site]rewrite.Outcome, failures []model.Failure) {
-	sites = slices.DeleteFunc(slices.Clone(sites), func(s *model.Site) bool {
-		return s.Call == nil || s.Callee == nil && s.Op != nil || len(s.Uses) == 0 || catalog.SupportCall(s.Callee) != "" || slices.ContainsFunc(s.Reaches, func(r model.Reach) bool { return r.AddsNames })
-	})
 	if len(sites) == 0 {
 		return nil, nil
 	}
-	p := &planner{pkgFacts: newPkgFacts(pass), opts: opts, outcomes: map[*model.Site]rewrite.Outcome{}}
-	p.delegates, p.promoted = map[*model.Site][]*model.Site{}, map[*model.Site]bool{}
-	// Each draft recovers by itself. This is for what they share.
-	defer func(all []*model.Site) {
-		if r := recover(); r != nil {
-			clear(p.outcomes)
-			p.decline(all, "planning it failed")
-			outcomes, failures = p.outcomes, []model.Failure{{Decl: all[0].Func.Decl, Reason: model.Describe(r)}}
+	r := &run{pkg: index.New(pass), opts: opts, sites: sites, outcomes: map[*model.Site]rewrite.Outcome{}}
+	for _, site := range sites {
+		r.pkg.Adopt(site.Func)
+	}
+	wanted := r.wanted()
+	slices.SortStableFunc(wanted, func(a, b *model.Site) int { return int(a.Arg.Pos() - b.Arg.Pos()) })
+	if r.try(wanted) == nil {
+		return r.outcomes, nil
+	}
+	// A panic costs only the functions that cause it by themselves, unless the rest fails too.
+	var rest []*model.Site
+	for _, own := range byFunction(wanted) {
+		if cause := r.try(own); cause != nil {
+			failures = append(failures, model.Failure{Decl: own[0].Func.Decl, Reason: model.Describe(cause)})
+		} else {
+			rest = append(rest, own...)
 		}
-	}(sites)
-	p.findDelegates(sites)
-	var functions []*function
-	for len(sites) > 0 {
-		n := 1
-		for n < len(sites) && sites[n].Func == sites[0].Func {
-			n++
-		}
-		if slices.ContainsFunc(sites[:n], p.enabled) {
-			p.hasSites[sites[0].Func.Decl] = true
-			file, reason := p.editable(sites[0].File)
-			if reason == "" && file.isBroken() {
-				reason = "the file has syntax errors"
+	}
+	if cause := r.try(rest); cause != nil {
+		failures = append(failures, model.Failure{Decl: rest[0].Func.Decl, Reason: model.Describe(cause)})
+	}
+	for _, site := range wanted {
+		r.decline(site, "planning it failed")
+	}
+	return r.outcomes, failures
+}
+
+// A run is the planning of one package for one host.
+type run struct {
+	pkg      *index.Package
+	opts     rewrite.Options
+	sites    []*model.Site
+	outcomes map[*model.Site]rewrite.Outcome
+	units    int
+}
+
+// wanted returns the sites whose rule is on. A function's reads and writes
+// are fixed together, so one default analyzer brings the others' sites along.
+func (r *run) wanted() (wanted []*model.Site) {
+	enabled := func(site *model.Site) bool {
+		return r.opts.Analyzers == nil || slices.Contains(r.opts.Analyzers, site.Rule)
+	}
+	for _, own := range byFunction(r.sites) {
+		for _, site := range own {
+			if enabled(site) || rule.IsDefault(site.Rule) && slices.ContainsFunc(own, enabled) {
+				wanted = append(wanted, site)
 			}
-			if reason == "" {
-				functions = append(functions, newFunction(p.pkgFacts, file, sites[:n]))
-			} else {
-				p.decline(sites[:n], reason)
-			}
-		}
-		sites = sites[n:]
-	}
-	if opts.Host == rewrite.Editor {
-		p.planAlternatives(functions)
-	} else {
-		p.planBatch(functions)
-	}
-	p.delegate()
-	return p.outcomes, p.failures
-}
-
-func (p *planner) enabled(site *model.Site) bool {
-	return p.opts.Analyzers == nil || p.promoted[site] || slices.Contains(p.opts.Analyzers, site.Rule)
-}
-
-func (p *planner) decline(sites []*model.Site, reason string) {
-	for _, site := range sites {
-		if len(p.outcomes[site].Fixes) == 0 {
-			p.outcomes[site] = rewrite.Outcome{NoFix: reason}
 		}
 	}
+	return wanted
 }
 
-// split separates the sites that are always rewritten together from those of
-// opt-in rules that the host may never report.
-func (p *planner) split(sites []*model.Site) (main, optional []*model.Site) {
-	mainCalls := map[*ast.CallExpr]bool{}
-	for _, site := range sites {
-		mainCalls[site.Call] = mainCalls[site.Call] || rule.IsDefault(site.Rule) || p.promoted[site]
+func byFunction(sites []*model.Site) (groups [][]*model.Site) {
+	for i, site := range sites {
+		if i == 0 || sites[i-1].Func != site.Func {
+			groups = append(groups, nil)
+		}
+		groups[len(groups)-1] = append(groups[len(groups)-1], site)
 	}
+	return groups
+}
+
+// try plans some sites afresh, and returns the value of a panic.
+func (r *run) try(sites []*model.Site) (cause any) {
+	clear(r.outcomes)
+	defer func() {
+		if cause = recover(); cause != nil {
+			clear(r.outcomes)
+		}
+	}()
+	switch can := r.opts.Host.Can(); {
+	case can.Alternatives:
+		r.planAlternatives(sites)
+	case can.OtherFiles:
+		r.planBatch(plan.New(r.pkg, r.sites, r.opts, nil), sites, nil)
+	default:
+		r.planEachFile(sites)
+	}
+	return nil
+}
+
+// planEachFile serves a host that edits only a finding's own file. Each file gets its own support code.
+func (r *run) planEachFile(sites []*model.Site) {
+	byFile := map[*ast.File][]*model.Site{}
 	for _, site := range sites {
-		switch {
-		case rule.IsDefault(site.Rule), p.promoted[site], p.opts.Analyzers != nil && p.enabled(site):
-			main = append(main, site)
-		case p.opts.Analyzers != nil:
-		case mainCalls[site.Call] && p.opts.Host != rewrite.Editor:
-			p.decline([]*model.Site{site}, "another finding on this call must be fixed first")
-		default:
+		byFile[site.File] = append(byFile[site.File], site)
+	}
+	var homes []*plan.Home
+	for _, file := range r.pkg.Files {
+		if own := byFile[file.Syntax]; own != nil {
+			homes = append(homes, r.planBatch(plan.New(r.pkg, own, r.opts, file), own, homes)...)
+		}
+	}
+}
+
+// split sets apart the sites of opt-in rules, if the host has not said whether it runs those.
+func (r *run) split(sites []*model.Site) (main, optional []*model.Site) {
+	for _, site := range sites {
+		if r.opts.Analyzers == nil && !rule.IsDefault(site.Rule) {
 			optional = append(optional, site)
+		} else {
+			main = append(main, site)
 		}
 	}
 	return main, optional
 }
 
-// planBatch gives each site one fix, such that any subset of them compiles.
-func (p *planner) planBatch(functions []*function) {
-	// A helper lives with its first user, so files that every build includes go first.
-	slices.SortStableFunc(functions, func(a, b *function) int { return compareBool(a.file.constrained, b.file.constrained) })
-	var first, later []*draft
-	for _, fn := range functions {
-		main, optional := p.split(fn.sites)
-		d := newDraft(fn, main, p.opts.Strategy)
-		d.foreign = optional
-		first = append(first, d)
-		d = newDraft(fn, optional, p.opts.Strategy)
-		d.optional, d.inPlaceOnly = true, len(main) > 0
-		later = append(later, d)
+// planBatch gives each site one fix, such that any choice of them compiles. It returns the homes that they use.
+func (r *run) planBatch(p *plan.Planner, sites []*model.Site, reserved []*plan.Home) []*plan.Home {
+	main, optional := r.split(sites)
+	request := plan.Request{Strategy: r.opts.Strategy, Reserved: reserved}
+	first := p.Plan(main, request)
+	batch := emit.Write(r.pkg, first.Units, nil)
+	r.record(first, batch.Changes, nil)
+	if request.Shared = first.Homes(); optional == nil {
+		return request.Shared
 	}
-	l := newLinker(p.pkgFacts, p.opts, first...)
-	for _, d := range append(first, later...) {
-		p.draft(l, d)
-	}
-	l.finish()
-}
 
-// maxEditorSites bounds one quick-fix, since each of its findings carries all the edits.
-const maxEditorSites = 64
-
-// planAlternatives gives each site every fix, each complete by itself.
-func (p *planner) planAlternatives(functions []*function) {
-	strategies := []rewrite.Strategy{rewrite.Root, rewrite.Resolve}
-	if p.opts.Strategy != rewrite.Auto && p.opts.Strategy != "" {
-		strategies = []rewrite.Strategy{p.opts.Strategy}
-	}
-	offer := func(fn *function, sites, beneficiaries []*model.Site) {
-		for _, strategy := range strategies {
-			d := newDraft(fn, sites, strategy)
-			l := newLinker(p.pkgFacts, p.opts, d)
-			d.beneficiaries = beneficiaries
-			p.draft(l, d)
-			l.finish()
+	// The host may apply the default fixes without these, so these only add to them.
+	const blocked = "the fixes of the default analyzers must be applied first"
+	changed := map[ast.Decl]bool{}
+	for _, u := range first.Units {
+		for _, decl := range u.Decls(r.pkg) {
+			changed[decl] = true
 		}
 	}
-	for _, fn := range functions {
-		for sites := range slices.Chunk(fn.sites, maxEditorSites) {
-			main, optional := p.split(sites)
-			offer(fn, main, main)
-			for _, name := range rule.Names() {
-				others := func(s *model.Site) bool { return s.Rule != name }
-				if own := slices.DeleteFunc(slices.Clone(optional), others); len(own) > 0 {
-					offer(fn, slices.DeleteFunc(slices.Clone(sites), func(s *model.Site) bool { return others(s) && !slices.Contains(main, s) }), own)
+	second := p.Plan(optional, request)
+	second.Decline(blocked, func(u *plan.Unit) bool {
+		return slices.ContainsFunc(u.Decls(r.pkg), func(decl ast.Decl) bool { return changed[decl] })
+	})
+	more := emit.Write(r.pkg, second.Units, batch)
+	second.Decline(blocked, func(*plan.Unit) bool { return more.Collides() })
+	r.record(second, more.Changes, nil)
+	return append(request.Shared, second.Homes()...)
+}
+
+// planAlternatives gives each site every fix, each complete by itself.
+func (r *run) planAlternatives(sites []*model.Site) {
+	p := plan.New(r.pkg, r.sites, r.opts, nil)
+	strategies := []rewrite.Strategy{r.opts.Strategy}
+	if r.opts.Strategy == rewrite.Auto || r.opts.Strategy == "" {
+		strategies = append(strategies, rewrite.Resolve)
+	}
+	offer := func(sites, takers []*model.Site, regardless bool) {
+		for _, strategy := range strategies {
+			if len(takers) == 0 {
+				return
+			}
+			planned := p.Plan(sites, plan.Request{Strategy: strategy, Regardless: regardless, Apart: true})
+			changes := map[*plan.Unit]*rewrite.Change{}
+			for _, u := range planned.Units {
+				if slices.ContainsFunc(u.Outcomes, func(o plan.Outcome) bool { return r.takes(o, takers) }) {
+					changes[u] = emit.Write(r.pkg, []*plan.Unit{u}, nil).Changes[u]
 				}
+			}
+			r.record(planned, changes, takers)
+		}
+	}
+	main, optional := r.split(sites)
+	offer(main, main, false)
+	for _, name := range rule.Names() {
+		own := slices.DeleteFunc(slices.Clone(optional), func(site *model.Site) bool { return site.Rule != name })
+		offer(own, own, false)
+	}
+	// A batch leaves alone the links that seem meant. Here the user can know better.
+	for _, own := range byFunction(slices.DeleteFunc(slices.Clone(sites), func(site *model.Site) bool { return !p.MayBeMeant(site) })) {
+		offer(own, own, true)
+	}
+}
+
+// takes reports whether an outcome is for one of the sites, and is of a kind that its site lacks.
+func (r *run) takes(o plan.Outcome, sites []*model.Site) bool {
+	_, isWanted := slices.BinarySearchFunc(sites, o.Site, func(a, b *model.Site) int { return int(a.Arg.Pos() - b.Arg.Pos()) })
+	return (sites == nil || isWanted) && !slices.ContainsFunc(r.outcomes[o.Site].Fixes, func(f rewrite.Fix) bool { return f.Strategy == o.Strategy })
+}
+
+// record adds a plan's fixes to the outcomes: to those of some sites, or of all if sites is nil.
+func (r *run) record(planned *plan.Plan, changes map[*plan.Unit]*rewrite.Change, sites []*model.Site) {
+	for _, u := range planned.Units {
+		r.units++
+		scope := scopeOf(r.pkg, u)
+		for _, o := range u.Outcomes {
+			if r.takes(o, sites) {
+				fix := rewrite.Fix{
+					Strategy: o.Strategy, Title: titleOf(o, scope), Change: changes[u], Unit: r.units,
+					Remains: o.Remains, NotRoot: o.NotRoot, NeedsGo: o.NeedsGo,
+				}
+				r.outcomes[o.Site] = rewrite.Outcome{Fixes: append(r.outcomes[o.Site].Fixes, fix)}
 			}
 		}
 	}
-}
-
-// draft writes one function's edits and records them as its sites' outcomes.
-func (p *planner) draft(l *linker, d *draft) {
-	if len(d.sites) == 0 {
-		return
-	}
-	defer func() {
-		if r := recover(); r != nil {
-			p.failures = append(p.failures, model.Failure{Decl: d.Decl, Reason: model.Describe(r)})
-			p.decline(d.beneficiaries, "planning it failed")
-		}
-	}()
-	d.linker = l
-	d.write()
-	l.add(d)
-	for _, site := range d.beneficiaries {
-		strategy, fixed := d.fixed[site]
-		have := p.outcomes[site].Fixes
-		switch {
-		case !fixed:
-			p.decline([]*model.Site{site}, d.declined[site])
-		case !slices.ContainsFunc(have, func(f rewrite.Fix) bool { return f.Strategy == strategy }):
-			p.outcomes[site] = rewrite.Outcome{Fixes: append(have, rewrite.Fix{Strategy: strategy, Title: titles[strategy], Change: d.change})}
-		}
+	for site, reason := range planned.Declined {
+		r.decline(site, reason)
 	}
 }
 
-func compareBool(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case b:
-		return -1
+func (r *run) decline(site *model.Site, reason string) {
+	if _, ok := r.outcomes[site]; !ok {
+		r.outcomes[site] = rewrite.Outcome{NoFix: reason}
 	}
-	return 1
 }

@@ -68,3 +68,20 @@ func SupportCall(fn *types.Func) string {
 	}
 	return ""
 }
+
+// supportMethods holds the operations whose method is not named as os.Root's.
+var supportMethods = map[string]string{
+	"os.ReadDir": "ReadDir", "io/ioutil.ReadDir": "ReadDirInfo", "os.Truncate": "Truncate", "os.CopyFS": "CopyFS",
+	"os.CreateTemp": "CreateTemp", "io/ioutil.TempFile": "CreateTemp", "os.MkdirTemp": "MkdirTemp", "io/ioutil.TempDir": "MkdirTemp",
+	"path/filepath.Walk": "Walk", "path/filepath.WalkDir": "WalkDir", "path/filepath.Glob": "Glob",
+	"os.OpenInRoot": "OpenIn", "os.DirFS": "FS", "net/http.Dir": "HTTPDir", "net/http.ServeFile": "ServeFile",
+	"syscall.Unlink": "Unlink", "syscall.Rmdir": "Rmdir", "syscall.Chmod": "ChmodBits",
+}
+
+// SupportMethod returns the method of the support code that does what an operation does, or "".
+func SupportMethod(op *Op) string {
+	if method, ok := supportMethods[strings.Replace(op.Name, "golang.org/x/sys/unix.", "syscall.", 1)]; ok {
+		return method
+	}
+	return op.Method
+}

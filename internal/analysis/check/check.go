@@ -9,10 +9,8 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/rootfix/rootfix/fixes"
 	"github.com/rootfix/rootfix/internal/analysis/model"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
-	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
 // New returns an analyzer that reports nothing itself. Its result is a *Result.
@@ -45,8 +43,10 @@ func (cfg Config) run(pass *analysis.Pass) *Result {
 
 	var sites []*model.Site
 	findings := map[*model.Site]*Finding{}
-	for _, site := range pkg.Sites {
+	withheld := map[*ast.CallExpr]bool{}
+	for _, site := range slices.Concat(pkg.Sites, cfg.outdatedSupport(pass)) {
 		if directives.silence(site) {
+			withheld[site.Call] = true
 			continue
 		}
 		if !cfg.enables(site.Rule) && cfg.enables(site.Otherwise.Rule) {
@@ -57,6 +57,7 @@ func (cfg Config) run(pass *analysis.Pass) *Result {
 		if cfg.enables(site.Rule) {
 			f := newFinding(site)
 			if cfg.Known != nil && cfg.Known(pass, f) {
+				withheld[site.Call] = true
 				continue
 			}
 			findings[site], result.Findings = f, append(result.Findings, f)
@@ -64,9 +65,9 @@ func (cfg Config) run(pass *analysis.Pass) *Result {
 		sites = append(sites, site)
 	}
 
-	outcomes, failures := fixes.Plan(pass, sites, rewrite.Options{Strategy: cfg.Strategy, Host: cfg.Host, Analyzers: cfg.Analyzers, ShareSupport: cfg.ShareSupport})
+	failures := cfg.attachFixes(pass, sites, findings, withheld)
+	result.Findings = slices.DeleteFunc(result.Findings, isIdleUpgrade)
 	for site, f := range findings {
-		f.Fixes, f.NoFix = outcomes[site].Fixes, outcomes[site].NoFix
 		if cfg.Host.Can().Alternatives {
 			f.Fixes = append(f.Fixes, directives.insertion(site)...)
 		}
@@ -132,6 +133,8 @@ func declName(decl ast.Decl) string {
 		for _, spec := range decl.Specs {
 			if spec, ok := spec.(*ast.ValueSpec); ok && len(spec.Names) > 0 {
 				return spec.Names[0].Name
+			} else if spec, ok := decl.Specs[0].(*ast.TypeSpec); ok {
+				return spec.Name.Name
 			}
 		}
 	}

@@ -47,12 +47,17 @@ type Finding struct {
 	NoFix string        // why Fixes holds no rewrite
 }
 
-// Message is the problem, followed by the reason if there is no fix.
+// Message is the problem, followed by the reason if there is no fix, or only a lesser one.
 func (f *Finding) Message() string {
-	if f.NoFix == "" {
-		return f.Problem
+	switch {
+	case f.NoFix != "":
+		return f.Problem + "; no fix: " + f.NoFix
+	case len(f.Fixes) > 0 && f.Fixes[0].Remains != "":
+		return f.Problem + "; it stays after the fix: " + f.Fixes[0].Remains
+	case len(f.Fixes) > 0 && f.Fixes[0].Strategy == rewrite.Resolve && f.Fixes[0].NotRoot != "":
+		return f.Problem + "; not os.Root: " + f.Fixes[0].NotRoot
 	}
-	return f.Problem + "; no fix: " + f.NoFix
+	return f.Problem
 }
 
 // Diagnostic returns the finding in the form that analysis drivers take.

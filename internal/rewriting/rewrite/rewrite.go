@@ -4,6 +4,7 @@ package rewrite
 import (
 	"cmp"
 	"fmt"
+	"go/ast"
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
@@ -130,6 +131,8 @@ type Options struct {
 	Analyzers []string
 	// ShareSupport, if set, reports whether a module keeps its support code in one internal package.
 	ShareSupport func(modulePath string) bool
+	// Withheld holds the calls whose findings are ignored or known, and so are left as they are.
+	Withheld map[*ast.CallExpr]bool
 }
 
 // An Outcome holds the fixes of one finding, or the reason why it has none.

@@ -109,3 +109,18 @@ func (f *File) Encode(text string) []byte {
 	}
 	return []byte(text)
 }
+
+// Start returns where a declaration starts, its comment included.
+func Start(decl ast.Decl) token.Pos {
+	switch decl := decl.(type) {
+	case *ast.FuncDecl:
+		if decl.Doc != nil {
+			return decl.Doc.Pos()
+		}
+	case *ast.GenDecl:
+		if decl.Doc != nil {
+			return decl.Doc.Pos()
+		}
+	}
+	return decl.Pos()
+}

@@ -16,6 +16,7 @@ import (
 	"golang.org/x/tools/go/ast/astutil"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/rewriting/source"
 )
 
 // A Copy is the support code that one file holds.
@@ -112,7 +113,7 @@ func (f File) Extend(old []byte, calls []string) ([]byte, error) {
 			return nil, fmt.Errorf("the support code cannot be replaced: %s has been edited", have.Edited)
 		}
 		for _, decl := range slices.Backward(have.Decls) {
-			text = text[:offset(Start(decl))] + text[offset(decl.End()):]
+			text = text[:offset(source.Start(decl))] + text[offset(decl.End()):]
 		}
 		calls, have.Decls = slices.Concat(calls, have.Calls), nil
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/rewriting/source"
 )
 
 // A reader finds the holes of one declaration, and the others that it needs.
@@ -73,7 +74,7 @@ func (r *reader) selector(e *ast.SelectorExpr) {
 }
 
 func (r *reader) add(n ast.Node, h hole) {
-	start := Start(r.syntax)
+	start := source.Start(r.syntax)
 	h.start, h.end = int(n.Pos()-start), int(n.End()-start)
 	r.decl.holes = append(r.decl.holes, h)
 }

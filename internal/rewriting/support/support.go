@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/rewriting/source"
 )
 
 // Version is the version in the marker of the support code that this release writes.
@@ -170,21 +171,6 @@ func keyOf(decl ast.Decl) string {
 	return ""
 }
 
-// Start returns where a declaration starts, its comment included.
-func Start(decl ast.Decl) token.Pos {
-	switch decl := decl.(type) {
-	case *ast.FuncDecl:
-		if decl.Doc != nil {
-			return decl.Doc.Pos()
-		}
-	case *ast.GenDecl:
-		if decl.Doc != nil {
-			return decl.Doc.Pos()
-		}
-	}
-	return decl.Pos()
-}
-
 func load(names ...string) *library {
 	lib, fset := &library{byKey: map[string]*Decl{}}, token.NewFileSet()
 	var readers []*reader
@@ -198,7 +184,7 @@ func load(names ...string) *library {
 			imports[PackageName(importPath)] = importPath
 		}
 		for _, syntax := range file.Decls[1:] {
-			start := Start(syntax)
+			start := source.Start(syntax)
 			d := &Decl{Key: keyOf(syntax), text: text[start-file.FileStart : syntax.End()-file.FileStart], code: int(syntax.Pos() - start)}
 			lib.decls, lib.byKey[d.Key] = append(lib.decls, d), d
 			readers = append(readers, &reader{lib, imports, d, syntax})
@@ -208,4 +194,14 @@ func load(names ...string) *library {
 		r.read()
 	}
 	return lib
+}
+
+// Names lists the package-level names that support code of a style can declare, on either backend.
+func (s Style) Names() (names []string) {
+	for _, d := range slices.Concat(onRoot().decls, onResolve().decls) {
+		if !strings.Contains(d.Key, ".") {
+			names = append(names, s.Name(d.Key))
+		}
+	}
+	return names
 }

@@ -86,6 +86,14 @@ func (p Path) name() (name string) {
 	return name
 }
 
+// checked returns the path that a check has seen: "link/../x" is "x" to it.
+func (p Path) checked() string {
+	if p.dir == nil {
+		return p.path
+	}
+	return filepath.Clean(p.path)
+}
+
 var errEscapes = errors.New("path escapes from parent") // as os.Root words it
 
 // absent makes a refused path look missing, so that it never counts as existing.
@@ -112,7 +120,17 @@ func (p Path) CheckParent() error {
 	return Path{p.dir, filepath.Dir(filepath.Clean(p.path))}.Check()
 }
 
+func (p Path) OpenIn(name string) (*os.File, error) { return p.Join(name).Open() }
+
 func (p Path) RenameFrom(oldpath string) error { return Path{path: oldpath}.Rename(p) }
+
+// Prune is Remove for a parent that has become empty, which may be the directory that p must stay in.
+func (p Path) Prune() error {
+	if p.name() == "." {
+		return p.dir.Prune()
+	}
+	return p.Remove()
+}
 
 // Walk is like filepath.Walk. What it finds must stay inside p.
 func (p Path) Walk(visit func(Path, os.FileInfo, error) error) error {
@@ -172,6 +190,16 @@ func (p Path) WalkDir(visit func(Path, fs.DirEntry, error) error) error {
 		return nil
 	}
 	return err
+}
+
+// WalkStrings is Walk for a callback that only needs the text of each path.
+func (p Path) WalkStrings(visit filepath.WalkFunc) error {
+	return p.Walk(func(q Path, info os.FileInfo, err error) error { return visit(q.path, info, err) })
+}
+
+// WalkDirStrings is WalkDir for a callback that only needs the text of each path.
+func (p Path) WalkDirStrings(visit fs.WalkDirFunc) error {
+	return p.WalkDir(func(q Path, entry fs.DirEntry, err error) error { return visit(q.path, entry, err) })
 }
 
 // Glob is like filepath.Glob, but leaves out what lies outside.
@@ -251,7 +279,7 @@ func (p Path) HTTPDir() http.FileSystem { return httpDir{p} }
 type httpDir struct{ dir Path }
 
 func (d httpDir) Open(name string) (http.File, error) {
-	return d.dir.Join(path.Clean("/" + name)).serve()
+	return d.dir.Join(path.Clean("/" + name)[1:]).serve()
 }
 
 // serve opens p for net/http, which answers 404 only for a missing file.

@@ -58,13 +58,10 @@ func cause(err error) error {
 
 // do calls op with the path as it was checked, unless the check failed.
 func (p Path) do(check error, op func(string) error) error {
-	switch {
-	case check != nil:
+	if check != nil {
 		return check
-	case p.dir == nil:
-		return op(p.path)
 	}
-	return op(filepath.Clean(p.path))
+	return op(p.checked())
 }
 
 // checkLink is Check for a call that does not follow a link at the end.

@@ -103,7 +103,7 @@ func (p Path) OpenFileAny(flag int, perm os.FileMode) (*os.File, error) {
 	if err := p.Check(); err != nil {
 		return nil, err
 	}
-	return os.OpenFile(filepath.Clean(p.path), flag, perm)
+	return os.OpenFile(p.checked(), flag, perm)
 }
 
 func (p Path) WriteFile(data []byte, perm os.FileMode) error {
@@ -185,7 +185,7 @@ func (p Path) move(verb string, to Path, plain func(string, string) error, op fu
 	}
 	err := cmp.Or(p.CheckParent(), to.CheckParent())
 	if err == nil && dir == nil {
-		return plain(p.path, to.path)
+		return plain(p.checked(), to.checked())
 	} else if err == nil {
 		err = Path{dir, p.path}.replace(nil, func(root *os.Root, name string) error {
 			return op(root, name, Path{dir, to.path}.name())

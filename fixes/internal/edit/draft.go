@@ -1,0 +1,236 @@
+// Package edit turns rewrites of syntax nodes into text edits, and keeps a
+// file's imports, layout and line endings right. It knows nothing of paths.
+package edit
+
+import (
+	"cmp"
+	"go/ast"
+	"go/format"
+	"go/token"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/rootfix/rootfix/fixes/internal/index"
+	"github.com/rootfix/rootfix/internal/rewriting/source"
+)
+
+// A Draft collects the rewrites of one file. They may nest: each asks the
+// draft for the text of the nodes inside it, which is made only by Edits.
+type Draft struct {
+	pkg  *index.Package
+	file *index.File
+	text *source.File
+
+	rewrites map[ast.Node]*rewrite
+	sorted   []ast.Node // outer before inner
+	active   map[ast.Node]bool
+	copied   []span // the source that the new text keeps
+	imports  imports
+	appended []string
+	earlier  *Draft
+	edits    []analysis.TextEdit
+}
+
+type rewrite struct {
+	replace func() string
+	wraps   []func(inner string) string
+}
+
+type span struct{ pos, end token.Pos }
+
+// New starts a draft of a file that can be edited.
+func New(pkg *index.Package, file *index.File) *Draft {
+	return &Draft{pkg: pkg, file: file, text: file.Text(), rewrites: map[ast.Node]*rewrite{}, active: map[ast.Node]bool{}, imports: imports{used: map[*ast.ImportSpec]bool{}}}
+}
+
+// Over makes d a draft that is applied together with an earlier one of the
+// same file, whose edits are made. The two must change different declarations.
+func (d *Draft) Over(earlier *Draft) { d.earlier = earlier }
+
+func (d *Draft) rewriteOf(n ast.Node) *rewrite {
+	if d.rewrites[n] == nil {
+		d.rewrites[n] = &rewrite{}
+		d.sorted = append(d.sorted, n)
+	}
+	return d.rewrites[n]
+}
+
+// Replace gives a node new text.
+func (d *Draft) Replace(n ast.Node, text func() string) { d.rewriteOf(n).replace = text }
+
+// Wrap adds to a node's text, old or new. Later wraps go around earlier ones.
+func (d *Draft) Wrap(n ast.Node, wrap func(inner string) string) {
+	r := d.rewriteOf(n)
+	r.wraps = append(r.wraps, wrap)
+}
+
+// Before puts lines above a statement.
+func (d *Draft) Before(stmt ast.Node, lines func() []string) {
+	d.Wrap(stmt, func(inner string) string { return d.Lines(stmt, append(lines(), inner)) })
+}
+
+// Lines joins lines so that each has the indentation of the line that n is on.
+func (d *Draft) Lines(n ast.Node, lines []string) string {
+	return strings.Join(lines, "\n"+d.text.Indent(n.Pos()))
+}
+
+// Append adds a declaration at the end of the file.
+func (d *Draft) Append(decl string) { d.appended = append(d.appended, decl) }
+
+// Text returns the new text of a node.
+func (d *Draft) Text(n ast.Node) string {
+	text := d.Unwrapped(n)
+	if r := d.rewrites[n]; r != nil && !d.active[n] {
+		d.active[n] = true
+		for _, wrap := range r.wraps {
+			text = wrap(text)
+		}
+		d.active[n] = false
+	}
+	return text
+}
+
+// Unwrapped returns the new text of a node without its wraps.
+func (d *Draft) Unwrapped(n ast.Node) string {
+	r := d.rewrites[n]
+	if r == nil || d.active[n] {
+		return d.Between(n.Pos(), d.text.End(n))
+	}
+	d.active[n] = true
+	defer func() { d.active[n] = false }()
+	if r.replace != nil {
+		return r.replace()
+	}
+	return d.Between(n.Pos(), d.text.End(n))
+}
+
+// Original returns the text that a node has now.
+func (d *Draft) Original(n ast.Node) string {
+	d.copied = append(d.copied, span{n.Pos(), n.End()})
+	return d.text.Text(n)
+}
+
+// Between returns the new text of a stretch that cuts no rewritten node.
+func (d *Draft) Between(pos, end token.Pos) string {
+	var b strings.Builder
+	keep := func(to token.Pos) {
+		b.WriteString(d.text.Between(pos, to))
+		d.copied = append(d.copied, span{pos, to})
+	}
+	first := sort.Search(len(d.sorted), func(i int) bool { return d.sorted[i].Pos() >= pos })
+	for _, n := range d.sorted[first:] {
+		if n.Pos() >= end {
+			break
+		}
+		if n.Pos() >= pos && n.End() <= end && !d.active[n] {
+			keep(n.Pos())
+			b.WriteString(d.Text(n))
+			pos = d.text.End(n)
+		}
+	}
+	keep(end)
+	return b.String()
+}
+
+// Edits writes the rewrites. The edits do not overlap.
+func (d *Draft) Edits() []analysis.TextEdit {
+	slices.SortFunc(d.sorted, func(a, b ast.Node) int {
+		return cmp.Or(cmp.Compare(a.Pos(), b.Pos()), cmp.Compare(b.End(), a.End()), cmp.Compare(rank(a), rank(b)))
+	})
+	var edits []analysis.TextEdit
+	var changed []ast.Decl
+	for _, n := range d.sorted {
+		if decl := d.pkg.DeclAt(n.Pos()); len(changed) == 0 || changed[len(changed)-1] != decl {
+			changed = append(changed, decl)
+			edits = append(edits, d.editsOf(decl)...)
+		}
+	}
+	if len(d.appended) > 0 {
+		edits = append(edits, d.appendix())
+	}
+	d.edits = append(d.importEdits(changed), edits...)
+	return d.edits
+}
+
+func (d *Draft) appendix() analysis.TextEdit {
+	pos, text := d.text.EOF(), "\n"+strings.Join(d.appended, "\n\n")+"\n"
+	body := strings.TrimRight(string(d.text.Bytes()), "\r\n")
+	if len(body) == len(d.text.Bytes()) {
+		text = "\n" + text
+	} else if d.earlier != nil {
+		// Hosts do not agree on the order of two insertions at one place.
+		pos, text = d.text.FileStart+token.Pos(len(body)), "\n"+strings.TrimSuffix(text, "\n")
+	}
+	return analysis.TextEdit{Pos: pos, End: pos, NewText: d.text.Encode(text)}
+}
+
+// Collides reports whether an edit of d overlaps one of the earlier draft, or starts where that does.
+func (d *Draft) Collides() bool {
+	return d.earlier != nil && slices.ContainsFunc(d.edits, d.earlier.touches)
+}
+
+func (d *Draft) touches(e analysis.TextEdit) bool {
+	return slices.ContainsFunc(d.edits, func(own analysis.TextEdit) bool { return own.Pos == e.Pos || own.Pos < e.End && e.Pos < own.End })
+}
+
+// rank orders the nodes that can share a range: a statement or field holds an expression.
+func rank(n ast.Node) int {
+	if _, ok := n.(ast.Expr); ok {
+		return 1
+	}
+	return 0
+}
+
+// Removed marks the place of a statement or declaration whose lines go.
+const Removed = "\x00"
+
+func (d *Draft) editsOf(decl ast.Decl) []analysis.TextEdit {
+	pos, end := decl.Pos(), decl.End()
+	text := d.Text(decl)
+	if text == Removed {
+		return []analysis.TextEdit{d.removal(decl)}
+	}
+	text = withoutRemoved(text)
+	// gofmt aligns fields and comments, and spaces a sum by how deep it stands.
+	// Code that was not formatted before keeps its own layout.
+	if old := d.text.Between(pos, end); formatted(old) == old {
+		text = formatted(text)
+	}
+	return lineEdits(d.text, pos, end, text)
+}
+
+// lineEdits gives a stretch of a file new text, and leaves alone the lines that stay.
+func lineEdits(file *source.File, pos, end token.Pos, text string) (edits []analysis.TextEdit) {
+	for _, e := range udiff.Lines(string(file.Raw(pos, end)), string(file.Encode(text))) {
+		edits = append(edits, analysis.TextEdit{Pos: pos + token.Pos(e.Start), End: pos + token.Pos(e.End), NewText: []byte(e.New)})
+	}
+	return edits
+}
+
+// removal deletes a declaration with its comment and the blank line above it.
+func (d *Draft) removal(decl ast.Decl) analysis.TextEdit {
+	pos := source.Start(decl)
+	above := d.text.Raw(d.text.FileStart, pos)
+	pos -= token.Pos(len(above) - len(strings.TrimRight(string(above), " \t\r\n")))
+	return analysis.TextEdit{Pos: pos, End: decl.End()}
+}
+
+func withoutRemoved(text string) string {
+	if !strings.Contains(text, Removed) {
+		return text
+	}
+	lines := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return strings.TrimSpace(line) == Removed })
+	return strings.ReplaceAll(strings.Join(lines, "\n"), Removed, "")
+}
+
+// formatted returns declarations as gofmt writes them, or as they are if they do not parse.
+func formatted(decls string) string {
+	if out, err := format.Source([]byte(decls)); err == nil {
+		return string(out)
+	}
+	return decls
+}

@@ -1,0 +1,134 @@
+package edit
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/tools/go/analysis"
+)
+
+// An importName is how a file refers to a package: "os", or "." after a dot import.
+type importName struct {
+	path, name string
+	declared   string // the package's own name
+}
+
+// imports holds those that new code refers to.
+type imports struct {
+	used  map[*ast.ImportSpec]bool
+	added []importName
+	// Once the edits are made, changed holds the declarations that they touch, and removed the imports that they delete.
+	changed []ast.Decl
+	removed []*ast.ImportSpec
+}
+
+// Qualifier returns the "os." that names a package just before pos, and
+// imports the package if need be. With no position, it names it at package level.
+func (d *Draft) Qualifier(importPath, declared string, pos token.Pos) string {
+	hidden := func(name string) bool {
+		if !pos.IsValid() {
+			return false
+		}
+		object := d.pkg.Lookup(name, pos)
+		_, isPackage := object.(*types.PkgName)
+		return object != nil && !isPackage && object.Parent() != types.Universe
+	}
+	before := d.earlierImports()
+	for _, spec := range d.file.Syntax.Imports {
+		name := d.pkg.Info.PkgNameOf(spec)
+		if name == nil || pathOf(spec) != importPath || name.Name() == "_" || hidden(name.Name()) || slices.Contains(before.removed, spec) {
+			continue
+		}
+		d.imports.used[spec] = true
+		return strings.TrimPrefix(name.Name()+".", "..")
+	}
+	for i := 0; ; i++ {
+		name := declared
+		if i > 0 {
+			name = declared + "pkg" + strings.TrimPrefix(strconv.Itoa(i), "1")
+		}
+		added := slices.Concat(before.added, d.imports.added)
+		earlier := slices.IndexFunc(added, func(added importName) bool { return added.name == name })
+		holder := d.pkg.Info.Scopes[d.file.Syntax].Lookup(name)
+		isGone := slices.ContainsFunc(before.removed, func(spec *ast.ImportSpec) bool { return d.pkg.Info.PkgNameOf(spec) == holder })
+		switch {
+		case hidden(name), earlier >= 0 && added[earlier].path != importPath:
+		case earlier >= 0:
+			return name + "."
+		case (holder == nil || isGone) && !d.pkg.Taken(name):
+			d.imports.added = append(d.imports.added, importName{importPath, name, declared})
+			return name + "."
+		}
+	}
+}
+
+func pathOf(spec *ast.ImportSpec) string {
+	importPath, _ := strconv.Unquote(spec.Path.Value)
+	return importPath
+}
+
+func (d *Draft) earlierImports() imports {
+	if d.earlier == nil {
+		return imports{}
+	}
+	return d.earlier.imports
+}
+
+// importEdits adds the new imports, and removes those whose last mention has gone.
+func (d *Draft) importEdits(changed []ast.Decl) []analysis.TextEdit {
+	slices.SortFunc(d.copied, func(a, b span) int { return int(a.pos - b.pos) })
+	before, dropped, rest := d.earlierImports(), map[*ast.ImportSpec]bool{}, d.copied
+	for _, decl := range changed {
+		d.mentions(decl, func(pos token.Pos, spec *ast.ImportSpec) {
+			for len(rest) > 0 && rest[0].end <= pos {
+				rest = rest[1:]
+			}
+			dropped[spec] = true
+			d.imports.used[spec] = d.imports.used[spec] || len(rest) > 0 && rest[0].pos <= pos
+		})
+	}
+	unused := slices.DeleteFunc(slices.Clone(d.file.Syntax.Imports), func(spec *ast.ImportSpec) bool {
+		return !dropped[spec] || d.imports.used[spec] || before.used[spec]
+	})
+	for _, decl := range d.file.Syntax.Decls {
+		if len(unused) > 0 && !slices.Contains(changed, decl) && !slices.Contains(before.changed, decl) {
+			d.mentions(decl, func(_ token.Pos, spec *ast.ImportSpec) {
+				unused = slices.DeleteFunc(unused, func(other *ast.ImportSpec) bool { return other == spec })
+			})
+		}
+	}
+	d.imports.changed, d.imports.removed = changed, unused
+	block := importBlock{d.text, d.file}
+	if len(before.added)+len(before.removed) > 0 {
+		return block.editsBeside(d.imports.added, unused)
+	}
+	return block.edits(d.imports.added, unused)
+}
+
+// mentions yields each mention of an import in a declaration, in source order.
+func (d *Draft) mentions(decl ast.Decl, yield func(token.Pos, *ast.ImportSpec)) {
+	selected := map[*ast.Ident]bool{}
+	for n := range ast.Preorder(decl) {
+		if sel, ok := n.(*ast.SelectorExpr); ok {
+			selected[sel.Sel] = true
+		}
+		id, ok := n.(*ast.Ident)
+		if !ok || selected[id] {
+			continue
+		}
+		object := d.pkg.Info.Uses[id]
+		_, isPackage := object.(*types.PkgName)
+		if !isPackage && (object == nil || object.Pkg() == nil || object.Pkg() == d.pkg.Pass.Pkg || object.Parent() != object.Pkg().Scope()) {
+			continue
+		}
+		for _, spec := range d.file.Syntax.Imports {
+			if name := d.pkg.Info.PkgNameOf(spec); name != nil && (name == object || name.Name() == "." && name.Imported() == object.Pkg()) {
+				yield(id.Pos(), spec)
+			}
+		}
+	}
+}

@@ -1,0 +1,180 @@
+package emit
+
+import (
+	"go/ast"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rootfix/rootfix/fixes/internal/plan"
+)
+
+// join writes
+//
+//	filepath.Join(s.dir, tenant, key)   =>   rootedJoin(s.dir, tenant, key)
+//	filepath.Join(folder, key)          =>   folder.Join(key)
+func (w writer) join(r plan.Join) {
+	if r.OnlyRenames() {
+		w.Replace(r.N.Fun, func() string { return w.support("Join", r.N) })
+		return
+	}
+	plain := func(parts []ast.Expr) string {
+		if len(parts) == 1 {
+			return w.Text(parts[0])
+		}
+		return w.std("path/filepath", r.N) + call("Join", w.texts(parts)...)
+	}
+	w.Replace(r.N, func() string {
+		names := w.texts(r.Names)
+		if r.Rest != nil {
+			names = append(names, plain(r.Rest))
+		}
+		var list string
+		if last := len(names) - 1; r.Spread && last == 0 {
+			names[0] += "..."
+		} else if r.Spread {
+			names, list = names[:last], call(".Join", names[last]+"...")
+		}
+		if r.Method != "" {
+			return plain(r.Root) + call("."+r.Method, names...) + list
+		}
+		return call(w.support("Join", r.N), slices.Insert(names, 0, plain(r.Root))...) + list
+	})
+}
+
+// concat writes
+//
+//	dir + "/" + id + ".json"   =>   rootedJoin(dir, id+".json")
+//	p + ".tmp"                 =>   p.Append(".tmp")
+//	dir + name                 =>   rootedUnder(dir, dir+name)
+func (w writer) concat(r plan.Concat) {
+	w.Replace(r.N, func() string {
+		text := w.pieces(r.Root, r.N)
+		for _, step := range r.Calls() {
+			var names []string
+			if step == "Join" || step == "Path.Join" {
+				for _, name := range r.Names {
+					names = append(names, w.pieces(name, r.N))
+				}
+			}
+			switch step {
+			case "Under":
+				text = call(w.support("Under", r.N), text, w.Unwrapped(r.N))
+			case "Join":
+				text = call(w.support("Join", r.N), slices.Insert(names, 0, text)...)
+			case "Path.Append":
+				text += call(".Append", w.pieces(r.Suffix, r.N))
+			case "Path.Join":
+				text += call(".Join", names...)
+			case "Path.With":
+				text += call(".With", w.Unwrapped(r.N))
+			}
+		}
+		return text
+	})
+}
+
+// pieces spells text as a sum, or with Sprintf if a piece needs formatting.
+func (w writer) pieces(pieces []plan.Piece, at ast.Node) string {
+	var format string
+	var terms, operands []string
+	for i, piece := range pieces {
+		if piece.Expr != nil {
+			text := w.Text(piece.Expr)
+			terms, operands = append(terms, text), append(operands, text)
+			if format += piece.Verb; piece.Verb == "" {
+				format += "%s"
+			}
+			continue
+		}
+		format += strings.ReplaceAll(piece.Text, "%", "%%")
+		quoted := strconv.Quote(piece.Text)
+		if last := len(terms) - 1; i > 0 && pieces[i-1].Expr == nil {
+			terms[last] = strings.TrimSuffix(terms[last], `"`) + quoted[1:]
+		} else {
+			terms = append(terms, quoted)
+		}
+	}
+	if slices.ContainsFunc(pieces, func(piece plan.Piece) bool { return piece.Verb != "" }) {
+		return w.std("fmt", at) + call("Sprintf", slices.Insert(operands, 0, strconv.Quote(format))...)
+	}
+	return strings.Join(terms, " + ")
+}
+
+// under writes
+//
+//	tree.Path(name)   =>   rootedUnder(tree.Root, tree.Path(name))
+func (w writer) under(r plan.Under) {
+	w.Replace(r.N, func() string {
+		root := strconv.Quote(r.Root.Const)
+		if e := r.Root.Expr; e != nil && r.Root.Fields != "" {
+			root = operand(e, w.Text(e))
+		} else if e != nil {
+			root = w.Text(e)
+		} else if v := r.Root.Global; v != nil {
+			root = w.Qualifier(v.Pkg().Path(), v.Pkg().Name(), r.N.Pos()) + v.Name()
+		}
+		if root += r.Root.Fields; r.Root.Convert {
+			root = call("string", root)
+		}
+		if len(r.Root.Fixed) == 0 {
+			return call(w.support("Under", r.N), root, w.Unwrapped(r.N))
+		}
+		return call(w.support("Join", r.N), root, strconv.Quote(strings.Join(r.Root.Fixed, "/")), `"."`) + call(".With", w.Unwrapped(r.N))
+	})
+}
+
+// derive writes
+//
+//	filepath.Dir(p)   =>   p.Dir()
+//	filepath.Abs(p)   =>   p.Convert(filepath.Abs)
+func (w writer) derive(r plan.Derive) {
+	w.Replace(r.N, func() string {
+		if r.Passed {
+			return w.Text(r.N.Args[0]) + call("."+r.Method, w.Text(r.N.Fun))
+		}
+		return w.Text(r.N.Args[0]) + call("."+r.Method)
+	})
+}
+
+// copy writes
+//
+//	strings.TrimSuffix(p, ".gz")   =>   p.With(strings.TrimSuffix(p.String(), ".gz"))
+func (w writer) copy(r plan.Copy) {
+	w.Replace(r.N, func() string { return w.Unwrapped(ast.Unparen(r.Of)) + call(".With", w.Unwrapped(r.N)) })
+}
+
+// grow writes
+//
+//	p += ".tmp"   =>   p = p.Append(".tmp")
+func (w writer) grow(r plan.Grow) {
+	w.Replace(r.N, func() string {
+		return w.Text(r.N.Lhs[0]) + " = " + w.Text(r.N.Lhs[0]) + call(".Append", w.Text(r.N.Rhs[0]))
+	})
+}
+
+// asPath writes
+//
+//	store(override)   =>   store(rootedUnconfined(override))
+//	return "", err    =>   return rootedPath{}, err
+func (w writer) asPath(r plan.AsPath) {
+	if r.Empty {
+		w.Replace(r.N, func() string { return w.support("Path", r.N) + "{}" })
+		return
+	}
+	w.Wrap(r.N, func(text string) string { return call(w.support(r.Call(), r.N), text) })
+}
+
+// operation writes
+//
+//	os.WriteFile(p, data, 0o644)   =>   p.WriteFile(data, 0o644)
+//	os.Symlink(target, p)          =>   p.Symlink(target)
+func (w writer) operation(r plan.Operation) {
+	w.Replace(r.N, func() string {
+		args := w.texts(r.N.Args[:r.Path])
+		if rest := r.N.Args[r.Path+1:]; len(rest) > 0 {
+			args = append(args, w.Between(rest[0].Pos(), r.N.Rparen))
+		}
+		return w.Text(r.N.Args[r.Path]) + call("."+r.Method, args...)
+	})
+}

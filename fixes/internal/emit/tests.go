@@ -1,0 +1,185 @@
+package emit
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rootfix/rootfix/fixes/internal/failure"
+	"github.com/rootfix/rootfix/fixes/internal/index"
+	"github.com/rootfix/rootfix/fixes/internal/plan"
+)
+
+// check writes
+//
+//	                                 if err := p.Check(); err != nil {
+//	return other.Save(p)     =>          return err
+//	                                 }
+//	                                 return other.Save(p.String())
+func (w writer) check(r plan.Check) {
+	path := func() string {
+		if r.Hoist != "" {
+			return r.Hoist
+		}
+		return w.Unwrapped(r.Path)
+	}
+	w.Wrap(r.Path, func(text string) string {
+		if r.Hoist != "" {
+			text = r.Hoist
+		}
+		if r.AsText {
+			text += ".String()"
+		}
+		if r.Clean {
+			text = w.std("path/filepath", r.Path) + call("Clean", text)
+		}
+		return text
+	})
+	w.Wrap(r.N, func(stmt string) string {
+		var lines []string
+		if r.Hoist != "" {
+			lines = append(lines, r.Hoist+" := "+w.Unwrapped(r.Path))
+		}
+		for _, test := range r.Tests {
+			check := path()
+			if test.Suffix != "" {
+				check += call(".Append", strconv.Quote(test.Suffix))
+			}
+			if check += call("." + test.Method); r.Skip {
+				return w.Lines(r.N, append(lines, "if "+check+" == nil {", "\t"+stmt, "}"))
+			}
+			err := errName(r.Handler)
+			lines = append(lines, block("if "+err+" := "+check+"; "+err+" != nil", w.handler(r.Handler, err))...)
+		}
+		return w.Lines(r.N, append(lines, stmt))
+	})
+}
+
+// lexical writes
+//
+//	                                 if !filepath.IsLocal(f.Name) {
+//	out, err := os.Create(f.Name)  =>    return fmt.Errorf("%q is not a local path", f.Name)
+//	                                 }
+//	                                 out, err := os.Create(f.Name)
+func (w writer) lexical(r plan.Lexical) {
+	w.Before(r.N, func() []string {
+		filepath, name := w.std("path/filepath", r.N), w.Text(r.Name)
+		tested := name
+		if r.Joined {
+			tested = filepath + call("Join", `"."`, name)
+		}
+		refusal := func() string { return w.std("fmt", r.N) + call("Errorf", `"%q is not a local path"`, name) }
+		return block("if !"+filepath+call("IsLocal", tested), w.failing(r.Handler, refusal))
+	})
+}
+
+// entry writes the test below. The name is only tested, so a directory keeps its trailing slash.
+// A backslash climbs when the archive is unpacked on Windows, where IsLocal sees to it.
+//
+//	                                 if !filepath.IsLocal(name) || strings.Contains(filepath.ToSlash(name), `\`) {
+//	w, err := zw.Create(name)   =>       return zip.ErrInsecurePath
+//	                                 }
+//	                                 w, err := zw.Create(name)
+func (w writer) entry(r plan.Entry) {
+	if r.Hoist != "" {
+		w.Wrap(r.Name, func(string) string { return r.Hoist })
+	}
+	w.Before(r.N, func() (lines []string) {
+		name := w.Unwrapped(r.Name) + r.Fields
+		if r.Hoist != "" {
+			name, lines = r.Hoist, []string{r.Hoist + " := " + name}
+		} else if r.Fields == "" {
+			name = w.Text(r.Name)
+		}
+		filepath := w.std("path/filepath", r.N)
+		test := "!" + filepath + call("IsLocal", name) + " || " + w.std("strings", r.N) + call("Contains", filepath+call("ToSlash", name), "`\\`")
+		return append(lines, block("if "+test, w.failing(r.Handler, func() string { return w.std(r.Format, r.N) + "ErrInsecurePath" }))...)
+	})
+}
+
+func block(header string, body []string) []string {
+	lines := []string{header + " {"}
+	for _, line := range body {
+		lines = append(lines, "\t"+line)
+	}
+	return append(lines, "}")
+}
+
+func errName(h failure.Handler) string {
+	if h.Err != nil {
+		return h.Err.Name()
+	}
+	return "err"
+}
+
+// handler spells a handler. If it has no body, it returns err.
+func (w writer) handler(h failure.Handler, err string) []string {
+	if h.Body != nil {
+		return []string{w.Between(h.Body[0].Pos(), h.Body[len(h.Body)-1].End())}
+	}
+	var results []string
+	for _, field := range h.Func.Results.List {
+		for i := range max(len(field.Names), 1) {
+			results = append(results, w.zero(field, i))
+		}
+	}
+	results[len(results)-1] = err
+	return []string{"return " + strings.Join(results, ", ")}
+}
+
+// failing spells a handler for an error that is in no variable yet.
+func (w writer) failing(h failure.Handler, err func() string) []string {
+	if h.Body == nil {
+		return w.handler(h, err())
+	}
+	var mentions []*ast.Ident
+	for _, stmt := range h.Body {
+		index.Contains(stmt, func(id *ast.Ident) bool {
+			if w.pkg.Info.Uses[id] == h.Err {
+				mentions = append(mentions, id)
+			}
+			return false
+		})
+	}
+	only, isReturn := h.Body[0].(*ast.ReturnStmt)
+	switch {
+	case len(mentions) == 0:
+		return w.handler(h, "")
+	case len(mentions) == 1 && isReturn:
+		return []string{w.Between(only.Pos(), mentions[0].Pos()) + err() + w.Between(mentions[0].End(), only.End())}
+	}
+	return slices.Insert(w.handler(h, ""), 0, h.Err.Name()+" := "+err())
+}
+
+// zero spells the zero value of one of the results that a field declares.
+func (w writer) zero(field *ast.Field, i int) string {
+	pos := field.Pos()
+	if field.Names != nil {
+		pos = field.Names[i].Pos()
+	}
+	for v := range w.unit.Paths {
+		if v.Pos() == pos {
+			return w.support("Path", field) + "{}"
+		}
+	}
+	t := w.pkg.Info.TypeOf(field.Type)
+	if _, ok := t.(*types.TypeParam); ok {
+		return "*new(" + w.Original(field.Type) + ")"
+	}
+	switch t := t.Underlying().(type) {
+	case *types.Struct, *types.Array:
+		return w.Original(field.Type) + "{}"
+	case *types.Basic:
+		switch {
+		case t.Info()&types.IsString != 0:
+			return `""`
+		case t.Info()&types.IsBoolean != 0:
+			return "false"
+		case t.Info()&types.IsNumeric != 0:
+			return "0"
+		}
+	}
+	return "nil"
+}

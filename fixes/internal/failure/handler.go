@@ -1,0 +1,161 @@
+// Package failure finds out what code does when one of its calls fails.
+package failure
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/rootfix/rootfix/fixes/internal/index"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+)
+
+// A Handler is what new code does with an error of its own. It leaves the code that follows.
+type Handler struct {
+	// Body is the function's own handling, to be repeated with the error in Err.
+	Body []ast.Stmt
+	Err  *types.Var
+	// Without a Body, Func returns the error and zero values.
+	Func *ast.FuncType
+}
+
+// maxBody is the longest handler that still reads well twice.
+const maxBody = 4
+
+// StatementOf returns the statement that new ones can go before in order to
+// run just when n does, or nil if n is evaluated conditionally or repeatedly.
+func StatementOf(f *flow.Func, n ast.Node) ast.Stmt {
+	for ; ; n = f.Parent(n) {
+		switch parent := f.Parent(n).(type) {
+		case nil, *ast.FuncLit, *ast.FuncDecl, *ast.LabeledStmt:
+			return nil
+		case *ast.BlockStmt, *ast.CaseClause, *ast.CommClause:
+			_, isClause := n.(*ast.CaseClause)
+			if stmt, ok := n.(ast.Stmt); ok && !isClause && slices.Contains(index.Statements(parent), stmt) {
+				return stmt
+			}
+			return nil
+		case *ast.BinaryExpr:
+			if parent.Y == n && (parent.Op == token.LAND || parent.Op == token.LOR) {
+				return nil
+			}
+		case *ast.IfStmt:
+			if n != parent.Init && (n != parent.Cond || parent.Init != nil) {
+				return nil
+			}
+		case *ast.SwitchStmt:
+			if n != parent.Init && parent.Init != nil {
+				return nil
+			}
+		case *ast.ForStmt:
+			if n != parent.Init {
+				return nil
+			}
+		}
+	}
+}
+
+// ErrorOf returns the assignment that takes a call's results, and the variable that gets its error.
+func ErrorOf(f *flow.Func, call ast.Expr) (*ast.AssignStmt, *types.Var) {
+	assign, ok := f.Parent(call).(*ast.AssignStmt)
+	if !ok || len(assign.Rhs) != 1 {
+		return nil, nil
+	}
+	if v := f.Local(assign.Lhs[len(assign.Lhs)-1]); v != nil && v.Name() != "_" && flow.IsError(v.Type()) {
+		return assign, v
+	}
+	return assign, nil
+}
+
+// Of returns how to fail just before a call: as the call does, or else by returning the error.
+func Of(f *flow.Func, call ast.Expr) (Handler, bool) {
+	if h, ok := Own(f, call); ok {
+		return h, true
+	}
+	return Returning(f, call)
+}
+
+// Own returns a call's `if err != nil { ... }`, if that can be repeated before the call.
+func Own(f *flow.Func, call ast.Expr) (Handler, bool) {
+	assign, err := ErrorOf(f, call)
+	stmt := StatementOf(f, call)
+	if err == nil || stmt == nil {
+		return Handler{}, false
+	}
+	test, _ := stmt.(*ast.IfStmt)
+	if list := index.Statements(f.Parent(stmt)); stmt == assign && list[len(list)-1] != stmt {
+		test, _ = list[slices.Index(list, stmt)+1].(*ast.IfStmt)
+		if test != nil && test.Init != nil {
+			test = nil
+		}
+	}
+	if test == nil || (Failed{err: true}).Holds(f, test.Cond) != Yes || !Repeatable(f, test.Body.List, err, stmt.Pos()) {
+		return Handler{}, false
+	}
+	// A variable that the call assigns has another value before it.
+	for _, lhs := range assign.Lhs[:len(assign.Lhs)-1] {
+		if v := f.Local(lhs); v != nil && mentions(f, test.Body, v) {
+			return Handler{}, false
+		}
+	}
+	return Handler{Body: test.Body.List, Err: err}, true
+}
+
+// Repeatable reports whether statements that handle err mean the same at pos, with a new variable of that name.
+func Repeatable(f *flow.Func, body []ast.Stmt, err *types.Var, pos token.Pos) bool {
+	if len(body) == 0 || len(body) > maxBody || !leaves(f, body[len(body)-1]) {
+		return false
+	}
+	first := body[0].Pos()
+	return !slices.ContainsFunc(body, func(stmt ast.Stmt) bool {
+		return index.Contains(stmt, func(n ast.Node) bool {
+			switch n := n.(type) {
+			case *ast.Ident:
+				object := f.Info.Uses[n]
+				return object != nil && object != err && pos <= object.Pos() && object.Pos() < first
+			case *ast.ReturnStmt:
+				// A bare return would not return the new variable.
+				return len(n.Results) == 0 && f.Signature(f.Enclosing(n)).Results().Len() > 0
+			case *ast.LabeledStmt, *ast.FuncLit:
+				return true
+			}
+			return false
+		})
+	})
+}
+
+func leaves(f *flow.Func, stmt ast.Stmt) bool {
+	switch stmt := stmt.(type) {
+	case *ast.ReturnStmt:
+		return true
+	case *ast.BranchStmt:
+		return stmt.Tok == token.CONTINUE || stmt.Tok == token.BREAK
+	case *ast.ExprStmt:
+		call, ok := stmt.X.(*ast.CallExpr)
+		return ok && flow.Halts(f.Info, call)
+	}
+	return false
+}
+
+func mentions(f *flow.Func, n ast.Node, v *types.Var) bool {
+	return slices.ContainsFunc(f.Uses(v), func(use *ast.Ident) bool { return flow.Contains(n, use) })
+}
+
+// Returning returns the handler that gives the error to the caller of the function around n.
+func Returning(f *flow.Func, n ast.Node) (Handler, bool) {
+	fn := f.Enclosing(n)
+	sig := f.Signature(fn)
+	if sig == nil || sig.Results().Len() == 0 || !flow.IsError(sig.Results().At(sig.Results().Len()-1).Type()) {
+		return Handler{}, false
+	}
+	return Handler{Func: TypeOf(fn)}, true
+}
+
+// TypeOf returns the signature of a function declaration or literal.
+func TypeOf(fn ast.Node) *ast.FuncType {
+	if lit, ok := fn.(*ast.FuncLit); ok {
+		return lit.Type
+	}
+	return fn.(*ast.FuncDecl).Type
+}

@@ -1,0 +1,301 @@
+package plan
+
+import (
+	"cmp"
+	"go/ast"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/model"
+	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
+)
+
+// An attempt is how one finding can be fixed, before it meets the others of its unit.
+type attempt struct {
+	site   *model.Site
+	origin origin
+
+	starts  []*node // of its web
+	check   *Check  // for a call that the path type cannot make
+	notRoot string  // why not
+	// tests holds the rewrites of a fix that has no web, and strategy says which it is.
+	tests    []Rewrite
+	strategy rewrite.Strategy
+	remains  string
+}
+
+func (a *attempt) addTo(w *web) {
+	for _, n := range a.starts {
+		n.collect(w)
+	}
+}
+
+// include adds a step of the attempt's own to its web.
+func (a *attempt) include(add func(*web)) {
+	a.starts = append(a.starts, &node{reaches: true, adds: []func(*web){add}})
+}
+
+// attempt returns how to fix a site, or says why there is no way.
+func (p *Planner) attempt(site *model.Site, request Request) (*attempt, string) {
+	if reason := p.obstacleAt(site.Arg.Pos()); reason != "" {
+		return nil, reason
+	}
+	a := &attempt{site: site, strategy: rewrite.Root}
+	if _, isType := p.Info.Defs[identOf(site.Arg)].(*types.TypeName); isType {
+		return a, "" // the support code itself, whose home is all that changes
+	}
+	a.origin = p.originOf(site.Arg)
+	reason := ""
+	switch meant := p.meant(site, a.origin); {
+	case p.addsEntry(site):
+		reason = p.planEntry(a)
+	case meant != "" && !request.Regardless:
+		if a.remains = meant; p.planLexical(a) != "" {
+			reason = meant
+		}
+	case p.readsFileSystem(site):
+		reason = p.planFileSystem(a)
+	case site.NoRoot && len(a.origin.names) == 0:
+		reason = p.planLexical(a)
+	default:
+		reason = p.planWeb(a)
+	}
+	if reason == "" && a.notRoot != "" && (request.Strategy == rewrite.Root || site.OldCheck != nil) {
+		reason = a.notRoot
+	}
+	if reason != "" {
+		return nil, reason
+	}
+	return a, ""
+}
+
+func identOf(e ast.Expr) *ast.Ident {
+	id, _ := e.(*ast.Ident)
+	return id
+}
+
+// planWeb follows a site's path back to its builds, and on through its call.
+func (p *Planner) planWeb(a *attempt) string {
+	site := a.site
+	start, field := source{value: valueOf(site.Arg)}, p.fieldAt(site)
+	if site.Fields != "" {
+		if field == nil {
+			return "the path is handed over in a struct of another package, or as a type other than string"
+		}
+		start = source{place: field}
+	}
+	built := p.backward.explore(start)
+	switch {
+	case built.reaches:
+		a.starts, a.remains = append(a.starts, built), p.otherBranch(built, a.origin)
+	case site.OldCheck != nil && p.effects.Pure(site.OldCheck.Args[0]):
+		a.include(func(w *web) { w.under[ast.Unparen(site.Arg)] = Root{Expr: site.OldCheck.Args[0]} })
+	case len(built.loose) > 0:
+		return built.loose[0].reason
+	default:
+		return notBuiltHere
+	}
+
+	if site.Call != nil && catalog.SupportCall(site.Callee) != "" {
+		return "" // the call is confined, but not all that reaches it
+	}
+	if site.Op != nil {
+		return p.planOperation(a)
+	}
+	place := field
+	if site.Call == nil {
+		place = p.takerOf(valueOf(site.Arg))
+	} else if field == nil {
+		place = p.parameterFor(site.Call, p.Outermost(site.Arg))
+	}
+	if place == nil {
+		return p.planCheck(a, p.outOfSight(site))
+	}
+	return p.planHandover(a, place)
+}
+
+// fieldAt returns the field that holds the path, if the site's argument is a struct.
+func (p *Planner) fieldAt(site *model.Site) (field *types.Var) {
+	t := p.Info.TypeOf(site.Arg)
+	for name := range strings.SplitSeq(strings.TrimPrefix(site.Fields, "."), ".") {
+		object, _, _ := types.LookupFieldOrMethod(t, true, p.Pass.Pkg, name)
+		if field, _ = object.(*types.Var); field == nil {
+			return nil
+		}
+		t = field.Type()
+	}
+	if field.Pkg() != p.Pass.Pkg || !isString(t) && !isPath(t) {
+		return nil
+	}
+	return field.Origin()
+}
+
+// otherBranch says that a path is only sometimes built, or returns "". The root itself needs no confining.
+func (p *Planner) otherBranch(built *node, o origin) string {
+	for _, end := range built.loose {
+		if e, ok := end.at.(ast.Expr); !ok || !p.isRoot(e, o) {
+			return "another branch passes a path through as it is, which may be meant; only the joined one is confined"
+		}
+	}
+	return ""
+}
+
+// isRoot reports whether e is just the directory that the path's other branches are built in.
+func (p *Planner) isRoot(e ast.Expr, o origin) bool {
+	place := p.placeOf(e)
+	return place != nil && slices.Contains(o.heads, any(place))
+}
+
+func (p *Planner) planOperation(a *attempt) string {
+	call := a.site.Call
+	if reason := cmp.Or(p.hazardAt(call), p.removesOwnRoot(a)); reason != "" {
+		return reason
+	}
+	op, reason := p.operationAt(call)
+	if op == nil {
+		if a.site.Op.Kind == catalog.Tree || a.site.Op.Kind == catalog.Glob {
+			return reason // a check of the path says nothing of what lies below it
+		}
+		return p.planCheck(a, reason)
+	}
+	a.notRoot = op.notRoot
+	if len(op.Args) == 2 {
+		from, to := p.originFromCallers(call.Args[0]), p.originFromCallers(call.Args[1])
+		if !from.sharesRoot(to) && !from.temporary {
+			a.notRoot = "the two paths are not under one root"
+		}
+	}
+	a.include(func(w *web) { w.ops[call] = true })
+	return ""
+}
+
+// removesOwnRoot finds RemoveAll(Dir(Join(root, name))). With a name of one
+// element that is the root, and the code does not show whether that is intended.
+func (p *Planner) removesOwnRoot(a *attempt) string {
+	if method := a.site.Op.Method; (method == "RemoveAll" || method == "Rename") && p.isParent(a.site.Arg) && len(a.origin.names) == 1 && a.origin.endsInName {
+		return "the parent of a name can be the root itself; say which directory is to go"
+	}
+	return ""
+}
+
+// isParent reports whether e can be the Dir of another path.
+func (p *Planner) isParent(e ast.Expr) bool {
+	return slices.ContainsFunc(p.At(e.Pos()).Value(e).Leaves(), func(v *flow.Value) bool {
+		method := derivations[catalog.Name(v.Func)]
+		return method == "Dir" || method == "Split" && v.Index == 0 || catalog.SupportCall(v.Func) == ".Dir"
+	})
+}
+
+// planHandover confines the uses of the parameter or field that gets the path, and checks for the rest.
+func (p *Planner) planHandover(a *attempt, place *types.Var) string {
+	site := a.site
+	used := p.forward.explore(place)
+	if len(used.loose) > 0 && !used.reaches {
+		return used.loose[0].reason
+	}
+	if !used.reaches {
+		return p.planCheck(a, cmp.Or(p.obstacleToRetyping(place), "the helper hands the path on to code that takes a string"))
+	}
+	a.starts = append(a.starts, used)
+	if !place.IsField() {
+		a.include(func(w *web) { w.calls[site.Call], w.entered[place] = true, true })
+	}
+	if len(used.loose) > 0 {
+		a.remains = used.loose[0].reason
+		return ""
+	}
+	missed := slices.DeleteFunc(slices.Clone(site.Reaches), func(r model.Reach) bool { return p.operationsFrom(used)[r.Op] })
+	if len(missed) > 0 {
+		// Half a fix is no fix, so this stands or falls with the check.
+		return p.planCheck(a, "the helper also hands the path to "+missed[0].Op+" as a string")
+	}
+	return ""
+}
+
+// operationsFrom returns the names of the operations that a forward node reaches.
+func (p *Planner) operationsFrom(n *node) map[string]bool {
+	if n.operations == nil {
+		w := newWeb()
+		n.collect(w)
+		n.operations = map[string]bool{}
+		for call := range w.ops {
+			n.operations[p.sinkAt(call).Name] = true
+		}
+	}
+	return n.operations
+}
+
+func (p *Planner) outOfSight(site *model.Site) string {
+	switch {
+	case site.Call == nil:
+		return "the directory is stored where a path cannot be"
+	case site.Callee == nil || site.Callee.Signature().Recv() != nil && types.IsInterface(site.Callee.Signature().Recv().Type()):
+		return types.ExprString(site.Call.Fun) + " is an interface method or a function value, and takes a string"
+	case site.Callee.Pkg() != p.Pass.Pkg:
+		return types.ExprString(site.Call.Fun) + " is in another package, and takes a string"
+	}
+	return types.ExprString(site.Call.Fun) + " does not take the path as one string"
+}
+
+// foreignRoot spells the directory that another package's function joins a name to.
+func (p *Planner) foreignRoot(site *model.Site) (Root, bool) {
+	f := site.Foreign
+	// With more parts there are inner boundaries, which the finished path does not show.
+	if f == nil || f.Parts != 1 || !isString(p.Info.TypeOf(f.Call)) {
+		return Root{}, false
+	}
+	var t types.Type
+	switch {
+	case f.Operand != nil && p.effects.Pure(f.Operand):
+		t = p.Info.TypeOf(f.Operand)
+	case f.Global != nil && f.Global.Exported() && p.mayImport(f.Global.Pkg()):
+		t = f.Global.Type()
+	case f.Const != "":
+		t = types.Typ[types.String]
+	default:
+		return Root{}, false
+	}
+	for _, name := range strings.Split(f.Fields, ".")[1:] {
+		field, _, _ := types.LookupFieldOrMethod(t, true, p.Pass.Pkg, name)
+		if field == nil {
+			return Root{}, false
+		}
+		t = field.Type()
+	}
+	return Root{f.Operand, f.Global, f.Fields, f.Const, !isString(t), f.Fixed}, flow.IsText(t)
+}
+
+// mayImport applies the go command's rule for internal packages.
+func (p *Planner) mayImport(pkg *types.Package) bool {
+	i := strings.LastIndex(pkg.Path()+"/", "/internal/")
+	return i < 0 || strings.HasPrefix(p.Pass.Pkg.Path()+"/", pkg.Path()[:i+1])
+}
+
+func (p *Planner) readsFileSystem(site *model.Site) bool {
+	return site.Op != nil && site.Op.Kind == catalog.InFS || site.Op == nil && len(p.fileSystemsIn(site.Arg, map[ast.Node]bool{})) > 0
+}
+
+// planFileSystem replaces each os.DirFS or http.Dir that a call reads through.
+func (p *Planner) planFileSystem(a *attempt) string {
+	holder := a.site.Arg
+	if a.site.Op != nil {
+		holder = flow.Operands(p.Info, a.site.Call)[a.site.Op.Holder]
+	}
+	systems := p.fileSystemsIn(holder, map[ast.Node]bool{})
+	if len(systems) == 0 {
+		return "the file system is not made by os.DirFS or http.Dir in sight of this call"
+	}
+	for _, call := range systems {
+		if op, reason := p.operationAt(call); op == nil || p.obstacleAt(call.Pos()) != "" {
+			return cmp.Or(reason, p.obstacleAt(call.Pos()))
+		}
+		a.include(func(w *web) { w.ops[call] = true })
+		a.starts = append(a.starts, p.backward.explore(source{value: valueOf(call.Args[0]), role: head}))
+		a.origin = p.originOf(call.Args[0])
+		a.origin.boundary = types.ExprString(call.Args[0])
+	}
+	return ""
+}

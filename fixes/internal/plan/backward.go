@@ -1,0 +1,225 @@
+package plan
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+)
+
+// A role is what a value is to the path that is being followed back.
+type role int
+
+const (
+	whole role = iota // the path itself
+	// head is the directory that names are joined to. If that was built in turn,
+	// it is confined as well, but a field is a root in its own right.
+	head
+	// publicHead is a head that an exported function returns. It is a root too,
+	// unless it has a variable name.
+	publicHead
+)
+
+// A source is a value, or all that is stored in a place, in a role. The goals are builds.
+type source struct {
+	value
+	place *types.Var
+	role  role
+}
+
+const notBuiltHere = "the path does not come from a Join or a sum that rootfix can follow"
+
+func (p *Planner) sourceNode(v value, r role) *node {
+	return p.backward.node(source{value: v, role: r})
+}
+
+func (p *Planner) expandSource(s source, n *node) {
+	if s.place != nil {
+		p.expandStores(s, n)
+		return
+	}
+	if reason := p.obstacleAt(s.expr.Pos()); reason != "" {
+		n.endsAt(s.expr, reason)
+		return
+	}
+	switch shape := p.shapeOf(s.value); shape.kind {
+	case variable:
+		p.expandVariable(s, shape.place, n)
+	case joined:
+		p.expandJoin(s, shape, n)
+	case concatenated:
+		p.expandConcatenation(s, shape, n)
+	case returned:
+		if decl, ok := p.bodyOf(shape.call).(*ast.FuncDecl); ok && s.role == head && decl.Name.IsExported() {
+			s.role = publicHead
+		}
+		n.add(func(w *web) { w.calls[shape.call] = true })
+		n.link(p.backward.node(source{place: shape.place, role: s.role}))
+	case matched:
+		if op, reason := p.operationAt(shape.call); op == nil {
+			n.endsAt(s.expr, reason)
+			return
+		}
+		n.add(func(w *web) { w.ops[shape.call] = true })
+		n.link(p.sourceNode(valueOf(shape.subject), s.role))
+	case derived, copied, element, pathText:
+		n.link(p.sourceNode(valueOf(shape.subject), s.role))
+	case unconfined:
+		n.add(func(w *web) { w.revisited[s.expr] = true })
+		n.link(p.sourceNode(valueOf(shape.subject), s.role))
+	case confined:
+		if shape.subject != nil && shape.method != "Join" {
+			n.link(p.sourceNode(valueOf(shape.subject), s.role))
+			return
+		}
+		if n.isGoal(); shape.subject != nil {
+			n.sides = append(n.sides, p.sourceNode(valueOf(shape.subject), max(s.role, head)))
+		}
+	default:
+		p.expandOpaque(s, n)
+	}
+}
+
+func (p *Planner) expandOpaque(s source, n *node) {
+	if root, ok := p.foreignRoots[s.value]; ok {
+		n.add(func(w *web) { w.under[s.expr] = root })
+		n.isGoal()
+	} else if call, ok := s.expr.(*ast.CallExpr); ok && p.isForeign(call) {
+		n.endsAt(s.expr, "another package builds the path, and the directory that it must stay in cannot be named here")
+	} else if !p.isConstant(s.expr) && !isPath(p.Info.TypeOf(s.expr)) {
+		n.endsAt(s.expr, notBuiltHere)
+	}
+}
+
+func (p *Planner) isForeign(call *ast.CallExpr) bool {
+	callee := flow.Callee(p.Info, call)
+	return callee != nil && callee.Pkg() != nil && callee.Pkg() != p.Pass.Pkg && !isStandard(callee.Pkg())
+}
+
+func (p *Planner) expandJoin(s source, join shape, n *node) {
+	names := join.parts[1:]
+	fixed := !slices.ContainsFunc(names, func(name ast.Expr) bool { return !p.isConstant(name) })
+	switch text, _ := p.constant(names[len(names)-1]); {
+	case fixed && slices.ContainsFunc(names, p.isClimbing), climbs(text):
+		n.endsAt(s.expr, `the path climbs with a constant "..", so leaving the directory is meant`)
+	case fixed && (s.role == publicHead || p.isConstant(join.subject)):
+		n.link(p.sourceNode(valueOf(join.subject), max(s.role, head)))
+	default:
+		p.isBuild(s, join.subject, n)
+	}
+}
+
+func (p *Planner) isClimbing(e ast.Expr) bool {
+	text, _ := p.constant(e)
+	return climbs(text)
+}
+
+func (p *Planner) expandConcatenation(s source, sum shape, n *node) {
+	l, hasRoot := p.layoutOf(sum.pieces)
+	switch {
+	case hasRoot && !l.glued && (s.role != publicHead || p.varies(sum.pieces[1:])):
+		p.isBuild(s, sum.subject, n)
+	case hasRoot && l.glued && p.isDirectory(sum.subject):
+		p.isBuild(s, sum.subject, n)
+	case sum.subject != nil && !slices.ContainsFunc(sum.pieces, func(piece Piece) bool { return climbs(piece.Text) }):
+		n.link(p.sourceNode(valueOf(sum.subject), s.role))
+	default:
+		n.endsAt(s.expr, notBuiltHere)
+	}
+}
+
+// isDirectory reports whether e, to which a name is glued, is a root rather
+// than a built path that gets a suffix. Only a root can be reported that way.
+func (p *Planner) isDirectory(e ast.Expr) bool { return len(p.originOf(e).names) == 0 }
+
+// isBuild makes a node a goal. What it is built on joins the web if that is a built path too.
+func (p *Planner) isBuild(s source, first ast.Expr, n *node) {
+	n.add(func(w *web) { w.builds[s.expr] = true })
+	if n.isGoal(); first != nil {
+		n.sides = append(n.sides, p.sourceNode(valueOf(first), max(s.role, head)))
+	}
+}
+
+func (p *Planner) expandVariable(s source, v *types.Var, n *node) {
+	if v.IsField() {
+		if s.role == whole || isPath(v.Type()) {
+			n.link(p.backward.node(source{place: v, role: s.role}))
+		}
+		return
+	}
+	if reason := p.obstacleToRetyping(v); reason != "" && v.Kind() != types.ParamVar {
+		n.endsAt(s.expr, reason)
+		return
+	}
+	for _, d := range p.At(v.Pos()).Reaching(s.expr) {
+		p.expandDef(s, v, d, n)
+	}
+}
+
+// expandDef follows one of the definitions that give a variable its value.
+func (p *Planner) expandDef(s source, v *types.Var, d *flow.Def, n *node) {
+	step := n.step(func(w *web) { w.places[v], w.defs[d] = true, true })
+	switch stmt := d.Node.(type) {
+	case *ast.AssignStmt:
+		if stmt.Tok == token.ADD_ASSIGN {
+			step.link(p.sourceNode(valueOf(d.Lhs), s.role))
+		} else if d.Lhs != nil {
+			step.link(p.sourceNode(value{ast.Unparen(d.Rhs), d.Index}, s.role))
+		} else {
+			step.endsAt(stmt, notBuiltHere)
+		}
+	case *ast.ValueSpec:
+		if d.Rhs != nil {
+			step.link(p.sourceNode(value{ast.Unparen(d.Rhs), d.Index}, s.role))
+		}
+	case *ast.FuncDecl, *ast.FuncLit:
+		if v.Kind() != types.ResultVar {
+			p.expandParameter(s, v, stmt, step)
+		}
+	default:
+		if loop, ok := p.Parent(d.Node).(*ast.RangeStmt); ok && loop.Value == d.Lhs && loop.Tok == token.DEFINE {
+			step.link(p.sourceNode(valueOf(loop.X), s.role))
+		} else {
+			step.endsAt(d.Node, notBuiltHere)
+		}
+	}
+}
+
+// expandParameter ends the search, since each caller that builds a path has a
+// finding of its own. Only a walk builds paths for the function that it calls.
+func (p *Planner) expandParameter(s source, v *types.Var, fn ast.Node, n *node) {
+	walks := p.walksCalling(fn)
+	switch {
+	case isPath(v.Type()):
+		n.isGoal()
+	case len(walks) == 0 || p.At(fn.Pos()).Signature(fn).Params().At(0) != v:
+		n.endsAt(s.expr, "the path is a parameter, and what calls the function is out of sight")
+	case p.obstacleToChanging(fn) != "":
+		n.endsAt(s.expr, p.obstacleToChanging(fn))
+	default:
+		n.isGoal()
+		for _, walk := range walks {
+			n.add(func(w *web) { w.entered[v], w.ops[walk] = true, true })
+			n.sides = append(n.sides, p.sourceNode(valueOf(walk.Args[0]), max(s.role, head)))
+		}
+	}
+}
+
+// expandStores follows all that a field is given, or that a function returns.
+func (p *Planner) expandStores(s source, n *node) {
+	if reason := p.obstacleToRetyping(s.place); reason != "" {
+		n.endsAt(nil, reason)
+		return
+	}
+	n.add(func(w *web) { w.places[s.place] = true })
+	for _, stored := range p.storesTo(s.place) {
+		n.link(p.sourceNode(stored, s.role))
+	}
+	if !s.place.IsField() {
+		for _, d := range p.At(s.place.Pos()).Defs(s.place) {
+			p.expandDef(s, s.place, d, n)
+		}
+	}
+}

@@ -1,0 +1,121 @@
+package plan
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+)
+
+// join decides which parts of a Join get a boundary of their own.
+func (m *migration) join(s shape) {
+	j := Join{At: at(s.call), Root: s.parts[:1], Names: s.parts[1:], Spread: s.spread}
+	onPath := m.yields(valueOf(s.subject))
+	if isPath(m.Info.TypeOf(s.call)) && !onPath {
+		return // as an earlier fix wrote it
+	}
+	varying := slices.IndexFunc(j.Names, func(name ast.Expr) bool { return !m.isConstant(name) })
+	// Constants after a constant root, or up to a "..", only spell the root.
+	for i, name := range s.parts[1 : 1+max(varying, 0)] {
+		if !onPath && (m.isConstant(s.subject) || m.isClimbing(name)) {
+			j.Root, j.Names = s.parts[:i+2], s.parts[i+2:]
+		}
+	}
+	// A name beside a file, as in Join(root, Dir(file), link), may climb as far as the file could.
+	if i := slices.IndexFunc(j.Names[:len(j.Names)-1], m.isParent); i >= 0 && !j.Spread {
+		j.Names, j.Rest = j.Names[:i], j.Names[i:]
+	} else if i := slices.IndexFunc(j.Names, m.isClimbing); i > 0 && !j.Spread {
+		j.Names, j.Rest = j.Names[:i-1], j.Names[i-1:]
+	}
+	if onPath {
+		if j.Method = "Join"; varying < 0 || m.isParent(s.subject) {
+			j.Method, j.Names, j.Rest = "Extend", s.parts[1:], nil
+		}
+		m.take(valueOf(s.subject))
+	}
+	if !j.OnlyRenames() {
+		m.keepComments(s.call, s.parts...)
+	}
+	m.rewrite(j)
+}
+
+// OnlyRenames reports whether the arguments of a Join stay just as they are.
+func (j Join) OnlyRenames() bool {
+	return j.Method == "" && len(j.Root) == 1 && j.Rest == nil && j.Root[0] == j.N.Args[0]
+}
+
+// concatenate cuts a sum at its separators.
+func (m *migration) concatenate(e ast.Expr, s shape) {
+	c := Concat{At: at(e)}
+	var kept []ast.Expr
+	for _, piece := range s.pieces {
+		kept = append(kept, piece.Expr)
+	}
+	m.keepComments(e, kept...)
+	if c.OnPath = s.subject != nil && m.yields(valueOf(s.subject)); c.OnPath {
+		c.Root, c.Suffix = s.pieces[:1], s.pieces[1:]
+		if cut := elements(c.Suffix); slices.ContainsFunc(cut[1:], m.varies) {
+			c.Suffix, c.Names = cut[0], slices.DeleteFunc(cut[1:], func(name []Piece) bool { return len(name) == 0 })
+		}
+		m.take(valueOf(s.subject))
+	} else {
+		l, _ := m.layoutOf(s.pieces)
+		if c.Root, c.Names = l.root, l.names; l.glued {
+			c.Names, c.KeepText = nil, true
+		}
+	}
+	if c.Names != nil && !c.OnPath && m.spellingMatters(e) {
+		c.KeepText = true
+		if !m.effects.Pure(e) && (len(c.Names) > 1 || s.subject != nil && !m.effects.Pure(s.subject)) {
+			m.refuse("the code looks at how the path is spelled; build it with filepath.Join")
+		}
+	}
+	m.rewrite(c)
+}
+
+// spellingMatters reports whether a sum's text can reach anything but a file operation or a message.
+func (m *migration) spellingMatters(e ast.Expr) bool {
+	return m.spellingMattersFor(valueOf(e), map[*types.Var]bool{})
+}
+
+func (m *migration) spellingMattersFor(v value, seen map[*types.Var]bool) bool {
+	e := m.Outermost(v.expr)
+	place := m.takerOf(v)
+	if call, ok := m.Parent(e).(*ast.CallExpr); ok && place == nil {
+		name := m.calleeName(call)
+		if place = m.parameterFor(call, e); place == nil {
+			cleans := derivations[name] == "Dir" || strings.HasSuffix(name, ".Join") || strings.HasSuffix(name, ".Clean") || strings.HasSuffix(name, ".Base")
+			return !cleans && !m.isMessage(call) && (m.sinkAt(call) == nil || m.isWalk(call))
+		}
+	}
+	if sum, ok := m.Parent(e).(*ast.BinaryExpr); ok && sum.Op == token.ADD {
+		return m.spellingMattersFor(valueOf(sum), seen)
+	}
+	if place == nil || place.Kind() == types.ResultVar || !m.places[place] {
+		return true
+	}
+	if seen[place] {
+		return false
+	}
+	seen[place] = true
+	return slices.ContainsFunc(m.Mentions(place), func(id *ast.Ident) bool {
+		return !m.isAssigned(m.Named(id)) && m.spellingMattersFor(valueOf(m.Named(id)), seen)
+	})
+}
+
+func (p *Planner) isMessage(call *ast.CallExpr) bool {
+	callee := flow.Callee(p.Info, call)
+	return callee != nil && callee.Pkg() != nil && (callee.Pkg().Path() == "log" || callee.Pkg().Path() == "log/slog" || callee.FullName() == "fmt.Errorf")
+}
+
+// printsStringer reports whether e is an operand of a standard Printf that prints a path just as its text.
+func (p *Planner) printsStringer(e ast.Expr) bool {
+	call, ok := p.Parent(e).(*ast.CallExpr)
+	if !ok || !slices.Contains([]string{"fmt.Errorf", "fmt.Printf", "log.Printf", "log.Fatalf", "log.Logger.Printf"}, p.calleeName(call)) || e == call.Args[0] {
+		return false
+	}
+	return slices.ContainsFunc(p.formatPieces(call), func(piece Piece) bool { return piece.Expr == e && (piece.Verb == "" || piece.Verb == "%q") })
+}

@@ -1,0 +1,259 @@
+package plan
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/rootfix/rootfix/fixes/internal/effects"
+	"github.com/rootfix/rootfix/fixes/internal/failure"
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/model"
+)
+
+// planCheck puts a check before a call that must get the path as a string, for the reason why.
+func (p *Planner) planCheck(a *attempt, why string) string {
+	site := a.site
+	var user ast.Expr = site.Call
+	if site.Call == nil {
+		user = site.Arg
+	}
+	stmt := failure.StatementOf(site.Func, user)
+	switch {
+	case site.Fields != "":
+		return why + ", and the path is inside a struct"
+	case site.Call != nil && slices.ContainsFunc(site.Reaches, followsNewNames):
+		return why + ", and adds names of its own, which a check here cannot see"
+	case stmt == nil || !p.canPrecede(stmt, site.Arg):
+		return why + ", and no check can go just before this call"
+	}
+	check := &Check{At: at(stmt), Path: ast.Unparen(site.Arg), Tests: p.testsFor(site)}
+	var ok bool
+	if check.Handler, ok = failure.Of(site.Func, user); !ok {
+		// A call whose outcome nobody looks at can simply be left out.
+		if expr, isExpr := stmt.(*ast.ExprStmt); !isExpr || expr.X != user || len(check.Tests) > 1 || flow.Halts(p.Info, site.Call) {
+			return why + ", and the function has no way to report a refusal"
+		}
+		check.Skip = true
+	}
+	a.check, a.notRoot = check, why
+	return ""
+}
+
+// followsNewNames reports whether a callee uses names below the path that may be links.
+// The name of a temporary file is new.
+func followsNewNames(r model.Reach) bool {
+	op := catalog.Lookup(r.Op)
+	return r.AddsNames && r.Follow && (op == nil || op.Kind != catalog.Temp) || op != nil && op.Kind == catalog.Tree
+}
+
+// canPrecede reports whether e has the same value before its statement as in it.
+func (p *Planner) canPrecede(stmt ast.Stmt, e ast.Expr) bool {
+	f := p.At(stmt.Pos())
+	for n := ast.Node(e); n != stmt; n = f.Parent(n) {
+		earlier := true
+		ast.Inspect(f.Parent(n), func(sibling ast.Node) bool {
+			if sibling == nil || sibling == f.Parent(n) {
+				return true
+			}
+			earlier = earlier && (sibling.Pos() >= n.Pos() || p.effects.Pure(sibling) || p.effects.Pure(e) && p.readsOnlyLocals(e))
+			return false
+		})
+		if !earlier {
+			return false
+		}
+	}
+	return true
+}
+
+func (p *Planner) readsOnlyLocals(e ast.Expr) bool {
+	for n := range ast.Preorder(e) {
+		if id, ok := n.(*ast.Ident); ok {
+			if v, ok := p.Info.Uses[id].(*types.Var); ok && (v.IsField() || flow.IsGlobal(v)) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// testsFor returns the checks that cover all that a call does with its path.
+func (p *Planner) testsFor(site *model.Site) (tests []Test) {
+	// use sums up the operations on one path.
+	type use struct{ follows, replaces bool }
+	uses, suffixes := map[string]use{}, []string(nil)
+	for _, r := range site.Reaches {
+		if _, ok := uses[r.Suffix]; !ok {
+			suffixes = append(suffixes, r.Suffix)
+		}
+		op := catalog.Lookup(r.Op)
+		makesDir := op != nil && strings.Contains(op.Name, "Mkdir")
+		uses[r.Suffix] = use{uses[r.Suffix].follows || r.Follow || r.AddsNames || !r.Write || makesDir, uses[r.Suffix].replaces || r.Write && !r.Follow && !r.AddsNames && !makesDir}
+	}
+	for _, suffix := range suffixes {
+		method := map[use]string{{true, false}: "Check", {true, true}: "CheckFile", {false, true}: "CheckParent"}[uses[suffix]]
+		tests = append(tests, Test{suffix, method})
+	}
+	if tests == nil || site.Call == nil {
+		return []Test{{Method: "Check"}}
+	}
+	return tests
+}
+
+// addChecks adds the checks of the group, less those that an earlier one covers.
+func (m *migration) addChecks() {
+	var checks []Check
+	for _, a := range m.group {
+		if a.check == nil {
+			continue
+		}
+		c, path := *a.check, valueOf(a.check.Path)
+		passed := m.taken[path] // to a helper that now takes a path, and hands it on as a string
+		if !m.yields(path) {
+			m.refuse(notBuiltHere)
+			return
+		}
+		unclean := !passed && m.mayBeUnclean(path, map[value]bool{})
+		if m.readsWellTwice(path) && !unclean && slices.ContainsFunc(checks, func(earlier Check) bool {
+			return !earlier.Skip && m.covers(earlier.N, earlier.Path, c.N, c.Path) && coversTests(earlier.Tests, c.Tests) && !m.mayLinkBetween(earlier.N, c.N)
+		}) {
+			continue
+		}
+		m.take(path)
+		c.AsText, c.Clean = !passed, unclean
+		if !m.readsWellTwice(path) {
+			c.Hoist = m.locals.fresh(m.Planner, c.N.Pos(), "path", "target", "checked")
+		}
+		checks = append(checks, c)
+		m.rewrite(c)
+	}
+}
+
+func coversTests(earlier, later []Test) bool {
+	return !slices.ContainsFunc(later, func(t Test) bool {
+		return !slices.Contains(earlier, t) && !slices.Contains(earlier, Test{t.Suffix, "CheckFile"})
+	})
+}
+
+// mayLinkBetween reports whether the code from one statement up to another may make a symlink.
+func (m *migration) mayLinkBetween(from, to ast.Stmt) bool {
+	return slices.ContainsFunc(m.At(from.Pos()).Calls, func(call *ast.CallExpr) bool {
+		if call.Pos() < from.Pos() || call.Pos() >= to.Pos() {
+			return false
+		}
+		sink := m.sinkAt(call)
+		return sink != nil && sink.Symlink || slices.ContainsFunc(m.reported[call], makesLink)
+	})
+}
+
+func makesLink(site *model.Site) bool {
+	return slices.ContainsFunc(site.Reaches, func(r model.Reach) bool { return catalog.Lookup(r.Op) != nil && catalog.Lookup(r.Op).Symlink })
+}
+
+func (m *migration) readsWellTwice(v value) bool {
+	if _, ok := m.under[v.expr]; ok {
+		return false
+	}
+	switch s := m.shapeOf(v); s.kind {
+	case derived, pathText:
+		return effects.Simple(s.subject)
+	case concatenated:
+		return s.subject != nil && effects.Simple(s.subject) && !m.varies(s.pieces[1:]) && !m.builds[v.expr]
+	}
+	return effects.Simple(v.expr)
+}
+
+// mayBeUnclean reports whether a path's text can hold "link/..", which a check does not see.
+func (m *migration) mayBeUnclean(v value, seen map[value]bool) bool {
+	if seen[v] {
+		return false
+	}
+	seen[v] = true
+	var sources []value
+	switch s := m.shapeOf(v); s.kind {
+	case joined, opaque:
+		_, finished := m.under[v.expr]
+		return finished
+	case concatenated:
+		if m.varies(s.pieces[1:]) || s.subject == nil {
+			return true
+		}
+		sources = []value{valueOf(s.subject)}
+	case variable, returned:
+		if s.place.IsField() || s.kind == returned {
+			sources = m.storesTo(s.place)
+		}
+		if !s.place.IsField() {
+			for _, d := range m.At(s.place.Pos()).Defs(s.place) {
+				if d.Rhs != nil {
+					sources = append(sources, value{ast.Unparen(d.Rhs), d.Index})
+				}
+			}
+		}
+	case confined:
+		return s.subject == nil || s.method == "With"
+	default:
+		sources = []value{valueOf(s.subject)}
+	}
+	return slices.ContainsFunc(sources, func(v value) bool { return m.mayBeUnclean(v, seen) })
+}
+
+// removeOldChecks deletes the checks of an earlier release whose calls all get
+// os.Root, and the checking functions that nothing calls any more.
+func (m *migration) removeOldChecks() {
+	fixed := map[*model.Site]bool{}
+	for _, a := range m.group {
+		fixed[a.site] = a.remains == ""
+	}
+	gone := map[*ast.CallExpr]bool{}
+	for _, site := range m.sites {
+		if all, seen := gone[site.OldCheck]; site.OldCheck != nil {
+			gone[site.OldCheck] = fixed[site] && (all || !seen)
+		}
+	}
+	var deleted []ast.Node
+	var checkers []*ast.FuncDecl
+	for _, call := range inOrder(gone) {
+		if stmt := m.oldCheckStatement(call); gone[call] && stmt != nil {
+			deleted, checkers = append(deleted, stmt), append(checkers, m.DeclOf(flow.Callee(m.Info, call)))
+		}
+	}
+	isDeleted := func(n ast.Node) bool {
+		return slices.ContainsFunc(deleted, func(outer ast.Node) bool { return flow.Contains(outer, n) })
+	}
+	for ; len(checkers) > 0; checkers = checkers[1:] {
+		decl := checkers[0]
+		if decl != nil && !isDeleted(decl) && m.obstacleAt(decl.Pos()) == "" && m.obstacleToChanging(decl) == "" &&
+			!slices.ContainsFunc(m.mentionsOf(decl), func(e ast.Expr) bool { return !isDeleted(e) }) {
+			deleted = append(deleted, decl)
+			for _, call := range m.At(decl.Pos()).Calls {
+				checkers = append(checkers, m.DeclOf(flow.Callee(m.Info, call)))
+			}
+		}
+	}
+	for _, n := range deleted {
+		m.rewrite(Delete{at(n)})
+	}
+}
+
+// oldCheckStatement returns the `if err := checkInside(dir, p); err != nil` that can go, or nil.
+func (m *migration) oldCheckStatement(call *ast.CallExpr) ast.Stmt {
+	f := m.At(call.Pos())
+	test, ok := failure.StatementOf(f, call).(*ast.IfStmt)
+	if !ok || test.Else != nil || m.FileAt(call.Pos()).HasComment(test.Pos(), test.End()) {
+		return nil
+	}
+	for n := range ast.Preorder(test) {
+		// A variable that only the check reads would be unused.
+		if e, ok := n.(*ast.Ident); ok && f.Local(e) != nil && f.Local(e).Kind() == types.LocalVar && f.Local(e).Pos() < test.Pos() &&
+			!slices.ContainsFunc(f.Uses(f.Local(e)), func(use *ast.Ident) bool {
+				user, _ := f.Parent(use).(*ast.CallExpr)
+				return !flow.Contains(test, use) && !m.isAssigned(use) && (user == nil || flow.Callee(m.Info, user) != flow.Callee(m.Info, call))
+			}) {
+			return nil
+		}
+	}
+	return test
+}

@@ -1,0 +1,155 @@
+package plan
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/rootfix/rootfix/fixes/internal/index"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+)
+
+// A separation gives a path a variable of its own, where the code reuses that of its name:
+//
+//	name = filepath.Join(dir, name)
+type separation struct {
+	before   ast.Stmt
+	mentions map[*ast.Ident]bool // those that get the new name
+	// inherits means that the old value can still be there after the statement.
+	inherits bool
+}
+
+func (m *migration) separateVariables() {
+	m.own = map[*types.Var]*separation{}
+	for _, v := range inOrder(m.retyped()) {
+		if v.IsField() || v.Kind() == types.ResultVar || m.entered[v] {
+			continue
+		}
+		first := m.At(v.Pos()).Defs(v)[0]
+		_, inLoop := m.Parent(first.Node).(*ast.RangeStmt)
+		must := v.Kind() != types.LocalVar || first.Lhs == nil || inLoop && !m.defs[first] && !m.rangesOverPaths(first) || !m.defs[first] && m.isOneOfSeveral(first)
+		// A variable that starts as some other text reads better as two.
+		if !must && (m.defs[first] || inLoop || first.Rhs == nil || m.isConstant(first.Rhs) || m.placeOf(first.Rhs) != nil) {
+			continue
+		}
+		if s := m.separationOf(v); s != nil && (must || !s.inherits) {
+			m.own[v] = s
+		} else if must {
+			m.refuse("the variable " + v.Name() + " holds both the path and other text; give the path its own")
+		}
+	}
+}
+
+func (m *migration) rangesOverPaths(d *flow.Def) bool {
+	return m.placeOf(d.Rhs) != nil && m.places[m.placeOf(d.Rhs)]
+}
+
+func (m *migration) isOneOfSeveral(d *flow.Def) bool {
+	if d.Rhs == nil {
+		return false
+	}
+	_, ok := m.Info.TypeOf(d.Rhs).(*types.Tuple)
+	return ok
+}
+
+// separationOf moves all that happens to v from its first path on to a new variable, if that is possible.
+func (m *migration) separationOf(v *types.Var) *separation {
+	f := m.At(v.Pos())
+	defs := f.Defs(v)
+	i := slices.IndexFunc(defs[1:], func(d *flow.Def) bool { return m.defs[d] })
+	if i < 0 || f.HasGoto() {
+		return nil
+	}
+	// The outermost statement after v's declaration runs once for each v, and all later uses are in its scope.
+	s := &separation{mentions: map[*ast.Ident]bool{}}
+	for n := defs[i+1].Node; n != nil && n.Pos() > v.Pos(); n = f.Parent(n) {
+		if stmt, ok := n.(ast.Stmt); ok && slices.Contains(index.Statements(f.Parent(n)), stmt) {
+			s.before = stmt
+		}
+	}
+	if s.before == nil {
+		return nil
+	}
+	moved := func(d *flow.Def) bool { return d != defs[0] && d.Node.Pos() >= s.before.Pos() }
+	isRead := false
+	for _, use := range f.Uses(v) {
+		reaching := f.Reaching(use)
+		assign, _ := f.Parent(use).(*ast.AssignStmt)
+		stores := m.isAssigned(use) && assign != nil && isAssignment(assign)
+		switch inside := use.Pos() >= s.before.Pos() && use.Pos() < f.Parent(s.before).End(); {
+		case inside && stores:
+			s.mentions[use] = true
+		case inside && (slices.ContainsFunc(reaching, moved) || m.isAssigned(use)):
+			s.mentions[use] = true
+			s.inherits = s.inherits || slices.ContainsFunc(reaching, func(d *flow.Def) bool { return !moved(d) })
+		case slices.ContainsFunc(reaching, moved) || use.Pos() >= s.before.Pos() && stores:
+			return nil
+		default:
+			isRead = isRead || !stores
+		}
+	}
+	if !isRead && !s.inherits && v.Kind() == types.LocalVar {
+		return nil // the old variable would be unused
+	}
+	return s
+}
+
+// declare changes the declarations of the places.
+func (m *migration) declare() {
+	retypes := map[ast.Node][]bool{}
+	for _, v := range inOrder(m.retyped()) {
+		if s := m.own[v]; s != nil {
+			m.declareOwn(v, s)
+			continue
+		}
+		var names []*ast.Ident
+		declaration := m.declarationOf(v)
+		switch d := declaration.(type) {
+		case *ast.Field:
+			names = d.Names
+		case *ast.ValueSpec:
+			if names = d.Names; d.Type == nil {
+				continue
+			}
+		default:
+			continue // its type follows from its value
+		}
+		if retypes[declaration] == nil {
+			retypes[declaration] = make([]bool, max(len(names), 1))
+		}
+		retypes[declaration][max(slices.IndexFunc(names, func(id *ast.Ident) bool { return id.Pos() == v.Pos() }), 0)] = true
+	}
+	for _, declaration := range inOrder(retypes) {
+		which := retypes[declaration]
+		if spec, ok := declaration.(*ast.ValueSpec); slices.Contains(which, false) &&
+			(ok && spec.Values != nil || m.FileAt(declaration.Pos()).HasComment(declaration.Pos(), declaration.End())) {
+			m.refuse("the path's variable is declared together with others")
+		}
+		m.rewrite(Retype{at(declaration), which})
+	}
+	for _, fn := range inOrder(m.variants) {
+		if name := m.variants[fn].name; name != "" {
+			takesPath := slices.ContainsFunc(flow.Params(m.At(fn.Pos()).Signature(fn)), func(v *types.Var) bool { return m.places[v] && m.own[v] == nil })
+			m.rewrite(Split{at(fn.(*ast.FuncDecl)), name, takesPath})
+		}
+	}
+}
+
+func (m *migration) declareOwn(v *types.Var, s *separation) {
+	wanted := []string{v.Name() + "Path", v.Name() + "Rooted"}
+	if strings.HasSuffix(strings.ToLower(v.Name()), "path") {
+		wanted = []string{"full" + strings.ToUpper(v.Name()[:1]) + v.Name()[1:], wanted[1]}
+	}
+	d := Declare{At: at(s.before), Name: m.locals.fresh(m.Planner, s.before.Pos(), wanted...)}
+	if assign, ok := s.before.(*ast.AssignStmt); s.inherits {
+		d.From = v.Name()
+	} else if ok && s.mentions[identOf(assign.Lhs[0])] {
+		d.InPlace = assign.Tok == token.DEFINE || len(assign.Lhs) == 1
+	}
+	m.rewrite(d)
+	for _, id := range inOrder(s.mentions) {
+		m.rewrite(Rename{at(id), d.Name})
+	}
+}

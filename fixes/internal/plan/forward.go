@@ -1,0 +1,146 @@
+package plan
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+)
+
+// expandUses follows a place to its uses. The goals are operations that the path type can make.
+func (p *Planner) expandUses(place *types.Var, n *node) {
+	if reason := p.obstacleToRetyping(place); reason != "" {
+		return // what lies beyond is checked at the finding instead
+	}
+	n.add(func(w *web) { w.places[place] = true })
+	for _, id := range p.Mentions(place) {
+		if use := p.Named(id); !p.isAssigned(use) {
+			p.follow(valueOf(use), n)
+		}
+	}
+	if place.Kind() == types.ResultVar {
+		fn, index := p.ownerOf(place)
+		for _, call := range p.callsOf(fn) {
+			p.follow(value{call, index}, n.step(func(w *web) { w.calls[call] = true }))
+		}
+	}
+}
+
+// follow links n to what takes a value.
+func (p *Planner) follow(v value, n *node) {
+	if place := p.takerOf(v); place != nil {
+		if p.obstacleToRetyping(place) == "" {
+			n.step(func(w *web) { w.markDef(p.At(place.Pos()), place, v) }).link(p.forward.node(place))
+		}
+		return
+	}
+	e := p.Outermost(v.expr)
+	if _, isTuple := p.Info.TypeOf(e).(*types.Tuple); isTuple {
+		return
+	}
+	if call, ok := p.Parent(e).(*ast.CallExpr); ok && slices.Contains(call.Args, e) && p.followCall(call, e, n) {
+		return
+	}
+	// What is made from e may be some way up: a + b + c, or a list that Join spreads.
+	for outer, ok := p.Parent(e).(ast.Expr); ok; outer, ok = p.Parent(outer).(ast.Expr) {
+		sum, inSum := p.Parent(outer).(*ast.BinaryExpr)
+		if s := p.shapeOf(valueOf(outer)); s.subject == e && (!inSum || sum.X != outer || s.kind != concatenated) {
+			p.followDerived(outer, s, n)
+			return
+		}
+	}
+}
+
+func (p *Planner) followDerived(e ast.Expr, s shape, n *node) {
+	switch s.kind {
+	case unconfined:
+		n = n.step(func(w *web) { w.revisited[e] = true })
+	case joined:
+		if slices.ContainsFunc(s.parts[1:], p.isClimbing) {
+			return
+		}
+		n = n.step(func(w *web) { w.revisited[e] = isPath(p.Info.TypeOf(e)) })
+	case matched:
+		return
+	}
+	p.follow(valueOf(e), n)
+}
+
+// followCall reports whether a call is one that uses its argument, rather than derives from it.
+func (p *Planner) followCall(call *ast.CallExpr, arg ast.Expr, n *node) bool {
+	if param := p.parameterFor(call, arg); param != nil {
+		n.step(func(w *web) { w.calls[call], w.entered[param] = true, true }).link(p.forward.node(param))
+		return true
+	}
+	sink := p.sinkAt(call)
+	if sink == nil || !slices.ContainsFunc(sink.Args, func(a catalog.Arg) bool { return a.Index == slices.Index(call.Args, arg) }) {
+		return false
+	}
+	op, reason := p.operationAt(call)
+	if p.isWithheld(call) {
+		return true
+	} else if op == nil {
+		if p.hazardAt(call) != "" {
+			n.endsAt(call, reason)
+		}
+		return true
+	}
+	step := n.step(func(w *web) { w.ops[call] = true })
+	step.isGoal()
+	if param := p.walkedParameter(call); param != nil {
+		step.step(func(w *web) { w.entered[param] = true }).link(p.forward.node(param))
+	}
+	return true
+}
+
+// takerOf returns the variable, field or result that a value is stored in, or nil.
+func (p *Planner) takerOf(v value) *types.Var {
+	e := p.Outermost(v.expr)
+	position := func(values []ast.Expr) int {
+		if i := slices.Index(values, e); i >= 0 {
+			return i + v.index
+		}
+		return -1
+	}
+	switch parent := p.Parent(e).(type) {
+	case *ast.AssignStmt:
+		if i := position(parent.Rhs); i >= 0 && isAssignment(parent) {
+			return p.placeOf(parent.Lhs[i])
+		}
+	case *ast.ValueSpec:
+		if i := position(parent.Values); i >= 0 {
+			return p.placeOf(parent.Names[i])
+		}
+	case *ast.ReturnStmt:
+		f := p.At(e.Pos())
+		if result := f.Signature(f.Enclosing(parent)).Results().At(position(parent.Results)); isString(result.Type()) || isPath(result.Type()) {
+			return result
+		}
+	case *ast.KeyValueExpr:
+		if field := p.placeOf(parent.Key); parent.Value == e && field != nil && field.IsField() {
+			return field
+		}
+	case *ast.CompositeLit:
+		if fields := structOf(p.Info.TypeOf(parent)); fields != nil && position(parent.Elts) >= 0 {
+			if field := fields.Field(position(parent.Elts)).Origin(); isString(field.Type()) {
+				return field
+			}
+		}
+	}
+	return nil
+}
+
+// parameterFor returns the parameter that takes an argument, if the package has the function's body.
+func (p *Planner) parameterFor(call *ast.CallExpr, arg ast.Expr) *types.Var {
+	fn := p.bodyOf(call)
+	if fn == nil || p.takesResults(call) || p.isSupport(fn) {
+		return nil
+	}
+	params, i := flow.Params(p.At(fn.Pos()).Signature(fn)), slices.Index(flow.Operands(p.Info, call), arg)
+	if i < 0 || i >= len(params) || params[i].Kind() == types.RecvVar || !isString(params[i].Type()) && !isPath(params[i].Type()) {
+		return nil
+	}
+	return params[i]
+}

@@ -1,0 +1,131 @@
+package plan
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/rootfix/rootfix/fixes/internal/effects"
+	"github.com/rootfix/rootfix/fixes/internal/failure"
+	"github.com/rootfix/rootfix/fixes/internal/index"
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/model"
+	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
+)
+
+const needsIsLocal = "filepath.IsLocal needs Go 1.20"
+
+// planLexical refuses the names that are not local, and leaves links alone.
+func (p *Planner) planLexical(a *attempt) string {
+	site, f := a.site, a.site.Func
+	names := a.origin.names
+	if site.NoRoot {
+		names = []ast.Expr{p.wholeName(site.Arg)}
+	}
+	switch {
+	case !site.Climbs || len(names) == 0:
+		return "no name can climb"
+	case site.Call == nil || site.Fields != "":
+		return "the name has no root, and is handed over inside a struct"
+	case p.FileAt(site.Arg.Pos()).GoMinor() < 20:
+		return needsIsLocal
+	}
+	stmt := failure.StatementOf(f, site.Call)
+	handler, ok := failure.Of(f, site.Call)
+	if stmt == nil || !ok {
+		return "the name has no root, and the function has no way to report a refusal here"
+	}
+	for _, name := range names {
+		if !flow.Contains(f.Decl, name) || !isString(p.Info.TypeOf(name)) || !p.effects.Pure(name) || !p.meansTheSameAt(name, stmt) || !p.canPrecede(stmt, site.Arg) {
+			return "the name has no root, and cannot be tested just before this call; keep it in a variable"
+		}
+		if p.isTestedLocal(name, stmt) {
+			continue
+		}
+		a.tests = append(a.tests, Lexical{at(stmt), name, !site.NoRoot, handler})
+	}
+	if a.strategy = rewrite.Lexical; a.tests == nil {
+		return "the name is tested to be local already"
+	}
+	return ""
+}
+
+// wholeName looks through the calls that keep a local name local.
+func (p *Planner) wholeName(e ast.Expr) ast.Expr {
+	if s := p.shapeOf(valueOf(e)); s.kind == derived && s.method != "Convert" && effects.Simple(p.wholeName(s.subject)) {
+		return p.wholeName(s.subject)
+	}
+	return e
+}
+
+// meansTheSameAt reports whether e has the value before stmt that it has where it stands.
+func (p *Planner) meansTheSameAt(e ast.Expr, stmt ast.Stmt) bool {
+	f := p.At(stmt.Pos())
+	return !index.Contains(e, func(part ast.Expr) bool {
+		if v := f.Local(part); v != nil && p.Lookup(v.Name(), stmt.Pos()) != v {
+			return true
+		}
+		return !flow.Contains(stmt, e) && f.Changes(part, e, stmt)
+	})
+}
+
+func (p *Planner) isTestedLocal(name ast.Expr, stmt ast.Stmt) bool {
+	f := p.At(stmt.Pos())
+	return slices.ContainsFunc(f.Calls, func(call *ast.CallExpr) bool {
+		test, ok := failure.StatementOf(f, call).(*ast.IfStmt)
+		return ok && p.calleeName(call) == "path/filepath.IsLocal" &&
+			index.Contains(call, func(e ast.Expr) bool { return p.covers(test, e, stmt, name) })
+	})
+}
+
+func (p *Planner) addsEntry(site *model.Site) bool {
+	return site.Op != nil && site.Op.IsArchive() || len(site.Reaches) > 0 && catalog.Lookup(site.Reaches[0].Op) != nil && catalog.Lookup(site.Reaches[0].Op).IsArchive()
+}
+
+// planEntry refuses the name of an archive entry that is not local.
+func (p *Planner) planEntry(a *attempt) string {
+	site, f := a.site, a.site.Func
+	if p.FileAt(site.Arg.Pos()).GoMinor() < 20 {
+		return needsIsLocal
+	}
+	format := "archive/zip"
+	if site.Op != nil && strings.HasPrefix(site.Op.Name, "archive/tar") || site.Op == nil && strings.HasPrefix(site.Reaches[0].Op, "archive/tar") {
+		format = "archive/tar"
+	}
+	entry := Entry{Name: site.Arg, Fields: site.Fields, Format: format}
+	if name := p.nameInLiteral(site); name != nil {
+		entry.Name, entry.Fields = name, ""
+	}
+	stmt := failure.StatementOf(f, site.Call)
+	handler, ok := failure.Of(f, site.Call)
+	switch {
+	case site.Op == nil && slices.ContainsFunc(site.Reaches, func(r model.Reach) bool { return r.AddsNames || strings.Trim(r.Suffix, "/") != "" }),
+		entry.Fields == "" && !isString(p.Info.TypeOf(entry.Name)), entry.Fields != "" && !effects.Simple(entry.Name):
+		return "the helper builds the name itself"
+	case stmt == nil || !ok || !p.canPrecede(stmt, entry.Name):
+		return "the function has no way to report a refusal just before this call"
+	}
+	if entry.At, entry.Handler = at(stmt), handler; !effects.Simple(entry.Name) {
+		entry.Hoist = "name" // the unit finds a free one
+	}
+	a.tests, a.strategy = []Rewrite{entry}, rewrite.Entry
+	return ""
+}
+
+// nameInLiteral returns the expression that gives the name, if the call spells out a header.
+func (p *Planner) nameInLiteral(site *model.Site) ast.Expr {
+	e := ast.Unparen(site.Arg)
+	if address, ok := e.(*ast.UnaryExpr); ok {
+		e = address.X
+	}
+	if lit, ok := e.(*ast.CompositeLit); ok {
+		for _, element := range lit.Elts {
+			if pair, ok := element.(*ast.KeyValueExpr); ok && "."+types.ExprString(pair.Key) == site.Fields {
+				return pair.Value
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,113 @@
+package plan
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"github.com/rootfix/rootfix/fixes/internal/index"
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/model"
+)
+
+// meant says why the code seems to want a site to follow links out of its directory, or returns "".
+// Only reads qualify: a write through a link is the fault that rootfix is there for.
+func (p *Planner) meant(site *model.Site, o origin) string {
+	if site.OwnersLinks {
+		return "links under this root are meant, as its directive says"
+	}
+	writes := slices.ContainsFunc(site.Reaches, func(r model.Reach) bool { return r.Write })
+	follows := slices.ContainsFunc(site.Reaches, func(r model.Reach) bool { return r.Follow })
+	switch {
+	case writes || site.Call == nil || site.OldCheck != nil:
+		return ""
+	case o.resolved:
+		return "the path is a link's target, so following it seems meant"
+	case !follows:
+		return ""
+	case site.Listed:
+		return "the directory is listed and only read, so links to drop-in files may be meant"
+	case p.hasFollowOption(site.Func):
+		return "an option chooses whether to follow links, so they seem meant"
+	case p.linkedRoots().sharesRoot(o):
+		return "this package makes links under the same root, so following them seems meant"
+	}
+	return ""
+}
+
+// MayBeMeant reports whether a batch leaves a site's links alone.
+func (p *Planner) MayBeMeant(site *model.Site) bool {
+	return p.obstacleAt(site.Arg.Pos()) == "" && !site.OwnersLinks && !p.addsEntry(site) && p.meant(site, p.originOf(site.Arg)) != ""
+}
+
+// hasFollowOption reports whether what a function does about a symlink depends on a bool that its caller sets.
+func (p *Planner) hasFollowOption(f *flow.Func) bool {
+	isOption := func(id *ast.Ident) bool {
+		v, ok := p.Info.Uses[id].(*types.Var)
+		return ok && (v.IsField() || v.Kind() == types.ParamVar) && types.Identical(v.Type(), types.Typ[types.Bool])
+	}
+	testsOption := func(n ast.Node) bool {
+		return index.Contains(n, func(test *ast.IfStmt) bool { return index.Contains(test.Cond, isOption) })
+	}
+	return index.Contains(f.Decl, func(n ast.Node) bool {
+		switch n := n.(type) {
+		case *ast.IfStmt:
+			return p.names(n.Cond, "ModeSymlink") && (index.Contains(n.Cond, isOption) || testsOption(n.Body))
+		case *ast.CaseClause:
+			return slices.ContainsFunc(n.List, func(e ast.Expr) bool { return p.names(e, "ModeSymlink") }) && testsOption(n)
+		}
+		return false
+	})
+}
+
+// linkedRoots returns the roots under which the package makes links of its own that may lead out.
+func (p *Planner) linkedRoots() origin {
+	if p.linked != nil {
+		return *p.linked
+	}
+	p.linked = &origin{}
+	for _, file := range p.Files {
+		for n := range ast.Preorder(file.Syntax) {
+			if call, ok := n.(*ast.CallExpr); ok {
+				if link, target := p.linkAt(call); link != nil && p.mayLeadOut(call, target) {
+					p.linked.roots = append(p.linked.roots, p.originFromCallers(link).roots...)
+				}
+			}
+		}
+	}
+	return *p.linked
+}
+
+// linkAt returns the path and the target of the link that a call makes, if it makes one.
+func (p *Planner) linkAt(call *ast.CallExpr) (link, target ast.Expr) {
+	if id := calleeIdent(call); id == nil || id.Name != "Symlink" {
+		return nil, nil
+	}
+	switch operands := flow.Operands(p.Info, call); {
+	case len(operands) != 2 || p.bodyOf(call) != nil && !p.isSupport(p.bodyOf(call)):
+	case catalog.SupportCall(flow.Callee(p.Info, call)) != "":
+		return operands[0], operands[1]
+	case p.sinkAt(call) != nil && !p.inSupport(call):
+		return operands[1], operands[0]
+	}
+	return nil, nil
+}
+
+func (p *Planner) inSupport(n ast.Node) bool { return p.isSupport(p.DeclAt(n.Pos())) }
+
+// mayLeadOut reports whether the program itself chooses a target that can lie outside.
+// A link that comes from an archive is a stranger's, and is the very thing to confine.
+func (p *Planner) mayLeadOut(call *ast.CallExpr, target ast.Expr) bool {
+	if text, ok := p.constant(target); ok {
+		return climbs(text) || text != "" && text[0] == '/'
+	}
+	if inner, ok := ast.Unparen(target).(*ast.CallExpr); ok && p.calleeName(inner) == "path/filepath.Base" {
+		return false
+	}
+	fromArchive := index.Contains(p.DeclAt(call.Pos()), func(id *ast.Ident) bool {
+		object := p.Info.Uses[id]
+		return object != nil && object.Pkg() != nil && (object.Pkg().Path() == "archive/tar" || object.Pkg().Path() == "archive/zip")
+	})
+	return !fromArchive && !slices.ContainsFunc(p.reported[call], func(site *model.Site) bool { return site.StrangersTarget })
+}

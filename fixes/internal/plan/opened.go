@@ -1,0 +1,392 @@
+package plan
+
+import (
+	"go/ast"
+	"go/constant"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/rootfix/rootfix/fixes/internal/effects"
+	"github.com/rootfix/rootfix/fixes/internal/failure"
+	"github.com/rootfix/rootfix/fixes/internal/index"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
+)
+
+// An opening is a migration that is simple enough for a plain *os.Root: one
+// function joins names to one directory, and it or its helpers use them.
+// The strings stay strings, and lose their root.
+type opening struct {
+	*migration
+	f      *flow.Func
+	builds []*ast.CallExpr
+	texts  []ast.Expr
+	uses   map[*ast.CallExpr]bool // operations, and calls of helpers
+	dir    ast.Expr
+}
+
+// opened returns the rewrites that open a migration's root, or says why the support code is needed.
+func (p *Planner) opened(m *migration, request Request) ([]Rewrite, string) {
+	if request.Strategy == rewrite.Resolve {
+		return nil, "the resolve strategy was chosen"
+	}
+	o := &opening{migration: m, f: m.group[0].site.Func, uses: map[*ast.CallExpr]bool{}}
+	for _, test := range []func() string{o.collect, o.examineUses, o.examineRoot} {
+		if reason := test(); reason != "" {
+			return nil, reason
+		}
+	}
+	open, reason := o.place()
+	if reason != "" {
+		return nil, reason
+	}
+	return o.rewrites(open)
+}
+
+// collect sorts the migration's rewrites, of which only some have a plain form.
+func (o *opening) collect() string {
+	if o.existing != nil || slices.ContainsFunc(o.group, func(a *attempt) bool { return a.site.Func != o.f || a.tests != nil || a.notRoot != "" }) {
+		return "the root is used in several functions, or in several ways"
+	}
+	for _, r := range o.migration.rewrites {
+		switch r := r.(type) {
+		case Join:
+			if r.Method == "Extend" && !o.varies(piecesOf(r.Names)) {
+				continue
+			} else if !r.OnlyRenames() || r.Spread || o.varies(piecesOf(r.Names[1:])) || o.isConstant(r.Names[0]) || !flow.Contains(o.f.Decl, r.N) {
+				return "the path has an inner boundary, or is built by a helper"
+			}
+			o.builds = append(o.builds, r.N)
+		case Concat:
+			if !r.OnPath || r.Names != nil || o.varies(r.Suffix) {
+				return "the path is a sum"
+			}
+		case Derive:
+			if r.Method != "Dir" {
+				return "the path is converted"
+			}
+		case AsText:
+			o.texts = append(o.texts, r.N)
+		case Operation:
+			if op := o.sinkAt(r.N); r.Method != op.Method || op.Since > o.FileAt(r.N.Pos()).GoMinor() || op.Since > o.GoMinor() {
+				return "os.Root has no method for " + types.ExprString(r.N.Fun)
+			}
+			o.uses[r.N] = true
+		case Retype:
+		default:
+			return "the path also holds other text, or passes through a function that others use"
+		}
+	}
+	for place := range o.retyped() {
+		if place.Kind() != types.LocalVar && place.Kind() != types.ParamVar {
+			return "the path is kept in a field, or returned"
+		}
+		// A message that prints the path itself needs it whole too.
+		for _, id := range o.Mentions(place) {
+			if o.printsStringer(id) {
+				o.texts = append(o.texts, id)
+			}
+		}
+	}
+	for fn, v := range o.variants {
+		if _, ok := fn.(*ast.FuncDecl); !ok || fn == o.f.Decl {
+			return "the path passes through a closure"
+		}
+		for _, call := range v.calls {
+			o.uses[call] = true
+		}
+	}
+	if len(o.builds) == 0 || len(o.texts) > 2 {
+		return "the whole path is needed in many places"
+	}
+	return ""
+}
+
+func piecesOf(exprs []ast.Expr) (pieces []Piece) {
+	for _, e := range exprs {
+		pieces = append(pieces, Piece{Expr: e})
+	}
+	return pieces
+}
+
+// examineUses looks for what the support code smooths over and a plain root does not.
+func (o *opening) examineUses() string {
+	decls := map[ast.Decl]bool{}
+	for call := range o.uses {
+		decls[o.DeclAt(call.Pos())] = true
+	}
+	for _, n := range slices.Concat(o.texts, exprsOf(inOrder(o.uses)), exprsOf(o.builds)) {
+		f := o.At(n.Pos())
+		if _, inGo := f.Parent(n).(*ast.GoStmt); inGo || f.Enclosing(n) != f.Decl || f.HasGoto() {
+			return "a closure or a goroutine may outlive the root"
+		}
+	}
+	for _, decl := range inOrder(decls) {
+		looks := slices.ContainsFunc(o.At(decl.Pos()).Calls, func(call *ast.CallExpr) bool { return o.ops[call] && o.sinkAt(call).Inspects })
+		switch {
+		case o.names(decl, "PathError", "LinkError", "Error", "ENOTDIR", "Name") && index.Contains(decl, o.showsDifference):
+			return "the code looks at an error's text or type, or at a file's name"
+		case looks && o.names(decl, "IsNotExist", "ErrNotExist"):
+			return "to an existence test, a refused path must be absent"
+		}
+	}
+	return ""
+}
+
+func exprsOf(calls []*ast.CallExpr) (exprs []ast.Expr) {
+	for _, call := range calls {
+		exprs = append(exprs, call)
+	}
+	return exprs
+}
+
+func (o *opening) showsDifference(id *ast.Ident) bool {
+	switch object := o.Info.Uses[id].(type) {
+	case *types.Func:
+		return slices.Contains([]string{"(error).Error", "(*os.File).Name", "(io/fs.FileInfo).Name"}, object.FullName())
+	case *types.TypeName, *types.Const:
+		return slices.Contains([]string{"PathError", "LinkError", "ENOTDIR"}, id.Name)
+	}
+	return false
+}
+
+// examineRoot makes sure that all builds have one root, and that the package has no other style for it.
+func (o *opening) examineRoot() string {
+	o.dir = o.builds[0].Args[0]
+	for _, build := range o.builds[1:] {
+		if !o.isSteadyRoot() || o.f.Local(build.Args[0]) != o.f.Local(o.dir) {
+			return "the root may change between its uses"
+		}
+	}
+	if !o.effects.Pure(o.dir) {
+		return "the root is computed"
+	}
+	if place := o.placeOf(o.dir); place != nil && place.IsField() && (len(Supports(o.Pass.Pkg)) > 0 || o.importsSupport()) {
+		return "the package has the support code already"
+	}
+	return ""
+}
+
+func (o *opening) importsSupport() bool {
+	return slices.ContainsFunc(o.Pass.Pkg.Imports(), func(pkg *types.Package) bool { return len(Supports(pkg)) > 0 })
+}
+
+// isSteadyRoot reports whether the root is a variable that never changes, so that it can be read again.
+func (o *opening) isSteadyRoot() bool {
+	v := o.f.Local(o.dir)
+	return v != nil && len(o.f.Defs(v)) == 1
+}
+
+// place decides where the root is opened, and what happens if that fails.
+func (o *opening) place() (Open, string) {
+	var own []ast.Node
+	for _, call := range inOrder(o.uses) {
+		if flow.Contains(o.f.Decl, call) {
+			own = append(own, call)
+		}
+	}
+	list := o.statementsAround(own)
+	if list == nil {
+		return Open{}, "no one place comes before all the uses"
+	}
+	handler, ok := newTrial(o, o.f, list[0].Pos()).handler(list)
+	if !ok || o.f.InLoop(o.f.Parent(list[0])) {
+		if list, handler, ok = o.afterMaking(own[0]); !ok {
+			return Open{}, "the root may be missing, and the code copes with that in a way that an early return would not"
+		}
+	} else if !o.readsRootInTime(list[0]) {
+		return Open{}, "the root may change between the Join and the call"
+	}
+	last := own[len(own)-1]
+	if slices.ContainsFunc(own, func(call ast.Node) bool { _, ok := o.f.Parent(call).(*ast.DeferStmt); return ok }) {
+		last = o.f.Decl
+		list = append(list[:len(list):len(list)], o.statementsAfter(list)...)
+	}
+	isUse := func(call *ast.CallExpr) bool { return o.uses[call] }
+	for _, stmt := range list {
+		if stmt.Pos() < last.End() && !o.effects.KeepsDirectories(stmt, isUse) {
+			return Open{}, "the root may be replaced while it is open"
+		}
+	}
+	for fn := range o.variants {
+		if !o.effects.KeepsDirectories(flow.Body(fn), isUse) {
+			return Open{}, "the root may be replaced while it is open"
+		}
+	}
+	return Open{At: at(list[0]), Dir: o.dir, Handler: handler}, ""
+}
+
+// statementsAround returns the innermost list that holds all the nodes, from the first of them on.
+func (o *opening) statementsAround(nodes []ast.Node) []ast.Stmt {
+	for n := nodes[0]; n != nil; n = o.f.Parent(n) {
+		list := index.Statements(o.f.Parent(n))
+		stmt, _ := n.(ast.Stmt)
+		if _, isClause := n.(*ast.CaseClause); !isClause && slices.Contains(list, stmt) && flow.Contains(o.f.Parent(n), nodes[len(nodes)-1]) {
+			return list[slices.Index(list, stmt):]
+		}
+	}
+	return nil
+}
+
+// statementsAfter returns the statements of the function's body from the one around a nested list on.
+func (o *opening) statementsAfter(list []ast.Stmt) []ast.Stmt {
+	return slices.DeleteFunc(slices.Clone(flow.Body(o.f.Decl).List), func(stmt ast.Stmt) bool { return stmt.End() <= list[len(list)-1].End() })
+}
+
+// afterMaking returns the statements after a checked os.MkdirAll of the root, and its handler.
+// From there on the root exists, so it can be opened long before its first use.
+func (o *opening) afterMaking(first ast.Node) ([]ast.Stmt, failure.Handler, bool) {
+	body := flow.Body(o.f.Decl).List
+	for _, call := range slices.Backward(o.f.Calls) {
+		if call.Pos() > first.Pos() || o.calleeName(call) != "os.MkdirAll" || !o.isSteadyRoot() || o.f.Local(call.Args[0]) != o.f.Local(o.dir) {
+			continue
+		}
+		handler, ok := failure.Own(o.f, call)
+		if !ok || !slices.Contains(body, failure.StatementOf(o.f, call)) {
+			continue
+		}
+		after := slices.IndexFunc(body, func(stmt ast.Stmt) bool { return stmt.Pos() > handler.Body[0].Pos() })
+		if after >= 0 && body[after].Pos() <= first.Pos() {
+			return body[after:], handler, true
+		}
+	}
+	return nil, failure.Handler{}, false
+}
+
+// readsRootInTime reports whether the root has the value before stmt that it has at its Join.
+func (o *opening) readsRootInTime(stmt ast.Stmt) bool {
+	if o.isSteadyRoot() {
+		return o.Lookup(identOf(ast.Unparen(o.dir)).Name, stmt.Pos()) == o.f.Local(o.dir)
+	}
+	list := index.Statements(o.f.Parent(stmt))
+	from := slices.IndexFunc(list, func(s ast.Stmt) bool { return flow.Contains(s, o.builds[0]) })
+	if to := slices.Index(list, stmt); from < 0 || from > to || !o.meansTheSameAt(o.dir, stmt) {
+		return false
+	}
+	return !slices.ContainsFunc(list[from:slices.Index(list, stmt)], func(between ast.Stmt) bool {
+		return !o.effects.Pure(between) || index.Contains(between, func(assign *ast.AssignStmt) bool {
+			return slices.ContainsFunc(assign.Lhs, func(lhs ast.Expr) bool { return identOf(lhs) == nil })
+		})
+	})
+}
+
+// rewrites returns all the rewrites of the form.
+func (o *opening) rewrites(open Open) ([]Rewrite, string) {
+	fixes, ok := o.declaringErr(open)
+	if !ok {
+		return nil, "a new variable err would disturb the function's own"
+	}
+	names := locals{}
+	roots := map[ast.Decl]string{}
+	rootIn := func(n ast.Node) string {
+		if decl := o.DeclAt(n.Pos()); roots[decl] == "" {
+			roots[decl] = names.fresh(o.Planner, flow.Body(decl).Pos(), "root", "osRoot")
+		}
+		return roots[o.DeclAt(n.Pos())]
+	}
+	open.Root = rootIn(open.N)
+	fixes = append(fixes, open)
+	for _, build := range o.builds {
+		fixes = append(fixes, Relative{at(build)})
+	}
+	for _, text := range o.texts {
+		absolute := Absolute{At: at(text), Root: rootIn(text)}
+		inHandler := len(open.Handler.Body) > 0 && text.Pos() >= open.Handler.Body[0].Pos() && text.End() <= open.Handler.Body[len(open.Handler.Body)-1].End()
+		isOpen := text.Pos() > open.N.Pos() && flow.Contains(o.f.Parent(open.N), text) && !inHandler
+		switch {
+		case !flow.Contains(o.f.Decl, text):
+		case o.isSteadyRoot() && o.Lookup(types.ExprString(o.dir), text.Pos()) == o.f.Local(o.dir):
+			absolute.Dir = o.dir
+		case !isOpen && effects.Simple(o.dir) && o.meansTheSameAt(o.dir, open.N) && (text.Pos() < open.N.Pos() || inHandler && text.Pos() < open.N.End()):
+			absolute.Dir = o.dir
+		case !isOpen:
+			return nil, "the whole path is needed where the root is not open"
+		}
+		fixes = append(fixes, absolute)
+	}
+	for _, call := range inOrder(o.ops) {
+		op := o.sinkAt(call)
+		r := InRoot{At: at(call), Root: rootIn(call), Method: op.Method}
+		if op.Perm != 0 && !o.isPlainPerm(call.Args[op.Perm]) {
+			r.Perm = call.Args[op.Perm]
+		}
+		fixes = append(fixes, r)
+	}
+	for _, fn := range inOrder(o.variants) {
+		params := flow.Params(o.At(fn.Pos()).Signature(fn))
+		i := slices.IndexFunc(params, func(v *types.Var) bool { return o.places[v] })
+		field := o.declarationOf(params[i]).(*ast.Field)
+		fixes = append(fixes, TakeRoot{at(field), slices.IndexFunc(field.Names, func(id *ast.Ident) bool { return id.Pos() == params[i].Pos() }), rootIn(fn)})
+		for _, call := range o.variants[fn].calls {
+			fixes = append(fixes, PassRoot{at(flow.Operands(o.Info, call)[i]), rootIn(call)})
+		}
+	}
+	return fixes, ""
+}
+
+// isPlainPerm reports whether a mode has only the bits that os.Root accepts.
+func (o *opening) isPlainPerm(mode ast.Expr) bool {
+	if c := o.Info.Types[mode].Value; c != nil {
+		bits, _ := constant.Uint64Val(constant.ToInt(c))
+		return bits <= 0o777
+	}
+	call, ok := ast.Unparen(mode).(*ast.CallExpr)
+	return ok && o.calleeName(call) == "io/fs.FileMode.Perm"
+}
+
+// declaringErr reports whether "root, err :=" can stand before a statement,
+// and returns the later declarations of err that must become assignments.
+func (o *opening) declaringErr(open Open) (assigns []Rewrite, ok bool) {
+	block := o.f.Parent(open.N)
+	if open.Handler.Err != nil && open.Handler.Err.Name() != "err" {
+		return nil, false
+	}
+	if visible := o.Lookup("err", open.N.Pos()); visible != nil {
+		// It is either hidden or set to nil, so nothing may read the value that it has now.
+		v, isVar := visible.(*types.Var)
+		if !isVar || flow.IsGlobal(v) || !flow.IsError(v.Type()) || v.Kind() == types.ResultVar && block != flow.Body(o.f.Decl) {
+			return nil, false
+		}
+		sameScope := o.f.Parent(o.declaringStatement(v)) == block || v.Kind() != types.LocalVar && block == flow.Body(o.f.Decl)
+		for _, use := range o.f.Uses(v) {
+			later := use.Pos() > open.N.Pos() && flow.Contains(block, use)
+			stale := slices.ContainsFunc(o.f.Reaching(use), func(d *flow.Def) bool { return d.Node.Pos() < open.N.Pos() && d.Lhs != nil })
+			if later && (!sameScope || stale && !o.isAssigned(use)) || o.f.Enclosing(use) != o.f.Decl {
+				return nil, false
+			}
+		}
+		if v.Kind() == types.ResultVar && slices.ContainsFunc(o.f.Defs(v)[1:], func(d *flow.Def) bool { return d.Node.Pos() < open.N.Pos() }) {
+			return nil, false
+		}
+	}
+	for _, stmt := range index.Statements(block) {
+		if stmt.Pos() < open.N.Pos() {
+			continue
+		}
+		if decl, ok := stmt.(*ast.DeclStmt); ok && index.Contains(decl, func(id *ast.Ident) bool { return id.Name == "err" && o.Info.Defs[id] != nil }) {
+			return nil, false
+		}
+		assign, ok := stmt.(*ast.AssignStmt)
+		if !ok || assign.Tok != token.DEFINE {
+			continue
+		}
+		declared := slices.DeleteFunc(slices.Clone(assign.Lhs), func(e ast.Expr) bool { return o.Info.Defs[identOf(e)] == nil || identOf(e).Name == "_" })
+		i := slices.IndexFunc(declared, func(e ast.Expr) bool { return identOf(e).Name == "err" })
+		if i >= 0 && !flow.IsError(o.Info.TypeOf(declared[i])) {
+			return nil, false
+		} else if i >= 0 && len(declared) == 1 {
+			assigns = append(assigns, Assign{at(assign)})
+		}
+	}
+	return assigns, true
+}
+
+// declaringStatement returns the statement that declares a local variable, or the function for any other.
+func (o *opening) declaringStatement(v *types.Var) ast.Node {
+	n := o.f.Defs(v)[0].Node
+	if _, ok := n.(*ast.ValueSpec); ok {
+		return o.f.Parent(o.f.Parent(n))
+	}
+	return n
+}

@@ -1,0 +1,209 @@
+package plan
+
+import (
+	"go/ast"
+	"go/constant"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/rootfix/rootfix/fixes/internal/failure"
+	"github.com/rootfix/rootfix/fixes/internal/index"
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+)
+
+// An operation is a call that a method of the path type can make.
+type operation struct {
+	*catalog.Op
+	method string
+	// notRoot says why the method may only check the path, even on os.Root.
+	notRoot string
+}
+
+// sinkAt returns the catalog's row for a call, or for a conversion such as http.Dir, or nil.
+func (p *Planner) sinkAt(call *ast.CallExpr) *catalog.Op {
+	if fun := p.Info.Types[call.Fun]; fun.IsType() {
+		return catalog.Lookup(catalog.TypeName(fun.Type))
+	}
+	return catalog.Lookup(p.calleeName(call))
+}
+
+// operationAt returns how the path type makes a call, or says why it cannot.
+func (p *Planner) operationAt(call *ast.CallExpr) (*operation, string) {
+	sink := p.sinkAt(call)
+	if sink == nil || catalog.SupportMethod(sink) == "" || p.takesResults(call) {
+		return nil, "os.Root has nothing like " + types.ExprString(call.Fun)
+	}
+	op := &operation{Op: sink, method: catalog.SupportMethod(sink)}
+	if reason := p.hazardAt(call); reason != "" {
+		return nil, reason
+	}
+	first := sink.Args[0].Index
+	switch {
+	case sink.Perm != 0 && p.mentionsAny(call.Args[sink.Perm], "ModeSetuid", "ModeSetgid", "ModeSticky"):
+		return nil, "os.Root refuses the setuid, setgid and sticky bits"
+	case first > 0 && !p.effects.Pure(call.Args[first]) && slices.ContainsFunc(call.Args[:first], func(e ast.Expr) bool { return !p.effects.Pure(e) }):
+		return nil, "the arguments would be evaluated in another order"
+	case p.dropsComment(call, first):
+		return nil, "a comment among the arguments would be lost"
+	case sink.Kind == catalog.Glob:
+		if list := p.takerOf(value{call, 0}); list == nil || p.obstacleToRetyping(list) != "" {
+			return nil, "the matches are kept in a list"
+		}
+	case op.method == "HTTPDir" && !p.onlyNeedsInterface(call):
+		return nil, "the code needs the type http.Dir"
+	case sink.HasFlags:
+		if names, known := p.flagNames(call.Args[1]); !known || slices.ContainsFunc(names, isUnportable) {
+			op.method = "OpenFileAny"
+			if slices.ContainsFunc(names, isUnportable) {
+				op.notRoot = "os.Root treats the flag " + names[slices.IndexFunc(names, isUnportable)] + " in its own way"
+			}
+		}
+	}
+	return op, ""
+}
+
+// dropsComment reports whether a comment stands before the path argument or just after it.
+func (p *Planner) dropsComment(call *ast.CallExpr, path int) bool {
+	file, end := p.FileAt(call.Pos()), call.Rparen
+	if path+1 < len(call.Args) {
+		end = call.Args[path+1].Pos()
+	}
+	return file.HasComment(call.Pos(), call.Args[path].Pos()) || file.HasComment(call.Args[path].End(), end)
+}
+
+func isUnportable(flag string) bool {
+	return !slices.Contains(strings.Fields("O_RDONLY O_WRONLY O_RDWR O_APPEND O_CREATE O_CREAT O_EXCL O_SYNC O_TRUNC"), flag)
+}
+
+// flagNames lists the named constants that open flags are made of, and reports whether that is all there is.
+func (p *Planner) flagNames(flags ast.Expr) (names []string, known bool) {
+	known = true
+	flow.Walk(p.At(flags.Pos()).Value(flags), map[*flow.Value]bool{}, func(v *flow.Value) bool {
+		if v.Kind != flow.Const {
+			known = known && (v.Kind == flow.Choice || v.Kind == flow.Binary)
+			return true
+		}
+		before := len(names)
+		if v.Expr != nil {
+			index.Contains(v.Expr, func(id *ast.Ident) bool {
+				if c, ok := p.Info.Uses[id].(*types.Const); ok && strings.HasPrefix(c.Name(), "O_") && c.Pkg() != p.Pass.Pkg {
+					names = append(names, c.Name())
+				} else if ok {
+					known = false
+				}
+				return false
+			})
+		}
+		known = known && (len(names) > before || v.Const == nil || constant.Sign(v.Const) == 0)
+		return false
+	})
+	return names, known
+}
+
+// mentionsAny reports whether e, or a local variable that it reads, names one of package os's constants.
+func (p *Planner) mentionsAny(e ast.Expr, names ...string) (found bool) {
+	flow.Walk(p.At(e.Pos()).Value(e), map[*flow.Value]bool{}, func(v *flow.Value) bool {
+		found = found || v.Expr != nil && p.names(v.Expr, names...)
+		return !found
+	})
+	return found
+}
+
+// names reports whether n mentions one of some names of the standard library.
+func (p *Planner) names(n ast.Node, names ...string) bool {
+	return index.Contains(n, func(id *ast.Ident) bool {
+		object := p.Info.Uses[id]
+		return slices.Contains(names, id.Name) && object != nil && (object.Pkg() == nil || isStandard(object.Pkg()))
+	})
+}
+
+func isStandard(pkg *types.Package) bool {
+	return slices.Contains(strings.Fields("errors fmt io io/fs io/ioutil log net/http net/url os path path/filepath strconv strings syscall"), pkg.Path())
+}
+
+// hazardAt says how a call's refusal would break the code around it, or returns "".
+func (p *Planner) hazardAt(call *ast.CallExpr) string {
+	f, sink := p.At(call.Pos()), p.sinkAt(call)
+	if reason := failure.Hazard(f, call, sink != nil && (sink.Method == "Stat" || sink.Method == "Lstat")); reason != "" {
+		return reason
+	}
+	// A walk finds only paths that are inside, so only following one can be refused.
+	if fn := f.Enclosing(call); fn != nil && (sink == nil || sink.Args[0].Follow) && failure.Returned(f, call) {
+		if slices.ContainsFunc(p.walksCalling(fn), func(walk *ast.CallExpr) bool { return failure.Dropped(p.At(walk.Pos()), walk) }) {
+			return "a refusal would end a walk whose error is dropped; skip symlinks in the callback"
+		}
+	}
+	return ""
+}
+
+// onlyNeedsInterface reports whether an http.Dir serves only as an http.FileSystem.
+func (p *Planner) onlyNeedsInterface(e ast.Expr) bool {
+	e = p.Outermost(e)
+	f := p.At(e.Pos())
+	switch parent := p.Parent(e).(type) {
+	case *ast.SelectorExpr:
+		return true // its one method
+	case *ast.CallExpr:
+		sig, ok := p.Info.TypeOf(parent.Fun).(*types.Signature)
+		i := slices.Index(parent.Args, e)
+		return ok && i >= 0 && i < sig.Params().Len() && isFileSystem(sig.Params().At(i).Type())
+	case *ast.KeyValueExpr:
+		return isFileSystem(p.Info.TypeOf(parent.Key))
+	case *ast.CompositeLit:
+		fields := structOf(p.Info.TypeOf(parent))
+		return fields != nil && isFileSystem(fields.Field(slices.Index(parent.Elts, e)).Type())
+	case *ast.ReturnStmt:
+		return isFileSystem(f.Signature(f.Enclosing(parent)).Results().At(slices.Index(parent.Results, e)).Type())
+	case *ast.ValueSpec:
+		return parent.Type != nil && isFileSystem(p.Info.TypeOf(parent.Type))
+	case *ast.AssignStmt:
+		i := slices.Index(parent.Rhs, e)
+		if i < 0 || isFileSystem(p.Info.TypeOf(parent.Lhs[i])) {
+			return i >= 0
+		}
+		return f.OnlyDef(parent.Lhs[i]) != nil && !slices.ContainsFunc(f.Uses(f.Local(parent.Lhs[i])), func(use *ast.Ident) bool { return !p.onlyNeedsInterface(use) })
+	}
+	return false
+}
+
+func isFileSystem(t types.Type) bool { return t != nil && catalog.TypeName(t) == "net/http.FileSystem" }
+
+// fileSystemsIn returns the calls of os.DirFS and the conversions to http.Dir that e can hold.
+func (p *Planner) fileSystemsIn(e ast.Expr, seen map[ast.Node]bool) (calls []*ast.CallExpr) {
+	if e = ast.Unparen(e); seen[e] {
+		return nil
+	}
+	seen[e] = true
+	var sources []ast.Expr
+	switch e := e.(type) {
+	case *ast.CallExpr:
+		if sink := p.sinkAt(e); sink != nil && (sink.Name == "os.DirFS" || sink.Name == "net/http.Dir") {
+			return []*ast.CallExpr{e}
+		} else if fn := p.bodyOf(e); fn != nil {
+			for _, ret := range p.At(fn.Pos()).Returns(fn) {
+				sources = append(sources, ret.Results...)
+			}
+		}
+		sources = append(sources, e.Args...)
+	case *ast.Ident:
+		for _, d := range p.At(e.Pos()).Reaching(e) {
+			if d.Rhs != nil {
+				sources = append(sources, d.Rhs)
+			}
+		}
+	case *ast.SelectorExpr:
+		if field, ok := p.Info.Uses[e.Sel].(*types.Var); ok && field.IsField() {
+			for _, stored := range p.storesTo(field.Origin()) {
+				sources = append(sources, stored.expr)
+			}
+		}
+	}
+	for _, source := range sources {
+		if t := p.Info.TypeOf(source); t != nil && !isString(t) && !flow.IsError(t) {
+			calls = append(calls, p.fileSystemsIn(source, seen)...)
+		}
+	}
+	return calls
+}

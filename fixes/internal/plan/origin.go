@@ -1,0 +1,176 @@
+package plan
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+)
+
+// An origin says what a path is made of, wherever it can be seen being made.
+type origin struct {
+	roots    []any      // a *types.Var, or the text of a constant
+	heads    []any      // those of the roots that names are joined to
+	names    []ast.Expr // the variable parts
+	boundary string     // how the source spells the directory of the last of them
+	// temporary means that it is the name of an open file, and resolved that it holds a link's target.
+	temporary, resolved bool
+	endsInName          bool // its last element varies
+}
+
+// maxOrigin bounds one search. An origin only groups and describes, so it may be partial.
+const maxOrigin = 200
+
+// originOf looks no further than a parameter.
+func (p *Planner) originOf(e ast.Expr) origin {
+	o := originSearch{Planner: p, seen: map[value]bool{}}
+	o.visit(valueOf(e), whole)
+	return o.origin
+}
+
+// originFromCallers looks through parameters to the package's own calls.
+func (p *Planner) originFromCallers(e ast.Expr) origin {
+	o := originSearch{Planner: p, seen: map[value]bool{}, callers: true}
+	o.visit(valueOf(e), whole)
+	return o.origin
+}
+
+func (o origin) sharesRoot(other origin) bool {
+	return slices.ContainsFunc(o.roots, func(root any) bool { return slices.Contains(other.roots, root) })
+}
+
+type originSearch struct {
+	*Planner
+	origin
+	seen    map[value]bool
+	callers bool
+}
+
+func (o *originSearch) visit(v value, r role) {
+	if o.seen[v] || len(o.seen) > maxOrigin {
+		return
+	}
+	o.seen[v] = true
+	switch s := o.shapeOf(v); s.kind {
+	case variable:
+		o.variable(v.expr, s.place, r)
+	case joined:
+		o.build(s.parts)
+	case concatenated:
+		var parts []ast.Expr
+		for _, piece := range s.pieces {
+			if piece.Expr != nil {
+				parts = append(parts, piece.Expr)
+			}
+		}
+		if s.subject == nil {
+			o.roots, o.origin.names = append(o.roots, s.pieces[0].Text), append(o.origin.names, parts...)
+			o.setBoundary(s.pieces[0].Text)
+		} else if l, ok := o.layoutOf(s.pieces); ok && (!l.glued || r == whole) {
+			o.build(parts)
+		} else {
+			o.visit(valueOf(s.subject), r)
+		}
+	case returned:
+		o.stores(s.place, r)
+	case confined:
+		if call := v.expr.(*ast.CallExpr); s.subject == nil || s.method == "Join" {
+			o.build(flow.Operands(o.Info, call))
+		} else {
+			o.visit(valueOf(s.subject), r)
+		}
+	case opaque:
+		o.leaf(v.expr)
+	default:
+		o.visit(valueOf(s.subject), r)
+	}
+}
+
+func (o *originSearch) build(parts []ast.Expr) {
+	var spelled []string
+	last := 1
+	o.endsInName = o.endsInName || len(o.origin.names) == 0 && !o.isConstant(parts[len(parts)-1])
+	for i, part := range parts {
+		text, isConst := o.constant(part)
+		if !isConst {
+			text = types.ExprString(part)
+		}
+		if spelled = append(spelled, text); i > 0 && !isConst {
+			o.origin.names, last = append(o.origin.names, part), i
+			o.resolved = o.resolved || o.isLinkTarget(part)
+		}
+	}
+	if slices.ContainsFunc(parts[1:], func(e ast.Expr) bool { return !o.isConstant(e) }) {
+		defer o.setBoundary(strings.Join(spelled[:last], "/"))
+	}
+	o.visit(valueOf(parts[0]), head)
+}
+
+func (o *originSearch) setBoundary(text string) { o.boundary = text }
+
+func (o *originSearch) isLinkTarget(e ast.Expr) bool {
+	return slices.ContainsFunc(o.At(e.Pos()).Value(e).Leaves(), func(v *flow.Value) bool {
+		return v.Kind == flow.Call && o.sinkAt(v.Call) != nil && o.sinkAt(v.Call).Method == "Readlink"
+	})
+}
+
+func (o *originSearch) variable(e ast.Expr, v *types.Var, r role) {
+	if r == head {
+		o.heads = append(o.heads, v)
+	}
+	if v.IsField() {
+		if o.roots = append(o.roots, v); r == whole && v.Pkg() == o.Pass.Pkg {
+			o.stores(v, r)
+		}
+		return
+	}
+	for _, d := range o.At(e.Pos()).Reaching(e) {
+		if d.Rhs != nil {
+			o.visit(value{ast.Unparen(d.Rhs), d.Index}, r)
+		} else if v.Kind() == types.ParamVar {
+			o.parameter(v, r)
+		}
+	}
+}
+
+func (o *originSearch) parameter(v *types.Var, r role) {
+	o.roots = append(o.roots, v)
+	fn, i := o.ownerOf(v)
+	for _, walk := range o.walksCalling(fn) {
+		o.origin.names = append(o.origin.names, walk)
+		o.visit(valueOf(walk.Args[0]), head)
+		o.setBoundary(types.ExprString(walk.Args[0]))
+	}
+	if o.callers {
+		for _, call := range o.callsOf(fn) {
+			if operands := flow.Operands(o.Info, call); i < len(operands) && !o.takesResults(call) {
+				o.visit(valueOf(operands[i]), r)
+			}
+		}
+	}
+}
+
+func (o *originSearch) stores(v *types.Var, r role) {
+	for _, stored := range o.storesTo(v) {
+		o.visit(stored, r)
+	}
+	if !v.IsField() {
+		for _, d := range o.At(v.Pos()).Defs(v) {
+			if d.Rhs != nil {
+				o.visit(value{ast.Unparen(d.Rhs), d.Index}, r)
+			}
+		}
+	}
+}
+
+func (o *originSearch) leaf(e ast.Expr) {
+	if text, ok := o.constant(e); ok && text != "" {
+		o.roots = append(o.roots, text)
+	} else if call, ok := e.(*ast.CallExpr); ok {
+		o.temporary = o.temporary || o.calleeName(call) == "os.File.Name"
+	} else if id, ok := e.(*ast.Ident); ok && o.Info.Uses[id] != nil {
+		o.roots = append(o.roots, o.Info.Uses[id])
+	}
+}

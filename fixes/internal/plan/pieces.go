@@ -1,0 +1,155 @@
+package plan
+
+import (
+	"go/ast"
+	"go/constant"
+	"go/token"
+	"slices"
+	"strings"
+)
+
+const separators = `/\`
+
+// pieceOf returns a string operand. A constant that holds a separator becomes
+// text, since it is cut there, unless it comes first and so names the root.
+func (p *Planner) pieceOf(e ast.Expr, first bool) Piece {
+	text, isConst := p.constant(e)
+	if _, isLiteral := ast.Unparen(e).(*ast.BasicLit); isLiteral || isConst && !first && strings.ContainsAny(text, separators) {
+		return Piece{Text: text}
+	}
+	return Piece{Expr: e}
+}
+
+func (p *Planner) sumPieces(sum *ast.BinaryExpr) (pieces []Piece) {
+	var terms []ast.Expr
+	for {
+		terms = append(terms, sum.Y)
+		left, ok := sum.X.(*ast.BinaryExpr)
+		if !ok || left.Op != token.ADD {
+			terms = append(terms, sum.X)
+			break
+		}
+		sum = left
+	}
+	for _, term := range slices.Backward(terms) {
+		pieces = append(pieces, p.pieceOf(term, pieces == nil))
+	}
+	return pieces
+}
+
+// listPieces reads strings.Join([]string{a, b}, "/").
+func (p *Planner) listPieces(call *ast.CallExpr) (pieces []Piece) {
+	list, _ := call.Args[0].(*ast.CompositeLit)
+	separator, ok := p.constant(call.Args[1])
+	if list == nil || !ok {
+		return nil
+	}
+	for i, e := range list.Elts {
+		if !isString(p.Info.TypeOf(e)) {
+			return nil
+		} else if i > 0 {
+			pieces = append(pieces, Piece{Text: separator})
+		}
+		pieces = append(pieces, p.pieceOf(e, i == 0))
+	}
+	return pieces
+}
+
+// formatPieces reads a call of Sprintf that uses each operand once, in order.
+func (p *Planner) formatPieces(call *ast.CallExpr) (pieces []Piece) {
+	format, ok := p.constant(call.Args[0])
+	operands := call.Args[1:]
+	for ok = ok && !call.Ellipsis.IsValid(); ok && format != ""; {
+		text, rest, found := strings.Cut(format, "%")
+		if text != "" {
+			pieces = append(pieces, Piece{Text: text})
+		}
+		if !found {
+			break
+		}
+		letter := strings.TrimLeft(rest, "+-# .0123456789")
+		if letter == "" || letter[0] == '*' || letter[0] == '[' || letter[0] != '%' && len(operands) == 0 {
+			return nil
+		}
+		verb := "%" + rest[:len(rest)-len(letter)+1]
+		if format = letter[1:]; letter[0] == '%' {
+			pieces = append(pieces, Piece{Text: "%"})
+			continue
+		}
+		pieces, operands = append(pieces, p.formatted(operands[0], verb, pieces == nil)), operands[1:]
+	}
+	if !ok || len(operands) > 0 {
+		return nil
+	}
+	return pieces
+}
+
+func (p *Planner) formatted(operand ast.Expr, verb string, first bool) Piece {
+	if c := p.Info.Types[operand].Value; verb == "%c" && c != nil && c.Kind() == constant.Int {
+		r, _ := constant.Int64Val(c)
+		return Piece{Text: string(rune(r))}
+	}
+	if (verb == "%s" || verb == "%v") && isString(p.Info.TypeOf(operand)) {
+		return p.pieceOf(operand, first)
+	}
+	return Piece{Expr: operand, Verb: verb}
+}
+
+// elements cuts pieces at their separators. The first element is what comes
+// before any, and may be empty; a separator at the end leaves an empty last one.
+func elements(pieces []Piece) [][]Piece {
+	cut := [][]Piece{nil}
+	for _, piece := range pieces {
+		texts := strings.Split(strings.ReplaceAll(piece.Text, `\`, "/"), "/")
+		for i, text := range texts {
+			if i > 0 {
+				cut = append(cut, nil)
+			}
+			if part := (Piece{text, piece.Expr, piece.Verb}); part != (Piece{}) {
+				cut[len(cut)-1] = append(cut[len(cut)-1], part)
+			}
+		}
+	}
+	return cut
+}
+
+func (p *Planner) varies(pieces []Piece) bool {
+	return slices.ContainsFunc(pieces, func(piece Piece) bool { return piece.Expr != nil && !p.isConstant(piece.Expr) })
+}
+
+// A layout is a concatenation as a root and the names below it.
+type layout struct {
+	root  []Piece
+	names [][]Piece
+	// glued means that variable text follows the root with no separator in
+	// sight, as in dir + name, so that only the result shows where the name starts.
+	glued bool
+}
+
+// layoutOf finds the root of a concatenation, and reports whether it has one.
+func (p *Planner) layoutOf(pieces []Piece) (l layout, ok bool) {
+	head, rest := pieces[0], pieces[1:]
+	if head.Expr == nil {
+		// "logs/app-" + name is built in "logs/".
+		i := strings.LastIndexAny(head.Text, separators) + 1
+		if i == 0 {
+			return l, false
+		}
+		head, rest = Piece{Text: head.Text[:i]}, append([]Piece{{Text: "/" + head.Text[i:]}}, rest...)
+	} else if text, _ := p.constant(head.Expr); text != "" && strings.ContainsAny(text[len(text)-1:], separators) {
+		rest = append([]Piece{{Text: "/"}}, rest...)
+	}
+	cut := elements(rest)
+	l.root, l.glued = append([]Piece{head}, cut[0]...), p.varies(cut[0])
+	l.names = slices.DeleteFunc(cut[1:], func(name []Piece) bool { return len(name) == 0 })
+	if l.glued {
+		l.root = l.root[:1]
+		return l, head.Expr != nil && head.Verb == "" && p.effects.Pure(head.Expr)
+	}
+	return l, len(l.names) > 0 && !slices.ContainsFunc(l.names, func(name []Piece) bool { return name[0].Text == ".." })
+}
+
+// climbs reports whether constant text holds a ".." element.
+func climbs(text string) bool {
+	return slices.Contains(strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(separators, r) }), "..")
+}

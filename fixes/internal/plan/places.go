@@ -1,0 +1,264 @@
+package plan
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+)
+
+// obstacleAt says why the code at pos cannot be edited, or returns "".
+func (p *Planner) obstacleAt(pos token.Pos) string {
+	file := p.FileAt(pos)
+	switch {
+	case file == nil:
+		return "the path is kept by another package"
+	case p.only != nil && file != p.only:
+		return "the fix needs an edit in another file, which this host cannot make"
+	}
+	return file.Obstacle()
+}
+
+// obstacleToRetyping says why a variable, result or field cannot become a path, or returns "".
+func (p *Planner) obstacleToRetyping(v *types.Var) string {
+	reason, ok := p.obstacles[v]
+	if !ok {
+		reason = p.examinePlace(v)
+		p.obstacles[v] = reason
+	}
+	return reason
+}
+
+func (p *Planner) examinePlace(v *types.Var) string {
+	if reason := p.obstacleAt(v.Pos()); reason != "" || isPath(v.Type()) {
+		return reason
+	}
+	for _, id := range p.Mentions(v) {
+		if address, ok := p.Parent(p.Named(id)).(*ast.UnaryExpr); ok && address.Op == token.AND {
+			return "the address of " + v.Name() + " is taken"
+		}
+	}
+	switch {
+	case isList(v.Type()):
+		return p.examineList(v)
+	case v.IsField():
+		return p.examineField(v)
+	case v.Kind() == types.ParamVar, v.Kind() == types.ResultVar:
+		fn, _ := p.ownerOf(v)
+		if reason := p.obstacleToChanging(fn); reason != "" && !p.canSplit(fn) {
+			return reason
+		}
+	}
+	return ""
+}
+
+// examineList accepts the matches of a Glob, if they are only counted, indexed and ranged over.
+func (p *Planner) examineList(v *types.Var) string {
+	const reason = "the path is kept in a list"
+	if v.Kind() != types.LocalVar {
+		return reason
+	}
+	defs := p.At(v.Pos()).Defs(v)
+	if len(defs) != 1 || defs[0].Rhs == nil {
+		return reason
+	}
+	if _, ok := defs[0].Node.(*ast.AssignStmt); !ok {
+		return reason
+	}
+	if made := p.shapeOf(valueOf(defs[0].Rhs)); made.kind != matched && made.kind != confined {
+		return reason
+	}
+	for _, use := range p.Mentions(v) {
+		switch parent := p.Parent(use).(type) {
+		case *ast.RangeStmt:
+			if parent.Tok == token.ASSIGN {
+				return reason
+			}
+		case *ast.IndexExpr:
+		case *ast.CallExpr:
+			if name, ok := parent.Fun.(*ast.Ident); !ok || p.Info.Uses[name] != types.Universe.Lookup("len") {
+				return reason
+			}
+		default:
+			return reason
+		}
+	}
+	return ""
+}
+
+func (p *Planner) examineField(v *types.Var) string {
+	kept := "the path is kept in the field " + v.Name()
+	field := p.declarationOf(v).(*ast.Field)
+	spec, _ := p.Parent(p.Parent(p.Parent(field))).(*ast.TypeSpec)
+	switch {
+	case v.Exported() || field.Tag != nil:
+		return kept + ", which is exported"
+	case spec == nil || len(field.Names) == 0:
+		return kept + " of a type without a name"
+	case p.Outside().Members[v.Name()] || p.Outside().Literals[spec.Name.Name]:
+		return kept + ", which a test or a file of another build uses"
+	case !p.can.Fresh && p.Outside().Excluded:
+		return kept + ", which a file of another build may come to use; rootfix -fix can tell"
+	case p.structs().fixed[v]:
+		return kept + ", whose struct is compared or converted"
+	}
+	for _, stored := range p.storesTo(v) {
+		if reason := p.obstacleAt(stored.expr.Pos()); reason != "" {
+			return reason
+		}
+	}
+	for _, id := range p.Mentions(v) {
+		if reason := p.obstacleAt(id.Pos()); reason != "" {
+			return reason
+		}
+	}
+	return ""
+}
+
+// declarationOf returns the *ast.Field or *ast.ValueSpec that declares a variable, or nil.
+func (p *Planner) declarationOf(v *types.Var) (declaration ast.Node) {
+	ast.Inspect(p.DeclAt(v.Pos()), func(n ast.Node) bool {
+		if n == nil || v.Pos() < n.Pos() || n.End() <= v.Pos() {
+			return false
+		}
+		switch n.(type) {
+		case *ast.Field, *ast.ValueSpec:
+			declaration = n
+		case *ast.BlockStmt:
+			declaration = nil
+		}
+		return true
+	})
+	return declaration
+}
+
+// ownerOf returns the function of a parameter or result, and its index among those, counting a receiver.
+func (p *Planner) ownerOf(v *types.Var) (fn ast.Node, index int) {
+	f := p.At(v.Pos())
+	fn = f.Defs(v)[0].Node
+	if v.Kind() == types.ResultVar {
+		return fn, slices.Index(slices.Collect(f.Signature(fn).Results().Variables()), v)
+	}
+	return fn, slices.Index(flow.Params(f.Signature(fn)), v)
+}
+
+// storesTo lists what a field is assigned, or what the return statements give a result.
+func (p *Planner) storesTo(v *types.Var) (stored []value) {
+	pick := func(values []ast.Expr, i, count int) {
+		if len(values) == count {
+			stored = append(stored, valueOf(values[i]))
+		} else if len(values) == 1 {
+			stored = append(stored, value{ast.Unparen(values[0]), i})
+		}
+	}
+	if !v.IsField() {
+		fn, i := p.ownerOf(v)
+		for _, ret := range p.At(v.Pos()).Returns(fn) {
+			pick(ret.Results, i, p.At(v.Pos()).Signature(fn).Results().Len())
+		}
+		return stored
+	}
+	for _, id := range p.Mentions(v) {
+		switch use := p.Named(id); parent := p.Parent(use).(type) {
+		case *ast.KeyValueExpr:
+			if parent.Key == id {
+				stored = append(stored, valueOf(parent.Value))
+			}
+		case *ast.AssignStmt:
+			if i := slices.Index(parent.Lhs, use); i >= 0 && isAssignment(parent) {
+				pick(parent.Rhs, i, len(parent.Lhs))
+			}
+		}
+	}
+	return append(stored, p.structs().unkeyed[v]...)
+}
+
+func isAssignment(stmt *ast.AssignStmt) bool {
+	return stmt.Tok == token.ASSIGN || stmt.Tok == token.DEFINE
+}
+
+// isAssigned reports whether a mention stores to a place, rather than only reads it.
+func (p *Planner) isAssigned(use ast.Expr) bool {
+	switch parent := p.Parent(use).(type) {
+	case *ast.AssignStmt:
+		return slices.Contains(parent.Lhs, use)
+	case *ast.RangeStmt:
+		return parent.X != use
+	case *ast.KeyValueExpr:
+		id, ok := use.(*ast.Ident)
+		return ok && parent.Key == id && p.placeOf(id).IsField()
+	}
+	return false
+}
+
+// structUses holds what the package does with whole structs.
+type structUses struct {
+	unkeyed map[*types.Var][]value // the values of literals without keys
+	// fixed holds the fields whose type must stay: a path has a pointer, so equal paths may differ.
+	fixed map[*types.Var]bool
+}
+
+func (p *Planner) structs() *structUses {
+	if p.structUses != nil {
+		return p.structUses
+	}
+	uses := &structUses{map[*types.Var][]value{}, map[*types.Var]bool{}}
+	for _, file := range p.Files {
+		for n := range ast.Preorder(file.Syntax) {
+			switch n := n.(type) {
+			case *ast.CompositeLit:
+				uses.addLiteral(n, structOf(p.Info.TypeOf(n)))
+			case *ast.BinaryExpr:
+				uses.fix(p.Info.TypeOf(n.X))
+			case *ast.MapType:
+				uses.fix(p.Info.TypeOf(n.Key))
+			case *ast.CallExpr:
+				if to := p.Info.Types[n.Fun]; to.IsType() && len(n.Args) == 1 && structOf(to.Type) != nil && structOf(p.Info.TypeOf(n.Args[0])) != nil {
+					uses.fix(structOf(to.Type))
+					uses.fix(structOf(p.Info.TypeOf(n.Args[0])))
+				}
+			}
+		}
+	}
+	p.structUses = uses
+	return uses
+}
+
+func (u *structUses) addLiteral(lit *ast.CompositeLit, fields *types.Struct) {
+	for i, e := range lit.Elts {
+		if _, keyed := e.(*ast.KeyValueExpr); !keyed && fields != nil && i < fields.NumFields() {
+			u.unkeyed[fields.Field(i).Origin()] = append(u.unkeyed[fields.Field(i).Origin()], valueOf(e))
+		}
+	}
+}
+
+func (u *structUses) fix(t types.Type) {
+	if t == nil {
+		return
+	}
+	switch t := t.Underlying().(type) {
+	case *types.Array:
+		u.fix(t.Elem())
+	case *types.Struct:
+		for field := range t.Fields() {
+			if !u.fixed[field.Origin()] {
+				u.fixed[field.Origin()] = true
+				u.fix(field.Type())
+			}
+		}
+	}
+}
+
+// structOf returns the struct that t is or points to, or nil.
+func structOf(t types.Type) *types.Struct {
+	if t == nil {
+		return nil
+	}
+	if pointer, ok := t.Underlying().(*types.Pointer); ok {
+		t = pointer.Elem()
+	}
+	fields, _ := t.Underlying().(*types.Struct)
+	return fields
+}

@@ -1,0 +1,204 @@
+package plan
+
+import (
+	"go/ast"
+	"go/types"
+
+	"github.com/rootfix/rootfix/fixes/internal/failure"
+)
+
+// A Rewrite is one change to one syntax node. Package emit shows each with a before and after.
+type Rewrite interface{ Node() ast.Node }
+
+// At is the node that a rewrite changes.
+type At[N ast.Node] struct{ N N }
+
+// Node implements Rewrite.
+func (a At[N]) Node() ast.Node { return a.N }
+
+func at[N ast.Node](n N) At[N] { return At[N]{n} }
+
+// A Piece is constant text, or an expression with the verb that formats it.
+type Piece struct {
+	Text string
+	Expr ast.Expr
+	Verb string // "" for a string that is used as it is
+}
+
+// The rewrites that make and derive paths.
+type (
+	// Join turns a call of Join into one of the support code.
+	Join struct {
+		At[*ast.CallExpr]
+		Root   []ast.Expr // several if they are joined as they were
+		Names  []ast.Expr // each stays in the directory before it
+		Rest   []ast.Expr // joined to each other, since ".." is meant between them
+		Spread bool       // the last of Names is a list
+		Method string     // if Root is a path already, the method to call on it
+	}
+	// Concat does the same for a sum or a Sprintf.
+	Concat struct {
+		At[ast.Expr]
+		Root   []Piece
+		OnPath bool      // Root is one piece, which is a path already
+		Suffix []Piece   // added to such a path's last name
+		Names  [][]Piece // the elements after that
+		// KeepText means that the code looks at the spelling, which Join would clean.
+		KeepText bool
+	}
+	// Under confines a finished path to a root that is named again.
+	Under struct {
+		At[ast.Expr]
+		Root Root
+	}
+	// Derive turns a function of a path into a method.
+	Derive struct {
+		At[*ast.CallExpr]
+		Method string // "" if the call does nothing to the path
+		Passed bool   // the method takes the function
+	}
+	// Copy holds a rewritten copy of a path to that path's boundary.
+	Copy struct {
+		At[ast.Expr]
+		Of ast.Expr
+	}
+	// Grow turns "p += text" into an assignment.
+	Grow struct{ At[*ast.AssignStmt] }
+)
+
+// A Root spells a directory: Expr, Global or Const, then Fields, then the Fixed directories.
+type Root struct {
+	Expr    ast.Expr
+	Global  *types.Var
+	Fields  string
+	Const   string
+	Convert bool // its type is not plain string
+	Fixed   []string
+}
+
+// The rewrites where strings and paths meet.
+type (
+	// AsText gives a path to code that takes a string.
+	AsText struct{ At[ast.Expr] }
+	// AsPath gives a string to code that takes a path.
+	AsPath struct {
+		At[ast.Expr]
+		IsRoot bool // it is a root, rather than a path that is left unconfined
+		Empty  bool // it is the "" of a failed call
+	}
+	// Unwrap undoes an earlier AsText or AsPath.
+	Unwrap struct {
+		At[ast.Expr]
+		Inner ast.Expr
+	}
+	// CleanName takes the "./" off the name of a file that was opened under ".".
+	CleanName struct{ At[*ast.CallExpr] }
+)
+
+// Operation turns a call that takes a path into a method of the path.
+type Operation struct {
+	At[*ast.CallExpr]
+	Method string
+	Path   int // the argument that becomes the receiver
+}
+
+// The rewrites of declarations.
+type (
+	// Retype changes the type of some names of an *ast.Field or an *ast.ValueSpec.
+	Retype struct {
+		At[ast.Node]
+		Which []bool
+	}
+	// Rename gives one mention another name.
+	Rename struct {
+		At[*ast.Ident]
+		Name string
+	}
+	// Declare introduces a variable for a path that the code kept in the variable of its name.
+	Declare struct {
+		At[ast.Stmt]
+		Name    string
+		From    string // the old variable, if the new one starts with its value
+		InPlace bool   // the statement is the assignment, and only needs ":="
+	}
+	// Split keeps a function's signature for its other callers, and moves its body to one called Name.
+	Split struct {
+		At[*ast.FuncDecl]
+		Name      string
+		TakesPath bool
+	}
+	// Delete removes a statement or a declaration.
+	Delete struct{ At[ast.Node] }
+)
+
+// The rewrites that add a test before a statement.
+type (
+	// Check makes sure that Path leads nowhere else, for a call that takes it as a string.
+	Check struct {
+		At[ast.Stmt]
+		Path    ast.Expr
+		Hoist   string // a new variable for Path, unless it reads well twice
+		AsText  bool   // the call takes a string
+		Clean   bool   // the text must be cleaned, as the check does
+		Tests   []Test
+		Handler failure.Handler
+		Skip    bool // there is no handler, and the statement is left out instead
+	}
+	// Lexical refuses names that are not local.
+	Lexical struct {
+		At[ast.Stmt]
+		Name    ast.Expr
+		Joined  bool // the name is joined to a root, so "" and a leading slash are harmless
+		Handler failure.Handler
+	}
+	// Entry refuses the name of an archive entry that is not local.
+	Entry struct {
+		At[ast.Stmt]
+		Name    ast.Expr
+		Fields  string
+		Hoist   string
+		Format  string // "archive/zip" or "archive/tar"
+		Handler failure.Handler
+	}
+)
+
+// A Test is one checking method, on the path with a suffix.
+type Test struct{ Suffix, Method string }
+
+// The rewrites of an opened root.
+type (
+	// Open opens Dir as the variable Root before a statement.
+	Open struct {
+		At[ast.Stmt]
+		Root    string
+		Dir     ast.Expr
+		Handler failure.Handler
+	}
+	// Assign turns ":=" into "=", since Open has declared the variable.
+	Assign struct{ At[*ast.AssignStmt] }
+	// Relative takes the root out of a call of Join.
+	Relative struct{ At[*ast.CallExpr] }
+	// Absolute puts it back: Dir if that can be read again, or else the name of Root.
+	Absolute struct {
+		At[ast.Expr]
+		Root string
+		Dir  ast.Expr
+	}
+	// InRoot turns a call of package os into one of Root.
+	InRoot struct {
+		At[*ast.CallExpr]
+		Root, Method string
+		Perm         ast.Expr // a mode that may have bits which os.Root refuses
+	}
+	// TakeRoot gives a function a parameter for the root, before the one at Index.
+	TakeRoot struct {
+		At[*ast.Field]
+		Index int
+		Root  string
+	}
+	// PassRoot passes the root before an argument.
+	PassRoot struct {
+		At[ast.Expr]
+		Root string
+	}
+)

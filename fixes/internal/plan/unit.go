@@ -1,0 +1,175 @@
+package plan
+
+import (
+	"cmp"
+	"go/ast"
+	"go/types"
+	"maps"
+	"slices"
+
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
+)
+
+// unit fixes a group of attempts together, or says why they cannot be.
+func (p *Planner) unit(group []*attempt, request Request, homes *homes) (*Unit, string) {
+	w := newWeb()
+	for _, a := range group {
+		a.addTo(w)
+	}
+	m := newMigration(p, w, group)
+	if reason := m.decide(); reason != "" {
+		return nil, reason
+	}
+	upgraded := p.upgradedSupport(group)
+	u := &Unit{Rewrites: m.rewrites, Paths: m.retyped()}
+	maps.DeleteFunc(u.Paths, func(v *types.Var, _ bool) bool { return m.own[v] != nil })
+	if len(m.rewrites) == 0 && upgraded == nil && slices.ContainsFunc(group, func(a *attempt) bool { return a.tests == nil }) {
+		return nil, cmp.Or(group[0].remains, "all that can be confined here is confined already")
+	}
+
+	backend := catalog.OnRoot
+	if len(m.rewrites) > 0 || upgraded != nil {
+		opened, reason := p.opened(m, request)
+		if u.NotOpened = reason; opened != nil {
+			u.Rewrites, u.Paths = opened, nil
+		} else if u.Home, reason = homes.choose(u, callsOf(m.rewrites), cmp.Or(upgraded, m.existing)); u.Home == nil {
+			return nil, reason
+		} else {
+			u.Calls, backend = callsOf(m.rewrites), u.Home.Backend
+		}
+	}
+	u.Rewrites = slices.Concat(u.Rewrites, p.tests(group, m.locals))
+	slices.SortStableFunc(u.Rewrites, byPosition)
+
+	for _, a := range group {
+		o := Outcome{Site: a.site, Strategy: a.strategy, Boundary: a.origin.boundary, Remains: a.remains, NotRoot: a.notRoot}
+		if a.tests == nil && backend != catalog.OnRoot && a.notRoot == "" {
+			o.NotRoot, o.NeedsGo = homes.whyNotRoot(u.Calls)
+		}
+		if a.tests == nil && (backend != catalog.OnRoot || a.notRoot != "") {
+			o.Strategy = rewrite.Resolve
+		}
+		u.Outcomes = append(u.Outcomes, o)
+	}
+	return u, ""
+}
+
+// upgradedSupport returns the support code that a group's finding is on, or nil.
+func (p *Planner) upgradedSupport(group []*attempt) *catalog.Support {
+	for _, a := range group {
+		if name, ok := p.Info.Defs[identOf(a.site.Arg)].(*types.TypeName); ok {
+			return catalog.SupportOf(name.Type())
+		}
+	}
+	return nil
+}
+
+// tests returns the lexical and entry tests of a group, less those that an earlier one covers.
+func (p *Planner) tests(group []*attempt, names locals) (tests []Rewrite) {
+	var lexical []Lexical
+	for _, a := range group {
+		for _, test := range a.tests {
+			switch test := test.(type) {
+			case Lexical:
+				if !slices.ContainsFunc(lexical, func(earlier Lexical) bool { return p.covers(earlier.N, earlier.Name, test.N, test.Name) }) {
+					lexical, tests = append(lexical, test), append(tests, test)
+				}
+			case Entry:
+				if test.Hoist != "" {
+					test.Hoist = names.fresh(p, test.N.Pos(), "name", "entry", "entryName")
+				}
+				tests = append(tests, test)
+			}
+		}
+	}
+	return tests
+}
+
+// covers reports whether a test of e before one statement also holds for later before another.
+func (p *Planner) covers(stmt ast.Stmt, e ast.Expr, other ast.Stmt, later ast.Expr) bool {
+	f := p.At(stmt.Pos())
+	return f == p.At(other.Pos()) && types.ExprString(e) == types.ExprString(later) && f.ID(f.Value(e)) == f.ID(f.Value(later)) &&
+		f.Enclosing(stmt) == f.Enclosing(other) && f.AlwaysBefore(stmt, other)
+}
+
+// callsOf lists what the rewrites use of the support code.
+func callsOf(rewrites []Rewrite) (calls []string) {
+	for _, r := range rewrites {
+		switch r := r.(type) {
+		case Join:
+			calls = append(calls, r.Call())
+		case Concat:
+			calls = append(calls, r.Calls()...)
+		case Under:
+			calls = append(calls, "Under")
+			if len(r.Root.Fixed) > 0 {
+				calls = append(calls, "Join", "Path.With")
+			}
+		case Derive:
+			calls = append(calls, "Path."+r.Method)
+		case Copy:
+			calls = append(calls, "Path.With")
+		case Grow:
+			calls = append(calls, "Path.Append")
+		case AsPath:
+			calls = append(calls, r.Call())
+		case Operation:
+			calls = append(calls, "Path."+r.Method)
+		case Declare:
+			if r.From != "" {
+				calls = append(calls, "Unconfined")
+			}
+		case Split:
+			if r.TakesPath {
+				calls = append(calls, "Unconfined")
+			}
+		case Check:
+			for _, test := range r.Tests {
+				if calls = append(calls, "Path."+test.Method); test.Suffix != "" {
+					calls = append(calls, "Path.Append")
+				}
+			}
+		}
+	}
+	slices.Sort(calls)
+	return slices.Compact(calls)
+}
+
+// Call returns the key of the support code's function that a Join becomes.
+func (j Join) Call() string {
+	if j.Method != "" {
+		return "Path." + j.Method
+	}
+	return "Join"
+}
+
+// Call returns the key of the function that makes the path, or "" if a literal does.
+func (a AsPath) Call() string {
+	switch {
+	case a.Empty:
+		return ""
+	case a.IsRoot:
+		return "Join"
+	}
+	return "Unconfined"
+}
+
+// Calls returns the keys of the functions that a Concat becomes, in the order of the calls.
+func (c Concat) Calls() (calls []string) {
+	switch {
+	case c.KeepText && !c.OnPath && len(c.Names) <= 1:
+		return []string{"Under"}
+	case !c.OnPath:
+		calls = []string{"Join"}
+	case c.Suffix != nil:
+		calls = []string{"Path.Append"}
+	}
+	if c.OnPath && c.Names != nil {
+		calls = append(calls, "Path.Join")
+	}
+	if c.KeepText {
+		calls = append(calls, "Path.With")
+	}
+	return calls
+}

@@ -1,0 +1,35 @@
+package rewrite
+
+import (
+	"go/build"
+	"go/version"
+	"strconv"
+	"strings"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
+)
+
+// GoMinor returns the N of the "go 1.N" line of a pass's module.
+func GoMinor(pass *analysis.Pass) int {
+	v := pass.Pkg.GoVersion()
+	if v == "" && pass.Module != nil {
+		v = "go" + strings.TrimPrefix(pass.Module.GoVersion, "go")
+	}
+	return MinorOf(v)
+}
+
+// MinorOf returns the N of "go1.N.P". Code without a version is taken to be as new as rootfix.
+func MinorOf(v string) int {
+	if minor, err := strconv.Atoi(strings.TrimPrefix(version.Lang(v), "go1.")); err == nil {
+		return minor
+	}
+	return len(build.Default.ReleaseTags)
+}
+
+// Outdated reports whether support code rests on EvalSymlinks and should now rest on os.Root.
+// Code that the user chose is replaced only on request.
+func Outdated(backend catalog.Backend, goMinor int, strategy Strategy) bool {
+	return goMinor >= 25 && (backend == catalog.OnOldGo && strategy != Resolve || backend == catalog.OnResolve && strategy == Root)
+}

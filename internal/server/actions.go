@@ -67,7 +67,7 @@ func (s *server) codeActions(ctx context.Context, p *protocol.DocumentParams) (a
 			}
 			for n, fix := range f.Fixes {
 				action := s.action(order{oneFinding, found.uri(name), fix.Title, id, found.version(name)}, touched[i])
-				action.IsPreferred = n == 0 && fix.Strategy == rewrite.Root && fix.Remains == ""
+				action.IsPreferred = n == 0 && fix.Strategy == rewrite.Root && fix.Remains == "" && fix.Caution == ""
 				if fix.Strategy == rewrite.Ignore {
 					ignores = append(ignores, action)
 				} else if key := (alike{fix.Title, fix.Unit}); !offered[key] {

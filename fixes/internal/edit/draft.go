@@ -144,9 +144,9 @@ func (d *Draft) Edits() []analysis.TextEdit {
 	var edits []analysis.TextEdit
 	var changed []ast.Decl
 	for _, n := range d.sorted {
-		if decl := d.pkg.DeclAt(n.Pos()); len(changed) == 0 || changed[len(changed)-1] != decl {
-			changed = append(changed, decl)
-			edits = append(edits, d.editsOf(decl)...)
+		if len(changed) == 0 || changed[len(changed)-1].End() <= n.Pos() {
+			run := d.runAround(d.pkg.DeclAt(n.Pos()))
+			changed, edits = append(changed, run...), append(edits, d.editsOf(run)...)
 		}
 	}
 	if len(d.appended) > 0 {
@@ -188,11 +188,32 @@ func rank(n ast.Node) int {
 // Removed marks the place of a statement or declaration whose lines go.
 const Removed = "\x00"
 
-func (d *Draft) editsOf(decl ast.Decl) []analysis.TextEdit {
-	pos, end := decl.Pos(), decl.End()
-	text := d.Text(decl)
+// runAround returns a declaration with the one-line neighbours that gofmt aligns it with.
+func (d *Draft) runAround(decl ast.Decl) []ast.Decl {
+	decls := d.file.Syntax.Decls
+	aligned := func(a, b ast.Decl) bool {
+		gen, ok := a.(*ast.GenDecl)
+		return d.text.OneLine(a) && d.text.OneLine(b) && d.text.Line(a.Pos())+1 >= d.text.Line(b.Pos()) && (!ok || gen.Tok != token.IMPORT)
+	}
+	first := sort.Search(len(decls), func(i int) bool { return decls[i].Pos() >= decl.Pos() })
+	last := first
+	for first > 0 && aligned(decls[first-1], decls[first]) {
+		first--
+	}
+	for last+1 < len(decls) && aligned(decls[last], decls[last+1]) {
+		last++
+	}
+	return decls[first : last+1]
+}
+
+func (d *Draft) editsOf(run []ast.Decl) []analysis.TextEdit {
+	pos, end := run[0].Pos(), run[len(run)-1].End()
+	if len(run) > 1 && d.text.EndsLine(end) {
+		end += token.Pos(len(strings.TrimRight(string(d.text.Raw(end, d.text.NextLine(end))), "\r\n"))) // with its comment
+	}
+	text := d.Between(pos, end)
 	if text == Removed {
-		return []analysis.TextEdit{d.removal(decl)}
+		return []analysis.TextEdit{d.removal(run[0])}
 	}
 	text = withoutRemoved(text)
 	// gofmt aligns fields and comments, and spaces a sum by how deep it stands.

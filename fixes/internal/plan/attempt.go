@@ -25,6 +25,7 @@ type attempt struct {
 	tests    []Rewrite
 	strategy rewrite.Strategy
 	remains  string
+	caution  string
 }
 
 func (a *attempt) addTo(w *web) {
@@ -49,7 +50,11 @@ func (p *Planner) attempt(site *model.Site, request Request) (*attempt, string) 
 	}
 	a.origin = p.originOf(site.Arg)
 	reason := ""
-	switch meant := p.meant(site, a.origin); {
+	meant := p.meant(site, a.origin)
+	if request.Regardless {
+		a.caution = meant
+	}
+	switch {
 	case p.addsEntry(site):
 		reason = p.planEntry(a)
 	case meant != "" && !request.Regardless:

@@ -50,6 +50,7 @@ type Outcome struct {
 	Strategy rewrite.Strategy
 	Boundary string // the directory that the last name must stay in
 	Remains  string
+	Caution  string
 	NotRoot  string
 	NeedsGo  string
 }

@@ -43,7 +43,7 @@ func (p *Planner) unit(group []*attempt, request Request, homes *homes) (*Unit, 
 	slices.SortStableFunc(u.Rewrites, byPosition)
 
 	for _, a := range group {
-		o := Outcome{Site: a.site, Strategy: a.strategy, Boundary: a.origin.boundary, Remains: a.remains, NotRoot: a.notRoot}
+		o := Outcome{Site: a.site, Strategy: a.strategy, Boundary: a.origin.boundary, Remains: a.remains, Caution: a.caution, NotRoot: a.notRoot}
 		if a.tests == nil && backend != catalog.OnRoot && a.notRoot == "" {
 			o.NotRoot, o.NeedsGo = homes.whyNotRoot(u.Calls)
 		}

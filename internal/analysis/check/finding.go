@@ -54,6 +54,8 @@ func (f *Finding) Message() string {
 		return f.Problem + "; no fix: " + f.NoFix
 	case len(f.Fixes) > 0 && f.Fixes[0].Remains != "":
 		return f.Problem + "; it stays after the fix: " + f.Fixes[0].Remains
+	case len(f.Fixes) > 0 && f.Fixes[0].Caution != "":
+		return f.Problem + "; " + f.Fixes[0].Caution
 	case len(f.Fixes) > 0 && f.Fixes[0].Strategy == rewrite.Resolve && f.Fixes[0].NotRoot != "":
 		return f.Problem + "; not os.Root: " + f.Fixes[0].NotRoot
 	}

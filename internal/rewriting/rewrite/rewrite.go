@@ -81,6 +81,8 @@ type Fix struct {
 	Unit int
 	// Remains, if set, says why the finding stays after the fix.
 	Remains string
+	// Caution, if set, says why a batch would not apply the fix. Only an editor offers it.
+	Caution string
 	// NotRoot says why a resolve fix does not use os.Root.
 	NotRoot string
 	// NeedsGo is the go line, such as "1.25", that would give os.Root, if that is the only reason.

@@ -23,16 +23,28 @@ func (p *Program) Fix(findings ...*check.Finding) (*Program, error) {
 			changes = append(changes, f.Fixes[0].Change)
 		}
 	}
-	return p.Apply(rewrite.Edits(changes...))
+	return p.Change(changes...)
+}
+
+// Change is Apply for changes, which may also create or extend files of support code.
+func (p *Program) Change(changes ...*rewrite.Change) (*Program, error) {
+	whole, err := rewrite.Files(p.readFile, changes...)
+	if err != nil {
+		return nil, err
+	}
+	return p.Apply(rewrite.Edits(changes...), whole...)
 }
 
 // Apply returns the edited program. It fails if Edit does, if the result does
 // not type-check, or if it uses API that is newer than its file's Go version.
 // The error then includes the edited source.
-func (p *Program) Apply(edits []analysis.TextEdit) (*Program, error) {
+func (p *Program) Apply(edits []analysis.TextEdit, whole ...rewrite.File) (*Program, error) {
 	files, err := p.Edit(edits)
 	if err != nil {
 		return nil, err
+	}
+	for _, f := range whole {
+		files[f.Name] = string(f.New)
 	}
 	edited, err := Load(files)
 	if err == nil {

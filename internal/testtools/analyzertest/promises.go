@@ -26,7 +26,7 @@ func (p *Program) Verify(cfg check.Config) ([]*check.Finding, error) {
 	if err := v.alone(); err != nil {
 		return findings, err
 	}
-	if cfg.Host == rewrite.Editor {
+	if cfg.Host.Can().Alternatives {
 		_, err = p.FixOneByOne(cfg)
 		return findings, err
 	}
@@ -36,24 +36,28 @@ func (p *Program) Verify(cfg check.Config) ([]*check.Finding, error) {
 // FixOneByOne does what a user of an editor does: it applies the first rewrite
 // on offer and checks again, until none is left.
 func (p *Program) FixOneByOne(cfg check.Config) (*Program, error) {
-	for previous := -1; ; {
+	for rounds := -1; ; rounds-- {
 		findings, err := p.Check(cfg)
 		if err != nil {
 			return nil, err
 		}
-		if previous >= 0 && len(findings) >= previous {
-			return nil, fmt.Errorf("a fix left no fewer findings:\n%s\n%s", p.Describe(findings...), p.Files)
-		}
-		i := slices.IndexFunc(findings, HasRewrite)
+		i := slices.IndexFunc(findings, isPicked)
 		if i < 0 {
 			return p, nil
+		}
+		if rounds < 0 {
+			rounds = len(findings)
+		} else if rounds == 0 {
+			return nil, fmt.Errorf("there are more fixes than there were findings:\n%s\n%s", p.Describe(findings...), p.Files)
 		}
 		if p, err = p.Fix(findings[i]); err != nil {
 			return nil, err
 		}
-		previous = len(findings)
 	}
 }
+
+// isPicked reports whether a batch would apply a finding's first fix too.
+func isPicked(f *check.Finding) bool { return HasRewrite(f) && f.Fixes[0].Caution == "" }
 
 // HasRewrite reports whether f has a fix other than an ignore directive.
 func HasRewrite(f *check.Finding) bool {
@@ -73,7 +77,7 @@ func (p *Program) WellFormed(cfg check.Config, f *check.Finding) error {
 		return errors.New("its analyzer is off")
 	case HasRewrite(f) == (f.NoFix != ""):
 		return errors.New("want either a fix or a reason for none")
-	case cfg.Host != rewrite.Editor && len(f.Fixes) > 1:
+	case !cfg.Host.Can().Alternatives && len(f.Fixes) > 1:
 		return errors.New("a batch host got several fixes")
 	}
 	for _, fix := range f.Fixes {
@@ -102,7 +106,11 @@ func (v verifier) alone() error {
 			return fmt.Errorf("%s: %w", v.Describe(f), err)
 		}
 		for _, fix := range f.Fixes {
-			if _, _, err := v.apply(rewrite.Edits(fix.Change), f); err != nil {
+			var fixed []*check.Finding
+			if fix.Remains == "" {
+				fixed = append(fixed, f)
+			}
+			if _, _, err := v.judge(fixed)(v.Change(fix.Change)); err != nil {
 				return fmt.Errorf("%s: its %s fix alone: %w", v.Describe(f), fix.Strategy, err)
 			}
 		}
@@ -119,12 +127,17 @@ func (v verifier) together() error {
 	for _, f := range fixed {
 		changes = append(changes, f.Fixes[0].Change)
 	}
-	edited, left, err := v.apply(rewrite.Edits(changes...), fixed...)
+	edited, left, err := v.judge(closed(fixed))(v.Change(changes...))
 	if err != nil {
 		return fmt.Errorf("all fixes together: %w", err)
 	}
-	if i := slices.IndexFunc(left, HasRewrite); i >= 0 {
+	// A fix of an opt-in rule waits for those of the default ones, if the host has not said which it runs.
+	waited := func(f *check.Finding) bool { return v.cfg.Analyzers == nil && !rule.IsDefault(f.Analyzer) }
+	if i := slices.IndexFunc(left, func(f *check.Finding) bool { return HasRewrite(f) && !waited(f) }); i >= 0 {
 		return fmt.Errorf("a second run would fix %s\n%s", edited.Describe(left[i]), edited.Files.ChangedFrom(v.Files))
+	}
+	if v.cfg.Host.Can().NewFiles {
+		return nil
 	}
 	// A driver sees only diagnostics, and only those of the analyzers it runs.
 	selections := [][]string{rule.Names()}
@@ -140,24 +153,37 @@ func (v verifier) together() error {
 				reported = append(reported, f)
 			}
 		}
-		if _, _, err := v.apply(edits, reported...); err != nil {
+		if _, _, err := v.judge(closed(reported))(v.Apply(edits)); err != nil {
 			return fmt.Errorf("the diagnostics of %v together: %w", on, err)
 		}
 	}
 	return nil
 }
 
-// apply returns the edited program and its findings, which must be among the
-// old ones and not among those fixed.
-func (v verifier) apply(edits []analysis.TextEdit, fixed ...*check.Finding) (*Program, []*check.Finding, error) {
-	edited, err := v.Apply(edits)
-	if err != nil {
-		return nil, nil, err
+// closed leaves out the findings that their fix says it leaves.
+func closed(fixed []*check.Finding) []*check.Finding {
+	return slices.DeleteFunc(slices.Clone(fixed), func(f *check.Finding) bool { return f.Fixes[0].Remains != "" })
+}
+
+// judge returns a function that takes the result of applying the fixes of some findings.
+func (v verifier) judge(fixed []*check.Finding) func(*Program, error) (*Program, []*check.Finding, error) {
+	return func(edited *Program, err error) (*Program, []*check.Finding, error) {
+		if err != nil {
+			return nil, nil, err
+		}
+		return v.compare(edited, fixed)
 	}
+}
+
+// compare returns the edited program and its findings, which must be among the
+// old ones and not among those fixed.
+func (v verifier) compare(edited *Program, fixed []*check.Finding) (*Program, []*check.Finding, error) {
+	// An upgrade takes out code that rootfix wrote, with its comments.
+	upgrades := slices.ContainsFunc(v.findings, func(f *check.Finding) bool { return f.Category == check.CategoryUpgrade })
 	kept := edited.comments()
 	before := v.comments()
 	for _, text := range slices.Sorted(maps.Keys(before)) {
-		if kept[text] < before[text] {
+		if kept[text] < before[text] && !upgrades {
 			return nil, nil, fmt.Errorf("the comment %q is lost\n%s", text, edited.Files.ChangedFrom(v.Files))
 		}
 	}
@@ -200,7 +226,7 @@ func (p *Program) comments() map[string]int {
 // the defaults or unknown.
 func Configs() []check.Config {
 	var configs []check.Config
-	for _, host := range []rewrite.Host{rewrite.Batch, rewrite.SingleFile, rewrite.Editor} {
+	for _, host := range []rewrite.Host{rewrite.Batch, rewrite.SingleFile, rewrite.Editor, rewrite.Command} {
 		for _, strategy := range []rewrite.Strategy{rewrite.Auto, rewrite.Root, rewrite.Resolve} {
 			for _, analyzers := range [][]string{rule.Defaults(), nil} {
 				configs = append(configs, check.Config{Analyzers: analyzers, Strategy: strategy, Host: host})
@@ -212,7 +238,7 @@ func Configs() []check.Config {
 
 // ConfigName names a configuration, for subtests and messages.
 func ConfigName(cfg check.Config) string {
-	hosts := map[rewrite.Host]string{rewrite.Batch: "batch", rewrite.SingleFile: "single-file", rewrite.Editor: "editor"}
+	hosts := map[rewrite.Host]string{rewrite.Batch: "batch", rewrite.SingleFile: "single-file", rewrite.Editor: "editor", rewrite.Command: "command", rewrite.Server: "server"}
 	analyzers := "known"
 	if cfg.Analyzers == nil {
 		analyzers = "any"

@@ -19,16 +19,22 @@ import (
 // gopls has one severity for each analyzer, but finds its switch by name. So
 // each name comes twice, once for its warnings and once for the rest.
 func ByLevel() []Analyzer {
-	findings := check.New(check.Config{Strategy: rewrite.Auto, Host: rewrite.Editor})
-	all := newFixAll(findings)
+	// gopls runs only what the analyzers that are on require, so the many findings
+	// of the opt-in ones are planned only for those who have opted in.
+	defaults := check.New(check.Config{Analyzers: rule.Defaults(), Strategy: rewrite.Auto, Host: rewrite.Editor})
+	every := check.New(check.Config{Strategy: rewrite.Auto, Host: rewrite.Editor})
+	every.Name = "rooteveryfinding"
+	all := newFixAll(defaults)
 	var analyzers []Analyzer
 	for _, r := range rule.All {
-		link := publishExplanation(r)
-		half := reporter{r.Name, link, findings, all}
+		half := reporter{r.Name, publishExplanation(r), every, all}
+		if r.Default {
+			half.findings = defaults
+		}
 		// gopls tells analyzers of one name apart by the line on which Run is declared.
 		warn := func(pass *analysis.Pass) (any, error) { half.report(pass, true); return nil, nil }
 		inform := func(pass *analysis.Pass) (any, error) { half.report(pass, false); return nil, nil }
-		requires := []*analysis.Analyzer{findings, all}
+		requires := []*analysis.Analyzer{half.findings, all}
 		analyzers = append(analyzers,
 			Analyzer{Analyzer: &analysis.Analyzer{Name: r.Name, Doc: r.Doc(), Requires: requires, Run: warn}, Default: r.Default},
 			Analyzer{Analyzer: &analysis.Analyzer{Name: r.Name, Doc: r.Doc(), Requires: requires, Run: inform}, Default: r.Default, Info: true})
@@ -53,6 +59,9 @@ func (r reporter) report(pass *analysis.Pass, warnings bool) {
 			continue
 		}
 		d := f.Diagnostic()
+		for i, fix := range f.Fixes {
+			d.SuggestedFixes[i].Message = editing.Title(fix)
+		}
 		if d.URL = noLink; editing.Graded(f) {
 			// Most terminal editors show no link.
 			d.URL, d.Message = r.link, d.Message+"; see rootfix -explain "+r.name

@@ -11,6 +11,7 @@ import (
 
 	"github.com/rootfix/rootfix/internal/analysis/check"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
+	"github.com/rootfix/rootfix/internal/editing"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
@@ -45,11 +46,8 @@ func newFixAll(findings *analysis.Analyzer) *analysis.Analyzer {
 	}
 }
 
-// fixable returns the findings of the default analyzers that have a rewrite.
 func fixable(result *check.Result) []*check.Finding {
-	return slices.DeleteFunc(slices.Clone(result.Findings), func(f *check.Finding) bool {
-		return !rule.IsDefault(f.Analyzer) || len(f.Fixes) == 0 || isIgnore(f.Fixes[0])
-	})
+	return slices.DeleteFunc(slices.Clone(result.Findings), func(f *check.Finding) bool { return !editing.FixedInBulk(f) })
 }
 
 func units(findings []*check.Finding) int {

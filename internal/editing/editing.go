@@ -1,10 +1,11 @@
 // Package editing decides what both language servers show: how severe a
-// finding looks, and what becomes of a stale directive.
+// finding looks, what its fixes are called, and what becomes of a stale directive.
 package editing
 
 import (
 	"github.com/rootfix/rootfix/internal/analysis/check"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
+	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
 // Graded reports whether a finding is about a path, so that its level means something.
@@ -19,4 +20,20 @@ func Warns(f *check.Finding) bool {
 	}
 	r, _ := rule.Lookup(f.Analyzer)
 	return f.Level == rule.Medium && !r.Info
+}
+
+// Title is a fix's title with any reason to think twice, since a menu shows nothing else.
+func Title(fix rewrite.Fix) string {
+	switch {
+	case fix.Caution != "":
+		return fix.Title + "; caution: " + fix.Caution
+	case fix.Remains != "":
+		return fix.Title + "; the finding stays"
+	}
+	return fix.Title
+}
+
+// FixedInBulk reports whether an action that fixes all would fix a finding: its first fix is one that a batch applies.
+func FixedInBulk(f *check.Finding) bool {
+	return len(f.Fixes) > 0 && f.Fixes[0].Strategy != rewrite.Ignore && f.Fixes[0].Caution == ""
 }

@@ -66,7 +66,7 @@ func (s *server) codeActions(ctx context.Context, p *protocol.DocumentParams) (a
 				continue
 			}
 			for n, fix := range f.Fixes {
-				action := s.action(order{oneFinding, found.uri(name), fix.Title, id, found.version(name)}, touched[i])
+				action := s.action(order{oneFinding, found.uri(name), editing.Title(fix), id, found.version(name)}, touched[i])
 				action.IsPreferred = n == 0 && fix.Strategy == rewrite.Root && fix.Remains == "" && fix.Caution == ""
 				if fix.Strategy == rewrite.Ignore {
 					ignores = append(ignores, action)

@@ -24,7 +24,7 @@ type finding struct {
 	id      identity
 	level   rule.Level
 	graded  bool     // it is about a path, and so has a level
-	fixable bool     // it has a fix that is not the directive
+	fixable bool     // by an action that fixes all
 	via     []string // the directories of the other packages that its trace leads through
 }
 
@@ -103,7 +103,7 @@ func (l locator) location(pos, end token.Pos) (protocol.Location, bool) {
 
 func (l locator) finding(id identity, f *scan.Finding) finding {
 	where, _ := l.location(f.Pos, f.End)
-	found := finding{id: id, level: f.Level, graded: editing.Graded(f.Finding), fixable: isFixable(f)}
+	found := finding{id: id, level: f.Level, graded: editing.Graded(f.Finding), fixable: editing.FixedInBulk(f.Finding)}
 	found.Diagnostic = protocol.Diagnostic{Range: where.Range, Severity: protocol.Information, Code: f.Category, Source: f.Analyzer, Message: f.Message()}
 	if editing.Warns(f.Finding) {
 		found.Severity = protocol.Warning

@@ -16,6 +16,7 @@ import (
 
 	"github.com/rootfix/rootfix/internal/batch/patch"
 	"github.com/rootfix/rootfix/internal/batch/scan"
+	"github.com/rootfix/rootfix/internal/editing"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 	"github.com/rootfix/rootfix/internal/server/protocol"
 )
@@ -106,7 +107,7 @@ func (m *module) fixOne(ctx context.Context, name string, o order) (*analysis, [
 	}
 	for _, p := range found.Packages {
 		for id, f := range found.identified(p) {
-			if i := slices.IndexFunc(f.Fixes, func(fix rewrite.Fix) bool { return fix.Title == o.Title }); id == o.Finding && i >= 0 {
+			if i := slices.IndexFunc(f.Fixes, func(fix rewrite.Fix) bool { return editing.Title(fix) == o.Title }); id == o.Finding && i >= 0 {
 				chosen := *f.Finding
 				chosen.Fixes = f.Fixes[i : i+1]
 				patches, err := found.patchOf(ctx, p, []*scan.Finding{{Finding: &chosen}})

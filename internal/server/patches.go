@@ -34,7 +34,7 @@ func (a *analysis) patchOf(ctx context.Context, p *scan.Package, findings []*sca
 		}
 	}
 	patches := []*patch.Patch{made}
-	if !slices.ContainsFunc(findings, isFixable) {
+	if !slices.ContainsFunc(findings, rewrites) {
 		return patches, nil // it adds at most a comment
 	}
 	verifier, err := a.verifier(ctx)
@@ -144,7 +144,7 @@ func (a *analysis) leftUndone(plan *choose.Plan, name string, sc scope) string {
 	return fmt.Sprintf("%s (and %d more; rootfix -fix lists them)", reasons[0], len(reasons)-1)
 }
 
-func isFixable(f *scan.Finding) bool {
+func rewrites(f *scan.Finding) bool {
 	return len(f.Fixes) > 0 && f.Fixes[0].Strategy != rewrite.Ignore
 }
 

@@ -15,7 +15,7 @@ import (
 var analyzerOf = map[string]string{
 	"write": "rootwrite", "entry": "rootwrite",
 	"read":    "rootread",
-	"request": "rootslip", "archive": "rootslip",
+	"request": "rootslip", "archive": "rootslip", "download": "rootslip",
 	"unchecked": "rootguard", "name-only": "rootguard", "leaf-only": "rootguard", "race": "rootguard", "clean-only": "rootguard",
 	"any-root": "rootstrict", "fixed-name": "rootstrict",
 }

@@ -21,8 +21,8 @@ func Request(w http.ResponseWriter, r *http.Request) {
 	os.Create(filepath.Join(uploads, r.Form["f"][0]))       // want request os.Create
 	os.Remove(filepath.Join(uploads, r.Header.Get("File"))) // want request os.Remove
 	os.Remove(filepath.Join(uploads, r.PathValue("file")))  // want request os.Remove
-	name := strings.TrimPrefix(r.URL.Path, "/files/")
-	p := filepath.Join(uploads, name)
+	http.ServeFile(w, r, filepath.Join(uploads, strings.TrimPrefix(r.URL.Path, "/files/")))
+	p := filepath.Join(uploads, r.FormValue("f"))
 	http.ServeFile(w, r, p) // want request http.ServeFile @p built:-1
 }
 

@@ -41,7 +41,8 @@ func unversioned(name string) string {
 	return majorVersion.ReplaceAllString(name, "$1")
 }
 
-// expand returns the names that a row stands for: "os.Chmod Chown" is os.Chmod and os.Chown.
+// expand returns the names that a row stands for. Each later word replaces the
+// last part of the first: "os.Chmod Chown" is os.Chmod and os.Chown.
 func expand(row string) []string {
 	names := strings.Fields(row)
 	prefix := names[0][:strings.LastIndexByte(names[0], '.')+1]

@@ -41,6 +41,7 @@ type Op struct {
 	Perm   int    // the argument that os.Root wants free of mode bits, or 0
 
 	Holder   int  // for InFS and Virtual
+	Unless   int  // an argument that, if it is not nil, takes the place of the file
 	OnDir    bool // does harm to a directory, so that a name of just ".." matters
 	Inspects bool // only looks at the entry, as a guard does
 	Symlink  bool // makes a link whose target is the argument before the path
@@ -98,7 +99,7 @@ var standardOps = []Op{
 	{Name: "debug/plan9obj.Open", Args: args(read(0))},
 	{Name: "go/build.ImportDir", Args: args(read(0)), OnDir: true},
 	{Name: "go/build.Context.ImportDir", Args: args(read(1)), OnDir: true},
-	{Name: "go/parser.ParseFile", Args: args(read(1))}, // only if it is given no source
+	{Name: "go/parser.ParseFile", Args: args(read(1)), Unless: 2},
 	{Name: "go/parser.ParseDir", Args: args(read(1)), OnDir: true},
 	{Name: "html/template.ParseFiles ParseGlob", Args: args(readRest(0))},
 	{Name: "html/template.Template.ParseFiles ParseGlob", Args: args(readRest(1))},
@@ -162,7 +163,7 @@ const (
 )
 
 var moduleOps = []Op{
-	{Name: gin + "Context.File FileAttachment", Args: args(read(1))},
+	{Name: gin + "Context.File FileAttachment", Kind: Serve, Args: args(read(1))},
 	{Name: gin + "Context.SaveUploadedFile", Args: args(write(2))},
 	{Name: gin + "Context.FileFromFS", Kind: InFS, Holder: 2, Args: args(read(1))},
 	{Name: echo + "Context.File Attachment Inline", Args: args(read(1))},
@@ -171,33 +172,39 @@ var moduleOps = []Op{
 	{Name: fiber + "Res.SendFile Download", Args: args(read(1))},
 	{Name: beego + ".Controller.SaveToFile SaveToFileWithBuffer", Args: args(write(2))},
 	{Name: beego + "/context.BeegoOutput.Download", Args: args(read(1))},
-	{Name: "github.com/valyala/fasthttp.ServeFile ServeFileUncompressed RequestCtx.SendFile", Args: args(read(1))},
-	{Name: "github.com/valyala/fasthttp.SaveMultipartFile", Args: args(write(1))},
+	{Name: oldBeego + ".Controller.SaveToFile", Args: args(write(2))},
+	{Name: oldBeego + "/context.BeegoOutput.Download", Args: args(read(1))},
+	{Name: "github.com/BurntSushi/toml.DecodeFile", Args: args(read(0))},
+	{Name: fasthttp + "ServeFile ServeFileUncompressed RequestCtx.SendFile", Args: args(read(1))},
+	{Name: fasthttp + "SaveMultipartFile", Args: args(write(1))},
 
 	{Name: afero + "WriteFile WriteReader SafeWriteReader Fs.Create Fs.MkdirAll Afero.WriteFile Afero.WriteReader", Kind: Virtual, Args: args(write(1))},
-	{Name: afero + "TempFile TempDir Fs.Chmod Fs.Chown Fs.Chtimes", Kind: Virtual, Args: args(write(1)), OnDir: true},
+	{Name: afero + "TempFile TempDir Afero.TempFile Afero.TempDir Fs.Chmod Fs.Chown Fs.Chtimes", Kind: Virtual, Args: args(write(1)), OnDir: true},
 	{Name: afero + "Fs.OpenFile", Kind: Virtual, Args: args(write(1)), HasFlags: true},
 	{Name: afero + "Fs.Mkdir Remove", Kind: Virtual, Args: args(writeLeaf(1))},
 	{Name: afero + "Fs.RemoveAll", Kind: Virtual, Args: args(writeLeaf(1)), OnDir: true},
 	{Name: afero + "Fs.Rename", Kind: Virtual, Args: args(writeLeaf(1), writeLeaf(2))},
 	{Name: afero + "Linker.SymlinkIfPossible", Kind: Virtual, Args: args(writeLeaf(2)), Symlink: true},
-	{Name: afero + "ReadFile Glob Fs.Open Afero.ReadFile", Kind: Virtual, Args: args(read(1))},
+	{Name: afero + "ReadFile Glob FileContainsBytes Fs.Open Afero.ReadFile", Kind: Virtual, Args: args(read(1))},
 	{Name: afero + "ReadDir Walk Afero.ReadDir Afero.Walk", Kind: Virtual, Args: args(read(1)), OnDir: true},
 	{Name: afero + "Exists DirExists IsDir Fs.Stat Afero.Exists", Kind: Virtual, Args: args(read(1)), Inspects: true},
+	{Name: afero + "Lstater.LstatIfPossible", Kind: Virtual, Args: args(readLeaf(1)), Inspects: true},
 	{Name: afero + "NewBasePathFs", Kind: Root, Args: args(write(1)), OnDir: true},
 
-	{Name: billy + ".Basic.Create", Kind: InFS, Args: args(write(1))},
-	{Name: billy + ".Dir.MkdirAll", Kind: InFS, Args: args(write(1))},
-	{Name: billy + ".Change.Chmod Chown Chtimes", Kind: InFS, Args: args(write(1))},
-	{Name: billy + ".Basic.OpenFile", Kind: InFS, Args: args(write(1)), HasFlags: true},
-	{Name: billy + ".Basic.Remove", Kind: InFS, Args: args(writeLeaf(1))},
-	{Name: billy + ".Basic.Rename", Kind: InFS, Args: args(writeLeaf(1), writeLeaf(2))},
-	{Name: billy + ".Symlink.Symlink", Kind: InFS, Args: args(writeLeaf(2)), Symlink: true},
-	{Name: billy + ".Basic.Open Stat", Kind: InFS, Args: args(read(1))},
-	{Name: billy + ".Dir.ReadDir", Kind: InFS, Args: args(read(1))},
-	{Name: billy + "/util.WriteFile", Kind: InFS, Args: args(write(1))},
-	{Name: billy + "/util.RemoveAll", Kind: InFS, Args: args(writeLeaf(1))},
-	{Name: billy + "/util.ReadFile", Kind: InFS, Args: args(read(1))},
+	{Name: billy + ".Basic.Create", Kind: Virtual, Args: args(write(1))},
+	{Name: billy + ".Dir.MkdirAll", Kind: Virtual, Args: args(write(1))},
+	{Name: billy + ".Change.Chmod Chown Chtimes", Kind: Virtual, Args: args(write(1))},
+	{Name: billy + ".Basic.OpenFile", Kind: Virtual, Args: args(write(1)), HasFlags: true},
+	{Name: billy + ".Basic.Remove", Kind: Virtual, Args: args(writeLeaf(1))},
+	{Name: billy + ".Basic.Rename", Kind: Virtual, Args: args(writeLeaf(1), writeLeaf(2))},
+	{Name: billy + ".Symlink.Symlink", Kind: Virtual, Args: args(writeLeaf(2)), Symlink: true},
+	{Name: billy + ".Basic.Open Stat", Kind: Virtual, Args: args(read(1))},
+	{Name: billy + ".Dir.ReadDir", Kind: Virtual, Args: args(read(1))},
+	{Name: billy + "/util.WriteFile TempFile TempDir", Kind: Virtual, Args: args(write(1))},
+	{Name: billy + "/util.RemoveAll", Kind: Virtual, Args: args(writeLeaf(1))},
+	{Name: billy + ".Symlink.Lstat Readlink", Kind: Virtual, Args: args(readLeaf(1))},
+	{Name: billy + ".TempFile.TempFile", Kind: Virtual, Args: args(write(1))},
+	{Name: billy + "/util.ReadFile Walk Glob", Kind: Virtual, Args: args(read(1))},
 	{Name: billy + "/osfs.New", Kind: Root, Args: args(write(0)), OnDir: true},
 }
 
@@ -235,12 +242,22 @@ func (op *Op) IsArchive() bool { return op.Kind == Entry || op.Kind == Header }
 
 // supportOps maps the methods of the support code that are not named as in package os.
 var supportOps = map[string]string{
-	"ReadDirInfo": "io/ioutil.ReadDir",
-	"Walk":        "path/filepath.Walk",
-	"WalkDir":     "path/filepath.WalkDir",
-	"Glob":        "path/filepath.Glob",
-	"ServeFile":   "net/http.ServeFile",
-	"FS":          "os.DirFS",
+	"ReadDirInfo":    "io/ioutil.ReadDir",
+	"Walk":           "path/filepath.Walk",
+	"WalkDir":        "path/filepath.WalkDir",
+	"Glob":           "path/filepath.Glob",
+	"ServeFile":      "net/http.ServeFile",
+	"Prune":          "os.Remove",
+	"OpenIn":         "os.OpenInRoot",
+	"WalkStrings":    "path/filepath.Walk",
+	"WalkDirStrings": "path/filepath.WalkDir",
+	"HTTPDir":        "net/http.Dir",
+	"RenameFrom":     "os.Rename",
+	"OpenFileAny":    "os.OpenFile",
+	"Unlink":         "syscall.Unlink",
+	"Rmdir":          "syscall.Rmdir",
+	"ChmodBits":      "syscall.Chmod",
+	"FS":             "os.DirFS",
 }
 
 // SupportOp returns the operation that a method of the support code stands
@@ -254,4 +271,17 @@ func SupportOp(call string) *Op {
 		return byName[name]
 	}
 	return byName["os."+method]
+}
+
+// SupportReceiver returns the argument of op that is the receiver of the support code's method.
+func SupportReceiver(call string, op *Op) int {
+	if call == ".RenameFrom" {
+		return 1
+	}
+	return op.Args[0].Index
+}
+
+// IsFileSystem reports whether the interface with the given [TypeName] can stand for a directory.
+func IsFileSystem(typeName string) bool {
+	return slices.Contains([]string{"io/fs.FS", "net/http.FileSystem", afero + "Fs", billy + ".Filesystem", billy + ".Basic"}, unversioned(typeName))
 }

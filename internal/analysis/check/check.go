@@ -9,8 +9,10 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/rootfix/rootfix/internal/analysis/directive"
 	"github.com/rootfix/rootfix/internal/analysis/model"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
+	"github.com/rootfix/rootfix/internal/analysis/trace"
 )
 
 // New returns an analyzer that reports nothing itself. Its result is a *Result.
@@ -39,30 +41,42 @@ func (cfg Config) speaker() string {
 func (cfg Config) run(pass *analysis.Pass) *Result {
 	pkg := pass.ResultOf[model.Analyzer].(*model.Package)
 	directives := findDirectives(pass)
-	result := &Result{}
+	result := &Result{Trace: trace.Share{Edges: pkg.Edges}}
 
-	var sites []*model.Site
-	findings := map[*model.Site]*Finding{}
 	withheld := map[*ast.CallExpr]bool{}
-	for _, site := range slices.Concat(pkg.Sites, cfg.outdatedSupport(pass)) {
-		if directives.silence(site) {
-			withheld[site.Call] = true
+	charged := slices.DeleteFunc(append(cfg.charge(pass, pkg), cfg.outdatedSupport(pass)...), func(c charged) bool {
+		silenced := directives.silence(c.site)
+		if silenced {
+			withheld[c.site.Call] = true
+		}
+		return silenced
+	})
+	charged = cfg.withoutIdleUpgrades(pass, charged, withheld)
+	var all []*Finding
+	for _, c := range charged {
+		if c.finding == nil {
 			continue
 		}
-		if !cfg.enables(site.Rule) && cfg.enables(site.Otherwise.Rule) {
-			other := *site
-			other.Verdict, other.Check = site.Otherwise, nil
-			site = &other
+		all = append(all, c.finding)
+		if len(c.Inputs) > 0 && rule.IsDefault(c.Rule) {
+			result.Trace.Targets = append(result.Trace.Targets, target(pass.Fset, c.site, c.Charge))
 		}
-		if cfg.enables(site.Rule) {
-			f := newFinding(site)
-			if cfg.Known != nil && cfg.Known(pass, f) {
-				withheld[site.Call] = true
+	}
+	if cfg.Preview != nil {
+		cfg.Preview(pass, all)
+	}
+	isKnown := func(f *Finding) bool { return cfg.Known != nil && cfg.Known(pass, f) }
+	var sites []*model.Site
+	findings := map[*model.Site]*Finding{}
+	for _, c := range charged {
+		if c.finding != nil {
+			if isKnown(c.finding) {
+				withheld[c.site.Call] = true
 				continue
 			}
-			findings[site], result.Findings = f, append(result.Findings, f)
+			findings[c.site], result.Findings = c.finding, append(result.Findings, c.finding)
 		}
-		sites = append(sites, site)
+		sites = append(sites, c.site)
 	}
 
 	failures := cfg.attachFixes(pass, sites, findings, withheld)
@@ -76,35 +90,22 @@ func (cfg Config) run(pass *analysis.Pass) *Result {
 	for _, failure := range slices.Concat(pkg.Failures, failures) {
 		result.Findings = append(result.Findings, cfg.failed(failure))
 	}
+	mistakes := slices.Clone(pkg.Mistakes)
 	for _, d := range directives.all() {
 		if d.LacksReason {
-			f := cfg.unexplained(d)
-			if cfg.Known == nil || !cfg.Known(pass, f) {
-				result.Findings = append(result.Findings, f)
-			}
+			mistakes = append(mistakes, model.Mistake{Pos: d.Pos(), End: d.End(), Problem: directive.Ignore + " needs a reason: say why the path is safe"})
 		}
 		if !d.Used && len(pkg.Failures) == 0 {
 			result.Idle = append(result.Idle, d.Pos())
 		}
 	}
+	for _, m := range mistakes {
+		if f := (&Finding{Analyzer: cfg.speaker(), Category: CategoryDirective, Pos: m.Pos, End: m.End, Problem: m.Problem}); !isKnown(f) {
+			result.Findings = append(result.Findings, f)
+		}
+	}
 	slices.SortStableFunc(result.Findings, func(a, b *Finding) int { return cmp.Compare(a.Pos, b.Pos) })
 	return result
-}
-
-func newFinding(site *model.Site) *Finding {
-	f := &Finding{
-		Analyzer: site.Rule,
-		Category: site.Category,
-		Level:    site.Level,
-		Pos:      site.Arg.Pos(),
-		End:      site.Arg.End(),
-		Function: declName(site.Func.Decl),
-		Problem:  site.Problem,
-	}
-	for _, r := range site.Related {
-		f.Related = append(f.Related, analysis.RelatedInformation(r))
-	}
-	return f
 }
 
 func (cfg Config) failed(failure model.Failure) *Finding {
@@ -133,8 +134,6 @@ func declName(decl ast.Decl) string {
 		for _, spec := range decl.Specs {
 			if spec, ok := spec.(*ast.ValueSpec); ok && len(spec.Names) > 0 {
 				return spec.Names[0].Name
-			} else if spec, ok := decl.Specs[0].(*ast.TypeSpec); ok {
-				return spec.Name.Name
 			}
 		}
 	}

@@ -82,20 +82,10 @@ func (ds directives) insertion(site *model.Site) []rewrite.Fix {
 		return nil
 	}
 	pos := statementOf(site).Pos()
-	line := text.Indent(pos) + directive.Ignore + " TODO: say why this path is safe\n"
+	line := text.Indent(pos) + directive.Ignore + " " + directive.Placeholder + "\n"
 	return []rewrite.Fix{{
 		Strategy: rewrite.Ignore,
 		Title:    "Ignore this finding with " + directive.Ignore,
 		Change:   &rewrite.Change{Edits: []analysis.TextEdit{{Pos: text.LineStart(pos), End: text.LineStart(pos), NewText: text.Encode(line)}}},
 	}}
-}
-
-func (cfg Config) unexplained(d *directive.Directive) *Finding {
-	return &Finding{
-		Analyzer: cfg.speaker(),
-		Category: CategoryDirective,
-		Pos:      d.Pos(),
-		End:      d.End(),
-		Problem:  directive.Ignore + " needs a reason: say why the path is safe",
-	}
 }

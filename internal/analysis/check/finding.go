@@ -21,6 +21,8 @@ type Config struct {
 	Host      rewrite.Host
 	// ShareSupport, if set, reports whether a module keeps its support code in one internal package.
 	ShareSupport func(modulePath string) bool
+	// Preview, if set, is shown all of a package's findings about paths before Known is asked about the first.
+	Preview func(pass *analysis.Pass, findings []*Finding)
 	// Known, if set, is called once for each finding of a package, in source
 	// order, before fixes are planned. A finding it accepts is neither
 	// returned nor rewritten.
@@ -29,7 +31,7 @@ type Config struct {
 
 // Categories of findings that are about rootfix's input rather than a path.
 const (
-	CategoryDirective = "directive" // an ignore directive without a reason
+	CategoryDirective = "directive" // a directive that lacks its reason, or is misspelt or misplaced
 	CategoryInternal  = "internal"  // a function that could not be analysed
 )
 

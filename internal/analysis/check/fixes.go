@@ -11,12 +11,13 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/model"
+	"github.com/rootfix/rootfix/internal/analysis/policy"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
 // CategoryUpgrade marks a check that rootfix wrote, and that os.Root can now replace.
-const CategoryUpgrade = "upgrade"
+const CategoryUpgrade = policy.CategoryUpgrade
 
 // attachFixes plans the fixes of sites, and gives them to their findings.
 // withheld holds the calls whose findings a directive or the host held back.
@@ -39,7 +40,7 @@ func isIdleUpgrade(f *Finding) bool {
 }
 
 // outdatedSupport returns a site for each copy of the support code that could rest on os.Root and does not.
-func (cfg Config) outdatedSupport(pass *analysis.Pass) (sites []*model.Site) {
+func (cfg Config) outdatedSupport(pass *analysis.Pass) (sites []charged) {
 	for _, file := range pass.Files {
 		for _, decl := range file.Decls {
 			gen, ok := decl.(*ast.GenDecl)
@@ -52,10 +53,9 @@ func (cfg Config) outdatedSupport(pass *analysis.Pass) (sites []*model.Site) {
 			}
 			name := pass.TypesInfo.Defs[spec.Name].(*types.TypeName)
 			if s := catalog.SupportOf(name.Type()); s != nil && s.Type == name && rewrite.Outdated(s.Backend, rewrite.GoMinor(pass), cfg.Strategy) {
-				site := &model.Site{File: file, Func: flow.New(pass.TypesInfo, decl), Arg: spec.Name}
-				site.Rule, site.Category, site.Level = rule.Write, CategoryUpgrade, rule.Low
-				site.Problem = spec.Name.Name + " checks a path and then uses it, so a link swapped in between is followed; this Go has os.Root"
-				sites = append(sites, site)
+				site := model.Site{File: file, Func: flow.New(pass.TypesInfo, decl), Arg: spec.Name}
+				problem := spec.Name.Name + " checks a path and then uses it, so a link swapped in between is followed; this Go has os.Root"
+				sites = append(sites, cfg.choose(site, policy.Charge{Rule: rule.Write, Category: CategoryUpgrade, Level: rule.Low, Problem: problem}))
 			}
 		}
 	}

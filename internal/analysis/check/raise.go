@@ -3,8 +3,8 @@ package check
 import (
 	"go/token"
 
-	"golang.org/x/tools/go/analysis"
-
+	"github.com/rootfix/rootfix/internal/analysis/model"
+	"github.com/rootfix/rootfix/internal/analysis/policy"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/analysis/trace"
 )
@@ -23,16 +23,17 @@ func Raise(fset *token.FileSet, findings []*Finding, shares []trace.Share) {
 		files[file.Name()] = file
 	}
 	for _, f := range findings {
-		at := fset.PositionFor(f.Pos, false)
-		rise, ok := rises[trace.Key{File: at.Filename, Offset: at.Offset}]
-		if !ok || f.Level == rule.High {
-			continue
-		}
-		f.Level, f.Problem, f.Related = rule.High, f.Problem+rise.Clause(), nil
-		for _, step := range rise.Steps {
-			if file := files[step.Start.Filename]; file != nil {
-				f.Related = append(f.Related, analysis.RelatedInformation{Pos: file.Pos(step.Start.Offset), End: file.Pos(step.End.Offset), Message: step.Message})
-			}
+		if rise, ok := rises[trace.KeyAt(fset, f.Pos)]; ok && f.Level != rule.High {
+			f.Level, f.Problem, f.Related = rule.High, f.Problem+rise.Clause(), policy.Related(files, rise.Steps)
 		}
 	}
+}
+
+// target describes a finding that another package can raise.
+func target(fset *token.FileSet, site *model.Site, c policy.Charge) trace.Target {
+	t := trace.Target{Key: trace.KeyAt(fset, site.Arg.Pos()), Inputs: c.Inputs}
+	for _, step := range c.Steps {
+		t.Steps = append(t.Steps, trace.StepAt(fset, step.Pos, step.End, step.Message))
+	}
+	return t
 }

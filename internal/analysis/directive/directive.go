@@ -1,4 +1,5 @@
-// Package directive finds the comments that silence findings.
+// Package directive finds the comments that silence findings, and those that
+// tell the analysis about a declaration.
 package directive
 
 import (
@@ -13,6 +14,9 @@ import (
 
 // Ignore starts rootfix's own directive.
 const Ignore = "//rootfix:ignore"
+
+// Placeholder is what the editor's action writes after [Ignore]. It is no reason.
+const Placeholder = "TODO: say why this path is safe"
 
 // A Directive is one silencing comment.
 type Directive struct {
@@ -30,6 +34,7 @@ func Parse(comment string) (ok, lacksReason bool) {
 		}
 		// Another comment on the line is not a reason.
 		reason, _, _ := strings.Cut(rest, " //nolint")
+		reason = strings.Replace(reason, Placeholder, "", 1)
 		return true, !strings.ContainsFunc(reason, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
 	}
 	if !strings.HasPrefix(comment, "//") {

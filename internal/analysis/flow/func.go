@@ -22,6 +22,9 @@ type Func struct {
 	Params []*types.Var
 	Calls  []*ast.CallExpr // in source order
 
+	// NeverReturns, if set before the first question, tells what the bodies of other functions show.
+	NeverReturns func(*types.Func) bool
+
 	parent     map[ast.Node]ast.Node
 	firstParam map[ast.Node]int
 	returns    map[ast.Node][]*ast.ReturnStmt

@@ -6,10 +6,11 @@ import (
 	"go/types"
 	"slices"
 	"sort"
-	"strings"
 
 	"golang.org/x/tools/go/cfg"
 	"golang.org/x/tools/go/types/typeutil"
+
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
 )
 
 // A graph is the control flow of one function declaration or literal.
@@ -30,7 +31,7 @@ func (f *Func) graph(fn ast.Node) *graph {
 	if g := f.graphs[fn]; g != nil {
 		return g
 	}
-	blocks := cfg.New(Body(fn), func(call *ast.CallExpr) bool { return !Halts(f.Info, call) }).Blocks
+	blocks := cfg.New(Body(fn), func(call *ast.CallExpr) bool { return !f.Halts(call) }).Blocks
 	g := &graph{entry: blocks[0], preds: make([][]*cfg.Block, len(blocks)), where: map[ast.Node]point{}}
 	for _, b := range blocks {
 		for i, n := range b.Nodes {
@@ -81,19 +82,24 @@ func (f *Func) locate(n ast.Node) (fn ast.Node, at point) {
 	return fn, point{g.entry, -1}
 }
 
-// Halts reports whether a call never returns. Outside the standard library it
-// goes by the customary names.
+// Halts reports whether a call is of panic, or of a library function that never returns.
 func Halts(info *types.Info, call *ast.CallExpr) bool {
 	switch callee := typeutil.Callee(info, call).(type) {
 	case *types.Builtin:
 		return callee.Name() == "panic"
 	case *types.Func:
-		name := strings.ToLower(callee.Name())
-		return callee.Signature().Results().Len() == 0 &&
-			(strings.HasPrefix(name, "fatal") || strings.HasPrefix(name, "panic") ||
-				name == "exit" || name == "exitf" || name == "goexit" || name == "die" || name == "failnow")
+		return callee.Signature().Results().Len() == 0 && catalog.Describe(catalog.Name(callee), "").Role == catalog.Halts
 	}
 	return false
+}
+
+// Halts is like the function [Halts], and also asks [Func.NeverReturns].
+func (f *Func) Halts(call *ast.CallExpr) bool {
+	if Halts(f.Info, call) {
+		return true
+	}
+	callee := Callee(f.Info, call)
+	return callee != nil && f.NeverReturns != nil && f.NeverReturns(callee)
 }
 
 // Near thins out a list in source order to its first items and those just

@@ -11,6 +11,8 @@ type Advice struct {
 	Climbs bool
 	// NoRoot means that the name is the whole path.
 	NoRoot bool
+	// IsName means that the argument is a name, which the callee joins to a root of its own.
+	IsName bool
 	// Listed means that every variable name comes from a flat listing (not a walk) of its own directory.
 	Listed bool
 	// OwnersLinks means that a directive says the links under this root are meant.

@@ -6,7 +6,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
 // A piece is one operand of a concatenation: constant text, or a value.
@@ -16,67 +18,84 @@ type piece struct {
 	fixed bool // the value is formatted as a number
 }
 
-// adding returns the step that adds a value to a path.
-func (ev *evaluator) adding(op StepOp, v *flow.Value) Step {
-	if text, ok := v.Text(); ok {
-		return Step{Op: op, Child: op == Join, Const: true, Text: text}
+func piecesOf(values []*flow.Value) []piece {
+	pieces := make([]piece, len(values))
+	for i, v := range values {
+		pieces[i].value = v
 	}
-	s := Step{Op: op, Child: op == Join, Text: spell(v), Taint: ev.taint(v)}
-	if paths := ev.paths(v); len(paths) == 1 && len(paths[0].Steps) == 0 {
+	return pieces
+}
+
+// adding returns the step that adds a value to a path.
+func (ev *evaluator) adding(op symbolic.StepOp, v *flow.Value) step {
+	s := step{Op: op, Child: op == symbolic.Join}
+	if s.Text, s.Const = v.Text(); s.Const {
+		return s
+	}
+	paths := ev.paths(v)
+	s.Text, s.Taint, s.Value = Spell(v.Expr), symbolic.TaintOf(paths), ev.number(v)
+	if len(paths) == 1 && len(paths[0].Steps) == 0 {
 		switch head := paths[0].Head; {
-		case head.Kind == parameter && head.Fields == "" && !head.Inexact:
+		case head.Kind == symbolic.Parameter && head.Fields == "" && !head.Inexact:
 			s.Param = 1 + head.Param
-		case head.Kind == constant && flow.IsText(v.Type):
+		case head.Kind == symbolic.Constant && flow.IsText(v.Type):
 			s.Const, s.Text = true, head.Text
+		case head.Field != 0 && ev.pkg.holdsFixedNames(ev.pkg.fieldAtHead(paths[0])):
+			s.Taint = taint{}
 		}
-	} else if slices.ContainsFunc(paths, func(p Path) bool { return p.Head.Kind == constant && p.Head.Text == ".." }) && !s.Taint.varies() {
+	} else if !s.Taint.Varies() && slices.ContainsFunc(paths, func(p path) bool { return p.Head.Kind == symbolic.Constant && p.Head.Text == ".." }) {
 		s.Const, s.Text = true, ".."
 	}
 	return s
 }
 
-func anchorAt(v *flow.Value, at ast.Node) *Anchor {
-	if v.Expr == nil || !flow.IsText(v.Type) {
-		return nil
+// number returns the Step.Value of v.
+func (ev *evaluator) number(v *flow.Value) int {
+	if ev.numbers[v] == 0 {
+		ev.added = append(ev.added, v)
+		ev.numbers[v] = len(ev.added)
 	}
-	return &Anchor{Expr: v.Expr, At: at}
+	return ev.numbers[v]
 }
 
-func (ev *evaluator) join(v *flow.Value) []Path {
-	parts := v.Args
+func (ev *evaluator) join(v *flow.Value) []path {
+	parts := v.Args[len(v.Args)-len(v.Call.Args):] // a file system's own Join has a receiver
 	if v.Call.Ellipsis.IsValid() && len(parts) == 1 {
-		parts = spread(parts[0], map[*flow.Value]bool{})
+		parts = ev.spread(parts[0], map[*flow.Value]bool{})
 	}
 	if len(parts) == 0 || !flow.IsText(parts[0].Type) {
-		return other(v, ev.taintOfAll(v.Args).with(nested))
+		return other(v, ev.taintOfAll(v.Args).Nested())
 	}
 	paths := ev.paths(parts[0])
 	if len(parts) == 1 {
-		return extended(paths, Step{Op: Clean, at: v.Call})
+		paths = symbolic.Extend(paths, step{Op: symbolic.Clean, At: spanOf(v.Call)})
 	}
-	for i, part := range parts[1:] {
-		s := ev.adding(Join, part)
-		if s.at = v.Call; i == 0 {
-			s.base = anchorAt(parts[0], v.Call)
-		}
-		s.entry = ev.entryOf(part, parts[:i+1]...)
-		paths = extended(paths, s)
-	}
-	return mapPaths(paths, anchoredAtTop)
+	return ev.cleaned(v, ev.joined(paths, parts, false, v.Call))
 }
 
-// spread lists the elements of a slice that is made by literals and append.
-func spread(list *flow.Value, seen map[*flow.Value]bool) []*flow.Value {
+// joined adds the parts after the first to its paths.
+func (ev *evaluator) joined(paths []path, parts []*flow.Value, confined bool, at ast.Node) []path {
+	for i, part := range parts[1:] {
+		s := ev.adding(symbolic.Join, part)
+		s.At, s.Confined = spanOf(at), confined
+		paths = symbolic.Extend(paths, ev.withEntry(s, part, parts[:i+1]...))
+	}
+	return paths
+}
+
+// spread lists the elements of a slice that is made by literals, append and slices.Concat.
+func (ev *evaluator) spread(list *flow.Value, seen map[*flow.Value]bool) []*flow.Value {
 	if seen[list] {
 		return nil
 	}
 	seen[list] = true
-	if flow.IsText(list.Type) || list.Kind != flow.Composite && list.Kind != flow.Choice {
+	isList := list.Kind == flow.Composite || list.Kind == flow.Choice || ev.about(list).does.Transfer == catalog.Concats
+	if flow.IsText(list.Type) || !isList {
 		return []*flow.Value{list}
 	}
 	var parts []*flow.Value
 	for _, arg := range list.Args {
-		parts = append(parts, spread(arg, seen)...)
+		parts = append(parts, ev.spread(arg, seen)...)
 	}
 	if len(parts) == 1 && !flow.IsText(parts[0].Type) {
 		return []*flow.Value{list} // the same list, as the source spells it
@@ -84,86 +103,73 @@ func spread(list *flow.Value, seen map[*flow.Value]bool) []*flow.Value {
 	return parts
 }
 
-// anchoredAtTop notes that cleaning "/" + name drops every "..".
-func anchoredAtTop(p Path) Path {
-	if p.Head.Kind == constant && p.Head.Text == "/" {
-		return p.mapTaints(Taint.tamed)
+// cleaned notes that cleaning "/" + name drops every "..". The path of a request's URL starts with "/" too.
+func (ev *evaluator) cleaned(call *flow.Value, paths []path) []path {
+	if !ev.pkg.holds(ev.about(call).does) {
+		return paths
 	}
-	return p
+	atTop := len(call.Args) == 1 && ev.isURLPath(call.Args[0])
+	return symbolic.Map(paths, func(p path) path {
+		if atTop || p.Head.Kind == symbolic.Constant && p.Head.Text == "/" {
+			return p.Closed(symbolic.Climbing)
+		}
+		return p
+	})
 }
 
-func (ev *evaluator) concat(v *flow.Value) []Path {
-	pieces := make([]piece, len(v.Args))
-	for i, arg := range v.Args {
-		pieces[i].value = arg
-	}
-	return ev.concatenated(pieces, v.Expr)
-}
+// holds reports whether what a call says of separators is true on the target system.
+func (pkg *pkgState) holds(call *catalog.Call) bool { return !pkg.windows || !call.SlashOnly }
 
-func (ev *evaluator) concatenated(pieces []piece, at ast.Node) []Path {
+func (ev *evaluator) concatenated(pieces []piece, at ast.Node) []path {
 	first := pieces[0]
-	paths := []Path{{Head: Origin{Kind: constant, Text: first.text}}}
-	var base *Anchor
+	paths := []path{symbolic.Text(first.text)}
 	if first.fixed {
-		paths = other(first.value, Taint{})
+		paths = other(first.value, taint{})
 	} else if first.value != nil {
-		paths, base = ev.paths(first.value), anchorAt(first.value, at)
-		if isSupport(first.value.Type) {
-			paths = extended(paths, Step{Op: Unwrap})
+		if paths = ev.paths(first.value); isSupport(first.value.Type) {
+			paths = symbolic.Extend(paths, step{Op: symbolic.Unwrap}) // printed by its String method
 		}
 	}
-	return mapPaths(paths, func(p Path) Path {
-		base, inside := base, first.value != nil && namesDir(first.value)
-		if len(p.Steps) == 0 && p.Head.Kind == constant {
-			p, base = splitConstant(p, base, at)
-		}
+	return symbolic.Map(paths, func(p path) path {
+		p = splitConstant(p, at)
 		for i, part := range pieces[1:] {
-			s := Step{Op: Append, Const: true, Text: part.text}
+			s := step{Op: symbolic.Append, Const: true, Text: part.text}
 			if part.fixed {
-				s = Step{Op: Append, Text: spell(part.value)}
+				s = step{Op: symbolic.Append, Text: Spell(part.value.Expr)}
 			} else if part.value != nil {
-				s = ev.adding(Append, part.value)
+				s = ev.adding(symbolic.Append, part.value)
 			}
-			if s.at = at; i == 0 {
-				s.base = base
+			s.At = spanOf(at)
+			switch {
+			case len(p.Steps) > 0 && p.Steps[len(p.Steps)-1].IsSeparator(): // that began the element
+			case i == 0 && p.EndsInSeparator():
+				s.Child = true
+			case s.Const:
+				s.Child = symbolic.StartsWithSeparator(s.Text)
+			case i == 0:
+				s.Child = first.value != nil && namesDir(first.value) && s.Taint.Varies() || ev.startsAtTop(part.value)
 			}
-			if s.Const {
-				s.Child = s.Text != "" && isSeparator(rune(s.Text[0])) || i == 0 && p.endsInSeparator()
-			} else {
-				s.Child = i == 0 && (inside && s.Taint.varies() || p.endsInSeparator() || ev.startsAtTop(part.value))
+			if i == 1 && part.value != nil && first.value != nil && p.EndsInSeparator() {
+				s = ev.withEntry(s, part.value, first.value)
 			}
-			if i == 1 && part.value != nil && first.value != nil && p.endsInSeparator() {
-				s.entry = ev.entryOf(part.value, first.value)
-			}
-			if n := len(p.Steps); n > 0 && p.Steps[n-1].Child && p.Steps[n-1].Const && strings.Trim(p.Steps[n-1].Text, separators) == "" {
-				s.Child = false // the separator before it began the element
-			}
-			p = p.then(s)
+			p = p.Then(s)
 		}
 		return p
 	})
 }
 
 // splitConstant makes the directory of a constant such as "logs/app-" the head.
-func splitConstant(p Path, base *Anchor, at ast.Node) (Path, *Anchor) {
-	cut := strings.LastIndexAny(p.Head.Text, separators) + 1
+func splitConstant(p path, at ast.Node) path {
+	if len(p.Steps) > 0 || p.Head.Kind != symbolic.Constant {
+		return p
+	}
+	cut := strings.LastIndexAny(p.Head.Text, symbolic.Separators) + 1
 	dir, prefix := p.Head.Text[:cut], p.Head.Text[cut:]
-	switch {
-	case dir != "" && prefix == "" && base == nil:
-		base = &Anchor{Const: dir, At: at}
-	case dir != "" && prefix != "":
-		// "logs/app" + "/" + name is still built in logs/app, so the caller's anchor stays.
-		p.Head.Text = dir
-		p = p.then(Step{Op: Append, Child: true, Const: true, Text: prefix, at: at, base: &Anchor{Const: dir, At: at}})
+	if dir == "" || prefix == "" {
+		return p
 	}
-	return p, base
-}
-
-func (p Path) endsInSeparator() bool {
-	if n := len(p.Steps); n > 0 {
-		return p.Steps[n-1].Op == Append && p.Steps[n-1].Const && endsInSeparator(p.Steps[n-1].Text)
-	}
-	return p.Head.Kind == constant && endsInSeparator(p.Head.Text)
+	p.Head.Text = dir
+	return p.Then(step{Op: symbolic.Append, Child: true, Const: true, Text: prefix, At: spanOf(at)})
 }
 
 // namesDir reports whether a variable or field is named like a directory.
@@ -179,51 +185,36 @@ func namesDir(v *flow.Value) bool {
 
 // startsAtTop reports whether text is known to begin with a separator.
 func (ev *evaluator) startsAtTop(v *flow.Value) bool {
-	if plain := v.Plain(); plain.Kind == flow.Field && plain.Name == "Path" && ev.taint(v).has(request) {
-		return true
-	}
 	paths := ev.paths(v)
-	return len(paths) > 0 && !slices.ContainsFunc(paths, func(p Path) bool {
-		return p.Head.Kind != constant || !strings.HasPrefix(p.Head.Text, "/")
+	return ev.isURLPath(ev.sameFile(v)) || len(paths) > 0 && !slices.ContainsFunc(paths, func(p path) bool {
+		return p.Head.Kind != symbolic.Constant || !strings.HasPrefix(p.Head.Text, "/")
 	})
 }
 
-// trimmed evaluates taking a separator off the end of anything, or a suffix off a built path.
-func (ev *evaluator) trimmed(v *flow.Value) ([]Path, bool) {
-	paths := ev.paths(v.Args[0])
-	if cut, ok := v.Args[len(v.Args)-1].Text(); ok && strings.Trim(cut, separators) == "" {
-		// The root as it was comes first: trimming "/" leaves the working directory.
-		return extended(paths, Step{Op: Checked, at: v.Call, base: anchorAt(v.Args[0], v.Call)}), true
-	}
-	if !slices.ContainsFunc(paths, func(p Path) bool { return p.built() && p.tail().varies() }) {
-		return nil, false
-	}
-	return extended(paths, Step{Op: Append, Text: spell(v), at: v.Call}), true
-}
-
-// joinedWithSlashes evaluates strings.Join of a literal list and a separator.
-func (ev *evaluator) joinedWithSlashes(v *flow.Value) ([]Path, bool) {
+// joinedText evaluates strings.Join, which builds a path from a literal list and a separator.
+func (ev *evaluator) joinedText(v *flow.Value) []path {
 	separator, _ := v.Args[len(v.Args)-1].Text()
-	parts := spread(v.Args[0], map[*flow.Value]bool{})
-	if len(separator) != 1 || !endsInSeparator(separator) || len(parts) < 2 || !flow.IsText(parts[0].Type) {
-		return nil, false
+	parts := ev.spread(v.Args[0], map[*flow.Value]bool{})
+	if len(separator) != 1 || !symbolic.EndsInSeparator(separator) || len(parts) < 2 || !flow.IsText(parts[0].Type) {
+		return other(v, ev.taintOfAll(v.Args))
 	}
 	pieces := []piece{{value: parts[0]}}
 	for _, part := range parts[1:] {
 		pieces = append(pieces, piece{text: separator}, piece{value: part})
 	}
-	return ev.concatenated(pieces, v.Call), true
+	return ev.concatenated(pieces, v.Call)
 }
 
-func (ev *evaluator) sprintf(v *flow.Value) []Path {
-	if len(v.Args) > 0 && !v.Call.Ellipsis.IsValid() {
-		if format, ok := v.Args[0].Text(); ok {
-			if pieces, ok := formatPieces(format, v.Args[1:]); ok && len(pieces) > 0 {
-				return ev.concatenated(pieces, v.Call)
+// formatted returns the pieces of a format and its operands. If the format is not known, it is each of them.
+func formatted(args []*flow.Value, call *ast.CallExpr) []piece {
+	if len(args) > 0 && !call.Ellipsis.IsValid() {
+		if format, ok := args[0].Text(); ok {
+			if pieces, ok := formatPieces(format, args[1:]); ok && len(pieces) > 0 {
+				return pieces
 			}
 		}
 	}
-	return other(v, ev.taintOfAll(v.Args).with(nested))
+	return piecesOf(args)
 }
 
 // formatPieces splits a format into its text and its operands.
@@ -249,10 +240,8 @@ func formatPieces(format string, operands []*flow.Value) (pieces []piece, ok boo
 			continue
 		}
 		operand := piece{value: operands[next], fixed: !strings.Contains("svq", verb[:1])}
-		if c := operand.value.Plain().Const; verb[0] == 'c' && c != nil {
-			if r, err := strconv.Atoi(c.String()); err == nil {
-				operand = piece{text: string(rune(r))}
-			}
+		if r := runeOf(operand.value.Plain().Const); verb[0] == 'c' && r != 0 {
+			operand = piece{text: string(r)}
 		}
 		pieces, next = append(pieces, operand), next+1
 	}

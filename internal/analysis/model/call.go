@@ -7,62 +7,44 @@ import (
 	"strings"
 
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
 // A boundCall is a call of a summarised function, with its operands.
+// It restates the summary in the caller's terms.
 type boundCall struct {
-	callee
-	ev       *evaluator
+	summarised
+	caller   *body
 	call     *ast.CallExpr
 	sig      *types.Signature
 	first    int // the summary's index of the first operand
 	count    int // of parameters
 	operands []ast.Expr
+
+	// refines applies to the operands what conditions have proved. Proofs
+	// rest on values, so it is off while a value is being evaluated.
+	refines bool
+	asName  bool // the operands are names, as for an archive entry
 }
 
-// callTo binds a call to its callee's summary. It returns nil if there is none.
-func (ev *evaluator) callTo(call *ast.CallExpr) *boundCall {
-	c := &boundCall{ev: ev, call: call, operands: flow.Operands(ev.Info, call)}
-	if object := flow.Callee(ev.Info, call); object != nil {
-		var ok bool
-		if c.callee, ok = ev.fn.pkg.callee(object); !ok {
-			return nil
-		}
-		c.sig = object.Signature()
-	} else if lit := ev.literalOf(call.Fun); lit != nil {
-		c.local, c.first, c.sig = ev.fn.routine(lit), ev.FirstParam(lit), ev.Signature(lit)
-	}
-	if c.sig == nil {
+func (b *body) bind(call *ast.CallExpr, s summarised, sig *types.Signature, operands []ast.Expr) *boundCall {
+	if sig == nil {
 		return nil
 	}
-	c.count = len(flow.Params(c.sig))
-	if len(c.operands) != c.count && !(c.sig.Variadic() && len(c.operands) >= c.count-1) {
+	c := &boundCall{summarised: s, caller: b, call: call, sig: sig, count: len(flow.Params(sig)), operands: operands}
+	if s.local != nil {
+		c.first = s.local.firstParam()
+	}
+	if len(operands) != c.count && !(sig.Variadic() && len(operands) >= c.count-1) {
 		return nil // f(g()), or ill-typed
 	}
 	return c
 }
 
-// literalOf returns the one function literal that fun can be, or nil.
-func (ev *evaluator) literalOf(fun ast.Expr) (lit *ast.FuncLit) {
-	if ev.Info.Types[fun].IsType() || ev.Info.Types[fun].IsBuiltin() {
-		return nil
-	}
-	for _, leaf := range ev.Value(fun).Leaves() {
-		if leaf.Kind == flow.Const {
-			continue // declared first, so that it can call itself
-		}
-		if leaf.Kind != flow.Closure || lit != nil {
-			return nil
-		}
-		lit = leaf.Expr.(*ast.FuncLit)
-	}
-	return lit
-}
-
 func (c *boundCall) binds(param int) bool { return c.first <= param && param < c.first+c.count }
 
 // isLiteral reports whether the callee shares the caller's parameters.
-func (c *boundCall) isLiteral() bool { return c.local != nil && c.local.node != c.local.fn.decl }
+func (c *boundCall) isLiteral() bool { return c.local != nil && c.local.isLiteral() }
 
 // args returns the operands given for a parameter: any number for a variadic one.
 func (c *boundCall) args(param int) []ast.Expr {
@@ -76,44 +58,47 @@ func (c *boundCall) args(param int) []ast.Expr {
 	}
 }
 
-func (c *boundCall) argTaint(param int) (t Taint) {
+func (c *boundCall) paths(v *flow.Value) []path {
+	if c.refines {
+		return c.caller.prover.refinedAs(v, c.call, c.asName)
+	}
+	return c.caller.eval.paths(v)
+}
+
+func (c *boundCall) argTaint(param int) (t taint) {
 	for _, arg := range c.args(param) {
-		t = t.plus(c.ev.taint(c.ev.Value(arg)))
+		t = t.Plus(symbolic.TaintOf(c.paths(c.caller.Value(arg))))
 	}
 	return t
 }
 
-// substitute restates a taint of the callee in the caller's terms.
-func (c *boundCall) substitute(t Taint) Taint {
-	out := Taint{Traits: t.Traits}
-	for param := range (t.Params | t.Raw).all {
-		bit := paramBit(param)
-		arg := Taint{Traits: anything}
-		if c.binds(param) {
-			arg = c.argTaint(param)
-		} else if c.isLiteral() {
-			arg = Taint{Params: bit, Raw: bit}
-		}
-		if t.Params&bit == 0 {
-			arg = arg.opaque()
-		}
-		if t.Raw&bit == 0 {
-			arg = arg.tamed()
-		}
-		out = out.plus(arg)
+// substitute restates a taint of the callee.
+func (c *boundCall) substitute(t taint) taint {
+	if t.Source != nil && !t.Source.At.IsValid() {
+		source := *t.Source // it is in another package, so the call stands for it
+		source.At = spanOf(c.call)
+		t.Source = &source
 	}
-	return out
+	return t.Given(func(param int) taint {
+		switch {
+		case c.binds(param):
+			return c.argTaint(param)
+		case c.isLiteral():
+			return symbolic.OfParam(param)
+		}
+		return symbolic.Anything()
+	})
 }
 
-func (c *boundCall) result(v *flow.Value) []Path {
-	var paths []Path
+func (c *boundCall) result(v *flow.Value) []path {
+	var paths []path
 	for _, r := range c.results() {
 		if r.Index != v.Index {
 			continue
 		}
 		for _, p := range r.Paths {
-			if p.Head.Kind != parameter || !c.binds(p.Head.Param) {
-				paths = append(paths, c.withOwnHead(p, spell(v)))
+			if !c.suppliesHead(p) {
+				paths = append(paths, c.withOwnHead(p, Spell(v.Expr)))
 			}
 			for _, arg := range c.headArgs(p) {
 				paths = append(paths, c.withHead(p, arg)...)
@@ -123,134 +108,117 @@ func (c *boundCall) result(v *flow.Value) []Path {
 	return paths
 }
 
-func (c *boundCall) headArgs(p Path) []ast.Expr {
-	if p.Head.Kind != parameter {
+func (c *boundCall) suppliesHead(p path) bool {
+	return p.Head.Kind == symbolic.Parameter && c.binds(p.Head.Param)
+}
+
+func (c *boundCall) headArgs(p path) []ast.Expr {
+	if !c.suppliesHead(p) {
 		return nil
 	}
 	return c.args(p.Head.Param)
 }
 
 // withOwnHead restates a path of the callee whose head the caller does not supply.
-func (c *boundCall) withOwnHead(p Path, text string) Path {
+func (c *boundCall) withOwnHead(p path, text string) path {
 	head := p.Head
 	head.Taint = c.substitute(head.Taint)
-	var base *Anchor
-	switch {
-	case head.Inexact:
-	case head.Kind == global:
-		base = &Anchor{Pkg: head.Pkg, PkgName: head.PkgName, Named: head.Named, Var: head.Var, Fields: head.Fields, At: c.call}
-	case head.Kind == constant && head.Text != "":
-		base = &Anchor{Const: head.Text, At: c.call}
-	}
-	if head.Kind == parameter && c.isLiteral() {
-		base = c.capturedAnchor(head)
-	} else if head.Kind == parameter {
-		head = Origin{Text: head.Text, IsRoot: head.IsRoot, Taint: head.Taint}
-	} else if head.Kind == computed && len(p.Steps) == 0 && !head.IsRoot {
+	if head.Kind == symbolic.Parameter && !c.isLiteral() {
+		head = symbolic.Origin{Text: head.Text, IsRoot: head.IsRoot, Tree: head.Tree, Taint: head.Taint}
+	} else if head.Kind == symbolic.Computed && len(p.Steps) == 0 && !head.IsRoot {
 		head.Text = text
 	}
-	return c.replay(Path{Head: head, In: p.In}, p.Steps, base)
-}
-
-// capturedAnchor spells a root that a literal takes from the function around it.
-func (c *boundCall) capturedAnchor(head Origin) *Anchor {
-	v := c.ev.Params[head.Param]
-	for _, use := range c.ev.Uses(v) {
-		if flow.Contains(c.local.node, use) && !head.Inexact && len(c.ev.Defs(v)) == 1 {
-			return &Anchor{Expr: use, Fields: head.Fields, At: c.call}
-		}
-	}
-	return nil
+	return c.replay(path{Head: head, In: p.In}, p.Steps)
 }
 
 // withHead restates a path of the callee whose head is arg, or a field of it.
-func (c *boundCall) withHead(p Path, arg ast.Expr) []Path {
-	heads := c.ev.paths(c.ev.Value(arg))
-	if p.Head.Fields != "" {
-		heads = c.ev.fieldPaths(arg, p.Head)
+func (c *boundCall) withHead(p path, arg ast.Expr) []path {
+	var closed symbolic.Ways // by the callee's own checks
+	for w := range symbolic.NumWays {
+		if p.Head.Taint.Open[w] == 0 {
+			closed |= w.Set()
+		}
 	}
-	var base *Anchor
-	if !p.Head.Inexact || c.sig.Variadic() && p.Head.Fields == "" && flow.IsText(c.ev.Info.TypeOf(arg)) {
-		base = &Anchor{Expr: arg, Fields: p.Head.Fields, At: c.call}
-	}
-	return mapPaths(heads, func(head Path) Path {
-		if p.Head.Taint.Raw == 0 {
-			head = head.mapTaints(Taint.tamed)
+	_, heads := c.held(arg, p.Head.Fields)
+	return symbolic.Map(heads, func(head path) path {
+		if closed != 0 {
+			head = head.Closed(closed)
+		}
+		if p.Head.Tree != symbolic.AnyonesTree {
+			head.Head.Tree, head.Head.IsRoot = p.Head.Tree, true
 		}
 		head.In = p.In + head.In
-		head.Head.Inexact = head.Head.Inexact || base == nil
-		return c.replay(head, p.Steps, base)
+		head.Head.Inexact = head.Head.Inexact || p.Head.Inexact && !isPathType(c.caller.Info.TypeOf(arg))
+		return c.replay(head, p.Steps)
 	})
 }
 
-// fieldPaths evaluates the chain of fields that head names, starting from holder.
-func (ev *evaluator) fieldPaths(holder ast.Expr, head Origin) []Path {
-	names := strings.Split(head.Fields[1:], ".")
-	var paths []Path
-	t := ev.Info.TypeOf(holder)
-	for i, name := range names {
+// held evaluates a chain of fields of an operand. It also returns the value of the first, or else of the operand.
+func (c *boundCall) held(operand ast.Expr, fields string) (*flow.Value, []path) {
+	b := c.caller
+	v, t := b.Value(operand), b.Info.TypeOf(operand)
+	if fields == "" {
+		return v, c.paths(v)
+	}
+	var paths []path
+	for i, name := range strings.Split(fields[1:], ".") {
 		field := fieldNamed(t, name)
-		if i == 0 && field != nil {
-			paths = ev.paths(ev.FieldValue(holder, field))
-		} else if i == 0 {
-			paths = fieldOf(ev.paths(ev.Value(holder)), name, nil)
-		} else {
-			paths = fieldOf(paths, name, field)
+		switch {
+		case i == 0 && field != nil:
+			v = b.FieldValue(operand, field)
+			paths = c.paths(v)
+		case i == 0:
+			paths = b.pkg.fieldOf(c.paths(v), name, nil)
+		default:
+			paths = b.pkg.fieldOf(paths, name, field)
 		}
 		if t = nil; field != nil {
 			t = field.Type()
 		}
 	}
-	return mapPaths(paths, func(p Path) Path {
-		if p.Head.Kind == computed && len(p.Steps) == 0 && p.Head.IsRoot {
-			p.Head.Text = spell(ev.Value(holder)) + head.Fields
+	return v, symbolic.Map(paths, func(p path) path {
+		if p.Head.Kind == symbolic.Computed && len(p.Steps) == 0 && (p.Head.IsRoot || p.Head.Field != 0) {
+			p.Head.Text = Spell(operand) + fields
 		}
 		return p
 	})
 }
 
-// fieldNamed finds a field, embedded or not, whichever package declares it.
-func fieldNamed(t types.Type, name string) *types.Var {
-	fields := StructOf(t)
-	if fields == nil || fields.NumFields() == 0 {
-		return nil
-	}
-	object, _, _ := types.LookupFieldOrMethod(t, true, fields.Field(0).Pkg(), name)
-	if field, ok := object.(*types.Var); ok {
-		return field.Origin()
-	}
-	return nil
-}
-
 // replay takes the callee's steps from p.
-func (c *boundCall) replay(p Path, steps []Step, base *Anchor) Path {
-	for i, s := range steps {
-		if s.Op == Optional && c.ev.fn.testsContainment() {
+func (c *boundCall) replay(p path, steps []step) path {
+	b := c.caller
+	for _, s := range steps {
+		if s.Op == symbolic.WorkingDir && b.fn.testsContainment() {
 			continue
 		}
 		if args := c.args(s.Param - 1); len(args) == 1 {
-			given := c.ev.adding(s.Op, c.ev.Value(args[0]))
-			s.Const, s.Text, s.Param = given.Const, given.Text, given.Param
+			given := b.eval.adding(s.Op, b.Value(args[0]))
+			s.Const, s.Text, s.Param, s.Value = given.Const, given.Text, given.Param, given.Value
+			if !given.Taint.Varies() {
+				s.Taint = taint{}
+			}
 		} else if c.binds(s.Param-1) || !c.isLiteral() {
 			s.Param = 0
 		}
-		if s.Param == 0 && !s.Const {
-			for param := range s.Taint.Params.all {
-				args := c.args(param)
-				if i := slices.IndexFunc(args, func(arg ast.Expr) bool { return c.ev.taint(c.ev.Value(arg)).varies() }); i >= 0 {
-					s.Text = spell(c.ev.Value(args[i]))
-					break
-				}
-			}
+		if s.Value == 0 && !s.Const {
+			s.Text = c.spellName(s)
 		}
-		s.Taint, s.at = c.substitute(s.Taint), c.call
-		if i == 0 {
-			s.base = base
+		s.Taint, s.At = c.substitute(s.Taint), spanOf(c.call)
+		if s.Guard == symbolic.Uncompared && b.grader.isCompared(c.call) {
+			s.Guard = b.grader.comparison(c.call)
 		}
-		if s.Guard == uncompared && c.ev.isCompared(c.call) {
-			s.Guard = verified
-		}
-		p = p.then(s)
+		p = p.Then(s)
 	}
 	return p
+}
+
+// spellName names a step of the callee by the first operand that it is made from.
+func (c *boundCall) spellName(s step) string {
+	for param := range s.Taint.Whole.Params() {
+		args := c.args(param)
+		if i := slices.IndexFunc(args, func(arg ast.Expr) bool { return c.caller.eval.taint(c.caller.Value(arg)).Varies() }); i >= 0 {
+			return Spell(args[i])
+		}
+	}
+	return s.Text
 }

@@ -3,75 +3,83 @@ package model
 import (
 	"go/ast"
 	"slices"
+
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
-// asCalled replaces the parameters in t by what callers are seen to pass.
-func (ev *evaluator) asCalled(t Taint) Taint {
-	out := Taint{Traits: t.Traits, Raw: t.Raw &^ t.Params}
-	for param := range t.Params.all {
-		if given := ev.givenTo(param); given.varies() {
-			out = out.with(given.Traits)
-			if raw := t.Raw & paramBit(param); raw != 0 && given.has(variable) {
-				out = out.plus(Taint{Traits: fromCaller, Raw: raw})
+// asCalled narrows the string parameters in t to what callers are seen to pass.
+func (b *body) asCalled(t taint) taint {
+	whole := t.Whole
+	t.Whole = 0
+	for param := range whole.Params() {
+		given, bit := b.givenTo(param), symbolic.Param(param)
+		t.Traits |= given.Traits
+		for w := range symbolic.NumWays {
+			if given.Open[w] == 0 {
+				t.Open[w] &^= bit
 			}
 		}
+		if t.Open[symbolic.Up]&bit != 0 {
+			t.Traits |= symbolic.FromCaller
+		}
+		if !given.Varies() {
+			t.By &^= bit
+		}
 	}
-	return out
+	return t
 }
 
-// givenTo describes what a parameter can be, if all of its function's callers are in sight.
-func (ev *evaluator) givenTo(param int) Taint {
-	x, v := ev.fn.pkg.indexed, ev.Params[param]
-	unknown := Taint{Traits: anything}
-	owner := ev.Defs(v)[0].Node
-	if owner == ev.Decl && ev.fn.object.Exported() {
-		return unknown
+// givenTo describes what a parameter can be. Only its traits, and which ways are open at all, mean anything.
+func (b *body) givenTo(param int) taint {
+	known := b.pkg.variable(b.Params[param])
+	if known.given != nil {
+		return *known.given
 	}
-	if t, ok := x().params[v]; ok {
-		return t
-	}
-	x().params[v] = unknown
-	calls := ev.callsOf(owner)
+	unknown := symbolic.Anything()
+	known.given = &unknown
+	calls := b.callsOf(b.ownerOf(param))
 	if len(calls) == 0 {
 		return unknown
 	}
-	var t Taint
-	for _, o := range calls {
+	var t taint
+	for _, m := range calls {
 		given := unknown
-		o.fn.attempt(func() {
-			caller := o.fn.evaluator()
-			if c := caller.callTo(o.expr.(*ast.CallExpr)); c != nil {
+		m.fn.attempt(func() {
+			caller := m.fn.body()
+			if c := caller.callTo(m.call); c != nil {
+				c.refines = true
 				passed := c.argTaint(param)
-				if caller == ev {
-					passed.Params &^= paramBit(param) // handed on to itself
+				if caller == b {
+					passed = passed.Without(symbolic.Param(param)) // handed on to itself
 				}
 				given = caller.asCalled(passed)
 			}
 		})
-		if t.Traits |= given.Traits & (anything | listed); t.has(nested) {
+		if t = t.Plus(given); t.Open[symbolic.Up] != 0 {
 			t = unknown
 			break
 		}
 	}
-	x().params[v] = t
+	t.Traits &= symbolic.Variable | symbolic.Listed | symbolic.Relative
+	known.given = &t
 	return t
 }
 
 // callsOf returns every call of a function, or nil if some are out of sight.
-func (ev *evaluator) callsOf(fn ast.Node) []occurrence {
-	var calls []occurrence
+func (b *body) callsOf(fn ast.Node) []mention {
+	var calls []mention
 	if lit, ok := fn.(*ast.FuncLit); ok {
-		for _, call := range ev.CallsOf(lit) {
-			calls = append(calls, occurrence{fn: ev.fn, expr: call})
+		for _, call := range b.CallsOf(lit) {
+			calls = append(calls, mention{fn: b.fn, call: call})
 		}
 		return calls
 	}
-	x := ev.fn.pkg.indexed()
-	calls = x.callers[ev.fn.object]
+	object := b.fn.object
+	calls = b.pkg.mentions[object]
 	// A constant in main is as often a stand-in for input as it is the real name.
-	hidden := func(o occurrence) bool { return o.expr == nil || o.fn.object != nil && o.fn.object.Name() == "main" }
-	onlyItself := !slices.ContainsFunc(calls, func(o occurrence) bool { return o.fn != ev.fn })
-	if x.abstract[ev.fn.object.Name()] || onlyItself || slices.ContainsFunc(calls, hidden) {
+	hidden := func(m mention) bool { return m.call == nil || m.fn.object != nil && m.fn.object.Name() == "main" }
+	onlyItself := !slices.ContainsFunc(calls, func(m mention) bool { return m.fn != b.fn })
+	if object.Exported() || b.pkg.abstract[object.Name()] || onlyItself || slices.ContainsFunc(calls, hidden) {
 		return nil
 	}
 	return calls

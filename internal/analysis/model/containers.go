@@ -6,100 +6,152 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
-func (ev *evaluator) field(v *flow.Value) []Path {
+// maxFields is how deep a string is followed into nested structs.
+const maxFields = 4
+
+func (ev *evaluator) field(v *flow.Value) []path {
 	holder := v.Args[0]
-	isLiteral := func(p Path) bool { return p.Head.Kind == literal }
-	if source := fieldSource(holder.Plain().Type, v.Name); source != 0 && !slices.ContainsFunc(ev.paths(holder), isLiteral) {
-		return other(v, Taint{Traits: source | climbs | anything})
+	holders := ev.paths(holder)
+	if selector, ok := v.Expr.(*ast.SelectorExpr); ok && holder.Expr == nil {
+		// The field is assigned somewhere, so its holder was not reached through the variable.
+		if name, ok := selector.X.(*ast.Ident); ok {
+			holders = slices.Concat(holders, ev.written(name))
+		}
 	}
-	paths := fieldOf(ev.paths(holder), v.Name, v.Var)
-	for i, p := range paths {
-		if len(p.Steps) == 0 && p.Head.field == v.Var && v.Expr != nil {
-			paths[i].Head.Text = spell(v)
+	// A header that the function fills in itself is no stranger's.
+	isLiteral := func(p path) bool { return p.Head.Kind == symbolic.Literal }
+	if row := sourceField(holder.Plain().Type, v.Name); row.Source != "" && !slices.ContainsFunc(holders, isLiteral) {
+		t := strangers(row.Source, v.Expr)
+		if row.Element {
+			t = t.Element()
+		}
+		return other(v, t)
+	}
+	paths := ev.pkg.fieldOf(holders, v.Name, v.Var)
+	for i := range paths {
+		if head := &paths[i].Head; len(paths[i].Steps) == 0 && ev.pkg.fieldAtHead(paths[i]) == v.Var && v.Expr != nil {
+			head.Text = Spell(v.Expr)
+			if source := head.Taint.Source; source != nil && ev.isURLPath(v) {
+				head.Taint.Source = &symbolic.Source{Kind: source.Kind, Text: head.Text, At: spanOf(v.Expr), URLPath: true}
+			}
+			if v.Var != nil && ev.pkg.variable(v.Var).Source {
+				head.Taint = strangers(catalog.Declared, v.Expr)
+			}
 		}
 	}
 	return paths
 }
 
-// fieldOf returns what one field of a struct holds.
-func fieldOf(holders []Path, name string, field *types.Var) []Path {
-	var paths []Path
+// isURLPath reports whether v is r.URL.Path of a request.
+func (ev *evaluator) isURLPath(v *flow.Value) bool {
+	if v = v.Plain(); v.Kind != flow.Field || v.Name != "Path" {
+		return false
+	}
+	url := v.Args[0].Plain()
+	return url.Kind == flow.Field && url.Name == "URL" && sourceField(url.Args[0].Plain().Type, url.Name).Source != ""
+}
+
+// fieldOf returns what one field of a struct holds. field is nil if only its name is known.
+func (pkg *pkgState) fieldOf(holders []path, name string, field *types.Var) []path {
+	var paths []path
 	for _, p := range holders {
 		if rest, ok := strings.CutPrefix(p.In, "."+name); ok && (rest == "" || rest[0] == '.') {
 			p.In = rest
 			paths = append(paths, p)
 		}
 	}
-	listed := len(paths) > 0
+	set := len(paths) > 0
 	for _, p := range holders {
-		if p.In != "" || listed && (p.Head.Kind == literal || p.IsEmpty()) {
+		if p.In != "" || set && (p.Head.Kind == symbolic.Literal || p.IsEmpty()) {
 			continue
 		}
 		head := p.Head
-		if head.Kind != parameter && head.Kind != global || strings.Count(head.Fields, ".") >= maxFields {
-			head = Origin{Text: head.Text}
+		if head.Kind != symbolic.Parameter && head.Kind != symbolic.Global || strings.Count(head.Fields, ".") >= maxFields {
+			head = symbolic.Origin{Text: head.Text}
 		}
-		if head.Kind != computed {
+		if head.Kind != symbolic.Computed {
 			head.Fields += "." + name
 		}
 		if len(head.Text) < 100 {
 			head.Text += "." + name
 		}
-		head.Named = field == nil || isNamed(field.Type())
-		head.IsRoot, head.Taint, head.field = hasWord(name, rootWords), p.taint().opaque(), field
-		paths = append(paths, Path{Head: head})
+		head.IsRoot, head.Taint, head.Field, head.Tree = hasWord(name, rootWords), p.Taint().Part(), 0, symbolic.AnyonesTree
+		if field != nil {
+			head.Field, head.Tree = pkg.fieldID(field), pkg.variable(field).Tree
+			head.IsRoot = head.IsRoot || head.Tree != symbolic.AnyonesTree
+		}
+		head.Taint.Field = head.Field
+		paths = append(paths, path{Head: head})
+	}
+	if field != nil && pkg.variable(field).Tree != symbolic.AnyonesTree {
+		for i := range paths {
+			paths[i].Head.IsRoot, paths[i].Head.Tree = true, pkg.variable(field).Tree
+		}
 	}
 	return paths
 }
 
-// maxFields is how deep a string is followed into nested structs.
-const maxFields = 4
-
-func (ev *evaluator) element(v *flow.Value) []Path {
-	holder := v.Args[0]
-	paths := slices.DeleteFunc(slices.Clone(ev.paths(holder)), Path.IsEmpty)
-	if len(paths) == 0 {
-		return other(v, Taint{Traits: anything}) // filled out of sight
+func (ev *evaluator) element(v *flow.Value) []path {
+	if t, ok := ev.group(v); ok {
+		return other(v, t)
 	}
-	return mapPaths(paths, func(p Path) Path {
-		if len(p.Steps) == 0 && p.Head.Kind != constant {
+	paths := slices.DeleteFunc(slices.Clone(ev.paths(v.Args[0])), path.IsEmpty)
+	if len(paths) == 0 {
+		return other(v, symbolic.Anything()) // filled out of sight
+	}
+	return symbolic.Map(paths, func(p path) path {
+		if len(p.Steps) == 0 && p.Head.Kind != symbolic.Constant {
 			p.Head.Inexact = true
 			if len(v.Args) > 1 || v.Expr != nil {
-				p.Head.Text = spell(v)
+				p.Head.Text = Spell(v.Expr)
 			}
 		}
 		return p
 	})
 }
 
-func (ev *evaluator) keyTaint(holder *flow.Value) (t Taint) {
-	for _, leaf := range holder.Leaves() {
-		lit, ok := leaf.Expr.(*ast.CompositeLit)
-		if leaf.Kind != flow.Composite || !ok || len(lit.Elts) == 0 {
-			return ev.taint(holder).opaque()
-		}
-		for _, element := range lit.Elts {
-			if pair, ok := element.(*ast.KeyValueExpr); ok {
-				t = t.plus(ev.taint(ev.Value(pair.Key)))
+// key evaluates a key of a map, by the keys that the declaration gives it.
+func (ev *evaluator) key(v *flow.Value) (paths []path) {
+	holder := v.Args[0]
+	if local := ev.Local(holder.Expr); local != nil {
+		for _, w := range ev.writesTo(local) {
+			if w.key != nil {
+				paths = append(paths, ev.paths(ev.Value(w.key))...)
 			}
 		}
 	}
-	return t
+	for _, leaf := range holder.Leaves() {
+		if lit, ok := leaf.Expr.(*ast.CompositeLit); ok && leaf.Kind == flow.Composite && len(lit.Elts) > 0 {
+			for _, element := range lit.Elts {
+				if pair, ok := element.(*ast.KeyValueExpr); ok {
+					paths = append(paths, ev.paths(ev.Value(pair.Key))...)
+				}
+			}
+		} else if leaf.Kind != flow.Const && leaf.Kind != flow.Composite && types.Identical(leaf.Type, holder.Type) {
+			paths = append(paths, other(v, ev.taint(leaf).Part())...)
+		}
+	}
+	if len(paths) == 0 {
+		return other(v, ev.taint(holder).Part())
+	}
+	return paths
 }
 
-func (ev *evaluator) composite(v *flow.Value) []Path {
-	var paths []Path
+func (ev *evaluator) composite(v *flow.Value) []path {
+	var paths []path
 	lit, _ := v.Expr.(*ast.CompositeLit)
 	fields := StructOf(v.Type)
+	if len(v.Args) == 0 && (fields == nil || isSupport(v.Type)) {
+		return []path{symbolic.Text("")}
+	}
 	if fields == nil || lit == nil {
 		for _, arg := range v.Args {
 			paths = append(paths, ev.paths(arg)...)
-		}
-		if len(v.Args) == 0 {
-			return []Path{{Head: Origin{Kind: constant}}}
 		}
 		return paths
 	}
@@ -110,38 +162,12 @@ func (ev *evaluator) composite(v *flow.Value) []Path {
 		}
 		for _, p := range ev.paths(arg) {
 			// Other fields are judged by their names, as if the literal were out of sight.
-			telling := p.Head.Kind == parameter || p.taint().Raw != 0 || p.taint().has(untrusted) || p.tail().varies()
+			telling := p.Taint().By&^symbolic.Unknown != 0 || p.Tail().Varies()
 			if telling && (p.In != "" || holdsText(field.Type())) && strings.Count(p.In, ".") < maxFields {
 				p.In = "." + field.Name() + p.In
 				paths = append(paths, p)
 			}
 		}
 	}
-	return append(paths, Path{Head: Origin{Kind: literal, Text: spell(v), Taint: Taint{Traits: anything}}})
-}
-
-// StructOf returns the struct that t is or points to, or nil.
-func StructOf(t types.Type) *types.Struct {
-	if t == nil {
-		return nil
-	}
-	if p, ok := t.Underlying().(*types.Pointer); ok {
-		t = p.Elem()
-	}
-	s, _ := t.Underlying().(*types.Struct)
-	return s
-}
-
-// literalField returns the field that element i of a struct literal sets.
-func literalField(info *types.Info, lit *ast.CompositeLit, fields *types.Struct, i int) *types.Var {
-	if pair, ok := lit.Elts[i].(*ast.KeyValueExpr); ok {
-		if key, ok := pair.Key.(*ast.Ident); ok {
-			if field, ok := info.Uses[key].(*types.Var); ok {
-				return field.Origin()
-			}
-		}
-	} else if i < fields.NumFields() {
-		return fields.Field(i).Origin()
-	}
-	return nil
+	return append(paths, path{Head: symbolic.Origin{Kind: symbolic.Literal, Text: Spell(v.Expr), Taint: symbolic.Anything()}})
 }

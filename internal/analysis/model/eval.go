@@ -2,21 +2,20 @@ package model
 
 import (
 	"go/ast"
-	goconstant "go/constant"
+	"go/constant"
 	"go/token"
 	"go/types"
-	"strings"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
 // An evaluator turns the values of one declaration into paths.
 type evaluator struct {
-	*flow.Func
-	fn *function
+	*body
 
-	memo map[*flow.Value][]Path
+	memo map[*flow.Value][]path
 	// A value on a cycle is first evaluated without the way round it. What
 	// was worked out meanwhile is worked out once more when the cycle's head is done.
 	active      map[*flow.Value]int
@@ -24,16 +23,24 @@ type evaluator struct {
 	provisional []*flow.Value
 	retried     map[*flow.Value]bool
 
-	reported map[ast.Node]Sink
-	guards   *guardIndex
-	matched  map[*types.Var]bool
-	roots    map[Origin]bool
-	compared map[*ast.CallExpr]bool
-	claims   [3]map[flow.ID][]flow.Gate
-	claimed  map[flow.ID]*flow.Value
+	added   []*flow.Value // by Step.Value, less 1
+	numbers map[*flow.Value]int
+	writes  map[*types.Var][]write
 }
 
-func (ev *evaluator) paths(v *flow.Value) []Path {
+func newEvaluator(b *body) *evaluator {
+	return &evaluator{
+		body:    b,
+		memo:    map[*flow.Value][]path{},
+		active:  map[*flow.Value]int{},
+		retried: map[*flow.Value]bool{},
+		numbers: map[*flow.Value]int{},
+		writes:  map[*types.Var][]write{},
+	}
+}
+
+// paths returns the ways in which a value can have been made.
+func (ev *evaluator) paths(v *flow.Value) []path {
 	if paths, ok := ev.memo[v]; ok {
 		return paths
 	}
@@ -41,10 +48,11 @@ func (ev *evaluator) paths(v *flow.Value) []Path {
 		ev.lowest = min(ev.lowest, depth)
 		return nil
 	}
-	defer ev.fn.pkg.descend()()
+	ev.pkg.descend()
+	defer ev.pkg.ascend()
 	depth, outer, mark := len(ev.active)+1, ev.lowest, len(ev.provisional)
 	ev.active[v], ev.lowest = depth, depth+1
-	paths := union(ev.compute(v))
+	paths := symbolic.Union(ev.compute(v))
 	delete(ev.active, v)
 	if ev.lowest < depth {
 		ev.provisional = append(ev.provisional, v)
@@ -61,133 +69,136 @@ func (ev *evaluator) paths(v *flow.Value) []Path {
 	return paths
 }
 
-func (ev *evaluator) taint(v *flow.Value) Taint { return taintOf(ev.paths(v)) }
+func (ev *evaluator) taint(v *flow.Value) taint { return symbolic.TaintOf(ev.paths(v)) }
 
-func (ev *evaluator) taintOfAll(values []*flow.Value) (t Taint) {
+func (ev *evaluator) taintOfAll(values []*flow.Value) (t taint) {
 	for _, v := range values {
-		t = t.plus(ev.taint(v))
+		t = t.Plus(ev.taint(v))
 	}
 	return t
 }
 
-func (ev *evaluator) compute(v *flow.Value) []Path {
-	if v.Kind == flow.Composite && isSupport(v.Type) {
-		return []Path{{Head: Origin{Kind: constant}}}
-	}
+func (ev *evaluator) compute(v *flow.Value) []path {
 	if isNumeric(v.Type) {
-		return other(v, Taint{})
+		return other(v, taint{})
+	}
+	if v.Kind == flow.Call || v.Kind == flow.Field {
+		if source := ev.pkg.sourceType(v.Type).Source; source != "" {
+			return other(v, strangers(source, v.Expr))
+		}
 	}
 	switch v.Kind {
 	case flow.Const:
 		if v.Const == nil {
-			return []Path{{Head: Origin{Kind: constant}}}
+			return []path{symbolic.Text("")}
 		}
-		if v.Const.Kind() == goconstant.String {
-			return ev.converted(v, []Path{{Head: Origin{Kind: constant, Text: goconstant.StringVal(v.Const)}}})
+		if v.Const.Kind() == constant.String {
+			return ev.converted(v, []path{symbolic.Text(constant.StringVal(v.Const))})
 		}
-		return other(v, Taint{})
+		return other(v, taint{})
 	case flow.Param:
 		return ev.param(v)
 	case flow.Global:
-		head := Origin{Kind: global, Pkg: v.Var.Pkg().Path(), PkgName: v.Var.Pkg().Name(), Named: isNamed(v.Type), Var: v.Var.Name(), Text: spell(v), Taint: ev.fn.pkg.globalTaint(v.Var)}
-		return []Path{{Head: head}}
+		return ev.global(v)
 	case flow.Field:
 		return ev.field(v)
 	case flow.Element:
 		return ev.element(v)
 	case flow.Key:
-		return other(v, ev.keyTaint(v.Args[0]))
+		return ev.key(v)
 	case flow.Slice:
 		if flow.IsText(v.Type) {
-			return ev.rewritten(v, v.Args[0], Taint{})
+			return ev.sliced(v)
 		}
 		return ev.paths(v.Args[0])
 	case flow.Binary:
 		if v.Op == token.ADD {
-			return ev.concat(v)
+			return ev.concatenated(piecesOf(v.Args), v.Expr)
 		}
 	case flow.Call:
 		return ev.call(v)
 	case flow.Composite:
 		return ev.composite(v)
 	case flow.Choice:
-		var paths []Path
-		for _, arg := range v.Args {
-			paths = append(paths, ev.paths(arg)...)
-		}
-		if name, ok := v.Expr.(*ast.Ident); ok {
-			if ev.isOneOfConstants(name, v) {
-				return other(v, Taint{})
+		return ev.choice(v)
+	case flow.Unknown:
+		// What is written through the address of a field.
+		if _, ok := v.Expr.(*ast.SelectorExpr); ok {
+			if w, ok := ev.writeAt(v.Expr); ok {
+				return other(v, symbolic.Anything().Plus(ev.decodedBy(w)))
 			}
-			paths = ev.withTestedEntries(paths, name) // the path may be kept for later
 		}
-		return ev.converted(v, paths)
 	}
-	return other(v, Taint{Traits: anything})
+	return other(v, symbolic.Anything())
 }
 
-// converted notes a conversion to http.Dir.
-func (ev *evaluator) converted(v *flow.Value, paths []Path) []Path {
-	call, ok := v.Expr.(*ast.CallExpr)
-	if !ok || len(call.Args) != 1 {
-		return paths
+func (ev *evaluator) choice(v *flow.Value) []path {
+	var paths []path
+	for _, arg := range v.Args {
+		paths = append(paths, ev.paths(arg)...)
 	}
-	if catalog.TypeName(v.Type) == "net/http.Dir" {
-		return extended(paths, Step{Op: FS, at: call, base: &Anchor{Expr: call.Args[0], At: call}})
+	if name, ok := v.Expr.(*ast.Ident); ok {
+		if ev.prover.isOneOfConstants(name, v) {
+			return other(v, taint{})
+		}
+		paths = append(paths, ev.written(name)...)
+		paths = ev.prover.withTestedEntries(paths, name) // the path may be kept for later
+	}
+	return ev.converted(v, paths)
+}
+
+// converted notes a conversion that makes a file system of a directory.
+func (ev *evaluator) converted(v *flow.Value, paths []path) []path {
+	if call, ok := v.Expr.(*ast.CallExpr); ok && len(call.Args) == 1 && conversionOp(v.Type) != nil {
+		return symbolic.Extend(paths, step{Op: symbolic.FS, At: spanOf(call)})
 	}
 	return paths
 }
 
+// conversionOp returns the operation that a conversion to t is, or nil.
+func conversionOp(t types.Type) *catalog.Op {
+	if _, named := types.Unalias(t).(*types.Named); !named || !flow.IsText(t) {
+		return nil
+	}
+	return catalog.Lookup(catalog.TypeName(t))
+}
+
 // other is a string that is not a path of any known shape.
-func other(v *flow.Value, t Taint) []Path {
-	return []Path{{Head: Origin{Text: spell(v), Taint: t}}}
+func other(v *flow.Value, t taint) []path {
+	return []path{{Head: symbolic.Origin{Text: Spell(v.Expr), Taint: t}}}
 }
 
-// spell returns a value's source text, cut to fit a message.
-func spell(v *flow.Value) string {
-	if v.Expr == nil {
-		return "a computed value"
-	}
-	const limit = 60
-	text := []rune(strings.Join(strings.Fields(types.ExprString(v.Expr)), " "))
-	if len(text) > limit {
-		return string(text[:limit]) + "..."
-	}
-	return string(text)
-}
-
-func isNamed(t types.Type) bool { return t != nil && t != t.Underlying() }
-
-func isNumeric(t types.Type) bool {
-	if t == nil {
-		return false
-	}
-	basic, ok := t.Underlying().(*types.Basic)
-	return ok && basic.Info()&(types.IsNumeric|types.IsBoolean) != 0
-}
-
-func (ev *evaluator) param(v *flow.Value) []Path {
-	if paths := ev.walked(v.Var); len(paths) > 0 {
+func (ev *evaluator) param(v *flow.Value) []path {
+	if paths := ev.walked(v); len(paths) > 0 {
 		return paths
 	}
-	bit := paramBit(v.Index)
-	head := Origin{Kind: parameter, Param: v.Index, Text: v.Var.Name(), IsRoot: true, Taint: Taint{Params: bit, Raw: bit}}
-	if bit == 0 || !holdsText(v.Type) {
-		head.Taint = head.Taint.opaque()
+	if source := ev.sourceParam(v); source != "" {
+		name := &ast.Ident{NamePos: v.Var.Pos(), Name: v.Var.Name()}
+		return []path{{Head: symbolic.Origin{Text: name.Name, Taint: strangers(source, name)}}}
 	}
-	return []Path{{Head: head}}
+	p := paramPath(v.Index, v.Var)
+	if declared := ev.pkg.variables[v.Var]; declared != nil {
+		p.Head.Tree = declared.Tree
+	}
+	return []path{p}
 }
 
-// holdsText reports whether t is a string, or a list of them.
-func holdsText(t types.Type) bool {
-	if t == nil {
-		return false
+func paramPath(index int, v *types.Var) path {
+	head := symbolic.Origin{Kind: symbolic.Parameter, Param: index, Text: v.Name(), IsRoot: true, Taint: symbolic.OfParam(index)}
+	if !holdsText(v.Type()) {
+		head.Taint = head.Taint.Part()
 	}
-	switch u := t.Underlying().(type) {
-	case *types.Slice:
-		return flow.IsText(u.Elem()) || isSupport(u.Elem())
-	case *types.Array:
-		return flow.IsText(u.Elem())
+	return path{Head: head}
+}
+
+func (ev *evaluator) global(v *flow.Value) []path {
+	declared := ev.pkg.variable(v.Var)
+	head := symbolic.Origin{Kind: symbolic.Global, Var: v.Var.Pkg().Path() + "." + v.Var.Name(), Text: Spell(v.Expr), Tree: declared.Tree, IsRoot: declared.Tree != symbolic.AnyonesTree}
+	switch {
+	case declared.Source:
+		head.Taint = strangers(catalog.Declared, v.Expr)
+	case !ev.pkg.holdsFixedNames(v.Var):
+		head.Taint = symbolic.Anything()
 	}
-	return flow.IsText(t) || isSupport(t)
+	return []path{{Head: head}}
 }

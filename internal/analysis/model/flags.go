@@ -1,12 +1,13 @@
 package model
 
 import (
-	goconstant "go/constant"
+	"go/constant"
 	"go/token"
 	"go/types"
 	"slices"
 
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
 // OpenFlags is what is known of the flags of os.OpenFile.
@@ -30,13 +31,13 @@ type FlagParam struct {
 type bitRange struct {
 	must, may int64
 	unknown   bool // it may have others too, which come from params unless opaque is set
-	params    ParamSet
+	params    symbolic.Choosers
 	opaque    bool
 }
 
 // hasAny reports whether the value may have any of the bits, and the parameter that decides it.
 func (r bitRange) hasAny(bits int64) (bool, FlagParam) {
-	if params := slices.Collect(r.params.all); r.may&bits == 0 && !r.opaque && len(params) == 1 {
+	if params := slices.Collect(r.params.Params()); r.may&bits == 0 && !r.opaque && len(params) == 1 {
 		return true, FlagParam{params[0], bits}
 	}
 	return r.unknown || r.may&bits != 0, FlagParam{}
@@ -47,23 +48,36 @@ func (c *boundCall) withFlags(sink Sink) Sink {
 	given := sink.WriteIf
 	sink.WriteIf = FlagParam{}
 	if args := c.args(given.Param); given.Bits != 0 && len(args) == 1 {
-		sink.Write, sink.WriteIf = c.ev.bits(c.ev.Value(args[0]), map[*flow.Value]*bitRange{}).hasAny(given.Bits)
+		sink.Write, sink.WriteIf = c.caller.bits(c.caller.Value(args[0]), map[*flow.Value]*bitRange{}).hasAny(given.Bits)
 	}
 	return sink
 }
 
-func (ev *evaluator) openFlags(v *flow.Value, osPackage *types.Package) OpenFlags {
-	bits := ev.bits(v, map[*flow.Value]*bitRange{})
+// flagValue returns the value of an open flag, which differs between systems, or 0 if no import has it.
+func (pkg *pkgState) flagValue(name string) int64 {
+	if value, ok := pkg.flags[name]; ok {
+		return value
+	}
+	// A package that opens files through another need not import os itself.
+	candidates := pkg.pass.Pkg.Imports()
+	for _, imported := range pkg.pass.Pkg.Imports() {
+		candidates = slices.Concat(candidates, imported.Imports())
+	}
+	for _, imported := range candidates {
+		if c, ok := imported.Scope().Lookup(name).(*types.Const); ok && slices.Contains([]string{"os", "syscall", "golang.org/x/sys/unix"}, imported.Path()) {
+			pkg.flags[name], _ = constant.Int64Val(constant.ToInt(c.Val()))
+			return pkg.flags[name]
+		}
+	}
+	pkg.flags[name] = 0
+	return 0
+}
+
+func (b *body) openFlags(v *flow.Value) OpenFlags {
+	bits := b.bits(v, map[*flow.Value]*bitRange{})
 	flag := func(names ...string) (mask int64) {
 		for _, name := range names {
-			// The values differ between systems, and os lacks some of the names.
-			for _, pkg := range slices.Concat([]*types.Package{osPackage}, ev.fn.pkg.pass.Pkg.Imports(), osPackage.Imports()) {
-				if c, ok := pkg.Scope().Lookup(name).(*types.Const); ok && (pkg.Path() == "os" || pkg.Name() == "syscall" || pkg.Name() == "unix") {
-					value, _ := goconstant.Int64Val(goconstant.ToInt(c.Val()))
-					mask |= value
-					break
-				}
-			}
+			mask |= b.pkg.flagValue(name)
 		}
 		return mask
 	}
@@ -72,14 +86,14 @@ func (ev *evaluator) openFlags(v *flow.Value, osPackage *types.Package) OpenFlag
 	return OpenFlags{
 		Unknown:   bits.unknown,
 		Write:     write,
-		Exclusive: bits.must&exclusive == exclusive,
+		Exclusive: exclusive != 0 && bits.must&exclusive == exclusive,
 		NoFollow:  bits.must&flag("O_NOFOLLOW") != 0,
 		OnLink:    bits.may&flag("O_NOFOLLOW", "O_PATH") != 0,
 		writeIf:   writeIf,
 	}
 }
 
-func (ev *evaluator) bits(v *flow.Value, seen map[*flow.Value]*bitRange) bitRange {
+func (b *body) bits(v *flow.Value, seen map[*flow.Value]*bitRange) bitRange {
 	if known := seen[v]; known != nil {
 		return *known
 	}
@@ -87,33 +101,33 @@ func (ev *evaluator) bits(v *flow.Value, seen map[*flow.Value]*bitRange) bitRang
 	seen[v] = r
 	switch {
 	case v.Kind == flow.Const && v.Const != nil:
-		value, _ := goconstant.Int64Val(goconstant.ToInt(v.Const))
+		value, _ := constant.Int64Val(constant.ToInt(v.Const))
 		*r = bitRange{must: value, may: value}
 	case v.Kind == flow.Const:
 	case v.Kind == flow.Choice, v.Kind == flow.Binary && v.Op == token.OR:
 		var sum bitRange
 		for i, arg := range v.Args {
-			b := ev.bits(arg, seen)
+			part := b.bits(arg, seen)
 			if v.Kind == flow.Choice && i > 0 {
-				sum.must &= b.must
+				sum.must &= part.must
 			} else {
-				sum.must |= b.must
+				sum.must |= part.must
 			}
-			sum.may, sum.unknown = sum.may|b.may, sum.unknown || b.unknown
-			sum.params, sum.opaque = sum.params|b.params, sum.opaque || b.opaque
+			sum.may, sum.unknown = sum.may|part.may, sum.unknown || part.unknown
+			sum.params, sum.opaque = sum.params|part.params, sum.opaque || part.opaque
 		}
 		*r = sum
 	case v.Kind == flow.Binary && v.Op == token.AND_NOT:
-		rest := ev.bits(v.Args[0], seen)
+		rest := b.bits(v.Args[0], seen)
 		for _, arg := range v.Args[1:] {
-			cleared := ev.bits(arg, seen)
+			cleared := b.bits(arg, seen)
 			if rest.must, rest.may = rest.must&^cleared.may, rest.may&^cleared.must; cleared.unknown {
 				rest.must = 0
 			}
 		}
 		*r = rest
-	case v.Kind == flow.Param && paramBit(v.Index) != 0:
-		r.unknown, r.params = true, paramBit(v.Index)
+	case v.Kind == flow.Param && symbolic.Param(v.Index) != 0:
+		r.unknown, r.params = true, symbolic.Param(v.Index)
 	default:
 		r.unknown, r.opaque = true, true
 	}

@@ -1,215 +1,155 @@
 package model
 
 import (
+	"cmp"
 	"go/ast"
-	"go/types"
 	"slices"
 	"strings"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
-// A Guard grades a check for symlinks, weakest first.
-type Guard uint8
-
-const (
-	unguarded  Guard = iota
-	nameOnly         // a function named like a guard that resolves nothing
-	rootOnly         // a name was added after resolving
-	uncompared       // the result is not compared with the root
-	failsOpen        // a failed resolution does not stop the call
-	leafOnly         // Lstat, tested for ModeSymlink
-	noFollow         // O_NOFOLLOW
-	verified         // resolved and compared: only a race is left
-	accepted         // verified by a check whose comment owns up to the race
-)
-
-// RaceDisclosure in a guard's doc comment says that its race is known.
-const RaceDisclosure = "unlike os.Root it can be raced"
-
-// A ParamGuard says that a function checks one of its parameters for symlinks.
-type ParamGuard struct {
-	Param int
-	Guard Guard
-}
-
-// guard grades the checks that are part of how p was made.
-func (p Path) guard() Guard {
-	guard := unguarded
-	for _, s := range p.Steps {
-		switch {
-		case s.Guard != unguarded:
-			guard = s.Guard
-		case s.Taint.has(resolved):
-			guard = uncompared
-		case guard == leafOnly && !s.keepsPlace(), guard == accepted && s.adds():
-			guard = unguarded
-		case guard > nameOnly && s.Taint.varies():
-			guard = rootOnly
-		}
-	}
-	return guard
+// A grader finds the checks for symlinks in one declaration, and grades them.
+type grader struct {
+	*body
+	checks      *checkIndex
+	comparisons map[*ast.CallExpr][]ast.Node // what each call's results are compared by
 }
 
 // A check is a call that looks at a path before it is used.
 type check struct {
 	call  *ast.CallExpr
-	guard Guard // unguarded for a plain Stat or Lstat
+	guard symbolic.Guard // Unguarded for a plain Stat or Lstat
 }
 
-// A guardIndex holds a declaration's checks by the path they look at.
-type guardIndex struct {
+// A checkIndex holds a declaration's checks by the path they look at.
+type checkIndex struct {
 	exact   map[flow.ID][]check
 	parent  map[flow.ID][]check // checks of the path's directory
-	below   map[flow.ID][]check // accepted checks of a path made from it
+	below   map[flow.ID][]check // old fixes' checks of a path made from it
 	isGuard map[*ast.CallExpr]bool
 }
 
-// sameFile looks through the calls that only respell a path.
-func (ev *evaluator) sameFile(v *flow.Value) *flow.Value {
-	for range maxSteps {
-		v = v.Plain()
-		switch ev.fn.pkg.nameOf(v.Func) {
-		case "path/filepath.Clean", "path.Clean", "path/filepath.FromSlash", "path/filepath.ToSlash", "path/filepath.Abs":
-			if len(v.Args) == 1 && v.Index == 0 {
-				v = v.Args[0]
-				continue
-			}
-		}
-		if catalog.SupportCall(v.Func) == ".String" && len(v.Args) == 1 {
-			v = v.Args[0]
-			continue
-		}
-		break
-	}
-	return v
-}
-
-func (ev *evaluator) identity(v *flow.Value) flow.ID { return ev.ID(ev.sameFile(v)) }
-
 // madeFrom returns the path that v extends or shortens, and how. It returns nil for any other value.
-func (ev *evaluator) madeFrom(v *flow.Value) (*flow.Value, StepOp) {
-	v = ev.sameFile(v)
+func (g *grader) madeFrom(v *flow.Value) (*flow.Value, symbolic.StepOp) {
+	v = g.sameFile(v)
 	if len(v.Args) == 0 {
 		return nil, 0
 	}
-	isElement := func(v *flow.Value) bool { return !ev.adding(Join, v).nests() }
-	switch name := ev.fn.pkg.nameOf(v.Func); {
-	case name == "path/filepath.Dir" || name == "path.Dir":
-		return v.Args[0], Dir
-	case (name == "path/filepath.Join" || name == "path.Join") && len(v.Args) == 2 && isElement(v.Args[1]):
-		return v.Args[0], Join
-	case v.Kind == flow.Binary && len(v.Args) == 2 && isElement(v.Args[1]):
-		return v.Args[0], Append
+	addsElement := func() bool { return len(v.Args) == 2 && !g.eval.adding(symbolic.Join, v.Args[1]).Nests() }
+	switch transfer := g.about(v).does.Transfer; {
+	case transfer == catalog.TakesDir:
+		return v.Args[0], symbolic.Dir
+	case transfer == catalog.JoinsPath && addsElement():
+		return v.Args[0], symbolic.Join
+	case v.Kind == flow.Binary && addsElement():
+		return v.Args[0], symbolic.Append
 	}
 	return nil, 0
 }
 
-func (ev *evaluator) guardIndex() *guardIndex {
-	if ev.guards != nil {
-		return ev.guards
+func (g *grader) index() *checkIndex {
+	if g.checks != nil {
+		return g.checks
 	}
-	x := &guardIndex{exact: map[flow.ID][]check{}, parent: map[flow.ID][]check{}, below: map[flow.ID][]check{}, isGuard: map[*ast.CallExpr]bool{}}
-	ev.guards = x
-	for _, call := range ev.Calls {
-		if isDeferred(ev.Parent(call)) {
+	x := &checkIndex{exact: map[flow.ID][]check{}, parent: map[flow.ID][]check{}, below: map[flow.ID][]check{}, isGuard: map[*ast.CallExpr]bool{}}
+	g.checks = x
+	for _, call := range g.fn.calls {
+		switch g.Parent(call.CallExpr).(type) {
+		case *ast.DeferStmt, *ast.GoStmt:
 			continue
 		}
-		ev.checksOf(call, func(path ast.Expr, guard Guard) {
-			v, c := ev.Value(path), check{call, guard}
-			x.isGuard[call] = guard != unguarded
-			x.exact[ev.identity(v)] = append(x.exact[ev.identity(v)], c)
-			if from, op := ev.madeFrom(v); op == Dir && guard != leafOnly && guard != unguarded {
-				x.parent[ev.identity(from)] = append(x.parent[ev.identity(from)], c)
-			}
-			for steps := 0; guard == accepted && steps < maxSteps; steps++ {
-				if v = ev.sameFile(v); v.Kind != flow.Call && v.Kind != flow.Binary || len(v.Args) == 0 {
-					break
-				}
-				v = v.Args[0]
-				x.below[ev.identity(v)] = append(x.below[ev.identity(v)], c)
-			}
-		})
+		g.checksOf(call, func(checked ast.Expr, guard symbolic.Guard) { g.add(g.Value(checked), check{call.CallExpr, guard}) })
 	}
 	return x
 }
 
-func isDeferred(n ast.Node) bool {
-	switch n.(type) {
-	case *ast.DeferStmt, *ast.GoStmt:
-		return true
+func (g *grader) add(v *flow.Value, c check) {
+	x := g.checks
+	x.isGuard[c.call] = c.guard.LooksAtLinks()
+	x.exact[g.identity(v)] = append(x.exact[g.identity(v)], c)
+	if from, op := g.madeFrom(v); op == symbolic.Dir && c.guard != symbolic.LeafOnly && c.guard != symbolic.Unguarded {
+		ofParent := c
+		if c.guard == symbolic.Verified && !g.fn.looksAtLeaf() {
+			ofParent.guard = symbolic.Dangling // the last element may be any link
+		}
+		x.parent[g.identity(from)] = append(x.parent[g.identity(from)], ofParent)
 	}
-	return false
+	for steps := 0; c.guard == symbolic.OldFix && steps < symbolic.MaxSteps; steps++ {
+		if v = g.sameFile(v); v.Kind != flow.Call && v.Kind != flow.Binary || len(v.Args) == 0 {
+			break
+		}
+		v = v.Args[0]
+		x.below[g.identity(v)] = append(x.below[g.identity(v)], c)
+	}
 }
 
 // checksOf yields the paths that a call checks.
-func (ev *evaluator) checksOf(call *ast.CallExpr, yield func(ast.Expr, Guard)) {
-	object := flow.Callee(ev.Info, call)
+func (g *grader) checksOf(call staticCall, yield func(ast.Expr, symbolic.Guard)) {
 	if len(call.Args) == 1 {
-		switch ev.fn.pkg.nameOf(object) {
-		case "path/filepath.EvalSymlinks":
-			yield(call.Args[0], ev.soundness(call))
+		switch {
+		case call.does.Transfer == catalog.ResolvesLinks:
+			yield(call.Args[0], g.soundness(call.CallExpr))
 			return
-		case "os.Lstat":
-			yield(call.Args[0], ev.leafGuard(call))
+		case call.does.Role == catalog.Lstats:
+			yield(call.Args[0], g.leafGuard(call.CallExpr))
 			return
-		case "os.Stat":
-			yield(call.Args[0], unguarded)
+		case call.does.Role == catalog.Stats:
+			yield(call.Args[0], symbolic.Unguarded)
 			return
 		}
 	}
-	if c := ev.callTo(call); c != nil {
-		for _, g := range c.guards() {
-			if g.Guard == uncompared && ev.isCompared(call) {
-				g.Guard = verified
+	c := g.callTo(call.CallExpr)
+	if c != nil {
+		for _, guarded := range c.guards() {
+			if guarded.Guard == symbolic.Uncompared && g.isCompared(call.CallExpr) {
+				guarded.Guard = g.comparison(call.CallExpr)
 			}
-			for _, arg := range c.args(g.Param) {
-				yield(arg, g.Guard)
+			for _, arg := range c.args(guarded.Param) {
+				yield(arg, guarded.Guard)
 			}
 		}
-	} else if name := LastName(call.Fun); name != nil && namedLikeGuard(name.Name) && !isStandardFunc(object) {
+	}
+	outOfSight := call.isAbstract() && call.op == nil || call.object == nil && c == nil
+	if name := lastName(call.Fun); outOfSight && name != nil && namedLikeGuard(name.Name) {
 		for _, arg := range call.Args {
-			yield(arg, verified) // out of sight, so taken at its word
+			yield(arg, symbolic.Verified) // taken at its word
 		}
 	}
-}
-
-func isStandardFunc(fn *types.Func) bool {
-	return fn != nil && fn.Pkg() != nil && InStandardTree(fn.Pkg().Path())
 }
 
 func namedLikeGuard(name string) bool {
 	return strings.Contains(strings.ToLower(name), "symlink") && name != "Symlink"
 }
 
-// guardAt grades the checks of v that come before at on every way there.
+// at grades the checks of v that come before a node on every way there, and returns the nearest.
 // For a helper, which may use paths made from v, checks of those count too.
-func (ev *evaluator) guardAt(v *flow.Value, at ast.Node, helper bool) (Guard, *ast.CallExpr) {
-	if len(ev.guardIndex().exact) == 0 {
-		return unguarded, nil
+func (g *grader) at(v *flow.Value, at ast.Node, helper bool) check {
+	if len(g.index().exact) == 0 {
+		return check{}
 	}
-	return ev.grade(slices.Concat(ev.checksOn(v, at, helper), ev.checksOnEach(v, at)), at)
+	return g.grade(slices.Concat(g.checksOn(v, at, helper), g.checksOnEach(v, at)), at)
 }
 
-// guardOfResult grades the checks of a returned value. It leaves out those
-// that a fix adds, so that the fix changes no finding in a caller.
-func (ev *evaluator) guardOfResult(v *flow.Value, ret ast.Node) Guard {
-	if len(ev.guardIndex().exact) == 0 {
-		return unguarded
+// ofResult grades the checks of a returned value. It leaves out those that
+// an old fix added, which were for the function's own calls.
+func (g *grader) ofResult(v *flow.Value, ret ast.Node) symbolic.Guard {
+	if len(g.index().exact) == 0 {
+		return symbolic.Unguarded
 	}
-	checks := slices.Concat(ev.checksOn(v, ret, false), ev.checksOnEach(v, ret))
-	guard, _ := ev.grade(slices.DeleteFunc(checks, func(c check) bool { return c.guard == accepted }), ret)
-	return guard
+	checks := slices.Concat(g.checksOn(v, ret, false), g.checksOnEach(v, ret))
+	return g.grade(slices.DeleteFunc(checks, func(c check) bool { return c.guard == symbolic.OldFix }), ret).guard
 }
 
-// grade returns the weakest of the checks needed to cover every way to at, and the nearest of them.
-func (ev *evaluator) grade(checks []check, at ast.Node) (Guard, *ast.CallExpr) {
-	slices.SortStableFunc(checks, func(a, b check) int { return int(b.guard) - int(a.guard) })
+// grade returns the weakest guard of the checks needed to cover every way to at, with the nearest of them.
+func (g *grader) grade(checks []check, at ast.Node) check {
+	slices.SortStableFunc(checks, func(a, b check) int { return cmp.Compare(b.guard, a.guard) })
 	var gates []flow.Gate
 	var nearest *ast.CallExpr
 	for i, c := range checks {
-		if gate, ok := ev.GateOf(c.call, at); ok {
+		if gate, ok := g.GateOf(c.call, at); ok {
 			if gates = append(gates, gate); nearest == nil || nearest.Pos() < c.call.Pos() && c.call.Pos() < at.Pos() {
 				nearest = c.call
 			}
@@ -217,37 +157,37 @@ func (ev *evaluator) grade(checks []check, at ast.Node) (Guard, *ast.CallExpr) {
 		if i+1 < len(checks) && checks[i+1].guard == c.guard {
 			continue
 		}
-		slices.SortFunc(gates, func(a, b flow.Gate) int { return int(a.Node.Pos() - b.Node.Pos()) })
-		if ev.Passes(at, gates) {
-			return c.guard, nearest
+		slices.SortFunc(gates, func(a, b flow.Gate) int { return cmp.Compare(a.Node.Pos(), b.Node.Pos()) })
+		if g.Passes(at, gates) {
+			return check{nearest, c.guard}
 		}
 	}
-	return unguarded, nil
+	return check{}
 }
 
 // checksOn returns the checks that concern v and may come before at.
-func (ev *evaluator) checksOn(v *flow.Value, at ast.Node, helper bool) []check {
-	x, id := ev.guardIndex(), ev.identity(v)
+func (g *grader) checksOn(v *flow.Value, at ast.Node, helper bool) []check {
+	x, id := g.index(), g.identity(v)
 	near := func(checks []check) []check { return flow.Near(checks, at, func(c check) ast.Node { return c.call }) }
 	checks := slices.Concat(near(x.exact[id]), near(x.parent[id]))
 	if helper {
 		checks = append(checks, near(x.below[id])...)
 	}
-	for range maxSteps {
-		from, op := ev.madeFrom(v)
+	for range symbolic.MaxSteps {
+		from, op := g.madeFrom(v)
 		if from == nil {
 			break
 		}
-		related := x.exact[ev.identity(from)]
-		if op == Append {
-			related = x.parent[ev.identity(from)]
+		related := x.exact[g.identity(from)]
+		if op == symbolic.Append {
+			related = x.parent[g.identity(from)]
 		}
 		for _, c := range near(related) {
-			if c.guard != leafOnly && c.guard != unguarded && (op == Dir || c.guard != accepted) {
+			if c.guard != symbolic.LeafOnly && c.guard != symbolic.Unguarded && (op == symbolic.Dir || c.guard != symbolic.OldFix) {
 				checks = append(checks, c)
 			}
 		}
-		if v = from; op != Dir {
+		if v = from; op != symbolic.Dir {
 			break
 		}
 	}
@@ -255,13 +195,13 @@ func (ev *evaluator) checksOn(v *flow.Value, at ast.Node, helper bool) []check {
 }
 
 // checksOnEach returns the checks of the values that a variable can have, if each has one.
-func (ev *evaluator) checksOnEach(v *flow.Value, at ast.Node) (checks []check) {
-	if v = ev.sameFile(v); v.Kind != flow.Choice {
+func (g *grader) checksOnEach(v *flow.Value, at ast.Node) (checks []check) {
+	if v = g.sameFile(v); v.Kind != flow.Choice {
 		return nil
 	}
 	for _, leaf := range v.Leaves() {
-		own := ev.checksOn(leaf, at, false)
-		if len(own) == 0 && slices.ContainsFunc(ev.paths(leaf), func(p Path) bool { return p.guard() == unguarded && !p.IsEmpty() }) {
+		own := g.checksOn(leaf, at, false)
+		if len(own) == 0 && slices.ContainsFunc(g.eval.paths(leaf), func(p path) bool { return p.Guard() == symbolic.Unguarded && !p.IsEmpty() }) {
 			return nil
 		}
 		checks = append(checks, own...)

@@ -5,90 +5,122 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
+
+// A ParamGuard says that a function checks one of its parameters for symlinks.
+type ParamGuard struct {
+	Param int
+	Guard symbolic.Guard
+}
 
 func (r *routine) summariseGuards() {
 	fn, sig := r.fn, r.signature()
-	named := r.node == fn.decl && namedLikeGuard(fn.object.Name())
-	if !takesText(sig) || !named && !slices.ContainsFunc(fn.staticCalls(), fn.pkg.mayGuard) {
+	switch {
+	case r.declared().guards != nil:
+		r.Guards = r.declared().guards
+		return
+	case !r.isLiteral() && fn.isOldCheck():
+		r.Guards = []ParamGuard{{1, symbolic.OldFix}}
+		return
+	case !takesText(sig) || !fn.mayGuard():
 		return
 	}
-	ev := fn.evaluator()
-	disclosed := r.node == fn.decl && fn.disclosesRace()
-	grades := map[int]Guard{}
-	for _, call := range ev.Calls {
-		if !flow.Contains(r.node, call) {
-			continue
-		}
-		ev.checksOf(call, func(path ast.Expr, guard Guard) {
-			if guard == accepted && !disclosed {
-				return // fixing a function's own calls must not change what it is to its callers
-			}
-			if guard == leafOnly && ev.InLoop(call) {
-				guard = verified // one element after another
-			}
-			for param := range ev.resolvedParams(ev.Value(path)).all {
-				grades[param] = max(grades[param], guard)
-			}
-		})
-	}
-	// A function that makes a link is named after what it does, not after a check.
-	named = named && !slices.ContainsFunc(fn.staticCalls(), func(c staticCall) bool { return fn.pkg.nameOf(c.callee) == "os.Symlink" })
+	grades := r.checkedParams()
 	for i, v := range flow.Params(sig) {
-		param := ev.FirstParam(r.node) + i
+		param := r.firstParam() + i
 		guard := grades[param]
-		if named && guard == unguarded && slices.ContainsFunc(fn.staticCalls(), fn.pkg.looksAtLink) {
-			guard = verified
+		if guard == symbolic.Unguarded && !r.isLiteral() && fn.isNamedLikeGuard() {
+			// A body that looks at links in a way that is not understood is taken at its word.
+			if guard = symbolic.NameOnly; fn.looksAtLeaf() || fn.anyCall(fn.pkg.checksLinks) {
+				guard = symbolic.Verified
+			}
 		}
-		if disclosed && guard > nameOnly {
-			guard = accepted
-		}
-		if guard != unguarded && holdsText(v.Type()) {
+		if guard != symbolic.Unguarded && holdsText(v.Type()) {
 			r.Guards = append(r.Guards, ParamGuard{param, guard})
 		}
 	}
 }
 
-func (fn *function) disclosesRace() bool {
-	decl, ok := fn.decl.(*ast.FuncDecl)
-	return ok && strings.Contains(strings.Join(strings.Fields(decl.Doc.Text()), " "), RaceDisclosure)
+// checkedParams grades the best check that each parameter is part of.
+func (r *routine) checkedParams() map[int]symbolic.Guard {
+	b := r.fn.body()
+	grades := map[int]symbolic.Guard{}
+	for _, call := range r.fn.calls {
+		if !flow.Contains(r.node, call) {
+			continue
+		}
+		b.grader.checksOf(call, func(checked ast.Expr, guard symbolic.Guard) {
+			if guard == symbolic.OldFix && !r.fn.isOldWrapper() {
+				return // fixing a function's own calls must not change what it is to its callers
+			}
+			if guard == symbolic.LeafOnly && b.InLoop(call.CallExpr) {
+				guard = symbolic.Verified // one element after another
+			}
+			v := b.Value(checked)
+			if _, op := b.grader.madeFrom(v); op == symbolic.Dir && guard == symbolic.Verified && !b.InLoop(call.CallExpr) && !r.fn.looksAtLeaf() {
+				guard = symbolic.Dangling
+			}
+			t := b.eval.taint(v)
+			for param := range (t.Whole | t.Open[symbolic.Up]).Params() {
+				grades[param] = max(grades[param], guard)
+			}
+		})
+	}
+	return grades
 }
 
-// resolvedParams returns the parameters that are part of a checked path.
-func (ev *evaluator) resolvedParams(v *flow.Value) ParamSet {
-	t := ev.taint(v)
-	return t.Params | t.Raw
+// isNamedLikeGuard is false for a function that makes a link: that is named after what it does.
+func (fn *function) isNamedLikeGuard() bool {
+	return fn.object != nil && namedLikeGuard(fn.object.Name()) &&
+		!fn.anyCall(func(call staticCall) bool { return call.op != nil && call.op.Symlink })
 }
 
-func (pkg *pkgState) mayGuard(call staticCall) bool {
-	if name := pkg.nameOf(call.callee); name == "path/filepath.EvalSymlinks" || name == "os.Lstat" {
+// mayGuard reports whether the declaration holds anything that a guard could rest on.
+func (fn *function) mayGuard() bool {
+	return fn.guards.get(func() bool {
+		return fn.isNamedLikeGuard() || fn.anyCall(func(call staticCall) bool {
+			s, ok := fn.pkg.summaryOf(call.object)
+			return fn.pkg.checksLinks(call) || ok && len(s.guards()) > 0
+		})
+	})
+}
+
+func (pkg *pkgState) checksLinks(call staticCall) bool {
+	if call.does.Transfer == catalog.ResolvesLinks || call.does.Role == catalog.Lstats {
 		return true
 	}
-	c, ok := pkg.callee(call.callee)
-	return ok && len(c.guards()) > 0
+	s, ok := pkg.summaryOf(call.object)
+	return ok && slices.ContainsFunc(s.guards(), func(g ParamGuard) bool { return g.Guard.LooksAtLinks() })
+}
+
+// looksAtLeaf reports whether the declaration asks about a link itself, which is how a dangling one is found.
+func (fn *function) looksAtLeaf() bool {
+	return fn.anyCall(func(call staticCall) bool {
+		return call.op != nil && call.op.Inspects && !call.op.Args[0].Follow || fn.pkg.readsLink(call)
+	})
 }
 
 // walksLinks reports whether the routine resolves a path by hand, reading one
 // link after another as securejoin.SecureJoin does.
 func (r *routine) walksLinks() bool {
-	return slices.ContainsFunc(r.fn.staticCalls(), func(call staticCall) bool {
-		return flow.Contains(r.node, call) && r.fn.pkg.readsLink(call) && r.fn.evaluator().InLoop(call.CallExpr)
+	return r.fn.anyCall(func(call staticCall) bool {
+		return flow.Contains(r.node, call) && r.fn.pkg.readsLink(call) && r.fn.body().InLoop(call.CallExpr)
 	})
 }
 
-// readsLink reports whether a call is of a Readlink, or of a function of this package that returns text from one.
+// readsLink reports whether a call is of a Readlink, or of a function of this package that returns
+// text from one. File systems behind an interface all name the method so.
 func (pkg *pkgState) readsLink(call staticCall) bool {
-	if call.callee == nil || call.callee.Signature().Results().Len() == 0 || !flow.IsText(call.callee.Signature().Results().At(0).Type()) {
+	if call.object == nil || call.object.Signature().Results().Len() == 0 || !flow.IsText(call.object.Signature().Results().At(0).Type()) {
 		return false
 	}
-	fn := pkg.byObject[call.callee]
-	return strings.EqualFold(call.callee.Name(), "Readlink") || fn != nil && fn.follows.get(func() bool {
-		defer pkg.descend()()
-		return slices.ContainsFunc(fn.staticCalls(), pkg.readsLink)
+	fn := pkg.byObject[call.object]
+	return call.does.Role == catalog.ReadsLink || strings.EqualFold(call.object.Name(), "Readlink") || fn != nil && fn.follows.get(func() bool {
+		pkg.descend()
+		defer pkg.ascend()
+		return fn.anyCall(pkg.readsLink)
 	})
-}
-
-func (pkg *pkgState) looksAtLink(call staticCall) bool {
-	return pkg.mayGuard(call) || pkg.readsLink(call)
 }

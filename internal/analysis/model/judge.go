@@ -1,248 +1,272 @@
 package model
 
 import (
-	"go/ast"
 	"slices"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
-	"github.com/rootfix/rootfix/internal/analysis/rule"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
-// A charge is a rule broken by one path of one use.
-type charge struct {
-	rule, category string
-	format         string // takes the callee, the root and the name
+// A judge finds the hazards of one declaration's sites, and leaves in its
+// summary the uses that only callers can judge.
+type judge struct {
+	fn         *function
+	candidates []*candidate
+	// handled holds, by where it is added, each name that escapes or is confined. The value says whether it is written.
+	handled map[symbolic.Span]bool
+	// linkRoots holds the roots under which a link gets a stranger's target.
+	linkRoots []symbolic.Origin
 }
 
-var precedence = append(rule.Names(), "")
-
-func (c charge) before(d charge) bool {
-	return slices.Index(precedence, c.rule) < slices.Index(precedence, d.rule)
-}
-
-// judge gives a site its verdict, and leaves the uses that break no default rule to the callers.
-func (ev *evaluator) judge(site *Site, v *flow.Value, uses []use) {
-	var at ast.Node = site.Arg
-	if site.Call != nil {
-		at = site.Call
-	}
-	guard, checkCall := ev.guardAt(v, at, site.Op == nil)
-	var confined, bypass *Path
-	if site.Flags.NoFollow {
-		guard = max(guard, noFollow)
-	}
-	var best charge
-	var left []Sink
-	var relevant []Use
-	for i, u := range uses {
-		op, matters := u.op(), i < len(site.Uses) && !site.Uses[i].Opaque
-		for _, p := range u.paths {
-			if guard != unguarded && !op.IsArchive() && (op.Kind != catalog.Tree || guard != accepted) && guard > p.guard() {
-				p = p.then(Step{Op: Checked, Guard: guard})
-			}
-			sink := Sink{Op: u.Op, Write: u.Write, WriteIf: u.WriteIf, Follow: u.Follow, Path: p, AsRoot: u.AsRoot, local: u.local, sites: []*Site{site}}
-			charged, mayEscape := charge{}, false
-			stored := ev.unparked(p)
-			if p.Head.field != nil && (u.AsRoot || op.Kind == catalog.Root) && !p.tail().varies() {
-				stored = []Path{p}
-			}
-			for _, q := range stored {
-				called := q.exposed().mapTaints(ev.asCalled)
-				if q.isConfined() {
-					confined = &q
-					ev.noteReported(q, u.Sink)
-				} else if q.has(Bypass) && called.taint().varies() && called.guard() == unguarded {
-					bypass = &q
-				}
-				if createsOneEntry(u.Sink, op, called) {
-					continue
-				}
-				mayEscape = true
-				c := accuse(u.Sink, op, called)
-				if race := racesWith(checkCall, site.Op, called); race.before(c) {
-					site.Otherwise, c = ev.verdict(site, u, c, called, nil), race
-				}
-				if (u.Told || u.AsRoot || op.Kind == catalog.Root && c.category == "fixed-name" || q.isConfined() && !called.tail().varies()) && !rule.IsDefault(c.rule) {
-					c = charge{}
-				}
-				if c.rule != "" {
-					site.advise(called, q)
-				}
-				if rule.IsDefault(c.rule) {
-					ev.noteReported(q, u.Sink)
-				}
-				if c.before(best) {
-					best, site.Verdict = c, ev.verdict(site, u, c, called, checkCall)
-					if site.Op != nil && q.IsParked() {
-						site.Paths = []Path{q}
-					}
-				}
-				if c.before(charged) {
-					charged = c
-				}
-			}
-			matters = matters || rule.IsDefault(charged.rule)
-			if rule.IsDefault(charged.rule) || p.isConfined() || u.AsRoot || op.Kind == catalog.Root {
-				ev.usedAsRoot(sink)
-			}
-			if !rule.IsDefault(charged.rule) && !(p.Head.field != nil && (u.AsRoot || op.Kind == catalog.Root || p.isConfined() && !isSupport(p.Head.field.Type()))) && p.guard() != accepted && !p.IsTemp() && mayEscape && u.Op != "" {
-				sink.Told = u.Told || charged.rule != ""
-				sink.local = sink.local || rule.IsDefault(accuse(u.Sink, op, p.exposed()).rule)
-				left = append(left, sink)
-			}
-		}
-		site.addReach(u, i)
-		if matters && i < len(site.Uses) {
-			relevant = append(relevant, site.Uses[i])
-		}
-	}
-	if confined != nil && bypass != nil && bypass.Head != confined.Head && !rule.IsDefault(best.rule) {
-		best = charge{rule.Read, "read", "%[1]s is confined on one branch, but on another %[2]s passes through unconfined"}
-		if uses[0].Write {
-			best.rule, best.category = rule.Write, "write"
-		}
-		site.Verdict = ev.verdict(site, uses[0], best, *bypass, nil)
-	}
-	if site.Op != nil && site.Op.Symlink && len(site.Call.Args) > 0 {
-		site.StrangersTarget = ev.taint(ev.Value(site.Call.Args[0])).has(untrusted)
-	}
-	// What a helper builds elsewhere, from the same argument, is no part of this finding.
-	if len(relevant) > 0 {
-		site.Uses = relevant
-	}
-	if !rule.IsDefault(best.rule) {
-		for _, sink := range left {
-			ev.leave(sink)
-		}
-	}
-	if best.rule == "" {
+func (fn *function) judge() {
+	if fn.judged {
 		return
 	}
-	if best.rule == rule.Guard && checkCall != nil {
-		site.Check = ev.checkSite(checkCall)
-	}
-	site.Listed = site.Listed && !site.unlisted
-	ev.fn.pkg.Sites = append(ev.fn.pkg.Sites, site)
+	fn.judged = true
+	fn.attempt(func() {
+		if fn.isOldCheck() {
+			fn.routine(fn.decl).Sinks = fn.oldCheckSinks()
+			return
+		}
+		if declared := fn.pkg.marksOf(fn.object).sinks; declared != nil {
+			fn.routine(fn.decl).Sinks = slices.Clone(declared)
+		}
+		(&judge{fn: fn}).run()
+	})
 }
 
-// createsOneEntry reports whether a call only ever makes one new entry with a variable name, as
-// CreateTemp does: an exclusive create follows no link at the end, and ".." is there already.
-func createsOneEntry(sink Sink, op *catalog.Op, p Path) bool {
-	return op.Kind == catalog.Open && sink.Write && !sink.Follow && p.guard() == unguarded &&
-		p.underRoot() && p.tail().has(variable) && !p.deep() && !p.taint().has(climbs)
+func (j *judge) run() {
+	fn := j.fn
+	// Direct calls go first, so that a recursive helper sees them.
+	for _, call := range fn.calls {
+		if op := fn.opOf(call); op != nil {
+			j.admit(fn.body().direct(call, op)...)
+		}
+	}
+	j.judgeFrom(0)
+	direct, roots := len(j.candidates), len(j.linkRoots)
+	for _, call := range fn.calls {
+		if fn.mayReachSink(call) {
+			j.admit(fn.body().throughHelpers(call)...)
+		}
+	}
+	for _, s := range fn.rootStores {
+		j.admit(fn.body().storedRoot(s))
+	}
+	if len(j.linkRoots) > roots {
+		direct = 0 // a helper makes links in their tree
+	}
+	j.judgeFrom(direct)
+	if len(j.handled) > 0 {
+		known := len(j.candidates)
+		for _, call := range fn.calls {
+			j.admit(j.outOfSight(call)...)
+		}
+		j.judgeFrom(known)
+	}
+	for _, c := range j.candidates {
+		if len(c.Hazards) > 0 {
+			site := c.Site
+			fn.pkg.Sites = append(fn.pkg.Sites, &site)
+		}
+	}
 }
 
-// accuse returns the first rule that a path breaks.
-func accuse(sink Sink, op *catalog.Op, p Path) charge {
-	if p.In != "" || p.IsTemp() || op.Kind == catalog.InFS && !p.has(FS) {
-		return charge{}
+// admit adds candidates, and notes the links that they make.
+func (j *judge) admit(candidates ...*candidate) {
+	for _, c := range candidates {
+		j.candidates = append(j.candidates, c)
+		for _, u := range c.uses {
+			if u.Target.Who(symbolic.Leaving)&symbolic.Stranger == 0 {
+				continue
+			}
+			c.StrangersTarget, j.fn.pkg.linkSources[u.Target.Source.Kind] = true, true
+			for _, p := range u.paths {
+				if p.IsBuilt() && !slices.Contains(j.linkRoots, p.Head) {
+					j.linkRoots = append(j.linkRoots, p.Head)
+				}
+			}
+		}
 	}
-	if op.IsArchive() {
-		return accuseEntry(p)
-	}
-	tail, guard := p.tail(), p.guard()
-	// A listed name is a single element, so only a call that follows it can be led out.
-	varies := p.built() && (tail.has(variable) || tail.Params != 0 || tail.has(listed) && (sink.Follow || p.deep()))
-	const lexical = "%s can escape %s through a symlink or .. in %s"
-	switch {
-	case varies && p.underRoot() && guard == unguarded && sink.Write:
-		return charge{rule.Write, "write", lexical}
-	case varies && p.underRoot() && guard == unguarded:
-		return charge{rule.Read, "read", lexical}
-	case p.taint().has(climbs) && guard < verified:
-		return accuseSlip(p)
-	case varies && guard != unguarded:
-		return accuseGuard(p, guard)
-	case varies:
-		return charge{rule.Strict, "any-root", lexical}
-	case p.built() && guard == unguarded && !tail.has(listed) && p.hasFixedName() && p.Head.Kind != constant:
-		return charge{rule.Strict, "fixed-name", "%s can escape %s if %s, or a directory above it, is a symlink"}
-	}
-	return charge{}
 }
 
-// hasFixedName is false for a listed name that was tested not to be a link.
-func (p Path) hasFixedName() bool {
-	return slices.ContainsFunc(p.Steps, func(s Step) bool { return s.adds() && s.entry == nil && !s.Confined })
+func (j *judge) judgeFrom(first int) {
+	for _, c := range j.candidates[first:] {
+		j.judge(c)
+	}
 }
 
-func accuseSlip(p Path) charge {
-	category, source := "request", "the request"
-	if !p.taint().has(request) {
-		category, source = "archive", "an archive header"
+func (j *judge) judge(c *candidate) {
+	b := j.fn.body()
+	before := b.grader.at(c.value, c.node(), c.Op == nil)
+	if c.Flags.NoFollow {
+		before.guard = max(before.guard, symbolic.NoFollow)
 	}
-	if p.Head.Taint.has(climbs) {
-		return charge{rule.Slip, category, "%[1]s can reach any file: %[2]s comes from " + source + " and is under no root"}
+	var found []Hazard
+	var left []Sink
+	var confined, bypassed []Hazard
+	for _, u := range c.uses {
+		for _, p := range u.paths {
+			sink := u.Sink
+			sink.Path = withGuard(sink, p, before.guard)
+			var own []Hazard
+			exempt := false
+			for _, q := range b.pkg.withStored(sink.Path, sink.takesRoot()) {
+				h := j.hazardOf(sink, q, before)
+				switch {
+				case q.IsConfined():
+					confined = append(confined, h)
+					j.noteHandled(q, sink.Write)
+				case q.Has(symbolic.Bypass) && h.Path.Taint().Varies() && !q.Guard().LooksAtLinks():
+					bypassed = append(bypassed, h)
+				}
+				if exempt = createsOneEntry(sink, h.Path); exempt {
+					continue
+				}
+				for _, h.Kind = range j.kinds(c, sink, h, before) {
+					if own = append(own, h); h.Kind.IsEscape() {
+						j.noteHandled(q, sink.Write)
+					}
+				}
+			}
+			found = append(found, own...)
+			if !exempt {
+				left = append(left, j.settle(sink, own)...)
+			}
+		}
 	}
-	return charge{rule.Slip, category, "%s can escape %s through .. in %s, which comes from " + source}
+	for _, h := range bypassed {
+		// The root itself may stand beside the names below it.
+		if slices.ContainsFunc(confined, func(other Hazard) bool { return other.Path.Head.Text != h.Path.Head.Text }) {
+			h.Kind = PassesThrough
+			found = append(found, h)
+		}
+	}
+	escapes := slices.ContainsFunc(found, func(h Hazard) bool { return h.Kind.IsEscape() })
+	for _, sink := range left {
+		// A finding here speaks for the argument's other uses too.
+		if !escapes || sink.AsRoot || sink.Seen == Hidden {
+			b.leave(sink)
+		}
+	}
+	if c.Hazards = worstOfEachKind(found); len(found) > 0 {
+		b.advise(c, found, before)
+	}
 }
 
-func accuseGuard(p Path, guard Guard) charge {
-	const lead = "%s can escape %s through %s: "
-	switch {
-	case guard == nameOnly:
-		return charge{rule.Guard, "name-only", lead + "the guard is named like a symlink check but resolves nothing"}
-	case guard == rootOnly:
-		return charge{rule.Guard, "unchecked", lead + "only the root was resolved"}
-	case guard == uncompared:
-		return charge{rule.Guard, "unchecked", lead + "the resolved path is never compared with the root"}
-	case guard == failsOpen:
-		return charge{rule.Guard, "unchecked", lead + "the call goes ahead when resolving fails"}
-	case (guard == leafOnly || guard == noFollow) && p.deep():
-		return charge{rule.Guard, "leaf-only", lead + "the guard covers the last element only"}
-	case guard == noFollow || guard == accepted:
-		return charge{}
+// withGuard notes on p the guard that its site has, if that is better than its own.
+func withGuard(sink Sink, p path, guard symbolic.Guard) path {
+	// An old fix looked at the way to a tree, not at the links inside.
+	if op := sink.op(); guard <= p.Guard() || op.IsArchive() || op.Kind == catalog.Tree && guard == symbolic.OldFix {
+		return p
 	}
-	return raced
+	return p.Then(step{Op: symbolic.Checked, Guard: guard})
 }
 
-var raced = charge{rule.Guard, "race", "%s can escape %s through %s: a symlink swapped in after the check is followed"}
-
-// racesWith reports a call that os.Root could make, on a path that a plain Stat or Lstat looked at first.
-func racesWith(check *ast.CallExpr, op *catalog.Op, p Path) charge {
-	if op == nil || op.Method == "" || op.Method == "Stat" || op.Method == "Lstat" {
-		return charge{}
+// hazardOf describes a path as the sink meets it. Its Kind is not yet set.
+func (j *judge) hazardOf(sink Sink, p path, before check) Hazard {
+	b, op := j.fn.body(), sink.op()
+	p = p.Exposed()
+	if opened := slices.IndexFunc(p.Steps, func(s step) bool { return s.Op == symbolic.FS }); opened >= 0 {
+		// The root of a file system is answered for where it is opened.
+		root := path{Head: p.Head, Steps: p.Steps[:opened]}.MapTaints(func(taint) taint { return taint{} })
+		p.Head, p.Steps = root.Head, append(root.Steps, p.Steps[opened:]...)
 	}
-	if check != nil && p.built() && p.guard() == unguarded && !p.IsTemp() {
-		return raced
+	if op.Kind == catalog.Serve {
+		p = p.MapSteps(func(s step) step {
+			if s.Taint.By == symbolic.Stranger && s.Taint.Source.URLPath {
+				s.Taint = s.Taint.Closed(symbolic.Climbing) // ServeFile refuses ".." in the request's own path
+			}
+			return s
+		})
 	}
-	return charge{}
+	h := Hazard{Op: sink.Op, Write: sink.Write, Creates: sink.Write && sink.Follow, OnDir: op.OnDir || sink.AsRoot, Check: before.call, Path: p.MapTaints(b.asCalled)}
+	h.Linked = p.Tail().IsStrangers() && slices.Contains(j.linkRoots, p.Head)
+	for _, s := range h.Path.Steps {
+		h.inputs = append(h.inputs, b.inputsOf(s.Taint)...)
+	}
+	return h
 }
 
-func accuseEntry(p Path) charge {
-	t := p.taint()
-	steps := p.Steps
-	if n := len(steps); n > 1 && steps[n-1].Const && steps[n-1].Text == "/" {
-		steps = steps[:n-1] // marks a directory
+// kinds returns the hazards that are this site's to have.
+func (j *judge) kinds(c *candidate, sink Sink, h Hazard, before check) []HazardKind {
+	kinds := kindsOf(sink, h)
+	if races(&c.Site, before, h.Path) {
+		kinds = append(kinds, Race)
 	}
-	cleaned := len(steps) > 0 && steps[len(steps)-1].Op == Clean
-	const climbs = "%[1]s can add an entry above the archive's top through .. in %[2]s"
-	switch fromParam := p.rawText(); {
-	case fromParam && cleaned:
-		return charge{rule.Guard, "clean-only", climbs + ": Clean keeps a leading .."}
-	case fromParam && slices.ContainsFunc(steps, Step.adds):
-		return charge{rule.Write, "entry", climbs}
-	case t.Raw != 0:
-		return charge{rule.Strict, "any-root", climbs}
+	if before.guard == symbolic.OldFix && j.fn.pkg.byObject[j.fn.body().aboutCall(before.call).object].isOldCheck() && !sink.AsRoot && !h.Path.IsConfined() {
+		return []HazardKind{OldCheck}
 	}
-	return charge{}
+	return slices.DeleteFunc(kinds, func(kind HazardKind) bool {
+		return sink.Seen == Hidden && kind != StrangersName || (sink.Seen == Doubted || sink.AsRoot) && !kind.IsEscape()
+	})
 }
 
-// rawText reports whether a string parameter, not a field of one, can bring ".." into p.
-func (p Path) rawText() bool {
-	t := p.taint()
-	return t.Raw&t.Params != 0 || t.has(fromCaller)
+func (j *judge) noteHandled(p path, write bool) {
+	for _, s := range p.Steps {
+		if s.Taint.Varies() && s.At.IsValid() {
+			if j.handled == nil {
+				j.handled = map[symbolic.Span]bool{}
+			}
+			j.handled[s.At] = j.handled[s.At] || write
+		}
+	}
 }
 
-// checkSite describes a Stat or Lstat that a fix must move along with the use.
-func (ev *evaluator) checkSite(call *ast.CallExpr) *Site {
-	callee := flow.Callee(ev.Info, call)
-	op := ev.fn.pkg.opOf(callee)
-	if op == nil || op.Method != "Stat" && op.Method != "Lstat" {
+func worstOfEachKind(hazards []Hazard) (worst []Hazard) {
+	for _, h := range hazards {
+		i := slices.IndexFunc(worst, func(w Hazard) bool { return w.Kind == h.Kind && w.Write == h.Write })
+		if i < 0 {
+			worst = append(worst, h)
+			continue
+		}
+		inputs := slices.Clip(worst[i].inputs)
+		for _, in := range h.inputs {
+			if !slices.Contains(inputs, in) {
+				inputs = append(inputs, in)
+			}
+		}
+		if h.danger() > worst[i].danger() {
+			worst[i] = h
+		}
+		worst[i].inputs = inputs
+	}
+	return worst
+}
+
+// outOfSight lists the arguments by which a call hands unknown code a path that
+// escapes, or is confined, elsewhere in the declaration. To fix only those uses would hide this one.
+func (j *judge) outOfSight(call staticCall) (candidates []*candidate) {
+	b := j.fn.body()
+	sig := signatureOf(b.Info.TypeOf(call.Fun))
+	isDynamic := call.object == nil && b.Info.Types[call.Fun].IsValue() || call.isAbstract() && !b.pkg.isStandard(call.object)
+	if sig == nil || !isDynamic || call.op != nil || call.does.Transfer != catalog.NoTransfer || b.grader.index().isGuard[call.CallExpr] {
 		return nil
 	}
-	site := ev.newSite(call, callee, call.Args[0])
-	site.Op, site.Paths, site.Uses = op, ev.paths(ev.Value(site.Arg)), []Use{{Op: op, Follow: op.Args[0].Follow}}
-	return site
+	// Only this package can implement a method that it does not export.
+	if targets, complete := b.targets(call.CallExpr); complete || len(targets) > 0 && call.object != nil && !call.object.Exported() {
+		return nil
+	}
+	for i, arg := range call.Args[:min(len(call.Args), sig.Params().Len())] {
+		if !flow.IsText(sig.Params().At(i).Type()) || slices.ContainsFunc(j.candidates, func(c *candidate) bool { return c.Arg == arg }) {
+			continue
+		}
+		u := use{Sink: Sink{Follow: true, Seen: Doubted, local: true}}
+		for _, p := range b.prover.refined(b.Value(arg), call.CallExpr) {
+			if at := slices.IndexFunc(p.Steps, j.isHandled); at >= 0 {
+				u.Write, u.paths = u.Write || j.handled[p.Steps[at].At], append(u.paths, p)
+			}
+		}
+		if len(u.paths) > 0 {
+			c := b.newCandidate(call, arg)
+			c.uses, candidates = []use{u}, append(candidates, c)
+		}
+	}
+	return candidates
+}
+
+func (j *judge) isHandled(s step) bool {
+	_, ok := j.handled[s.At]
+	return ok && s.Taint.Varies()
 }

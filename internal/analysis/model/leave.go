@@ -6,6 +6,7 @@ import (
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
 const (
@@ -13,60 +14,113 @@ const (
 	maxSummary = 5000 // uses in one summary
 )
 
-// leave adds a use to the summary of the function whose parameters it depends on.
-func (ev *evaluator) leave(sink Sink) {
-	p := sink.Path
-	param := p.Head.Param
-	if p.Head.Kind != parameter {
-		param = -1
-		for param = range p.taint().Raw.all {
+// settle returns what is left of a use once its site has the given hazards.
+//
+// A name that escapes or is confined here is settled, but the directory that it
+// is joined to is not: a caller may have built that from a name of its own.
+// So the use is cut short before the name, and left as the use of a root.
+func (j *judge) settle(sink Sink, hazards []Hazard) (left []Sink) {
+	p, pkg := sink.Path, j.fn.pkg
+	escapes := slices.ContainsFunc(hazards, func(h Hazard) bool { return h.Kind.IsEscape() })
+	guard := p.Guard()
+	if p.In != "" || p.Has(symbolic.Temp) || guard == symbolic.Declared {
+		return nil
+	}
+	if escapes && pkg.isDependency() && !sink.op().IsArchive() && p.Tail().Open[symbolic.Up].OnlyParams() != 0 {
+		hidden := sink
+		hidden.Seen = Hidden
+		left = append(left, hidden)
+	}
+	settled := escapes || guard == symbolic.OldFix
+	name := slices.IndexFunc(p.Steps, func(s step) bool { return s.Taint.Varies() && (settled || s.Confined) })
+	switch {
+	case name >= 0 && p.StartsBelowHead() && !sink.op().IsArchive() && !p.Has(symbolic.FS) && sink.Seen != Hidden:
+		for name > 0 && !p.Steps[name].Child {
+			name--
+		}
+		sink.Path.Steps, sink.AsRoot, sink.Follow, sink.Target = p.Steps[:name], true, true, taint{}
+	case name >= 0 || settled:
+		return left
+	default:
+		// Other packages' callers are not held to what this package's do.
+		sink.local = sink.local || slices.ContainsFunc(kindsOf(sink, Hazard{Path: p.Exposed()}), HazardKind.IsEscape)
+		if len(hazards) > 0 {
+			sink.Seen = max(sink.Seen, Doubted)
 		}
 	}
-	if param < 0 || p.In != "" || sink.op().Kind != catalog.Root && !sink.AsRoot && ev.opensRoot(p) {
+	if field := pkg.fieldAtHead(p); field != nil && sink.takesRoot() && !sink.Path.Tail().Varies() {
+		if known := pkg.variable(field); len(known.Root) == 0 || sink.Write && !known.Root[0].Write {
+			known.Root = []Sink{{Op: sink.Op, Write: sink.Write, Follow: true, AsRoot: true}}
+		}
+		return left
+	}
+	return append(left, sink)
+}
+
+// leave adds a use to the summary of the function whose parameters it depends on.
+func (b *body) leave(sink Sink) {
+	p := sink.Path
+	param := p.Head.Param
+	if p.Head.Kind != symbolic.Parameter {
+		// The last is of the innermost literal, whose callers can supply the others.
+		choosers := p.Taint().Who(symbolic.Leaving)
+		if p.Head.Kind == symbolic.Global {
+			choosers = p.Taint().By
+		}
+		params := slices.Collect(choosers.Params())
+		if len(params) == 0 {
+			return
+		}
+		param = slices.Max(params)
+	}
+	r := b.fn.routine(b.ownerOf(param))
+	if sink.op().Inspects && r.guardsParam(param) || !sink.takesRoot() && b.opensRoot(p) {
 		return
 	}
-	r := ev.fn.routine(ev.Defs(ev.Params[param])[0].Node)
-	if sink.op().Inspects && slices.ContainsFunc(callee{local: r}.guards(), func(g ParamGuard) bool { return g.Param == param }) {
-		return // a guard has to look at the path
-	}
-	sink.Path = p.portable()
+	sink.Path = p.Portable()
 	similar := 0
-	for i, s := range r.Sinks {
+	for _, s := range r.Sinks {
 		if s.Path.Head.Kind != p.Head.Kind || s.Path.Head.Param != p.Head.Param || s.Path.Head.Fields != p.Head.Fields {
 			continue
 		}
-		if s.Op == sink.Op && s.Write == sink.Write && s.WriteIf == sink.WriteIf && s.Follow == sink.Follow && s.local == sink.local && s.AsRoot == sink.AsRoot &&
-			s.Path.sameAs(sink.Path, func(a, b Step) bool { a.from = b.from; return a == b }) {
-			if r.Sinks[i].sites = nil; len(s.sites) > 0 && len(s.sites) < maxSinks {
-				r.Sinks[i].sites = slices.Concat(s.sites, sink.sites)
-			}
+		if s.sameUse(sink) && s.Path.SameAs(sink.Path) {
 			return
 		}
 		similar++
 	}
-	if merged := p.summed(Step{Op: Append, Child: p.startsBelowHead(), Taint: p.tail()}); similar >= maxSinks && len(p.Steps) > 0 && !slices.Equal(merged.Steps, p.Steps) {
-		sink.Path = merged
-		ev.leave(sink)
-	} else if r.Sinks = append(r.Sinks, sink); len(r.Sinks) > maxSummary {
+	if similar >= maxSinks && len(p.Steps) > 0 {
+		sink.Path = p.Summed()
+		if slices.ContainsFunc(r.Sinks, func(s Sink) bool { return s.sameUse(sink) && s.Path.SameAs(sink.Path) }) {
+			return
+		}
+	}
+	if r.Sinks = append(r.Sinks, sink); len(r.Sinks) > maxSummary {
 		panic(flow.LimitError(fmt.Sprintf("its parameters reach file operations in more than %d different ways", maxSummary)))
 	}
 }
 
+func (s Sink) sameUse(t Sink) bool {
+	return s.Op == t.Op && s.Write == t.Write && s.WriteIf == t.WriteIf && s.Follow == t.Follow &&
+		s.AsRoot == t.AsRoot && s.Target.Open == t.Target.Open && s.Seen == t.Seen && s.local == t.local
+}
+
+// guardsParam reports whether the routine is a guard of a parameter, and so has to look at it.
+func (r *routine) guardsParam(param int) bool {
+	return slices.ContainsFunc(summarised{local: r}.guards(), func(g ParamGuard) bool { return g.Param == param && g.Guard.LooksAtLinks() })
+}
+
 // opensRoot reports whether p is a directory that the function opens as a
-// root, or its parent. Making or touching that is not a use of a name.
-func (ev *evaluator) opensRoot(p Path) bool {
-	if p.Head.Kind != parameter || slices.ContainsFunc(p.Steps, Step.adds) {
+// root, or its parent. Making or touching that is no further use of it.
+func (b *body) opensRoot(p path) bool {
+	if p.Head.Kind != symbolic.Parameter || slices.ContainsFunc(p.Steps, step.Adds) {
 		return false
 	}
-	if ev.roots == nil {
-		ev.roots = map[Origin]bool{}
-		for _, call := range ev.fn.staticCalls() {
-			if name := ev.fn.pkg.nameOf(call.callee); (name == "os.OpenRoot" || name == "os.OpenInRoot") && len(call.Args) > 0 {
-				for _, root := range ev.paths(ev.Value(call.Args[0])) {
-					ev.roots[Origin{Kind: root.Head.Kind, Param: root.Head.Param, Fields: root.Head.Fields}] = true
-				}
-			}
+	return b.fn.anyCall(func(call staticCall) bool {
+		if call.op == nil || call.op.Kind != catalog.Root || call.op.Method == "" || call.support != "" || len(call.Args) == 0 {
+			return false
 		}
-	}
-	return ev.roots[Origin{Kind: parameter, Param: p.Head.Param, Fields: p.Head.Fields}]
+		return slices.ContainsFunc(b.eval.paths(b.Value(call.Args[0])), func(root path) bool {
+			return root.Head.Kind == symbolic.Parameter && root.Head.Param == p.Head.Param && root.Head.Fields == p.Head.Fields && !root.IsBuilt()
+		})
+	})
 }

@@ -1,5 +1,6 @@
-// Package model finds the calls of a package that take a file path, works out
-// how each path was built and guarded, and says which rule it breaks.
+// Package model finds the calls of a package that take a file path, and works
+// out how each path was built, who chose its names and how it is guarded.
+// Which rule reports that, and in what words, is left to package policy.
 //
 // Functions are summarised on demand, once each. The summaries of exported
 // functions reach other packages as facts.
@@ -19,6 +20,8 @@ import (
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+	"github.com/rootfix/rootfix/internal/analysis/trace"
 )
 
 // Analyzer computes the model. Its result is a *Package.
@@ -27,12 +30,20 @@ var Analyzer = &analysis.Analyzer{
 	Doc:        "trace how file paths are built, guarded and used",
 	Run:        run,
 	ResultType: reflect.TypeFor[*Package](),
-	FactTypes:  []analysis.Fact{new(Summary), new(Parked)},
+	FactTypes:  []analysis.Fact{new(Summary), new(Contents)},
 }
+
+type (
+	path  = symbolic.Path
+	step  = symbolic.Step
+	taint = symbolic.Taint
+)
 
 // A Package is the model of one package, less its test files.
 type Package struct {
-	Sites    []*Site // those that break a rule, in source order
+	Sites    []*Site // those with a hazard, in source order
+	Edges    []trace.Edge
+	Mistakes []Mistake
 	Failures []Failure
 }
 
@@ -42,55 +53,80 @@ type Failure struct {
 	Reason string
 }
 
-// An analysis of one package.
+// A pkgState is the analysis of one package.
 type pkgState struct {
 	Package
-	pass       *analysis.Pass
-	functions  []*function
-	byObject   map[*types.Func]*function
-	imported   map[*types.Func]*Summary
-	names      map[*types.Func]string
-	index      *index
-	rootFields map[*types.Var]Sink
-	depth      int
+	index
+	pass      *analysis.Pass
+	functions []*function
+	byObject  map[*types.Func]*function
+	callees   map[*types.Func]*knownFunc
+	variables map[*types.Var]*variable
+	marks     map[types.Object]*marks
+	typeNames map[*types.TypeName]catalog.Type
+	flags     map[string]int64
+	holders   []holder // by symbolic.FieldID, less 1
+
+	// linkSources holds the kinds of source that choose the target of a link that the package makes.
+	linkSources map[string]bool
+	windows     bool
+	depth       int
 }
 
 func run(pass *analysis.Pass) (any, error) {
-	if isStandard(pass) {
+	// Every host names the module of code that is not the standard library, unless there is none.
+	if modulePath(pass) == "" && InStandardTree(pass.Pkg.Path()) {
 		return &Package{}, nil
 	}
 	pkg := &pkgState{
-		pass:       pass,
-		byObject:   map[*types.Func]*function{},
-		imported:   map[*types.Func]*Summary{},
-		rootFields: map[*types.Var]Sink{},
-		names:      map[*types.Func]string{},
+		index:       newIndex(),
+		pass:        pass,
+		byObject:    map[*types.Func]*function{},
+		callees:     map[*types.Func]*knownFunc{},
+		variables:   map[*types.Var]*variable{},
+		marks:       map[types.Object]*marks{},
+		typeNames:   map[*types.TypeName]catalog.Type{},
+		flags:       map[string]int64{},
+		linkSources: map[string]bool{},
+		windows:     targetsWindows(pass.Pkg),
 	}
 	for _, file := range pass.Files {
 		if !IsTestFile(pass.Fset, file) {
 			pkg.declare(file)
+			pkg.readDirectives(file)
 		}
 	}
 	for _, fn := range pkg.functions {
-		fn.sinks()
+		fn.attempt(fn.scan)
 	}
+	pkg.judgeAll()
+	// Only judging shows which fields are roots. A store into one is a sink, and so may change any summary.
 	if pkg.findRootStores() {
-		pkg.Sites = nil
-		for _, fn := range pkg.functions {
-			fn.judged = false
-			for _, r := range fn.routines {
-				r.Sinks = nil
-			}
-		}
-		for _, fn := range pkg.functions {
-			fn.sinks()
-		}
+		pkg.judgeAll()
 	}
-	pkg.exportFacts()
 	slices.SortStableFunc(pkg.Sites, func(a, b *Site) int {
 		return cmp.Or(cmp.Compare(a.Arg.Pos(), b.Arg.Pos()), cmp.Compare(a.Fields, b.Fields))
 	})
-	return &Package{pkg.Sites, pkg.Failures}, nil
+	pkg.noteLinkedTrees()
+	if !pkg.isDependency() {
+		pkg.traceInputs()
+	}
+	pkg.exportFacts()
+	result := pkg.Package
+	return &result, nil
+}
+
+func (pkg *pkgState) judgeAll() {
+	pkg.Sites = nil
+	for _, fn := range pkg.functions {
+		fn.judged = false
+		for _, r := range fn.routines {
+			r.Sinks = nil
+		}
+	}
+	for _, fn := range pkg.functions {
+		fn.judge()
+	}
 }
 
 // IsTestFile reports whether a file is a _test.go file.
@@ -99,21 +135,52 @@ func IsTestFile(fset *token.FileSet, file *ast.File) bool {
 	return tf == nil || strings.HasSuffix(tf.Name(), "_test.go")
 }
 
+func modulePath(pass *analysis.Pass) string {
+	if pass.Module == nil {
+		return ""
+	}
+	return pass.Module.Path
+}
+
+// isDependency reports whether the package is of a required module, whose findings nobody is shown.
+func (pkg *pkgState) isDependency() bool {
+	return pkg.pass.Module != nil && pkg.pass.Module.Version != ""
+}
+
+// inModule reports whether another package is of this one's module.
+func (pkg *pkgState) inModule(other *types.Package) bool {
+	module := modulePath(pkg.pass)
+	if module == "" {
+		return !InStandardTree(other.Path())
+	}
+	return other == pkg.pass.Pkg || strings.HasPrefix(other.Path()+"/", module+"/")
+}
+
+func (pkg *pkgState) isStandard(fn *types.Func) bool {
+	return fn != nil && (fn.Pkg() == nil || !pkg.inModule(fn.Pkg()) && InStandardTree(fn.Pkg().Path()))
+}
+
 var standardTrees = strings.Fields(`archive bufio bytes cmp compress container context crypto database debug embed
 	encoding errors expvar flag fmt go hash html image index internal io iter log maps math mime net os path plugin
 	reflect regexp runtime slices sort strconv strings structs sync syscall testing text time unicode unique unsafe
 	uuid vendor weak`)
 
-// isStandard reports whether the pass is over the standard library as a
-// dependency. Hosts name a module only for code that the user works on.
-func isStandard(pass *analysis.Pass) bool {
-	return (pass.Module == nil || pass.Module.Path == "") && InStandardTree(pass.Pkg.Path())
+// InStandardTree reports whether an import path starts like one of the standard
+// library. A module may be named like that too, so ask for the module first.
+func InStandardTree(importPath string) bool {
+	top, _, _ := strings.Cut(importPath, "/")
+	return slices.Contains(standardTrees, top)
 }
 
-// InStandardTree reports whether an import path starts like one of the standard library.
-func InStandardTree(path string) bool {
-	top, _, _ := strings.Cut(path, "/")
-	return slices.Contains(standardTrees, top)
+// targetsWindows reads the separator that the package is compiled with.
+func targetsWindows(pkg *types.Package) bool {
+	names := map[string]string{"os": "PathSeparator", "path/filepath": "Separator"}
+	for _, imported := range pkg.Imports() {
+		if c, ok := imported.Scope().Lookup(names[imported.Path()]).(*types.Const); ok {
+			return runeOf(c.Val()) == '\\'
+		}
+	}
+	return false
 }
 
 func (pkg *pkgState) declare(file *ast.File) {
@@ -121,10 +188,14 @@ func (pkg *pkgState) declare(file *ast.File) {
 		fn := &function{pkg: pkg, file: file, decl: decl}
 		switch decl := decl.(type) {
 		case *ast.FuncDecl:
-			if fn.object, _ = pkg.pass.TypesInfo.Defs[decl.Name].(*types.Func); fn.object == nil || decl.Body == nil || catalog.InSupport(fn.object) {
+			fn.object, _ = pkg.pass.TypesInfo.Defs[decl.Name].(*types.Func)
+			if fn.object == nil || decl.Body == nil || catalog.InSupport(fn.object) {
 				continue
 			}
 			pkg.byObject[fn.object] = fn
+			if decl.Recv != nil {
+				pkg.methods[decl.Name.Name] = append(pkg.methods[decl.Name.Name], fn)
+			}
 		case *ast.GenDecl:
 			if decl.Tok != token.VAR {
 				continue
@@ -136,126 +207,18 @@ func (pkg *pkgState) declare(file *ast.File) {
 	}
 }
 
-func (pkg *pkgState) nameOf(fn *types.Func) string {
-	name, ok := pkg.names[fn]
-	if !ok {
-		name = catalog.Name(fn)
-		pkg.names[fn] = name
-	}
-	return name
-}
-
-func (pkg *pkgState) opOf(fn *types.Func) *catalog.Op {
-	if op := catalog.SupportOp(catalog.SupportCall(fn)); op != nil {
-		return op
-	}
-	return catalog.Lookup(pkg.nameOf(fn))
-}
-
 // maxDepth bounds the chain of helpers and values being evaluated, and so the stack.
 const maxDepth = 100_000
 
-// descend counts one level of evaluation, and returns the function that ends it.
-func (pkg *pkgState) descend() func() {
+// descend counts one level of evaluation, which ascend ends.
+func (pkg *pkgState) descend() {
 	if pkg.depth >= maxDepth {
 		panic(flow.LimitError(fmt.Sprintf("a path depends on a chain of more than %d helpers and values", maxDepth)))
 	}
 	pkg.depth++
-	return func() { pkg.depth-- }
 }
 
-// A function is one top-level declaration.
-type function struct {
-	pkg    *pkgState
-	file   *ast.File
-	decl   ast.Decl
-	object *types.Func // nil for variables
-
-	calls            []staticCall
-	rootStores       []rootStore
-	scanned          bool
-	ev               *evaluator
-	routines         map[ast.Node]*routine
-	judged           bool
-	proves, contains answer
-	follows          answer
-	failed           bool
-}
-
-// An answer is a bool that is worked out once.
-type answer uint8
-
-const (
-	unasked answer = iota
-	no
-	yes
-)
-
-func (a *answer) get(work func() bool) bool {
-	if *a == unasked {
-		*a = no // for a recursive question
-		if work() {
-			*a = yes
-		}
-	}
-	return *a == yes
-}
-
-type staticCall struct {
-	*ast.CallExpr
-	callee *types.Func // nil for a call of a function value
-}
-
-// staticCalls lists the calls cheaply, so that most functions need no more.
-func (fn *function) staticCalls() []staticCall {
-	if !fn.scanned {
-		fn.scanned = true
-		info := fn.pkg.pass.TypesInfo
-		ast.Inspect(fn.decl, func(n ast.Node) bool {
-			if call, ok := n.(*ast.CallExpr); ok && (len(call.Args) > 0 || isSelector(call.Fun)) {
-				fn.calls = append(fn.calls, staticCall{call, flow.Callee(info, call)})
-			}
-			return true
-		})
-	}
-	return fn.calls
-}
-
-func isSelector(e ast.Expr) bool {
-	_, ok := ast.Unparen(e).(*ast.SelectorExpr)
-	return ok
-}
-
-func (fn *function) evaluator() *evaluator {
-	if fn.ev == nil {
-		fn.ev = &evaluator{
-			Func:     flow.New(fn.pkg.pass.TypesInfo, fn.decl),
-			fn:       fn,
-			reported: map[ast.Node]Sink{},
-			memo:     map[*flow.Value][]Path{},
-			claimed:  map[flow.ID]*flow.Value{},
-			matched:  map[*types.Var]bool{},
-			retried:  map[*flow.Value]bool{},
-			active:   map[*flow.Value]int{},
-		}
-	}
-	return fn.ev
-}
-
-// attempt runs work on fn. A panic costs only fn, and is recorded.
-func (fn *function) attempt(work func()) {
-	if fn.failed {
-		return
-	}
-	defer func() {
-		if r := recover(); r != nil && !fn.failed {
-			fn.failed = true
-			fn.pkg.Failures = append(fn.pkg.Failures, Failure{fn.decl, Describe(r)})
-		}
-	}()
-	defer fn.pkg.descend()()
-	work()
-}
+func (pkg *pkgState) ascend() { pkg.depth-- }
 
 // Describe words a recovered panic for the user.
 func Describe(recovered any) string {

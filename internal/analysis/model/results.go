@@ -3,97 +3,114 @@ package model
 import (
 	"go/ast"
 	"go/token"
-	"go/types"
 	"slices"
 
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
 // mayReturnPath reports whether a result is worth summarising: text, a wrapper
-// type, or a struct in which text from a parameter may be parked.
-func mayReturnPath(sig *types.Signature, index int) bool {
+// type, a struct that may keep text from a parameter, or decoded data.
+func (r *routine) mayReturnPath(index int) bool {
+	sig := r.signature()
 	t := sig.Results().At(index).Type()
-	if fields := StructOf(t); fields != nil && !isSupport(t) && (fields.NumFields() == 1 || takesText(sig)) {
-		return slices.ContainsFunc(slices.Collect(fields.Fields()), func(f *types.Var) bool { return flow.IsText(f.Type()) || isSupport(f.Type()) })
+	switch {
+	case mayHoldPath(t):
+		return true
+	case hasTextField(t) && (StructOf(t).NumFields() == 1 || takesText(sig)):
+		return true
 	}
-	return holdsText(t)
+	return !isNumeric(t) && !flow.IsError(t) && signatureOf(t) == nil && (r.declared().source || r.fn.mayDecode())
 }
 
 func (r *routine) summariseResults() {
-	sig := r.signature()
-	for index := range sig.Results().Len() {
-		if !mayReturnPath(sig, index) {
+	for index := range r.signature().Results().Len() {
+		if !r.mayReturnPath(index) {
 			continue
 		}
-		ev := r.fn.evaluator()
-		var paths []Path
+		b := r.fn.body()
+		var paths []path
 		for _, ret := range r.tellingReturns(index) {
-			v := ev.Returned(ret, index)
-			for _, p := range ev.refined(ev.paths(v), v, ret) {
-				paths = append(paths, r.guardedResult(p, v, ret).portable())
+			v := b.Returned(ret, index)
+			for _, p := range b.prover.refined(v, ret) {
+				paths = append(paths, r.guardedResult(p, v, ret).Portable())
 			}
 		}
 		// The empty string stands for failure, and callers do not go on with it.
-		if slices.ContainsFunc(paths, Path.built) {
-			paths = slices.DeleteFunc(paths, Path.IsEmpty)
+		if slices.ContainsFunc(paths, path.IsBuilt) {
+			paths = slices.DeleteFunc(paths, path.IsEmpty)
 		}
-		r.Results = append(r.Results, Result{index, r.markingWorkingDirs(union(paths), index)})
+		paths = r.markingWorkingDirs(symbolic.Union(paths), index)
+		r.Results = append(r.Results, Result{index, r.declared().result(r.fn.object, paths)})
 	}
 }
 
 // tellingReturns leaves out a return that fails with a value which success returns too.
 // It may come before the value's guard, but callers do not go on with it.
 func (r *routine) tellingReturns(index int) []*ast.ReturnStmt {
-	ev, results := r.fn.evaluator(), r.signature().Results()
-	returns := ev.Returns(r.node)
+	b, results := r.fn.body(), r.signature().Results()
+	returns := b.Returns(r.node)
 	if !flow.IsError(results.At(results.Len() - 1).Type()) {
 		return returns
 	}
 	fails := func(ret *ast.ReturnStmt) bool {
-		test, ok := ev.Parent(ev.Parent(ret)).(*ast.IfStmt)
-		if !ok || test.Body != ev.Parent(ret) || len(ret.Results) != results.Len() || ev.Info.Types[ret.Results[len(ret.Results)-1]].IsNil() {
+		if len(ret.Results) != results.Len() || b.Info.Types[ret.Results[len(ret.Results)-1]].IsNil() {
+			return false
+		}
+		if !b.prover.mayGive(b.Returned(ret, results.Len()-1), true) {
+			return true
+		}
+		test, ok := b.Parent(b.Parent(ret)).(*ast.IfStmt)
+		if !ok || test.Body != b.Parent(ret) {
 			return false
 		}
 		cond, ok := test.Cond.(*ast.BinaryExpr)
-		return ok && cond.Op == token.NEQ && flow.IsError(ev.Info.TypeOf(cond.X)) && ev.Info.Types[cond.Y].IsNil()
+		return ok && cond.Op == token.NEQ && flow.IsError(b.Info.TypeOf(cond.X)) && b.Info.Types[cond.Y].IsNil()
 	}
 	onSuccess := map[flow.ID]bool{}
 	for _, ret := range returns {
 		if !fails(ret) {
-			onSuccess[ev.ID(ev.Returned(ret, index))] = true
+			onSuccess[b.ID(b.Returned(ret, index))] = true
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(returns), func(ret *ast.ReturnStmt) bool {
-		return fails(ret) && onSuccess[ev.ID(ev.Returned(ret, index))]
+		return fails(ret) && onSuccess[b.ID(b.Returned(ret, index))]
 	})
 }
 
 // guardedResult notes on a returned path that the routine has resolved it.
-func (r *routine) guardedResult(p Path, v *flow.Value, ret ast.Node) Path {
-	if !p.built() || p.guard() != unguarded {
+func (r *routine) guardedResult(p path, v *flow.Value, ret ast.Node) path {
+	if p.Guard() != symbolic.Unguarded || p.IsEmpty() || !r.fn.mayGuard() && !r.walksLinks() {
 		return p
 	}
-	guard := r.fn.evaluator().guardOfResult(v, ret)
-	if guard == unguarded && r.walksLinks() {
-		if guard = uncompared; p.tail().Raw == 0 {
-			guard = verified
+	guard := r.fn.body().grader.ofResult(v, ret)
+	if !p.IsBuilt() {
+		// Without a Join, only a comparison shows that the path is meant to stay somewhere.
+		if guard != symbolic.Miscompared && !guard.StopsClimbing() {
+			return p
+		}
+		return p.Then(step{Op: symbolic.Checked, Guard: guard})
+	}
+	if guard == symbolic.Unguarded && r.walksLinks() {
+		if guard = symbolic.Uncompared; p.Tail().Open[symbolic.Up].OnlyParams() == 0 {
+			guard = symbolic.Verified
 		}
 	}
-	for _, g := range (callee{local: r}).guards() {
-		if guard == unguarded && g.Guard != accepted && p.tail().Params&paramBit(g.Param) != 0 {
+	for _, g := range (summarised{local: r}).guards() {
+		if guard == symbolic.Unguarded && g.Guard != symbolic.OldFix && p.Tail().Whole&symbolic.Param(g.Param) != 0 {
 			guard = g.Guard
 		}
 	}
-	if guard == unguarded {
+	if guard == symbolic.Unguarded {
 		return p
 	}
-	return p.then(Step{Op: Checked, Guard: guard})
+	return p.Then(step{Op: symbolic.Checked, Guard: guard})
 }
 
 // tells reports whether a result says more than that it is some variable text.
 func (r Result) tells() bool {
-	return slices.ContainsFunc(r.Paths, func(p Path) bool {
-		t := p.taint()
-		return p.built() || p.Head.IsRoot || p.Head.Kind == parameter || t.Raw != 0 || t.has(untrusted|resolved)
-	}) || !taintOf(r.Paths).has(variable)
+	return slices.ContainsFunc(r.Paths, func(p path) bool {
+		t := p.Taint()
+		return p.IsBuilt() || p.Head.IsRoot || t.By&^symbolic.Unknown != 0 || t.Has(symbolic.Resolved)
+	}) || !symbolic.TaintOf(r.Paths).Has(symbolic.Variable)
 }

@@ -7,207 +7,219 @@ import (
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
-// sinks judges the function's calls, and leaves in its summary what only callers can judge.
-func (fn *function) sinks() {
-	if fn.judged {
-		return
-	}
-	fn.judged = true
-	fn.attempt(func() {
-		// Direct calls go first, so that a recursive helper sees them.
-		for _, call := range fn.staticCalls() {
-			if op := fn.pkg.opOf(call.callee); op != nil {
-				fn.evaluator().direct(call, op)
-			} else if t := fn.pkg.pass.TypesInfo.Types[call.Fun]; t.IsType() && catalog.TypeName(t.Type) == "net/http.Dir" {
-				fn.evaluator().direct(call, catalog.Lookup("net/http.Dir"))
-			}
-		}
-		for _, call := range fn.staticCalls() {
-			if fn.mayReachSink(call) {
-				if c := fn.evaluator().callTo(call.CallExpr); c != nil {
-					c.throughHelper(call.callee)
-				}
-			}
-		}
-		for _, store := range fn.rootStores {
-			fn.evaluator().storedRoot(store)
-		}
-		if fn.ev != nil && len(fn.ev.reported) > 0 {
-			fn.ev.outOfSight()
-		}
-	})
-}
-
-func (fn *function) mayReachSink(call staticCall) bool {
-	if call.callee == nil {
-		return fn.ev != nil // a literal with a sink has had its function evaluated
-	}
-	c, ok := fn.pkg.callee(call.callee)
-	return ok && fn.pkg.opOf(call.callee) == nil && len(c.sinks()) > 0
-}
-
-func (ev *evaluator) newSite(call *ast.CallExpr, callee *types.Func, arg ast.Expr) *Site {
-	return &Site{File: ev.fn.file, Func: ev.Func, Call: call, Callee: callee, Arg: arg}
-}
-
-// direct judges a call of the standard library.
-func (ev *evaluator) direct(call staticCall, op *catalog.Op) {
-	operands := flow.Operands(ev.Info, call.CallExpr)
-	if catalog.SupportCall(call.callee) != "" && len(op.Args) == 1 && op.Args[0].Index < len(operands) {
-		operands = slices.Insert(slices.Clone(operands[1:]), op.Args[0].Index, operands[0])
-	}
-	if op.Name == "go/parser.ParseFile" && len(operands) == 4 && !ev.Info.Types[operands[2]].IsNil() {
-		return
-	}
-	args := slices.Clone(op.Args)
-	for last := args[len(args)-1]; last.Rest && last.Index+1 < len(operands); args = append(args, last) {
-		last.Index++
-	}
-	var previous *Site
-	for _, arg := range args {
-		if arg.Index >= len(operands) || op.HasFlags && arg.Index+1 >= len(operands) {
-			return
-		}
-		site := ev.newSite(call.CallExpr, call.callee, operands[arg.Index])
-		site.Op = op
-		v := ev.Value(site.Arg)
-		switch op.Kind {
-		case catalog.Open:
-			site.Flags = ev.openFlags(ev.Value(operands[arg.Index+1]), call.callee.Pkg())
-			arg.Write, arg.Follow = site.Flags.Write, !site.Flags.Exclusive && !site.Flags.NoFollow
-		case catalog.Header:
-			name := fieldNamed(v.Type, "Name")
-			if name == nil {
-				continue
-			}
-			site.Fields, v = ".Name", ev.FieldValue(site.Arg, name)
-		}
-		site.Paths = ev.refined(ev.paths(v), v, call.CallExpr)
-		if op.Kind == catalog.InFS {
-			site.Paths = ev.insideFS(site, operands)
-		}
-		site.Uses = []Use{{Op: op, Follow: arg.Follow}}
-		if previous != nil {
-			site.Peer, previous.Peer = previous, site
-		}
-		previous = site
-		if !ev.guardIndex().isGuard[call.CallExpr] {
-			ev.judge(site, v, []use{{Sink{Op: op.Name, Write: arg.Write, WriteIf: site.Flags.writeIf, Follow: arg.Follow}, site.Paths}})
-		}
-	}
-}
-
-// insideFS returns the paths that a call reads through os.DirFS or http.Dir.
-func (ev *evaluator) insideFS(site *Site, operands []ast.Expr) (paths []Path) {
-	name := Step{Op: Join, Child: true, Text: "the request path", Taint: Taint{Traits: anything}}
-	holder := operands[site.Op.Holder]
-	if holder != site.Arg {
-		name = ev.adding(Join, ev.Value(site.Arg))
-	}
-	name.Taint, name.at = name.Taint.tamed(), site.Call // these file systems refuse ".."
-	for _, held := range ev.paths(ev.Value(holder)) {
-		for _, p := range ev.unparked(held) {
-			if site.Op.Name == "net/http.Dir.Open" && !p.has(FS) {
-				p = p.then(Step{Op: FS})
-			}
-			if p.has(FS) && p.tail().varies() { // the root is reported where it is opened
-				p = p.mapTaints(func(Taint) Taint { return Taint{} })
-			}
-			// Only callers know what file system a parameter is.
-			if p.has(FS) || p.Head.Kind == parameter && p.Head.Fields == "" {
-				paths = append(paths, p.then(name))
-			}
-		}
-	}
-	return paths
+// A candidate is a site that has not been judged.
+type candidate struct {
+	Site
+	value *flow.Value // what guards must concern
+	uses  []use
 }
 
 // A use is a sink with the paths that reach it, in the caller's terms.
 type use struct {
 	Sink
-	paths []Path
+	paths []path
+	added []step // by the callee, to the argument
 }
 
-// throughHelper judges a call of a function that has sinks, one site for each argument.
-func (c *boundCall) throughHelper(object *types.Func) {
-	type key struct {
-		arg    ast.Expr
-		fields string
-	}
-	ev := c.ev
-	var sites []*Site
-	var uses [][]use
-	index := map[key]int{}
-	add := func(sink Sink, k key, paths []Path, opaque bool) {
-		i, ok := index[k]
-		if !ok {
-			i, index[k] = len(sites), len(sites)
-			sites, uses = append(sites, ev.newSite(c.call, object, k.arg)), append(uses, nil)
-			sites[i].Fields = k.fields
+func (b *body) newCandidate(call staticCall, arg ast.Expr) *candidate {
+	return &candidate{Site: Site{File: b.fn.file, Func: b.Func, Call: call.CallExpr, Callee: call.object, Arg: arg}, value: b.Value(arg)}
+}
+
+// opOf returns the operation that a call or a conversion is, or nil.
+func (fn *function) opOf(call staticCall) *catalog.Op {
+	if call.object == nil {
+		if t := fn.pkg.pass.TypesInfo.Types[call.Fun]; t.IsType() {
+			return conversionOp(t.Type)
 		}
-		steps := c.replay(Path{}, sink.Path.Steps, nil).Steps
-		sites[i].Uses = append(sites[i].Uses, Use{sink.op(), sink.Follow, steps, opaque, sink.sites})
-		uses[i] = append(uses[i], use{sink, paths})
 	}
-	for _, sink := range slices.Clone(c.sinks()) {
+	return call.op
+}
+
+// direct lists the path arguments of a call that the catalog has.
+func (b *body) direct(call staticCall, op *catalog.Op) (candidates []*candidate) {
+	operands := flow.Operands(b.Info, call.CallExpr)
+	if at := catalog.SupportReceiver(call.support, op); call.support != "" && at < len(operands) {
+		operands = slices.Insert(slices.Clone(operands[1:]), at, operands[0]) // as the plain call has them
+	}
+	if op.Unless != 0 && op.Unless < len(operands) && !b.Info.Types[operands[op.Unless]].IsNil() || b.grader.index().isGuard[call.CallExpr] {
+		return nil
+	}
+	args := slices.Clone(op.Args)
+	for last := args[len(args)-1]; last.Rest && last.Index+1 < len(operands); args = append(args, last) {
+		last.Index++
+	}
+	for _, arg := range args {
+		if arg.Index >= len(operands) || op.HasFlags && arg.Index+1 >= len(operands) {
+			break // f(g()), or no names for a list
+		}
+		c := b.newCandidate(call, operands[arg.Index])
+		c.Op = op
+		u := use{Sink: Sink{Op: op.Name, Write: arg.Write, Follow: arg.Follow}}
+		if op.HasFlags {
+			c.Flags = b.openFlags(b.Value(operands[arg.Index+1]))
+			u.Write, u.WriteIf, u.Follow = c.Flags.Write, c.Flags.writeIf, !c.Flags.Exclusive && !c.Flags.NoFollow
+		}
+		if op.Symlink {
+			u.Target = symbolic.TaintOf(b.prover.refined(b.Value(operands[arg.Index-1]), call.CallExpr))
+		}
+		if op.Kind == catalog.Header {
+			name := fieldNamed(c.value.Type, "Name")
+			if name == nil {
+				continue
+			}
+			c.Fields, c.value = ".Name", b.FieldValue(c.Arg, name)
+		}
+		if op.Kind == catalog.InFS || op.Kind == catalog.Virtual {
+			u.paths = b.insideFS(c, operands[op.Holder])
+		} else {
+			u.paths = b.prover.refinedAs(c.value, call.CallExpr, op.IsArchive())
+		}
+		c.uses, candidates = []use{u}, append(candidates, c)
+	}
+	return candidates
+}
+
+// insideFS returns the paths that a call reaches through a file system that stands for a directory.
+func (b *body) insideFS(c *candidate, holder ast.Expr) (paths []path) {
+	name := step{Op: symbolic.Join, Child: true, Text: "the request path", Taint: symbolic.Anything()}
+	if holder != c.Arg {
+		name = b.eval.adding(symbolic.Join, c.value)
+		name.Taint = name.Taint.LimitedTo(symbolic.TaintOf(b.prover.refinedAs(c.value, c.Call, true)))
+	}
+	known := false
+	name.Taint, name.Value, name.At = name.Taint.Closed(symbolic.Leaving), 0, spanOf(c.Call) // these file systems refuse ".."
+	for _, held := range b.eval.paths(b.Value(holder)) {
+		for _, p := range b.pkg.withStored(held, false) {
+			if conversionOp(b.Info.TypeOf(holder)) != nil && !p.Has(symbolic.FS) {
+				p = p.Then(step{Op: symbolic.FS})
+			}
+			// Only callers know what file system a parameter is.
+			if known = known || p.Has(symbolic.FS); p.Has(symbolic.FS) || p.Head.Kind == symbolic.Parameter && p.Head.Fields == "" {
+				paths = append(paths, p.Then(step{Op: symbolic.Enter}).Then(name))
+			}
+		}
+	}
+	if c.Op.Kind != catalog.Virtual || known {
+		return paths
+	}
+	// It may be confined out of sight, so a stranger's name counts only under a root.
+	return append(paths, symbolic.Map(b.prover.refined(c.value, c.Call), func(p path) path {
+		p.Head.Taint = p.Head.Taint.Closed(symbolic.Leaving)
+		if p.IsAtTop() {
+			return p.Closed(symbolic.AllWays)
+		}
+		return p
+	})...)
+}
+
+// mayReachSink cheaply tells the calls that are worth binding.
+func (fn *function) mayReachSink(call staticCall) bool {
+	pkg := fn.pkg
+	hasSinks := func(object *types.Func) bool {
+		s, ok := pkg.summaryOf(object)
+		return ok && len(s.sinks()) > 0
+	}
+	switch {
+	case call.op != nil || call.support != "":
+		return false
+	case call.isAbstract():
+		return hasSinks(call.object) || slices.ContainsFunc(pkg.implementations(call.object), func(impl *function) bool { return hasSinks(impl.object) })
+	case call.object != nil:
+		return hasSinks(call.object)
+	case pkg.pass.TypesInfo.Types[call.Fun].IsType():
+		return len(pkg.methods["Open"]) > 0 && flow.IsText(pkg.pass.TypesInfo.TypeOf(call.Fun)) && isNamed(pkg.pass.TypesInfo.TypeOf(call.Fun))
+	}
+	if held := storedVar(pkg.pass.TypesInfo, call.Fun); held != nil {
+		return slices.ContainsFunc(pkg.storedFuncs(held), func(object *types.Func) bool { return pkg.known(object).op != nil || hasSinks(object) })
+	}
+	// A literal with a sink has had its function opened. Another value needs a path to be given.
+	return fn.opened != nil || fn.anyCall(func(call staticCall) bool { return call.does.Transfer == catalog.JoinsPath })
+}
+
+// throughHelpers lists the arguments of a call that reach the sinks of its callees.
+func (b *body) throughHelpers(call staticCall) []*candidate {
+	h := &helperCall{staticCall: call}
+	if c, roots := b.oldFileSystem(call.CallExpr); c != nil {
+		h.add(c, roots)
+	}
+	calls, _ := b.targets(call.CallExpr)
+	for _, c := range calls {
+		h.add(c, slices.Clone(c.sinks()))
+	}
+	return h.candidates
+}
+
+// A helperCall gathers the uses of one call by argument.
+type helperCall struct {
+	staticCall
+	candidates []*candidate
+}
+
+func (h *helperCall) add(c *boundCall, sinks []Sink) {
+	c.refines = true
+	for _, sink := range sinks {
 		sink, p := c.withFlags(sink), sink.Path
-		if name := c.climbingArg(p); name != nil {
-			var paths []Path
+		c.asName, sink.Target = sink.op().IsArchive(), c.substitute(sink.Target)
+		if name := c.climbingArg(sink); name != nil {
+			var paths []path
 			for _, arg := range c.headArgs(p) {
-				paths = append(paths, c.withHead(p, arg)...)
+				paths = append(paths, c.handedOver(p, arg)...)
 			}
 			if paths == nil {
-				paths = []Path{c.withOwnHead(p, p.Head.Text)}
+				paths = []path{c.withOwnHead(p, p.Head.Text)}
 			}
-			add(sink, key{arg: name}, paths, true)
+			candidate := h.candidateFor(c, name, "")
+			candidate.IsName, candidate.uses = true, append(candidate.uses, use{Sink: sink, paths: paths})
 			continue
 		}
 		for _, arg := range c.headArgs(p) {
-			add(sink, key{arg, p.Head.Fields}, c.handedOver(p, arg), p.Head.Inexact && !flow.IsText(ev.Info.TypeOf(arg)))
+			candidate := h.candidateFor(c, arg, p.Head.Fields)
+			paths := symbolic.Map(c.handedOver(p, arg), c.descending)
+			candidate.uses = append(candidate.uses, use{sink, paths, c.replay(path{}, p.Steps).Steps})
 		}
 	}
-	for i, site := range sites {
-		v := ev.Value(site.Arg)
-		if site.Paths = ev.paths(v); site.Fields != "" {
-			site.Paths = ev.fieldPaths(site.Arg, Origin{Fields: site.Fields})
-			if field := fieldNamed(v.Type, site.Fields[1:]); field != nil {
-				v = ev.FieldValue(site.Arg, field)
-			}
-		}
-		for j, u := range uses[i] {
-			uses[i][j].paths = mapPaths(ev.refined(u.paths, v, c.call), c.descending)
-		}
-		ev.judge(site, v, uses[i])
+}
+
+func (h *helperCall) candidateFor(c *boundCall, arg ast.Expr, fields string) *candidate {
+	if i := slices.IndexFunc(h.candidates, func(c *candidate) bool { return c.Arg == arg && c.Fields == fields }); i >= 0 {
+		return h.candidates[i]
 	}
+	candidate := c.caller.newCandidate(h.staticCall, arg)
+	candidate.Fields = fields
+	candidate.value, _ = c.held(arg, fields)
+	h.candidates = append(h.candidates, candidate)
+	return candidate
 }
 
 // descending makes a listed name fixed when a walker calls itself with the
 // entry too: it is the entry's type that tells it whether to go on.
-func (c *boundCall) descending(p Path) Path {
+func (c *boundCall) descending(p path) path {
 	if c.local == nil || !flow.Contains(c.local.node, c.call) {
 		return p
 	}
-	p.Steps = slices.Clone(p.Steps)
-	for i, s := range p.Steps {
-		if s.entry != nil && slices.ContainsFunc(c.operands, func(arg ast.Expr) bool {
-			tested := c.ev.testedEntry(arg, true)
-			return c.ev.describedEntry(c.ev.Value(arg)) == s.entry || len(tested) > 0 && tested[0].value == s.entry
-		}) {
-			p.Steps[i].Taint = Taint{}
+	b := c.caller
+	return p.MapSteps(func(s step) step {
+		isEntry := func(arg ast.Expr) bool {
+			tested := b.prover.testedEntry(arg, true)
+			return b.ID(b.describedEntry(b.Value(arg))) == flow.ID(s.Entry) || len(tested) > 0 && tested[0].id == flow.ID(s.Entry)
 		}
-	}
-	return p
+		if s.Entry != 0 && slices.ContainsFunc(c.operands, isEntry) {
+			s.Taint = taint{}
+		}
+		return s
+	})
 }
 
 // handedOver is withHead for a sink. Where the helper adds the variable name,
 // whether it is under a root was the helper's to say.
-func (c *boundCall) handedOver(p Path, arg ast.Expr) []Path {
+func (c *boundCall) handedOver(p path, arg ast.Expr) []path {
 	paths := c.withHead(p, arg)
-	if !p.underRoot() && p.tail().varies() && !slices.ContainsFunc(c.withHead(Path{Head: p.Head}, arg), func(q Path) bool { return q.tail().varies() }) {
+	if !p.IsUnderRoot() && p.Tail().Varies() && !slices.ContainsFunc(c.withHead(path{Head: p.Head}, arg), func(q path) bool { return q.Tail().Varies() }) {
 		for i := range paths {
-			paths[i].Head.IsRoot = false
+			paths[i].Head.IsRoot = paths[i].Head.Tree != symbolic.AnyonesTree
 		}
 	}
 	return paths
@@ -215,20 +227,31 @@ func (c *boundCall) handedOver(p Path, arg ast.Expr) []Path {
 
 // climbingArg returns the argument that can bring ".." into a path that the
 // callee builds itself, or nil if the path's head is the argument to look at.
-func (c *boundCall) climbingArg(p Path) (arg ast.Expr) {
-	ownHead := p.Head.Kind != parameter || !c.binds(p.Head.Param)
-	raw := p.tail().Raw
-	if ownHead {
-		raw = p.taint().Raw
+func (c *boundCall) climbingArg(sink Sink) (arg ast.Expr) {
+	p := sink.Path
+	names := p.Tail().By
+	if !c.suppliesHead(p) {
+		names = p.Taint().By
 	}
-	for param := range raw.all {
-		if args := c.args(param); len(args) > 0 {
-			if t := c.argTaint(param); t.has(climbs) {
-				return args[0]
-			} else if arg == nil && ownHead && t.Raw != 0 {
-				arg = args[0]
-			}
+	for param := range names.Params() {
+		args := c.args(param)
+		if len(args) == 0 {
+			continue
+		}
+		switch t := c.argTaint(param); {
+		case t.IsStrangers() && (!c.suppliesHead(p) || t.Who(symbolic.Climbing)&symbolic.Stranger != 0):
+			return args[0]
+		case arg == nil && !c.suppliesHead(p) && t.By.OnlyParams() != 0:
+			arg = args[0]
 		}
 	}
 	return arg
+}
+
+// storedRoot makes a site of a store into a field that is used as a root.
+func (b *body) storedRoot(s rootStore) *candidate {
+	c := b.newCandidate(staticCall{knownFunc: unknownFunc}, s.expr)
+	c.Target, c.value = s.field, s.value()
+	c.uses = []use{{Sink: s.sink, paths: b.prover.refined(c.value, s.expr)}}
+	return c
 }

@@ -2,76 +2,71 @@ package model
 
 import (
 	"go/ast"
-	"go/token"
 	"go/types"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
-	"github.com/rootfix/rootfix/internal/analysis/rule"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
-// A Site is one path argument of one call.
+// A Site is one path argument of one call, or a path that is stored as a root.
 type Site struct {
 	File   *ast.File
 	Func   *flow.Func
-	Call   *ast.CallExpr
-	Callee *types.Func // nil for a function literal
-	Op     *catalog.Op // nil if the callee is a helper
-	Arg    ast.Expr
-	Fields string // the fields of Arg that hold the path, if it is a struct
+	Call   *ast.CallExpr // nil for a store
+	Callee *types.Func   // nil for a store, a conversion or a function value
+	Op     *catalog.Op   // nil if the callee is a helper
+	Arg    ast.Expr      // the argument, the receiver, or the stored expression
+	Fields string        // the fields of Arg that hold the path, if it is a struct
+	Target *types.Var    // the field that a store is into
 	Flags  OpenFlags
 
-	Paths []Path // what the argument can be
-	Uses  []Use  // what the callee does with it
-
-	unlisted bool
+	Hazards []Hazard
 	Advice
-	Verdict
-	// Otherwise applies if Verdict's rule is off. Only a race leaves room for another.
-	Otherwise Verdict
 
-	// Peer is the other path of os.Rename or os.Link, whether or not it breaks a rule.
-	Peer *Site
-	// Check is the Stat or Lstat that a rootguard finding relies on.
-	Check *Site
+	// Package policy sets these, in its copy of a site.
+	Rule, Category string
 }
 
-// A Use is one operation on a site's argument, or on a path made from it.
-type Use struct {
-	Op     *catalog.Op
-	Follow bool
-	Steps  []Step // from the argument to the path that is used
-	Opaque bool   // the argument is not where the path starts
-
-	// Inner holds the calls that make the use, if the helper is in this package and they are few.
-	Inner []*Site
-}
-
-// A Verdict is the rule that a site breaks.
-type Verdict struct {
-	Rule     string // "" for none
-	Category string
-	Level    rule.Level
-	Problem  string
-	Related  []Related
-}
-
-// Related points at where a path was built or checked.
-type Related struct {
-	Pos, End token.Pos
-	Message  string
+// node returns where the site's path is used.
+func (s *Site) node() ast.Node {
+	if s.Call == nil {
+		return s.Arg
+	}
+	return s.Call
 }
 
 // A Sink is a use that a function makes of its parameters, and leaves to its callers to answer for.
 type Sink struct {
-	Op      string
+	Op      string // empty for code that is out of sight or described by a directive
 	Write   bool
 	WriteIf FlagParam
 	Follow  bool
-	Path    Path
-	AsRoot  bool // the function adds names to Path, and answers for those itself
-	Told    bool // an opt-in rule reports it in the function itself
+	Path    symbolic.Path
+	AsRoot  bool           // the function adds variable names to Path, and answers for those itself
+	Target  symbolic.Taint // of the link that the operation makes
+	Seen    Seen
 
 	local bool // rests on what this package's callers do, so it is not exported
-	sites []*Site
 }
+
+// Seen says what is already said of a sink where it is.
+type Seen uint8
+
+const (
+	Unseen  Seen = iota
+	Doubted      // it has a hazard that is no escape, so callers add only escapes
+	Hidden       // it is an escape in a dependency, so callers add only a stranger's ".."
+)
+
+var unknownOp = new(catalog.Op)
+
+func (s Sink) op() *catalog.Op {
+	if op := catalog.Lookup(s.Op); op != nil {
+		return op
+	}
+	return unknownOp
+}
+
+// takesRoot reports whether the path becomes the root of further names.
+func (s Sink) takesRoot() bool { return s.AsRoot || s.op().Kind == catalog.Root }

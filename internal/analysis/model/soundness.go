@@ -6,47 +6,87 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
 // soundness grades a call of filepath.EvalSymlinks by what is done with its results.
-func (ev *evaluator) soundness(call *ast.CallExpr) Guard {
+func (g *grader) soundness(call *ast.CallExpr) symbolic.Guard {
 	switch {
-	case !ev.failsClosed(call):
-		return failsOpen
-	case !ev.isCompared(call):
-		return uncompared
+	case !g.failsClosed(call):
+		return symbolic.FailsOpen
+	case !g.isCompared(call):
+		return symbolic.Uncompared
+	case g.comparison(call) == symbolic.Miscompared:
+		return symbolic.Miscompared
+	case g.passesMissing(call) && !g.fn.looksAtLeaf():
+		return symbolic.Dangling
 	}
-	return verified
+	return symbolic.Verified
+}
+
+// usesOfResult returns the mentions of the variable that holds one result of a call, while it does.
+func (b *body) usesOfResult(call *ast.CallExpr, result int) (uses []*ast.Ident) {
+	var target ast.Expr
+	switch p := b.Parent(call).(type) {
+	case *ast.AssignStmt:
+		if len(p.Rhs) == 1 && result < len(p.Lhs) {
+			target = p.Lhs[result]
+		}
+	case *ast.ValueSpec:
+		if len(p.Values) == 1 && result < len(p.Names) {
+			target = p.Names[result]
+		}
+	}
+	for _, use := range b.Uses(b.Local(target)) {
+		if use.Pos() >= call.End() && slices.ContainsFunc(b.Reaching(use), func(d *flow.Def) bool { return d.Rhs == call }) {
+			uses = append(uses, use)
+		}
+	}
+	return uses
 }
 
 // failsClosed reports whether an error from the call is returned, or ends the
 // work on this path, on some branch that tests it.
-func (ev *evaluator) failsClosed(call *ast.CallExpr) bool {
-	if _, ok := ev.Parent(call).(*ast.ReturnStmt); ok {
+func (g *grader) failsClosed(call *ast.CallExpr) bool {
+	if _, ok := g.Parent(call).(*ast.ReturnStmt); ok {
 		return true
 	}
-	err := ev.assignedFrom(call, 1)
-	for _, use := range ev.Uses(err) {
-		if use.Pos() < call.End() || !slices.ContainsFunc(ev.Reaching(use), func(d *flow.Def) bool { return d.Rhs == call }) {
-			continue
-		}
-		switch p := ev.Parent(use).(type) {
+	return slices.ContainsFunc(g.usesOfResult(call, 1), func(err *ast.Ident) bool {
+		switch p := g.Parent(err).(type) {
 		case *ast.ReturnStmt:
 			return true
 		case *ast.BinaryExpr:
-			if p.Op == token.NEQ && ev.refusesWhen(p) || p.Op == token.EQL && ev.acceptsOnlyWhen(p) {
-				return true
-			}
+			return p.Op == token.NEQ && g.refusesWhen(p) || p.Op == token.EQL && g.acceptsOnlyWhen(p, call)
 		}
-	}
-	return false
+		return false
+	})
+}
+
+// passesMissing reports whether the work goes on if the path does not exist, which is also the answer for a dangling link.
+func (g *grader) passesMissing(call *ast.CallExpr) bool {
+	return slices.ContainsFunc(g.usesOfResult(call, 1), func(err *ast.Ident) bool {
+		test, ok := g.Parent(err).(*ast.CallExpr)
+		if !ok {
+			return false
+		}
+		kind := g.aboutCall(test).does.Test
+		name := lastName(test.Args[len(test.Args)-1])
+		if kind != catalog.IsNotExist && (kind != catalog.IsError || name == nil || name.Name != "ErrNotExist") {
+			return false
+		}
+		if not, negated := g.Parent(test).(*ast.UnaryExpr); negated {
+			return g.refusesWhen(g.outermost(not, token.LAND))
+		}
+		return !g.refusesWhen(test)
+	})
 }
 
 // outermost climbs from test through the given operator.
-func (ev *evaluator) outermost(test ast.Expr, op token.Token) ast.Expr {
+func (b *body) outermost(test ast.Expr, op token.Token) ast.Expr {
 	for {
-		switch p := ev.Parent(test).(type) {
+		switch p := b.Parent(test).(type) {
 		case *ast.ParenExpr:
 			test = p
 		case *ast.BinaryExpr:
@@ -61,9 +101,8 @@ func (ev *evaluator) outermost(test ast.Expr, op token.Token) ast.Expr {
 }
 
 // refusesWhen reports whether test being true leads to a branch that gives up.
-func (ev *evaluator) refusesWhen(test ast.Expr) bool {
-	cond := ev.outermost(test, token.LOR)
-	stmt, ok := ev.Parent(cond).(*ast.IfStmt)
+func (b *body) refusesWhen(test ast.Expr) bool {
+	stmt, ok := b.Parent(b.outermost(test, token.LOR)).(*ast.IfStmt)
 	if !ok || len(stmt.Body.List) == 0 {
 		return false
 	}
@@ -72,49 +111,125 @@ func (ev *evaluator) refusesWhen(test ast.Expr) bool {
 		return true
 	case *ast.ExprStmt:
 		call, ok := last.X.(*ast.CallExpr)
-		return ok && flow.Halts(ev.Info, call)
+		return ok && b.Halts(call)
 	case *ast.ReturnStmt:
 		if len(last.Results) == 0 {
 			return true
 		}
 		verdict := last.Results[len(last.Results)-1]
-		if flow.IsText(ev.Info.TypeOf(verdict)) {
-			return ev.Info.Types[verdict].Value != nil
+		if flow.IsText(b.Info.TypeOf(verdict)) {
+			return b.Info.Types[verdict].Value != nil
 		}
-		return !ev.Info.Types[verdict].IsNil() && types.ExprString(verdict) != "true"
+		return !b.Info.Types[verdict].IsNil() && types.ExprString(verdict) != "true"
 	}
 	return false
 }
 
-// acceptsOnlyWhen recognises `return err == nil && inside(resolved)`.
-func (ev *evaluator) acceptsOnlyWhen(test ast.Expr) bool {
-	_, ok := ev.Parent(ev.outermost(test, token.LAND)).(*ast.ReturnStmt)
-	return ok
+// acceptsOnlyWhen recognises the two forms in which success is the condition of going on:
+//
+//	return err == nil && inside(resolved)
+//	if err == nil && inside(resolved) { return os.Open(resolved) }
+func (g *grader) acceptsOnlyWhen(test ast.Expr, call *ast.CallExpr) bool {
+	switch stmt := g.Parent(g.outermost(test, token.LAND)).(type) {
+	case *ast.ReturnStmt:
+		return true
+	case *ast.IfStmt:
+		return slices.ContainsFunc(g.usesOfResult(call, 0), func(resolved *ast.Ident) bool {
+			user, ok := g.Parent(resolved).(*ast.CallExpr)
+			return ok && flow.Contains(stmt.Body, resolved) && g.aboutCall(user).op != nil
+		})
+	}
+	return false
 }
 
 // isCompared reports whether a result of the call reaches a comparison of two paths.
-func (ev *evaluator) isCompared(call *ast.CallExpr) bool {
-	if ev.compared == nil {
-		ev.compared = map[*ast.CallExpr]bool{}
-		seen := map[*flow.Value]bool{}
-		ast.Inspect(ev.Decl, func(n ast.Node) bool {
-			for _, operand := range ev.comparedBy(n) {
-				flow.Walk(ev.Value(operand), seen, func(v *flow.Value) bool {
-					ev.compared[v.Call] = true
+func (g *grader) isCompared(call *ast.CallExpr) bool {
+	if g.comparisons == nil {
+		g.comparisons = map[*ast.CallExpr][]ast.Node{}
+		// Each value is walked once for each verdict, which keeps the work linear.
+		seen := map[verdict]map[*flow.Value]bool{sound: {}, partial: {}, wrong: {}}
+		for n := range ast.Preorder(g.Decl) {
+			for _, operand := range g.comparedBy(n) {
+				flow.Walk(g.Value(operand), seen[g.verdictOn(n)], func(v *flow.Value) bool {
+					if v.Call != nil {
+						g.comparisons[v.Call] = append(g.comparisons[v.Call], n)
+					}
 					return true
 				})
 			}
-			return true
-		})
+		}
 	}
-	return ev.compared[call]
+	return len(g.comparisons[call]) > 0
+}
+
+// A verdict says what a comparison of two paths is worth.
+type verdict uint8
+
+const (
+	partial verdict = iota // an equality, which usually stands beside another test
+	sound
+	wrong
+)
+
+// comparison grades the comparisons that a call's result reaches.
+func (g *grader) comparison(call *ast.CallExpr) symbolic.Guard {
+	has := func(v verdict) bool {
+		return slices.ContainsFunc(g.comparisons[call], func(n ast.Node) bool { return g.verdictOn(n) == v })
+	}
+	if has(wrong) && !has(sound) {
+		return symbolic.Miscompared
+	}
+	return symbolic.Verified
+}
+
+func (g *grader) verdictOn(comparison ast.Node) verdict {
+	call, ok := comparison.(*ast.CallExpr)
+	if !ok {
+		return partial
+	}
+	switch does := g.aboutCall(call).does; {
+	case does.Transfer == catalog.Relates && len(g.usesOfResult(call, 0)) == 0:
+		if _, returned := g.Parent(call).(*ast.ReturnStmt); !returned {
+			return wrong // Rel succeeds for a path outside
+		}
+	case does.Test == catalog.HasPrefix && does.Transfer == catalog.NoTransfer && len(call.Args) == 2:
+		prefix := g.Value(call.Args[1])
+		text, _ := prefix.Text()
+		if paths := g.eval.paths(prefix); !symbolic.HasDotDot(text) && len(paths) > 0 && !slices.ContainsFunc(paths, path.EndsInSeparator) {
+			return wrong // dir-old starts with dir
+		}
+	}
+	if g.decidesNothing(call) {
+		return wrong
+	}
+	return sound
+}
+
+// decidesNothing reports whether a test is part of a condition whose branch only makes calls that take no path, as logging does.
+func (g *grader) decidesNothing(test ast.Expr) bool {
+	for parent, ok := g.Parent(test).(ast.Expr); ok; parent, ok = g.Parent(test).(ast.Expr) {
+		test = parent
+	}
+	stmt, ok := g.Parent(test).(*ast.IfStmt)
+	return ok && stmt.Else == nil && !slices.ContainsFunc(stmt.Body.List, func(s ast.Stmt) bool {
+		alone, _ := s.(*ast.ExprStmt)
+		if alone == nil {
+			return true
+		}
+		call, ok := alone.X.(*ast.CallExpr)
+		if !ok {
+			return true
+		}
+		callee := g.aboutCall(call)
+		return g.Halts(call) || callee.op != nil || !g.pkg.isStandard(callee.object)
+	})
 }
 
 // comparedBy returns the operands of n if it compares paths.
-func (ev *evaluator) comparedBy(n ast.Node) []ast.Expr {
+func (g *grader) comparedBy(n ast.Node) []ast.Expr {
 	isPath := func(e ast.Expr) bool {
-		text, isConst := flow.StringConst(ev.Info, e)
-		return flow.IsText(ev.Info.TypeOf(e)) && (!isConst || text != "")
+		text, isConst := flow.StringConst(g.Info, e)
+		return flow.IsText(g.Info.TypeOf(e)) && (!isConst || text != "")
 	}
 	switch n := n.(type) {
 	case *ast.BinaryExpr:
@@ -122,18 +237,17 @@ func (ev *evaluator) comparedBy(n ast.Node) []ast.Expr {
 			return []ast.Expr{n.X, n.Y}
 		}
 	case *ast.CallExpr:
-		object := flow.Callee(ev.Info, n)
-		switch ev.fn.pkg.nameOf(object) {
-		case "strings.HasPrefix", "strings.CutPrefix", "path/filepath.Rel", "path/filepath.HasPrefix", "os.SameFile":
+		callee := g.aboutCall(n)
+		if callee.does.Test == catalog.HasPrefix || callee.does.Test == catalog.SameFile || callee.does.Transfer == catalog.Relates {
 			return n.Args
 		}
-		if isStandardFunc(object) {
+		if g.pkg.isStandard(callee.object) {
 			return nil
 		}
-		if c := ev.callTo(n); c != nil && c.vets() != (Vets{}) {
+		if c := g.callTo(n); c != nil && c.vets().confines() {
 			return n.Args
 		}
-		if basic, ok := ev.Info.TypeOf(n).(*types.Basic); ok && basic.Kind() == types.Bool {
+		if basic, ok := g.Info.TypeOf(n).(*types.Basic); ok && basic.Kind() == types.Bool {
 			return n.Args
 		}
 	}
@@ -141,48 +255,31 @@ func (ev *evaluator) comparedBy(n ast.Node) []ast.Expr {
 }
 
 // leafGuard grades a call of os.Lstat by whether its result is tested for ModeSymlink.
-func (ev *evaluator) leafGuard(call *ast.CallExpr) Guard {
-	info := ev.assignedFrom(call, 0)
-	for _, use := range ev.Uses(info) {
-		for n := ast.Node(use); n != nil; n = ev.Parent(n) {
-			if _, ok := n.(ast.Expr); !ok {
-				break
-			}
-			if test, ok := n.(*ast.BinaryExpr); ok && (ev.mentionsModeSymlink(test.X) || ev.mentionsModeSymlink(test.Y)) {
-				return leafOnly
+func (g *grader) leafGuard(call *ast.CallExpr) symbolic.Guard {
+	isTest := func(n ast.Node) bool {
+		test, ok := n.(*ast.BinaryExpr)
+		return ok && (g.mentionsModeSymlink(test.X) || g.mentionsModeSymlink(test.Y))
+	}
+	for _, use := range g.usesOfResult(call, 0) {
+		for e, ok := ast.Expr(use), true; ok; e, ok = g.Parent(e).(ast.Expr) {
+			if isTest(e) {
+				return symbolic.LeafOnly
 			}
 		}
 		// mode := info.Mode(), tested later
-		if assign, ok := ev.Parent(ev.Parent(ev.Parent(use))).(*ast.AssignStmt); ok {
-			for _, modeUse := range ev.Uses(ev.Local(assign.Lhs[0])) {
-				if test, ok := ev.Parent(modeUse).(*ast.BinaryExpr); ok && (ev.mentionsModeSymlink(test.X) || ev.mentionsModeSymlink(test.Y)) {
-					return leafOnly
-				}
+		if assign, ok := g.Parent(g.Parent(g.Parent(use))).(*ast.AssignStmt); ok {
+			if slices.ContainsFunc(g.Uses(g.Local(assign.Lhs[0])), func(mode *ast.Ident) bool { return isTest(g.Parent(mode)) }) {
+				return symbolic.LeafOnly
 			}
 		}
 	}
-	return unguarded
+	return symbolic.Unguarded
 }
 
-func (ev *evaluator) mentionsModeSymlink(e ast.Expr) bool {
+func (b *body) mentionsModeSymlink(e ast.Expr) bool {
 	if either, ok := ast.Unparen(e).(*ast.BinaryExpr); ok && either.Op == token.OR {
-		return ev.mentionsModeSymlink(either.X) || ev.mentionsModeSymlink(either.Y)
+		return b.mentionsModeSymlink(either.X) || b.mentionsModeSymlink(either.Y)
 	}
-	c, ok := ev.Info.Uses[LastName(e)].(*types.Const)
+	c, ok := b.Info.Uses[lastName(e)].(*types.Const)
 	return ok && c.Name() == "ModeSymlink" && (c.Pkg().Path() == "os" || c.Pkg().Path() == "io/fs")
-}
-
-// assignedFrom returns the local variable that receives one result of a call, or nil.
-func (ev *evaluator) assignedFrom(call *ast.CallExpr, result int) *types.Var {
-	switch p := ev.Parent(call).(type) {
-	case *ast.AssignStmt:
-		if len(p.Rhs) == 1 && result < len(p.Lhs) {
-			return ev.Local(p.Lhs[result])
-		}
-	case *ast.ValueSpec:
-		if len(p.Values) == 1 && result < len(p.Names) {
-			return ev.Local(p.Names[result])
-		}
-	}
-	return nil
 }

@@ -1,41 +1,130 @@
 package model
 
 import (
+	"go/ast"
 	"go/types"
-	"slices"
-	"strings"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
-// fieldSource returns request or archive if a stranger fills the field.
-func fieldSource(holder types.Type, field string) Traits {
-	if holder == nil {
-		return 0
+// strangers returns the text that enters the program at e.
+func strangers(source catalog.Source, e ast.Expr) taint {
+	from := symbolic.Source{Kind: string(source), Text: Spell(e)}
+	if e != nil {
+		from.At = spanOf(e)
 	}
-	switch catalog.TypeName(holder) {
-	case "net/http.Request":
-		if slices.Contains([]string{"URL", "RequestURI", "Header", "Trailer", "Form", "PostForm", "MultipartForm"}, field) {
-			return request
-		}
-	case "archive/tar.Header", "archive/zip.File", "archive/zip.FileHeader":
-		if field == "Name" || field == "Linkname" {
-			return archive
-		}
-	}
-	return 0
+	return symbolic.From(from)
 }
 
-// readsRequest reports whether a call returns text that the client chose.
-func (ev *evaluator) readsRequest(name string, v *flow.Value) bool {
-	if method, ok := strings.CutPrefix(name, "net/http.Request."); ok {
-		return slices.Contains([]string{"FormValue", "PostFormValue", "FormFile", "PathValue", "Cookie", "Cookies",
-			"CookiesNamed", "Referer", "UserAgent", "BasicAuth", "MultipartReader"}, method)
+func sourceField(holder types.Type, field string) catalog.Field {
+	if holder == nil || !catalog.MayBeSourceField(field) {
+		return catalog.Field{}
 	}
-	// Routers keep path values in the request's context, out of a summary's sight.
-	if name := v.Func.Name(); name == "Vars" || name == "URLParam" {
-		return slices.ContainsFunc(v.Args, func(arg *flow.Value) bool { return arg.Type != nil && catalog.TypeName(arg.Type) == "net/http.Request" })
+	return catalog.SourceField(catalog.TypeName(holder), field)
+}
+
+func (pkg *pkgState) sourceType(t types.Type) catalog.Type {
+	if pointer, ok := types.Unalias(t).(*types.Pointer); ok {
+		t = pointer.Elem()
 	}
-	return false
+	named, ok := types.Unalias(t).(*types.Named)
+	if !ok {
+		return catalog.Type{}
+	}
+	row, ok := pkg.typeNames[named.Obj()]
+	if !ok {
+		row = catalog.SourceType(catalog.TypeName(named))
+		pkg.typeNames[named.Obj()] = row
+	}
+	return row
+}
+
+// sourceParam says where the value of a parameter comes from, if a stranger supplies it.
+func (ev *evaluator) sourceParam(v *flow.Value) catalog.Source {
+	if declared := ev.pkg.variables[v.Var]; declared != nil && declared.Source {
+		return catalog.Declared
+	}
+	if row := ev.pkg.sourceType(v.Var.Type()); row.Source != "" || flow.IsText(v.Var.Type()) {
+		return row.Source
+	}
+	owner := ev.ownerOf(v.Index)
+	sig := ev.Signature(owner)
+	// A handler is called from out of sight: it is a literal, or exported, or used as a value.
+	isHandler := owner != ev.Decl || ev.callsOf(owner) == nil
+	if v.Index > ev.FirstParam(owner) && isHandler {
+		if before := ev.pkg.sourceType(ev.Params[v.Index-1].Type()); before.Leads {
+			return before.Source
+		}
+	}
+	switch {
+	case isHandler && catalog.IsRawArguments(catalog.TypeName(v.Var.Type())):
+		return catalog.Arguments
+	case owner == ev.Decl && ev.fn.object.Exported() && rpcRequest(sig) == v.Var:
+		return catalog.RPC
+	}
+	return ""
+}
+
+// rpcRequest returns the request of a method that is shaped like a gRPC or Twirp handler, or nil:
+//
+//	Get(context.Context, *Request) (*Response, error)
+//	Watch(*Request, stream) error
+//
+// A generated client differs by its call options.
+func rpcRequest(sig *types.Signature) *types.Var {
+	params, results := sig.Params(), sig.Results()
+	if sig.Recv() == nil || params.Len() != 2 || results.Len() == 0 || !flow.IsError(results.At(results.Len()-1).Type()) {
+		return nil
+	}
+	first, second := params.At(0), params.At(1)
+	switch {
+	case results.Len() == 2 && catalog.TypeName(first.Type()) == "context.Context" && isMessage(second.Type()) && isMessage(results.At(0).Type()):
+		return second
+	case results.Len() == 1 && isMessage(first.Type()) && hasMethod(second.Type(), "RecvMsg"):
+		return first
+	}
+	return nil
+}
+
+// isMessage reports whether t is a protocol buffer.
+func isMessage(t types.Type) bool {
+	return StructOf(t) != nil && (hasMethod(t, "ProtoMessage") || hasMethod(t, "ProtoReflect"))
+}
+
+func hasMethod(t types.Type, name string) bool {
+	object, _, _ := types.LookupFieldOrMethod(t, true, nil, name)
+	_, ok := object.(*types.Func)
+	return ok
+}
+
+// receivesMessage reports whether a call takes the next message off a gRPC stream. Each service declares its own stream types.
+func receivesMessage(v *flow.Value) bool {
+	return v.Func != nil && v.Func.Name() == "Recv" && len(v.Args) == 1 && v.Args[0].Type != nil && hasMethod(v.Args[0].Type, "RecvMsg")
+}
+
+// mayDecode reports whether the function, or one that it calls, reads a source or
+// decodes data. Only then can a result or a parameter that is not text hold a stranger's.
+// What a dependency fetches for itself is its own business.
+func (fn *function) mayDecode() bool {
+	return !fn.pkg.isDependency() && fn.decodes.get(func() bool {
+		fn.pkg.descend()
+		defer fn.pkg.ascend()
+		return fn.readsSource || fn.anyCall(func(call staticCall) bool {
+			if call.does.Source != "" || call.does.Fills != 0 || fn.pkg.marksOf(call.object).source {
+				return true
+			}
+			s, ok := fn.pkg.summaryOf(call.object)
+			if !ok || s.local != nil {
+				return ok && s.local.fn.mayDecode()
+			}
+			for _, r := range s.fact.Results {
+				if symbolic.TaintOf(r.Paths).IsStrangers() {
+					return true
+				}
+			}
+			return len(s.fact.Fills) > 0
+		})
+	})
 }

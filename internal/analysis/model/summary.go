@@ -4,17 +4,20 @@ import (
 	"fmt"
 	"go/ast"
 	"go/types"
-	"slices"
 
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
 // A Summary says what a function does with paths, in terms of its receiver and parameters.
 type Summary struct {
 	Results []Result
+	Fills   []Fill
 	Sinks   []Sink
 	Guards  []ParamGuard
 	Vets    Vets
+	Feeds   symbolic.Choosers // the parameters whose ".." reaches a finding
+	Halts   bool              // it never returns
 }
 
 func (*Summary) AFact() {}
@@ -23,10 +26,20 @@ func (s *Summary) String() string {
 	return fmt.Sprintf("%d results, %d sinks, %d guards", len(s.Results), len(s.Sinks), len(s.Guards))
 }
 
+func (s *Summary) isEmpty() bool {
+	return len(s.Results)+len(s.Fills)+len(s.Sinks)+len(s.Guards) == 0 && s.Vets == (Vets{}) && s.Feeds == 0 && !s.Halts
+}
+
 // A Result holds the paths that one result can be.
 type Result struct {
 	Index int
-	Paths []Path
+	Paths []symbolic.Path
+}
+
+// A Fill says that a function decodes text into what a parameter points to.
+type Fill struct {
+	Param int
+	Taint symbolic.Taint
 }
 
 // A routine is a function declaration or literal. Each part of its summary is
@@ -36,7 +49,7 @@ type routine struct {
 	node ast.Node
 	Summary
 
-	hasResults, hasGuards, hasVets bool
+	hasResults, hasFills, hasGuards, hasVets bool
 }
 
 func (fn *function) routine(node ast.Node) *routine {
@@ -51,120 +64,109 @@ func (fn *function) routine(node ast.Node) *routine {
 	return r
 }
 
+func (r *routine) isLiteral() bool { return r.node != r.fn.decl }
+
 func (r *routine) signature() *types.Signature {
-	if r.node == r.fn.decl {
-		return r.fn.object.Signature()
+	if r.isLiteral() {
+		return r.fn.body().Signature(r.node)
 	}
-	return r.fn.evaluator().Signature(r.node)
+	return r.fn.object.Signature()
 }
 
-// owns reports whether a parameter of the declaration is the routine's own.
-func (r *routine) owns(param int) bool {
-	first := r.fn.evaluator().FirstParam(r.node)
-	return first <= param && param < first+len(flow.Params(r.signature()))
-}
-
-// A callee is a function's summary, wherever it comes from.
-type callee struct {
-	local    *routine
-	imported *Summary
-}
-
-func (pkg *pkgState) callee(object *types.Func) (callee, bool) {
-	if object == nil || object.Pkg() == nil {
-		return callee{}, false
+// firstParam returns the declaration's index of the routine's first parameter.
+func (r *routine) firstParam() int {
+	if r.isLiteral() {
+		return r.fn.body().FirstParam(r.node)
 	}
+	return 0
+}
+
+// declared returns what directives say of the routine.
+func (r *routine) declared() *marks {
+	if r.isLiteral() {
+		return noMarks
+	}
+	return r.fn.pkg.marksOf(r.fn.object)
+}
+
+// once runs one part of the summary, if it has not been started.
+func (r *routine) once(started *bool, summarise func()) {
+	if !*started {
+		*started = true
+		r.fn.attempt(summarise)
+	}
+}
+
+// A summarised is a function's summary, wherever it comes from.
+type summarised struct {
+	local *routine
+	fact  *Summary
+}
+
+func (pkg *pkgState) summaryOf(object *types.Func) (summarised, bool) {
 	if fn := pkg.byObject[object]; fn != nil {
-		return callee{local: fn.routine(fn.decl)}, true
+		return summarised{local: fn.routine(fn.decl)}, true
 	}
-	summary, ok := pkg.imported[object]
-	if !ok {
-		if summary = new(Summary); object.Pkg() == pkg.pass.Pkg || !pkg.pass.ImportObjectFact(object, summary) {
-			summary = nil
+	k := pkg.known(object)
+	if !k.haveFact {
+		k.haveFact = true
+		if object.Pkg() == pkg.pass.Pkg {
+			k.fact = pkg.marksOf(object).summary(object)
+		} else if fact := new(Summary); pkg.pass.ImportObjectFact(object, fact) {
+			k.fact = fact
 		}
-		pkg.imported[object] = summary
 	}
-	return callee{imported: summary}, summary != nil
+	return summarised{fact: k.fact}, k.fact != nil
 }
 
-func (c callee) results() []Result {
-	if c.local == nil {
-		return c.imported.Results
+func (s summarised) results() []Result {
+	if s.local == nil {
+		return s.fact.Results
 	}
-	if r := c.local; !r.hasResults {
-		r.hasResults = true
-		r.fn.attempt(r.summariseResults)
-	}
-	return c.local.Results
+	s.local.once(&s.local.hasResults, s.local.summariseResults)
+	return s.local.Results
 }
 
-func (c callee) sinks() []Sink {
-	if c.local == nil {
-		return c.imported.Sinks
+func (s summarised) fills() []Fill {
+	if s.local == nil {
+		return s.fact.Fills
 	}
-	c.local.fn.sinks()
-	return c.local.Sinks
+	s.local.once(&s.local.hasFills, s.local.summariseFills)
+	return s.local.Fills
 }
 
-func (c callee) guards() []ParamGuard {
-	if c.local == nil {
-		return c.imported.Guards
+func (s summarised) sinks() []Sink {
+	if s.local == nil {
+		return s.fact.Sinks
 	}
-	if r := c.local; !r.hasGuards {
-		r.hasGuards = true
-		r.fn.attempt(r.summariseGuards)
-	}
-	return c.local.Guards
+	s.local.fn.judge()
+	return s.local.Sinks
 }
 
-func (c callee) vets() Vets {
-	if c.local == nil {
-		return c.imported.Vets
+func (s summarised) guards() []ParamGuard {
+	if s.local == nil {
+		return s.fact.Guards
 	}
-	if r := c.local; !r.hasVets {
-		r.hasVets = true
-		r.fn.attempt(r.summariseVets)
-	}
-	return c.local.Vets
+	s.local.once(&s.local.hasGuards, s.local.summariseGuards)
+	return s.local.Guards
 }
 
-// takesText reports whether a string is among the receiver and parameters.
-func takesText(sig *types.Signature) bool {
-	return slices.ContainsFunc(flow.Params(sig), func(v *types.Var) bool { return holdsText(v.Type()) })
+func (s summarised) vets() Vets {
+	if s.local == nil {
+		return s.fact.Vets
+	}
+	s.local.once(&s.local.hasVets, s.local.summariseVets)
+	return s.local.Vets
 }
 
-func (pkg *pkgState) exportFacts() {
-	for _, fn := range pkg.functions {
-		if fn.object == nil || !fn.object.Exported() || pkg.pass.Pkg.Name() == "main" {
+func (r *routine) summariseFills() {
+	for i, v := range flow.Params(r.signature()) {
+		_, isPointer := v.Type().Underlying().(*types.Pointer)
+		if !isPointer && !types.IsInterface(v.Type()) || !r.fn.mayDecode() {
 			continue
 		}
-		c := callee{local: fn.routine(fn.decl)}
-		fact := Summary{Guards: c.guards(), Vets: c.vets()}
-		for _, r := range c.results() {
-			if r.tells() {
-				fact.Results = append(fact.Results, Result{r.Index, mapPaths(r.Paths, Path.exported)})
-			}
-		}
-		for _, s := range c.sinks() {
-			if !s.local {
-				s.Path, s.sites = s.Path.exported(), nil
-				fact.Sinks = append(fact.Sinks, s)
-			}
-		}
-		if len(fact.Results)+len(fact.Sinks)+len(fact.Guards) > 0 || fact.Vets != (Vets{}) {
-			pkg.pass.ExportObjectFact(fn.object, &fact)
+		if t := r.fn.body().eval.decodedInto(v); t.By.OnlyParams() != 0 || t.IsStrangers() {
+			r.Fills = append(r.Fills, Fill{r.firstParam() + i, t})
 		}
 	}
-	pkg.exportParked()
-}
-
-// exported returns p as it would be after encoding, so that hosts which
-// share facts in memory agree with those that store them.
-func (p Path) exported() Path {
-	p = p.portable()
-	p.Head.field = nil
-	for i := range p.Steps {
-		p.Steps[i].from = 0
-	}
-	return p
 }

@@ -2,144 +2,117 @@ package model
 
 import (
 	"go/ast"
-	"go/types"
 	"slices"
-	"strings"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
 // walked evaluates the path parameter of a walk's callback.
-func (ev *evaluator) walked(param *types.Var) (paths []Path) {
-	owner := ev.Defs(param)[0].Node
+func (ev *evaluator) walked(param *flow.Value) (paths []path) {
+	owner := ev.ownerOf(param.Index)
 	params := ev.Signature(owner).Params()
-	if params.Len() != 3 || params.At(0) != param || !flow.IsError(params.At(2).Type()) {
+	if params.Len() != 3 || params.At(0) != param.Var || !flow.IsError(params.At(2).Type()) {
 		return nil
 	}
-	entry := &flow.Value{Kind: flow.Param, Var: params.At(1)}
-	step := Step{Op: Join, Child: true, Text: param.Name(), Taint: Taint{Traits: listed}, entry: entry, Confined: isSupport(param.Type())}
+	s := step{
+		Op: symbolic.Join, Child: true, Text: param.Var.Name(), Taint: taint{Traits: symbolic.Listed},
+		Listing: symbolic.Walked, Entry: int(ev.ID(&flow.Value{Kind: flow.Param, Var: params.At(1)})), Confined: isSupport(param.Var.Type()),
+	}
 	lit, isLiteral := owner.(*ast.FuncLit)
 	if _, returned := ev.Parent(owner).(*ast.ReturnStmt); !isLiteral || returned && ev.Enclosing(lit) == ev.Decl {
-		return ev.walkedFromCallers(owner, step, isLiteral)
+		s.At = spanOf(owner)
+		return ev.walkedFromCallers(s, isLiteral)
 	}
-	mentions := ev.MentionsOf(lit)
-	for _, use := range mentions {
+	for _, use := range ev.MentionsOf(lit) {
 		call, ok := ev.Parent(use).(*ast.CallExpr)
-		if !ok || len(flow.Operands(ev.Info, call)) < 2 {
+		if !ok {
 			continue
 		}
-		step.at = call
-		switch op := ev.fn.pkg.opOf(flow.Callee(ev.Info, call)); {
+		s.At = spanOf(call)
+		switch op := ev.aboutCall(call).op; {
 		case op == nil:
 		case op.Kind == catalog.Walk:
-			start := ev.Value(flow.Operands(ev.Info, call)[0])
-			if use == lit {
-				step.base = anchorAt(start, call)
-			} else if len(mentions) == 1 {
-				step.base = anchorAt(start, ev.Parent(lit))
+			for _, start := range ev.paths(ev.Value(flow.Operands(ev.Info, call)[0])) {
+				paths = append(paths, below(start, s, ev.aboutCall(call)))
 			}
-			paths = append(paths, extended(ev.paths(start), step)...)
-		case op.Name == "io/fs.WalkDir":
-			paths = append(paths, Path{Head: Origin{Text: "the walk's file system"}}.then(step))
+		default:
+			paths = append(paths, path{Head: symbolic.Origin{Text: "the walk's file system"}}.Then(s))
 		}
 	}
 	return paths
 }
 
+// below returns a path that a walk finds. The support code hands a string to a callback that takes one.
+func below(start path, entry step, walk *knownFunc) path {
+	if walk.support != "" && !entry.Confined {
+		start = start.Then(step{Op: symbolic.Unwrap})
+	}
+	return start.Then(entry)
+}
+
 // walkedFromCallers is walked for a named function that is the callback, or that returns it.
-func (ev *evaluator) walkedFromCallers(owner ast.Node, step Step, returnsIt bool) (paths []Path) {
-	for _, o := range ev.fn.pkg.indexed().walks[ev.fn.object] {
-		walk := &ast.CallExpr{Args: flow.Operands(ev.Info, o.expr.(*ast.CallExpr))}
-		maker, isCall := ast.Unparen(walk.Args[1]).(*ast.CallExpr)
-		if isCall != returnsIt {
+func (ev *evaluator) walkedFromCallers(s step, returnsIt bool) (paths []path) {
+	for _, m := range ev.pkg.walks[ev.fn.object] {
+		operands := flow.Operands(ev.Info, m.call)
+		if _, isCall := ast.Unparen(operands[len(operands)-1]).(*ast.CallExpr); isCall != returnsIt {
 			continue
 		}
-		var operands []ast.Expr
-		if method, ok := ast.Unparen(walk.Args[1]).(*ast.SelectorExpr); ok && ev.fn.object.Signature().Recv() != nil {
-			operands = []ast.Expr{method.X}
-		} else if isCall {
-			operands = flow.Operands(ev.Info, maker)
-		}
-		step.at, step.base = owner, ev.handedRoot(walk.Args[0], operands, owner)
-		o.fn.attempt(func() {
-			caller := o.fn.evaluator()
-			for _, p := range caller.paths(caller.Value(walk.Args[0])) {
-				if p = caller.detach(p); p.tail().varies() {
-					step.base = nil
-				}
-				paths = append(paths, p.then(step))
+		m.fn.attempt(func() {
+			caller := m.fn.body()
+			for _, p := range caller.eval.paths(caller.Value(operands[0])) {
+				paths = append(paths, below(caller.detach(p), s, caller.aboutCall(m.call)))
 			}
 		})
 	}
 	return paths
 }
 
-// handedRoot spells the start of a walk inside its callback, if that is among the operands or in a field of one.
-func (ev *evaluator) handedRoot(start ast.Expr, operands []ast.Expr, at ast.Node) *Anchor {
-	for i, operand := range operands[:min(len(operands), len(ev.Params))] {
-		fields, ok := strings.CutPrefix(types.ExprString(start), types.ExprString(operand))
-		isChain := fields == "" || fields[0] == '.' && !strings.ContainsAny(fields, " ([")
-		if name := ev.declaration(ev.Params[i]); ok && isChain && name != nil && len(ev.Defs(ev.Params[i])) == 1 {
-			return &Anchor{Expr: name, Fields: fields, At: name}
-		}
-	}
-	return nil
-}
-
-// declaration returns the identifier that declares a parameter, or nil if it cannot be mentioned.
-func (ev *evaluator) declaration(param *types.Var) *ast.Ident {
-	for n := range ast.Preorder(ev.Decl) {
-		if id, ok := n.(*ast.Ident); ok && ev.Info.Defs[id] == param && id.Name != "_" {
-			return id
-		}
-	}
-	return nil
-}
-
-// entryOf returns e if name is e.Name() for an entry e of the listing of the joined parts of dir.
-func (ev *evaluator) entryOf(name *flow.Value, dir ...*flow.Value) *flow.Value {
+// withEntry notes on a step that its name is e.Name(), for an entry e of the listing of the joined parts of dir.
+func (ev *evaluator) withEntry(s step, name *flow.Value, dir ...*flow.Value) step {
 	name = name.Plain()
-	if called := ev.fn.pkg.nameOf(name.Func); called != "io/fs.DirEntry.Name" && called != "io/fs.FileInfo.Name" || len(name.Args) != 1 {
-		return nil
+	if ev.about(name).does.Transfer != catalog.EntryName || len(name.Args) != 1 {
+		return s
 	}
 	entry := ev.describedEntry(name.Args[0])
 	if entry.Kind != flow.Element {
-		return nil
+		return s
 	}
 	for _, listing := range entry.Args[0].Leaves() {
-		switch ev.fn.pkg.nameOf(listing.Func) {
-		case "os.File.ReadDir", "os.File.Readdir":
+		if ev.about(listing).does.Role == catalog.ListsFile {
 			listing = listing.Args[0].Plain()
 		}
 		// A helper that takes just the directory and returns entries is taken to list it.
 		if listing.Kind != flow.Call || len(listing.Args) == 0 || !ev.isJoinOf(listing.Args[len(listing.Args)-1], dir) {
-			return nil
+			return s
 		}
 	}
-	return entry
+	s.Listing, s.Entry = symbolic.Flat, int(ev.ID(entry))
+	return s
 }
 
+// isJoinOf reports whether v is the path that the parts make, in plain code or in fixed code.
 func (ev *evaluator) isJoinOf(v *flow.Value, parts []*flow.Value) bool {
-	if len(parts) == 1 {
-		return ev.identity(v) == ev.identity(parts[0])
+	same := func(a, b *flow.Value) bool {
+		return ev.identity(a) == ev.identity(b) || ev.grader.sameCall(ev.sameFile(a), ev.sameFile(b))
+	}
+	if len(parts) == 1 && same(v, parts[0]) {
+		return true
 	}
 	v = ev.sameFile(v)
-	return v.Func != nil && v.Func.Name() == "Join" &&
-		slices.EqualFunc(v.Args, parts, func(a, b *flow.Value) bool { return ev.identity(a) == ev.identity(b) })
+	callee := ev.about(v)
+	joins := callee.does.Transfer == catalog.JoinsPath || callee.support == "Join" || callee.support == ".Join"
+	return joins && slices.EqualFunc(v.Args, parts, same)
 }
 
 // describedEntry looks through e.Info(), e.Type() and e.Mode() to the entry e.
-func (ev *evaluator) describedEntry(v *flow.Value) *flow.Value {
-	for {
-		v = v.Plain()
-		switch ev.fn.pkg.nameOf(v.Func) {
-		case "io/fs.DirEntry.Info", "io/fs.DirEntry.Type", "io/fs.FileInfo.Mode", "io/fs.FileMode.Type":
-			if len(v.Args) == 1 && v.Args[0].Plain() != v {
-				v = v.Args[0]
-				continue
-			}
+func (b *body) describedEntry(v *flow.Value) *flow.Value {
+	for range symbolic.MaxSteps {
+		if v = v.Plain(); b.about(v).does.Role != catalog.DescribesEntry || len(v.Args) != 1 {
+			break
 		}
-		return v
+		v = v.Args[0]
 	}
+	return v
 }

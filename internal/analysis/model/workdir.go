@@ -4,7 +4,9 @@ import (
 	"go/token"
 	"slices"
 
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
 // markingWorkingDirs recognises a helper that resolves names as a shell does:
@@ -16,92 +18,67 @@ import (
 //
 // Its caller can name any file, so dir is a working directory, not a root,
 // unless some function on the way tests that the result lies inside.
-func (r *routine) markingWorkingDirs(results []Path, index int) []Path {
+func (r *routine) markingWorkingDirs(results []path, index int) []path {
 	if len(results) < 2 {
 		return results
 	}
-	tested := r.fn.testedForAbsolute()
+	b := r.fn.body()
+	tested := map[flow.ID]bool{}
+	for _, call := range r.fn.calls {
+		if call.does.Test == catalog.IsAbs && len(call.Args) == 1 {
+			tested[b.identity(b.Value(call.Args[0]))] = true
+		}
+	}
 	if len(tested) == 0 || r.fn.testsContainment() {
 		return results
 	}
-	ev := r.fn.evaluator()
-	var passedWhole ParamSet
+	var passedWhole symbolic.Choosers
 	for _, p := range results {
-		if !p.tail().varies() {
-			passedWhole |= p.Head.Taint.Raw
+		if !p.Tail().Varies() {
+			passedWhole |= p.Head.Taint.Open[symbolic.Up].OnlyParams()
 		}
 	}
 	// The name need not be a parameter.
 	returned, joins := map[flow.ID]bool{}, map[token.Pos]bool{}
-	for _, ret := range ev.Returns(r.node) {
-		for _, leaf := range ev.Returned(ret, index).Leaves() {
-			returned[ev.identity(leaf)] = true
+	for _, ret := range b.Returns(r.node) {
+		for _, leaf := range b.Returned(ret, index).Leaves() {
+			returned[b.identity(leaf)] = true
 		}
 	}
-	for _, call := range ev.Calls {
+	for _, call := range b.Calls {
 		if n := len(call.Args); n > 1 {
-			name := ev.identity(ev.Value(call.Args[n-1]))
+			name := b.identity(b.Value(call.Args[n-1]))
 			joins[call.Pos()] = joins[call.Pos()] || tested[name] && returned[name]
 		}
 	}
-	return mapPaths(results, func(p Path) Path {
-		if p.has(Optional) || p.tail().Raw&passedWhole == 0 && !slices.ContainsFunc(p.Steps, func(s Step) bool { return joins[s.from] }) {
+	return symbolic.Map(results, func(p path) path {
+		joinsThatName := p.Tail().Open[symbolic.Up]&passedWhole != 0 || slices.ContainsFunc(p.Steps, func(s step) bool { return joins[s.Inner.Pos] })
+		if !joinsThatName || p.Has(symbolic.WorkingDir) {
 			return p
 		}
-		return p.then(Step{Op: Optional})
+		return p.Then(step{Op: symbolic.WorkingDir})
 	})
-}
-
-// testedForAbsolute returns the values that the declaration gives to IsAbs.
-func (fn *function) testedForAbsolute() map[flow.ID]bool {
-	tested := map[flow.ID]bool{}
-	for _, call := range fn.staticCalls() {
-		if name := fn.pkg.nameOf(call.callee); (name == "path/filepath.IsAbs" || name == "path.IsAbs") && len(call.Args) == 1 {
-			tested[fn.evaluator().identity(fn.evaluator().Value(call.Args[0]))] = true
-		}
-	}
-	return tested
-}
-
-// PastWorkingDir returns p with a name that was resolved against a working directory as its head.
-func (p Path) PastWorkingDir() Path {
-	i := slices.IndexFunc(p.Steps, func(s Step) bool { return s.Op == Optional })
-	if i >= 0 {
-		p.Head, p.Steps = Origin{Text: p.Root() + "/" + Path{Steps: p.Steps[:i]}.Name()}, p.Steps[i+1:]
-	}
-	return p
 }
 
 // testsContainment reports whether the declaration holds anything like a test that a path is inside a directory.
 func (fn *function) testsContainment() bool {
-	return fn.contains.get(func() bool { return slices.ContainsFunc(fn.staticCalls(), fn.isContainmentTest) })
+	return fn.contains.get(func() bool { return fn.anyCall(fn.isContainmentTest) })
 }
 
 func (fn *function) isContainmentTest(call staticCall) bool {
-	switch fn.pkg.nameOf(call.callee) {
-	case "path/filepath.Rel", "path/filepath.IsLocal", "io/fs.ValidPath", "path/filepath.HasPrefix":
+	switch test := call.does.Test; {
+	case call.does.Transfer == catalog.Relates, test == catalog.IsLocal:
 		return true
-	case "strings.HasPrefix", "strings.Contains":
-		if len(call.Args) != 2 {
-			return false
-		}
+	case (test == catalog.HasPrefix || test == catalog.Contains) && len(call.Args) == 2:
 		text, isConst := flow.StringConst(fn.pkg.pass.TypesInfo, call.Args[1])
-		return !isConst && call.callee.Name() == "HasPrefix" || (Step{Const: true, Text: text}).climbsByDesign()
+		return !isConst && test == catalog.HasPrefix || symbolic.HasDotDot(text)
 	}
-	c, ok := fn.pkg.callee(call.callee)
-	if !ok || c.local == nil {
-		return ok && c.vets() != (Vets{})
+	s, ok := fn.pkg.summaryOf(call.object)
+	if !ok || s.local == nil {
+		return ok && s.vets().confines()
 	}
 	// A test may be wrong, and so vet nothing, and still show what is meant.
-	results := c.local.signature().Results()
-	return results.Len() == 1 && !flow.IsText(results.At(0).Type()) && takesText(c.local.signature()) &&
-		c.local.fn.testsContainment() && !c.local.fn.confinesOneCall()
-}
-
-// confinesOneCall reports whether a function is like the helpers that fixes add.
-// Its test says nothing about the other paths of its caller.
-func (fn *function) confinesOneCall() bool {
-	return fn.disclosesRace() || slices.ContainsFunc(fn.staticCalls(), func(call staticCall) bool {
-		return fn.pkg.nameOf(call.callee) == "os.OpenRoot"
-	})
+	results := s.local.signature().Results()
+	return results.Len() == 1 && !flow.IsText(results.At(0).Type()) && takesText(s.local.signature()) &&
+		s.local.fn.testsContainment() && !s.local.fn.confinesOneCall()
 }

@@ -21,12 +21,25 @@ type Step struct {
 	Message    string
 }
 
+// StepAt returns the step for a range of source.
+func StepAt(fset *token.FileSet, pos, end token.Pos, message string) Step {
+	return Step{fset.PositionFor(pos, false), fset.PositionFor(end, false), message}
+}
+
+// KeyAt returns the key of the finding that starts at pos.
+func KeyAt(fset *token.FileSet, pos token.Pos) Key {
+	at := fset.PositionFor(pos, false)
+	return Key{at.Filename, at.Offset}
+}
+
 // An Edge says that a name arrives in To, still able to climb. It comes from
 // another node or, if From is empty, from Source.
 type Edge struct {
 	From, To Node
 	Source   string // such as `a request (r.FormValue("name"))`
 	Steps    []Step
+	// Indirect means that the name travels through a field or a callback, where no summary follows it.
+	Indirect bool
 }
 
 // A Key identifies a finding by where it starts.
@@ -50,8 +63,9 @@ type Share struct {
 
 // A Rise says why a finding is high.
 type Rise struct {
-	Source string
-	Steps  []Step // from the source to the call
+	Source   string
+	Steps    []Step // from the source to the call
+	Indirect bool   // some edge on the way is
 }
 
 // Clause is what the rise adds to the finding's problem.
@@ -100,6 +114,7 @@ func (w Ways) To(nodes []Node) (rise Rise, ok bool) {
 	for _, node := range nodes {
 		for edge := w[node]; edge != nil; edge = w[edge.From] {
 			rise.Source, rise.Steps = edge.Source, slices.Concat(edge.Steps, rise.Steps)
+			rise.Indirect = rise.Indirect || edge.Indirect
 		}
 		if w[node] != nil {
 			return rise, true

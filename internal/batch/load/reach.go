@@ -124,8 +124,8 @@ func declarations(sources []*source) (byName map[string][]decl, always []string)
 			}
 			for _, name := range d.Names {
 				byName[name] = append(byName[name], decl{s, i})
-				// The analyzers look up the values of open flags.
-				if strings.HasPrefix(name, "O_") {
+				// The analyzers look up the values of open flags, and of the separator.
+				if strings.HasPrefix(name, "O_") || name == "PathSeparator" || name == "Separator" {
 					always = append(always, name)
 				}
 			}

@@ -1,0 +1,76 @@
+package check
+
+import (
+	"go/ast"
+	"slices"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/rootfix/rootfix/internal/analysis/model"
+	"github.com/rootfix/rootfix/internal/analysis/policy"
+	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
+)
+
+// A charged is a site with the rule that it answers to.
+type charged struct {
+	policy.Charge
+	site    *model.Site // a copy, with Rule and Category set
+	finding *Finding    // nil if no rule that the site breaks is on
+}
+
+// charge picks the rule for each site.
+func (cfg Config) charge(pass *analysis.Pass, pkg *model.Package) (all []charged) {
+	judge := policy.New(pass, pkg.Edges)
+	for _, site := range pkg.Sites {
+		// Several fields of one argument can hold the same path.
+		if c := cfg.choose(*site, judge.Charges(site)...); !repeats(all, c) {
+			all = append(all, c)
+		}
+	}
+	return all
+}
+
+// choose takes a copy of the site, because other configurations share the model.
+func (cfg Config) choose(site model.Site, charges ...policy.Charge) charged {
+	chosen, isOn := policy.Choose(charges, cfg.Analyzers)
+	if !isOn {
+		chosen = charges[0]
+	}
+	site.Rule, site.Category = chosen.Rule, chosen.Category
+	c := charged{Charge: chosen, site: &site}
+	if isOn {
+		c.finding = &Finding{
+			Analyzer: chosen.Rule, Category: chosen.Category, Level: chosen.Level, Problem: chosen.Problem, Related: chosen.Related,
+			Pos: site.Arg.Pos(), End: site.Arg.End(), Function: declName(site.Func.Decl),
+		}
+	}
+	return c
+}
+
+func repeats(earlier []charged, c charged) bool {
+	for _, other := range slices.Backward(earlier) {
+		if other.site.Arg.Pos() != c.site.Arg.Pos() {
+			break
+		}
+		if other.Problem == c.Problem {
+			return true
+		}
+	}
+	return false
+}
+
+// withoutIdleUpgrades drops the upgrades to which os.Root cannot be given.
+// That takes a trial plan, because a host that withholds findings must not hear of them.
+func (cfg Config) withoutIdleUpgrades(pass *analysis.Pass, all []charged, withheld map[*ast.CallExpr]bool) []charged {
+	var sites []*model.Site
+	trials := map[*model.Site]*Finding{}
+	for _, c := range all {
+		if sites = append(sites, c.site); c.Category == CategoryUpgrade {
+			trials[c.site] = &Finding{Category: CategoryUpgrade}
+		}
+	}
+	if len(trials) > 0 && cfg.Strategy != rewrite.Resolve {
+		cfg.attachFixes(pass, sites, trials, withheld) // the real plan reports any failure
+	}
+	return slices.DeleteFunc(all, func(c charged) bool { return trials[c.site] != nil && isIdleUpgrade(trials[c.site]) })
+}

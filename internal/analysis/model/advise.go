@@ -1,0 +1,137 @@
+package model
+
+import (
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+)
+
+// advise fills in a site's Advice from all the hazards that were found there.
+func (b *body) advise(c *candidate, hazards []Hazard, before check) {
+	// A lesser hazard says nothing of how to mend an escape.
+	isEscape := func(h Hazard) bool { return h.Kind.IsEscape() }
+	if slices.ContainsFunc(hazards, isEscape) {
+		hazards = slices.DeleteFunc(slices.Clone(hazards), func(h Hazard) bool { return !isEscape(h) })
+	}
+	a := Advice{StrangersTarget: c.StrangersTarget, IsName: c.IsName, OwnersLinks: true}
+	flat, other := false, false
+	for _, h := range hazards {
+		p := h.Path
+		a.Climbs = a.Climbs || h.Climbers() != 0 || h.Kind == ComposedEntry || h.Kind == CleanedEntry || h.Kind == DerivedEntry
+		a.NoRoot = a.NoRoot || h.Climbers()&p.Anywhere()&symbolic.Stranger != 0
+		a.OwnersLinks = a.OwnersLinks && p.Head.Tree == symbolic.OwnersLinks
+		if h.Kind == OldCheck {
+			a.OldCheck = before.call
+		}
+		for _, s := range p.Steps {
+			a.MayBeRoot = a.MayBeRoot || s.Listing == symbolic.Walked || s.Taint.Has(symbolic.Relative)
+			if s.Taint.Varies() {
+				flat, other = flat || s.Listing == symbolic.Flat, other || s.Listing != symbolic.Flat
+			}
+		}
+	}
+	a.Listed = flat && !other
+	for _, u := range c.uses {
+		if reach := reachOf(u); u.Op != "" && !slices.Contains(a.Reaches, reach) {
+			a.Reaches = append(a.Reaches, reach)
+		}
+	}
+	a.Foreign = b.foreignPath(c)
+	c.Advice = a
+}
+
+func reachOf(u use) Reach {
+	reach := Reach{Op: u.Op, Write: u.Write, Follow: u.Follow}
+	for _, s := range u.added {
+		switch {
+		case s.Op == symbolic.Dir:
+			reach.Suffix = ""
+		case !s.Adds() || reach.AddsNames:
+		case !s.Const:
+			reach.AddsNames = s.Taint.Varies() || s.Child && s.Op != symbolic.Temp
+		case s.Op == symbolic.Join:
+			reach.Suffix += "/" + s.Text
+		default:
+			reach.Suffix += s.Text
+		}
+	}
+	reach.AddsNames = reach.AddsNames || u.AsRoot
+	return reach
+}
+
+// foreignPath says where the site's one path was built, if a function of another package added its first variable name.
+func (b *body) foreignPath(c *candidate) *ForeignPath {
+	paths := slices.DeleteFunc(slices.Clone(b.eval.paths(c.value)), path.IsEmpty)
+	if len(paths) != 1 {
+		return nil
+	}
+	steps := paths[0].Steps
+	first := slices.IndexFunc(steps, func(s step) bool { return s.Taint.Varies() })
+	if first < 0 {
+		return nil
+	}
+	i := slices.IndexFunc(b.fn.calls, func(call staticCall) bool { return spanOf(call.CallExpr) == steps[first].At })
+	if i < 0 || b.fn.calls[i].object == nil || b.fn.calls[i].object.Pkg() == b.pkg.pass.Pkg {
+		return nil
+	}
+	call := b.callTo(b.fn.calls[i].CallExpr)
+	if call == nil || len(call.results()) != 1 || len(call.results()[0].Paths) != 1 {
+		return nil
+	}
+	built := call.results()[0].Paths[0]
+	foreign := &ForeignPath{Call: call.call, Fields: built.Head.Fields}
+	switch args := call.headArgs(built); {
+	case built.Head.Inexact:
+		return nil
+	case len(args) == 1:
+		foreign.Operand = args[0]
+	case built.Head.Kind == symbolic.Global:
+		foreign.Global = b.pkg.importedVar(built.Head.Var)
+	case built.Head.Kind == symbolic.Constant:
+		foreign.Const = built.Head.Text
+	default:
+		return nil
+	}
+	if !foreign.countElements(call.replay(path{}, built.Steps).Steps) {
+		return nil
+	}
+	return foreign
+}
+
+// countElements sets Fixed and Parts. It fails if the steps do more than add elements.
+func (f *ForeignPath) countElements(steps []step) bool {
+	var elements []step // the text of each, with Const set if all of it is constant
+	for _, s := range steps {
+		switch last := len(elements) - 1; {
+		case s.Op == symbolic.Clean || s.Op == symbolic.Checked:
+		case !s.Adds() || !s.Child && last < 0:
+			return false
+		case s.Child:
+			elements = append(elements, s)
+		default:
+			elements[last].Text, elements[last].Const = elements[last].Text+s.Text, elements[last].Const && s.Const
+		}
+	}
+	for _, element := range elements {
+		if !element.Const {
+			f.Parts++
+		} else if f.Parts == 0 {
+			f.Fixed = append(f.Fixed, strings.Trim(element.Text, symbolic.Separators))
+		}
+	}
+	return true
+}
+
+// importedVar finds "import/path.Name" among the package's own imports, or returns nil.
+func (pkg *pkgState) importedVar(name string) *types.Var {
+	for _, imported := range pkg.pass.Pkg.Imports() {
+		if rest, ok := strings.CutPrefix(name, imported.Path()+"."); ok {
+			if v, ok := imported.Scope().Lookup(rest).(*types.Var); ok && v.Exported() {
+				return v
+			}
+		}
+	}
+	return nil
+}

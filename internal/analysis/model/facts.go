@@ -1,0 +1,108 @@
+package model
+
+import (
+	"go/types"
+	"slices"
+
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+)
+
+// exportFacts leaves out all that holds only within the package, so that hosts
+// which share facts in memory agree with those that store them.
+func (pkg *pkgState) exportFacts() {
+	if pkg.pass.Pkg.Name() == "main" {
+		return
+	}
+	for _, fn := range pkg.functions {
+		if fn.object != nil && fn.object.Exported() {
+			pkg.exportSummary(fn.object, fn.exportedSummary())
+		}
+	}
+	scope := pkg.pass.Pkg.Scope()
+	for _, name := range scope.Names() {
+		switch object := scope.Lookup(name).(type) {
+		case *types.Var:
+			pkg.exportContents(object)
+		case *types.TypeName:
+			if !object.IsAlias() {
+				pkg.exportMembers(object.Type())
+			}
+		}
+	}
+}
+
+func (pkg *pkgState) exportSummary(object *types.Func, fact *Summary) {
+	if !fact.isEmpty() {
+		pkg.pass.ExportObjectFact(object, fact)
+	}
+}
+
+func (fn *function) exportedSummary() *Summary {
+	s := summarised{local: fn.routine(fn.decl)}
+	fact := &Summary{Guards: s.guards(), Vets: s.vets(), Sinks: exportedSinks(s.sinks()), Feeds: s.local.Feeds}
+	fn.attempt(func() { fact.Halts = fn.pkg.neverReturns(fn.object) })
+	for _, r := range s.results() {
+		if r.tells() {
+			fact.Results = append(fact.Results, Result{r.Index, symbolic.Map(r.Paths, path.Exported)})
+		}
+	}
+	for _, fill := range s.fills() {
+		fact.Fills = append(fact.Fills, Fill{fill.Param, fill.Taint.Exported()})
+	}
+	return fact
+}
+
+func exportedSinks(sinks []Sink) (exported []Sink) {
+	for _, s := range sinks {
+		if !s.local {
+			s.Path, s.Target = s.Path.Exported(), s.Target.Exported()
+			exported = append(exported, s)
+		}
+	}
+	return exported
+}
+
+func (pkg *pkgState) exportMembers(t types.Type) {
+	switch members := t.Underlying().(type) {
+	case *types.Struct:
+		for field := range members.Fields() {
+			pkg.exportContents(field)
+		}
+	case *types.Interface:
+		for method := range members.ExplicitMethods() {
+			if method.Exported() && method.Pkg() == pkg.pass.Pkg {
+				pkg.exportSummary(method, pkg.abstractSummary(method))
+			}
+		}
+	}
+}
+
+// abstractSummary describes a method of an interface by its directives, and by the sinks of its implementations here.
+func (pkg *pkgState) abstractSummary(method *types.Func) *Summary {
+	fact := new(Summary)
+	if declared, ok := pkg.summaryOf(method); ok {
+		*fact = *declared.fact
+	}
+	for _, fn := range pkg.implementations(method) {
+		fact.Sinks = slices.Concat(fact.Sinks, exportedSinks(summarised{local: fn.routine(fn.decl)}.sinks()))
+	}
+	return fact
+}
+
+func (pkg *pkgState) exportContents(v *types.Var) {
+	if !v.Exported() || v.Pkg() != pkg.pass.Pkg {
+		return
+	}
+	var fact Contents
+	if v.IsField() && isPathType(v.Type()) {
+		if paths := pkg.storedPaths(v); slices.ContainsFunc(paths, path.IsBuilt) {
+			fact.Paths = symbolic.Map(paths, path.Exported)
+		}
+	}
+	if known := pkg.variables[v]; known != nil {
+		fact.Root, fact.Node, fact.Tree, fact.Source = exportedSinks(known.Root), known.Node, known.Tree, known.Source
+	}
+	if len(fact.Paths)+len(fact.Root) > 0 || fact.Node != "" || fact.Tree != symbolic.AnyonesTree || fact.Source {
+		pkg.pass.ExportObjectFact(v, &fact)
+	}
+}

@@ -1,0 +1,207 @@
+package model
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+)
+
+// A function is one top-level declaration.
+type function struct {
+	pkg    *pkgState
+	file   *ast.File
+	decl   ast.Decl
+	object *types.Func // nil for variables
+
+	// The scan finds these, so that most functions need no more work.
+	calls       []staticCall
+	readsSource bool
+	testsText   bool // it loops over a string, or compares with ".."
+
+	opened     *body
+	routines   map[ast.Node]*routine
+	rootStores []rootStore
+	judged     bool
+	failed     bool
+
+	proves, contains, follows, guards, halts, decodes, oldCheck answer
+}
+
+// An answer is a bool that is worked out once.
+type answer uint8
+
+const (
+	unasked answer = iota
+	no
+	yes
+)
+
+func (a *answer) get(work func() bool) bool {
+	if *a == unasked {
+		*a = no // for a recursive question
+		if work() {
+			*a = yes
+		}
+	}
+	return *a == yes
+}
+
+// A staticCall is a call with what its syntax and types say of the callee.
+type staticCall struct {
+	*ast.CallExpr
+	*knownFunc
+}
+
+func (fn *function) anyCall(test func(staticCall) bool) bool {
+	return slices.ContainsFunc(fn.calls, test)
+}
+
+// attempt runs work on fn. A panic costs only fn, and is recorded.
+func (fn *function) attempt(work func()) {
+	if fn.failed {
+		return
+	}
+	defer func() {
+		if r := recover(); r != nil && !fn.failed {
+			fn.failed = true
+			fn.pkg.Failures = append(fn.pkg.Failures, Failure{fn.decl, Describe(r)})
+		}
+	}()
+	fn.pkg.descend()
+	defer fn.pkg.ascend()
+	work()
+}
+
+// A body is a declaration that has been indexed, with the three that reason about it.
+type body struct {
+	*flow.Func
+	fn  *function
+	pkg *pkgState
+
+	eval   *evaluator // what a value is
+	grader *grader    // how a path is guarded against links
+	prover *prover    // what conditions prove of a name
+}
+
+func (fn *function) body() *body {
+	if fn.opened == nil {
+		b := &body{Func: flow.New(fn.pkg.pass.TypesInfo, fn.decl), fn: fn, pkg: fn.pkg}
+		b.NeverReturns = fn.pkg.neverReturns
+		b.eval, b.grader, b.prover = newEvaluator(b), &grader{body: b}, &prover{body: b, matched: map[*types.Var]bool{}}
+		fn.opened = b
+	}
+	return fn.opened
+}
+
+// ownerOf returns the declaration or literal that a parameter belongs to.
+func (b *body) ownerOf(param int) ast.Node { return b.Defs(b.Params[param])[0].Node }
+
+// about describes the function that a value is a call of.
+func (b *body) about(v *flow.Value) *knownFunc { return b.pkg.known(v.Func) }
+
+// aboutCall describes the function that a call names.
+func (b *body) aboutCall(call *ast.CallExpr) *knownFunc {
+	if call == nil {
+		return unknownFunc
+	}
+	return b.pkg.known(flow.Callee(b.Info, call))
+}
+
+// sameFile looks through the calls that only respell a path.
+func (b *body) sameFile(v *flow.Value) *flow.Value {
+	for range symbolic.MaxSteps {
+		v = v.Plain()
+		callee := b.about(v)
+		respells := callee.support == ".String" ||
+			slices.Contains([]catalog.Transfer{catalog.CleansPath, catalog.KeepsPath, catalog.MakesAbs}, callee.does.Transfer)
+		if !respells || len(v.Args) != 1 || v.Index != 0 {
+			break
+		}
+		v = v.Args[0]
+	}
+	return v
+}
+
+// identity is equal for values that name the same file.
+func (b *body) identity(v *flow.Value) flow.ID { return b.ID(b.sameFile(v)) }
+
+// A knownFunc is what the catalog and the facts say of a function.
+type knownFunc struct {
+	object  *types.Func   // nil for a conversion, a builtin or a function value
+	op      *catalog.Op   // nil if it is no sink
+	does    *catalog.Call // never nil
+	support string        // as catalog.SupportCall returns it
+
+	fact     *Summary
+	haveFact bool
+}
+
+var unknownFunc = &knownFunc{does: new(catalog.Call), haveFact: true}
+
+func (pkg *pkgState) known(object *types.Func) *knownFunc {
+	if object == nil || object.Pkg() == nil {
+		return unknownFunc
+	}
+	k := pkg.callees[object]
+	if k == nil {
+		name := catalog.Name(object)
+		k = &knownFunc{object: object, op: catalog.Lookup(name), does: catalog.Describe(name, object.Pkg().Path()), support: catalog.SupportCall(object)}
+		if k.support != "" {
+			k.op = catalog.SupportOp(k.support)
+		}
+		pkg.callees[object] = k
+	}
+	return k
+}
+
+// isAbstract reports whether the function is a method of an interface.
+func (k *knownFunc) isAbstract() bool {
+	return k.object != nil && k.object.Signature().Recv() != nil && types.IsInterface(k.object.Signature().Recv().Type())
+}
+
+// neverReturns reports whether the body of a function, in any package, shows that it does not return.
+func (pkg *pkgState) neverReturns(object *types.Func) bool {
+	fn := pkg.byObject[object]
+	if fn == nil {
+		s, ok := pkg.summaryOf(object)
+		return ok && s.fact.Halts
+	}
+	return fn.halts.get(func() bool {
+		block := flow.Body(fn.decl)
+		return pkg.halts(block) && !mayLeave(block)
+	})
+}
+
+// halts reports whether every way through a statement meets a call that never returns.
+func (pkg *pkgState) halts(stmt ast.Stmt) bool {
+	switch stmt := stmt.(type) {
+	case *ast.BlockStmt:
+		return len(stmt.List) > 0 && pkg.halts(stmt.List[len(stmt.List)-1])
+	case *ast.IfStmt:
+		return stmt.Else != nil && pkg.halts(stmt.Body) && pkg.halts(stmt.Else)
+	case *ast.ExprStmt:
+		if call, ok := stmt.X.(*ast.CallExpr); ok {
+			callee := flow.Callee(pkg.pass.TypesInfo, call)
+			if callee == nil {
+				return flow.Halts(pkg.pass.TypesInfo, call)
+			}
+			return pkg.known(callee).does.Role == catalog.Halts || pkg.neverReturns(callee)
+		}
+	}
+	return false
+}
+
+// mayLeave reports whether a body can end before its last statement. A deferred call may recover.
+func mayLeave(block *ast.BlockStmt) bool {
+	for n := range ast.Preorder(block) {
+		switch n.(type) {
+		case *ast.ReturnStmt, *ast.DeferStmt:
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,284 @@
+package model
+
+import (
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+	"github.com/rootfix/rootfix/internal/analysis/trace"
+)
+
+// An input is a parameter or a field from which a name that can climb is taken.
+type input struct {
+	body  *body
+	param int
+	field *types.Var
+}
+
+func (b *body) inputsOf(t taint) (inputs []input) {
+	if t.Open[symbolic.Up] == 0 {
+		return nil
+	}
+	for param := range t.Open[symbolic.Up].Params() {
+		inputs = append(inputs, input{body: b, param: param})
+	}
+	if t.Field != 0 {
+		h := b.pkg.holders[t.Field-1]
+		if inputs = append(inputs, h.inputs...); h.field != nil && holdsText(h.field.Type()) {
+			inputs = append(inputs, input{field: h.field})
+		}
+	}
+	return inputs
+}
+
+// A tracer finds the package's edges. It works back from the inputs of
+// hazards, so that only the functions on the way to one are evaluated.
+type tracer struct {
+	*pkgState
+	nodes map[input]trace.Node
+	queue []input
+}
+
+func (pkg *pkgState) traceInputs() {
+	t := &tracer{pkgState: pkg, nodes: map[input]trace.Node{}}
+	for _, site := range pkg.Sites {
+		for i, h := range site.Hazards {
+			if (h.Kind == UnderRoot || h.Kind == OtherRoot) && h.Climbers()&symbolic.Stranger == 0 {
+				for _, in := range h.inputs {
+					if node := t.want(in); node != "" && !slices.Contains(site.Hazards[i].Inputs, node) {
+						site.Hazards[i].Inputs = append(site.Hazards[i].Inputs, node)
+					}
+				}
+			}
+			site.Hazards[i].inputs = nil // they would keep the whole analysis alive
+		}
+	}
+	for _, fn := range pkg.functions {
+		fn.attempt(func() { t.outward(fn) })
+	}
+	for _, field := range pkg.stored {
+		if field.Pkg() != pkg.pass.Pkg && field.IsField() && pkg.variable(field).Node != "" {
+			t.want(input{field: field})
+		}
+	}
+	for ; len(t.queue) > 0; t.queue = t.queue[1:] {
+		if in := t.queue[0]; in.field != nil {
+			t.intoField(in.field, t.nodes[in])
+		} else {
+			in.body.fn.attempt(func() { t.intoParam(in.body, in.param, t.nodes[in]) })
+		}
+	}
+}
+
+// want returns the node of an input, and sees to it that the edges into it are found.
+func (t *tracer) want(in input) trace.Node {
+	node, ok := t.nodes[in]
+	if ok {
+		return node
+	}
+	if in.field != nil {
+		if known := t.variable(in.field); in.field.Pkg() == t.pass.Pkg {
+			known.Node = t.placeNode(in.field.Name(), in.field.Pos())
+		}
+		node = t.variable(in.field).Node
+	} else {
+		node = t.paramNode(in.body, in.param)
+	}
+	if t.nodes[in] = node; node != "" {
+		t.queue = append(t.queue, in)
+	}
+	return node
+}
+
+// placeNode names something of this package that has no name of its own.
+func (t *tracer) placeNode(name string, at token.Pos) trace.Node {
+	position := t.pass.Fset.PositionFor(at, false)
+	return trace.Node(fmt.Sprintf("%s.%s@%s:%d", t.pass.Pkg.Path(), name, filepath.Base(position.Filename), position.Offset))
+}
+
+func (t *tracer) paramNode(b *body, param int) trace.Node {
+	owner := b.ownerOf(param)
+	if owner == b.Decl {
+		return operandNode(trace.Node(catalog.Name(b.fn.object)), param)
+	}
+	return operandNode(t.placeNode("func", owner.Pos()), param-b.FirstParam(owner))
+}
+
+// operandNode names an operand of a function, or of whatever function a node holds.
+func operandNode(function trace.Node, index int) trace.Node {
+	return trace.Node(fmt.Sprintf("%s#%d", function, index))
+}
+
+// methodNode names every method of one name and type. The package of a call through
+// an interface and that of its implementation may know nothing else of each other.
+func methodNode(method *types.Func) trace.Node {
+	var text strings.Builder
+	text.WriteString("." + method.Name())
+	for _, tuple := range []*types.Tuple{method.Signature().Params(), method.Signature().Results()} {
+		for v := range tuple.Variables() {
+			text.WriteString(" " + types.TypeString(types.Unalias(v.Type()), nil))
+		}
+		text.WriteString(";")
+	}
+	return trace.Node(text.String())
+}
+
+// outward finds the edges of the calls whose callees' needs are not known here, or are known by a fact.
+func (t *tracer) outward(fn *function) {
+	info := t.pass.TypesInfo
+	for _, call := range fn.calls {
+		var callee trace.Node
+		feeds, indirect := ^symbolic.Choosers(0), false
+		switch {
+		case call.op != nil:
+		case call.isAbstract():
+			if t.inModule(call.object.Pkg()) {
+				callee, feeds = methodNode(call.object), feeds&^symbolic.Param(0)
+			}
+		case call.object != nil:
+			if s, ok := t.summaryOf(call.object); ok && s.fact != nil && s.fact.Feeds != 0 {
+				callee, feeds = trace.Node(catalog.Name(call.object)), s.fact.Feeds
+			}
+		case info.Types[call.Fun].IsValue() && fn.mayDecode():
+			callee, indirect = t.valueNode(fn.body(), call.Fun), true
+		}
+		if callee == "" {
+			continue
+		}
+		operands := flow.Operands(info, call.CallExpr)
+		last := len(operands) - 1
+		if call.object != nil {
+			last = len(flow.Params(call.object.Signature())) - 1
+		}
+		for i, operand := range operands {
+			if param, kind := min(i, last), info.TypeOf(operand); feeds&symbolic.Param(param) != 0 && (holdsText(kind) || hasTextField(kind)) && info.Types[operand].Value == nil {
+				t.passed(fn.body(), operand, call.CallExpr, trace.Edge{To: operandNode(callee, param), Indirect: indirect})
+			}
+		}
+	}
+}
+
+// valueNode names the parameter or field that holds a called function, or returns "".
+func (t *tracer) valueNode(b *body, fun ast.Expr) trace.Node {
+	switch v := b.Value(fun).Plain(); {
+	case v.Kind == flow.Param:
+		return t.paramNode(b, v.Index)
+	case v.Kind == flow.Field && v.Var != nil:
+		return fieldValueNode(v.Var)
+	}
+	return ""
+}
+
+// fieldValueNode names a field that holds a function, alike in every package.
+func fieldValueNode(field *types.Var) trace.Node {
+	return trace.Node(field.Pkg().Path() + "." + field.Name() + " " + types.TypeString(field.Type(), nil))
+}
+
+func (t *tracer) intoParam(b *body, param int, node trace.Node) {
+	owner := b.ownerOf(param)
+	index := param - b.FirstParam(owner)
+	var mentions []mention
+	receivers := 0
+	if lit, ok := owner.(*ast.FuncLit); ok {
+		for _, use := range b.MentionsOf(lit) {
+			m := mention{fn: b.fn, name: use}
+			if call, ok := b.Parent(use).(*ast.CallExpr); ok && call.Fun == use {
+				m.call = call
+			}
+			mentions = append(mentions, m)
+		}
+	} else {
+		mentions = t.mentions[b.fn.object]
+		b.fn.routine(owner).Feeds |= symbolic.Param(param)
+		if b.fn.object.Signature().Recv() != nil {
+			if receivers = 1; index > 0 {
+				t.Edges = append(t.Edges, trace.Edge{From: operandNode(methodNode(b.fn.object), index), To: node})
+			}
+		}
+	}
+	for _, m := range mentions {
+		m.fn.attempt(func() {
+			caller := m.fn.body()
+			if m.call == nil {
+				if holder := t.holderOf(caller, m.name); holder != "" && index >= receivers {
+					t.Edges = append(t.Edges, trace.Edge{From: operandNode(holder, index-receivers), To: node, Indirect: true})
+				}
+			} else if c := caller.callTo(m.call); c != nil {
+				for _, arg := range c.args(param) {
+					t.passed(caller, arg, m.call, trace.Edge{To: node})
+				}
+			}
+		})
+	}
+}
+
+// holderOf names the parameter or the field that a function is handed to, or returns "".
+func (t *tracer) holderOf(b *body, function ast.Expr) trace.Node {
+	if selector, ok := b.Parent(function).(*ast.SelectorExpr); ok && selector.Sel == function {
+		function = selector
+	}
+	var target ast.Expr
+	switch parent := b.Parent(function).(type) {
+	case *ast.CallExpr:
+		if callee := flow.Callee(b.Info, parent); callee != nil {
+			return operandNode(trace.Node(catalog.Name(callee)), slices.Index(flow.Operands(b.Info, parent), function))
+		}
+	case *ast.KeyValueExpr:
+		target = parent.Key
+	case *ast.AssignStmt:
+		if i := slices.Index(parent.Rhs, function); i >= 0 {
+			target = parent.Lhs[i]
+		}
+	}
+	if field := storedVar(b.Info, target); field != nil && field.IsField() {
+		return fieldValueNode(field)
+	}
+	return ""
+}
+
+func (t *tracer) intoField(field *types.Var, node trace.Node) {
+	for _, s := range t.stores[field] {
+		if s.expr != nil && t.pass.TypesInfo.Types[s.expr].Value == nil {
+			s.fn.attempt(func() {
+				t.add(s.fn.body(), s.value(), s.expr, t.step(spanOf(s.expr), "it is stored in "+field.Name()), trace.Edge{To: node, Indirect: true})
+			})
+		}
+	}
+}
+
+func (t *tracer) passed(b *body, arg ast.Expr, call *ast.CallExpr, edge trace.Edge) {
+	t.add(b, b.Value(arg), call, t.step(spanOf(arg), "it is passed to "+Spell(call.Fun)), edge)
+}
+
+// add completes an edge once for each place that a climbing name in v comes from.
+func (t *tracer) add(b *body, v *flow.Value, at ast.Node, arrival trace.Step, edge trace.Edge) {
+	name := symbolic.TaintOf(b.prover.refinedAs(v, at, true))
+	if name.Open[symbolic.Up]&symbolic.Stranger != 0 {
+		edge.Source, edge.Steps = DescribeSource(name.Source), []trace.Step{arrival}
+		if name.Source.At.IsValid() {
+			edge.Steps = []trace.Step{t.step(name.Source.At, "the name comes from "+name.Source.Kind), arrival}
+		}
+		t.Edges = append(t.Edges, edge)
+		return
+	}
+	for _, in := range b.inputsOf(name) {
+		if from := t.want(in); from != "" && from != edge.To {
+			edge.From, edge.Steps = from, []trace.Step{arrival}
+			t.Edges = append(t.Edges, edge)
+		}
+	}
+}
+
+func (t *tracer) step(at symbolic.Span, message string) trace.Step {
+	return trace.StepAt(t.pass.Fset, at.Pos, at.End, message)
+}
+
+// DescribeSource words a source for a message.
+func DescribeSource(source *symbolic.Source) string { return source.Kind + " (" + source.Text + ")" }

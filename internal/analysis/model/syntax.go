@@ -1,0 +1,174 @@
+package model
+
+import (
+	"go/ast"
+	"go/constant"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+)
+
+// Spell returns an expression's source text, cut to fit a message.
+func Spell(e ast.Expr) string {
+	if e == nil {
+		return "a computed value"
+	}
+	if id, ok := e.(*ast.Ident); ok {
+		return id.Name
+	}
+	const limit = 60
+	text := []rune(strings.Join(strings.Fields(types.ExprString(e)), " "))
+	if len(text) > limit {
+		return string(text[:limit]) + "…"
+	}
+	return string(text)
+}
+
+func spanOf(n ast.Node) symbolic.Span {
+	if n == nil {
+		return symbolic.Span{}
+	}
+	return symbolic.Span{Pos: n.Pos(), End: n.End()}
+}
+
+// lastName returns the f of f, x.f or f[T], and nil for any other expression.
+func lastName(e ast.Expr) *ast.Ident {
+	switch e := ast.Unparen(e).(type) {
+	case *ast.Ident:
+		return e
+	case *ast.SelectorExpr:
+		return e.Sel
+	case *ast.IndexExpr:
+		return lastName(e.X)
+	case *ast.IndexListExpr:
+		return lastName(e.X)
+	}
+	return nil
+}
+
+// storedVar returns the global variable or field that e names, or holds an element of.
+func storedVar(info *types.Info, e ast.Expr) *types.Var {
+	if v, ok := info.ObjectOf(lastName(e)).(*types.Var); ok && (v.IsField() || flow.IsGlobal(v)) {
+		return v.Origin()
+	}
+	return nil
+}
+
+// runeOf returns the character that a constant number is, or 0.
+func runeOf(c constant.Value) rune {
+	if c == nil || c.Kind() != constant.Int {
+		return 0
+	}
+	r, _ := constant.Int64Val(c)
+	return rune(r)
+}
+
+// constText returns a constant string, or a constant character as one.
+func constText(v *flow.Value) (string, bool) {
+	if r := runeOf(v.Plain().Const); r != 0 {
+		return string(r), true
+	}
+	return v.Text()
+}
+
+// StructOf returns the struct that t is or points to, or nil.
+func StructOf(t types.Type) *types.Struct {
+	if t == nil {
+		return nil
+	}
+	if p, ok := t.Underlying().(*types.Pointer); ok {
+		t = p.Elem()
+	}
+	s, _ := t.Underlying().(*types.Struct)
+	return s
+}
+
+// literalField returns the field that element i of a struct literal sets.
+func literalField(info *types.Info, lit *ast.CompositeLit, fields *types.Struct, i int) *types.Var {
+	if pair, ok := lit.Elts[i].(*ast.KeyValueExpr); ok {
+		if key, ok := pair.Key.(*ast.Ident); ok {
+			if field, ok := info.Uses[key].(*types.Var); ok {
+				return field.Origin()
+			}
+		}
+	} else if i < fields.NumFields() {
+		return fields.Field(i).Origin()
+	}
+	return nil
+}
+
+// fieldNamed finds a field, embedded or not, whichever package declares it.
+func fieldNamed(t types.Type, name string) *types.Var {
+	fields := StructOf(t)
+	if fields == nil || fields.NumFields() == 0 {
+		return nil
+	}
+	object, _, _ := types.LookupFieldOrMethod(t, true, fields.Field(0).Pkg(), name)
+	if field, ok := object.(*types.Var); ok {
+		return field.Origin()
+	}
+	return nil
+}
+
+func isNumeric(t types.Type) bool {
+	if t == nil {
+		return false
+	}
+	basic, ok := t.Underlying().(*types.Basic)
+	return ok && basic.Info()&(types.IsNumeric|types.IsBoolean) != 0
+}
+
+func isSupport(t types.Type) bool { return t != nil && catalog.SupportOf(t) != nil }
+
+// isPathType reports whether t is a string or the support code's path.
+func isPathType(t types.Type) bool { return flow.IsText(t) || isSupport(t) }
+
+// holdsText reports whether t is a path type, or a list of them.
+func holdsText(t types.Type) bool {
+	if t == nil {
+		return false
+	}
+	switch u := t.Underlying().(type) {
+	case *types.Slice:
+		return isPathType(u.Elem())
+	case *types.Array:
+		return isPathType(u.Elem())
+	}
+	return isPathType(t)
+}
+
+// hasTextField reports whether t is, or points to, a struct with a field of a path type.
+func hasTextField(t types.Type) bool {
+	if fields := StructOf(t); fields != nil {
+		for field := range fields.Fields() {
+			if isPathType(field.Type()) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// mayHoldPath reports whether t holds text or is a file system.
+func mayHoldPath(t types.Type) bool {
+	return holdsText(t) || types.IsInterface(t) && catalog.IsFileSystem(catalog.TypeName(t))
+}
+
+// takesText reports whether a string is among the receiver and parameters.
+func takesText(sig *types.Signature) bool {
+	return slices.ContainsFunc(flow.Params(sig), func(v *types.Var) bool { return holdsText(v.Type()) })
+}
+
+func signatureOf(t types.Type) *types.Signature {
+	if t == nil {
+		return nil
+	}
+	sig, _ := t.Underlying().(*types.Signature)
+	return sig
+}
+
+func isNamed(t types.Type) bool { return t != nil && t != t.Underlying() }

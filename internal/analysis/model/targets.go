@@ -1,0 +1,135 @@
+package model
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+)
+
+// maxTargets bounds the functions that one call is followed into.
+const maxTargets = 16
+
+// callTo binds a call to its callee's summary, if it has just one callee and that has one.
+func (b *body) callTo(call *ast.CallExpr) *boundCall {
+	if object := flow.Callee(b.Info, call); object != nil {
+		return b.bindFunc(call, object, flow.Operands(b.Info, call))
+	}
+	if calls, complete := b.targets(call); complete && len(calls) == 1 {
+		return calls[0]
+	}
+	return nil
+}
+
+// targets binds a call to each function in sight that it can run. complete means that it can run no other.
+func (b *body) targets(call *ast.CallExpr) (calls []*boundCall, complete bool) {
+	add := func(c *boundCall) {
+		if c != nil && len(calls) < maxTargets {
+			calls = append(calls, c)
+		}
+	}
+	operands := flow.Operands(b.Info, call)
+	if callee := b.aboutCall(call); callee.object != nil {
+		add(b.bindFunc(call, callee.object, operands))
+		if !callee.isAbstract() {
+			return calls, true
+		}
+		for _, fn := range b.pkg.implementations(callee.object) {
+			add(b.bindFunc(call, fn.object, operands))
+		}
+		return calls, b.pkg.marksOf(callee.object).source
+	}
+	if !b.Info.Types[call.Fun].IsValue() {
+		return nil, false
+	}
+	complete = true
+	for _, leaf := range b.Value(call.Fun).Leaves() {
+		switch {
+		case leaf.Kind == flow.Const: // declared first, so that it can call itself
+		case leaf.Kind == flow.Closure:
+			lit := leaf.Expr.(*ast.FuncLit)
+			add(b.bind(call, summarised{local: b.fn.routine(lit)}, b.Signature(lit), operands))
+		case leaf.Kind == flow.Global || leaf.Kind == flow.Field:
+			objects := b.pkg.storedFuncs(leaf.Var)
+			for _, object := range objects {
+				add(b.bindValue(call, object, operands))
+			}
+			complete = complete && len(objects) > 0 && !leaf.Var.Exported()
+		case leaf.Kind == flow.Unknown && namedFunc(b.Info, leaf.Expr) != nil:
+			method := &ast.CallExpr{Fun: leaf.Expr, Args: operands} // for the receiver of a method value
+			add(b.bindValue(call, namedFunc(b.Info, leaf.Expr), flow.Operands(b.Info, method)))
+		default:
+			complete = false
+		}
+	}
+	return calls, complete
+}
+
+func namedFunc(info *types.Info, e ast.Expr) *types.Func {
+	if object, ok := info.Uses[lastName(e)].(*types.Func); ok {
+		return object.Origin()
+	}
+	return nil
+}
+
+// storedFuncs returns the functions that a global variable or a field is given, if it is given nothing else.
+func (pkg *pkgState) storedFuncs(v *types.Var) (objects []*types.Func) {
+	if v == nil || v.Pkg() != pkg.pass.Pkg {
+		return nil
+	}
+	for _, s := range pkg.stores[v] {
+		object := namedFunc(pkg.pass.TypesInfo, s.expr)
+		if object == nil || object.Signature().Recv() != nil {
+			return nil
+		}
+		if !slices.Contains(objects, object) {
+			objects = append(objects, object)
+		}
+	}
+	return objects
+}
+
+// implementations returns the methods of this package that a method of an interface can stand for.
+// Any type may implement an interface of the standard library by chance, so those have none.
+func (pkg *pkgState) implementations(method *types.Func) (found []*function) {
+	candidates := pkg.methods[method.Name()]
+	iface, ok := method.Signature().Recv().Type().Underlying().(*types.Interface)
+	if !ok || len(candidates) == 0 || pkg.isStandard(method) || !takesText(method.Signature()) {
+		return nil
+	}
+	for _, fn := range candidates {
+		receiver := fn.object.Signature().Recv().Type()
+		if _, isPointer := receiver.(*types.Pointer); !isPointer {
+			receiver = types.NewPointer(receiver)
+		}
+		if len(found) < maxTargets && fn.object.Signature().RecvTypeParams().Len() == 0 && types.Implements(receiver, iface) {
+			found = append(found, fn)
+		}
+	}
+	return found
+}
+
+// bindValue is bindFunc for a function that is called through a value, which may be a sink itself.
+func (b *body) bindValue(call *ast.CallExpr, object *types.Func, operands []ast.Expr) *boundCall {
+	callee := b.pkg.known(object)
+	if callee.op == nil || callee.support != "" || callee.op.Kind == catalog.InFS || callee.op.IsArchive() {
+		return b.bindFunc(call, object, operands)
+	}
+	params, fact := flow.Params(object.Signature()), new(Summary)
+	for _, arg := range callee.op.Args {
+		if arg.Index < len(params) {
+			fact.Sinks = append(fact.Sinks, Sink{Op: callee.op.Name, Write: arg.Write, Follow: arg.Follow, Path: paramPath(arg.Index, params[arg.Index])})
+		}
+	}
+	return b.bind(call, summarised{fact: fact}, object.Signature(), operands)
+}
+
+func (b *body) bindFunc(call *ast.CallExpr, object *types.Func, operands []ast.Expr) *boundCall {
+	s, ok := b.pkg.summaryOf(object)
+	if !ok {
+		return nil
+	}
+	return b.bind(call, s, object.Signature(), operands)
+}

@@ -1,0 +1,196 @@
+package model
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+)
+
+// call evaluates a result of a call: by the catalog, or else by the callee's summary.
+func (ev *evaluator) call(v *flow.Value) []path {
+	callee := ev.about(v)
+	switch {
+	case flow.IsError(v.Type):
+		return other(v, symbolic.Anything())
+	case callee.support != "" && len(v.Args) > 0:
+		return ev.supportCall(callee.support, v)
+	case callee.does.Source != "":
+		t := strangers(callee.does.Source, v.Call)
+		if callee.does.Transfer == catalog.LastElement {
+			t = t.Element()
+		}
+		return other(v, t)
+	case callee.does.Transfer == catalog.Fixed:
+		return other(v, taint{})
+	case callee.does.Transfer != catalog.NoTransfer && len(v.Args) > 0:
+		if paths := ev.pathCall(callee.does, v); paths != nil {
+			return paths
+		}
+		return other(v, ev.nameCall(callee.does, v))
+	case receivesMessage(v):
+		return other(v, strangers(catalog.RPC, v.Call))
+	}
+	var paths []path
+	calls, complete := ev.targets(v.Call)
+	for _, c := range calls {
+		paths = append(paths, c.result(v)...)
+	}
+	if len(paths) > 0 && complete {
+		return paths
+	}
+	// A method that tells nothing more is taken to return a part of its receiver.
+	if v.Func != nil && v.Func.Signature().Recv() != nil && len(v.Args) > 0 && ev.pkg.byObject[v.Func] == nil {
+		if receiver := ev.taint(v.Args[0]); receiver.IsStrangers() {
+			return append(paths, other(v, receiver.Part())...)
+		}
+	}
+	return append(paths, other(v, symbolic.Anything())...)
+}
+
+// pathCall evaluates the calls that build or carry a path. It returns nil for the others.
+func (ev *evaluator) pathCall(does *catalog.Call, v *flow.Value) []path {
+	if v.Index != 0 {
+		return nil
+	}
+	first := v.Args[0]
+	s := step{At: spanOf(v.Call)}
+	switch does.Transfer {
+	case catalog.JoinsPath:
+		return orEmpty(ev.join(v))
+	case catalog.Formats:
+		return orEmpty(ev.concatenated(formatted(v.Args, v.Call), v.Call))
+	case catalog.Prints:
+		return orEmpty(ev.concatenated(piecesOf(v.Args), v.Call))
+	case catalog.JoinsText:
+		return orEmpty(ev.joinedText(v))
+	case catalog.BuiltText:
+		return ev.builtText(v)
+	case catalog.KeepsPath:
+		return orEmpty(ev.paths(first))
+	case catalog.PicksOne, catalog.Concats:
+		paths := []path{}
+		for _, arg := range v.Args {
+			paths = append(paths, ev.paths(arg)...)
+		}
+		return paths
+	case catalog.TrimsEnd, catalog.TrimsStart, catalog.Rewrites, catalog.Respells, catalog.Replaces:
+		return orEmpty(ev.edited(does.Transfer, v))
+	case catalog.Matches:
+		return matches(ev.paths(first), false)
+	case catalog.NamesFile:
+		return ev.tempName(v)
+	case catalog.CleansPath:
+		s.Op = symbolic.Clean
+		return ev.cleaned(v, symbolic.Extend(ev.paths(first), s))
+	case catalog.TakesDir, catalog.SplitsPath:
+		s.Op = symbolic.Dir
+	case catalog.MakesAbs:
+		s.Op = symbolic.Abs
+	case catalog.ResolvesLinks:
+		s.Op, s.Guard, s.Taint = symbolic.Resolve, ev.grader.soundness(v.Call), taint{Traits: symbolic.Resolved}
+	case catalog.OpensFS:
+		// Options after the directory may confine the file system.
+		if s.Op, first = symbolic.FS, v.Args[len(v.Args)-1]; !flow.IsText(first.Type) {
+			return nil
+		}
+	case catalog.EntersFS:
+		s = ev.adding(symbolic.Join, v.Args[len(v.Args)-1])
+		s.At, s.Taint = spanOf(v.Call), s.Taint.Closed(symbolic.Leaving)
+	default:
+		return nil
+	}
+	return symbolic.Extend(ev.paths(first), s)
+}
+
+// orEmpty tells a value on a cycle, which has no paths yet, from a call that is no path.
+func orEmpty(paths []path) []path {
+	if paths == nil {
+		return []path{}
+	}
+	return paths
+}
+
+// matches returns the results of Glob for a pattern. A wildcard matches whatever is listed there.
+func matches(patterns []path, confined bool) []path {
+	return symbolic.Map(patterns, func(p path) path {
+		return p.MapSteps(func(s step) step {
+			if s.Const && strings.ContainsAny(s.Text, "*?[") {
+				s.Const, s.Taint, s.Listing = false, taint{Traits: symbolic.Listed}, symbolic.Flat
+				s.Confined = s.Confined || confined
+			}
+			return s
+		})
+	})
+}
+
+// tempName evaluates f.Name() for a file made by os.CreateTemp.
+func (ev *evaluator) tempName(v *flow.Value) []path {
+	file := v.Args[0].Plain()
+	if op := ev.about(file).op; op == nil || op.Kind != catalog.Temp || len(file.Args) == 0 {
+		return nil
+	}
+	// With an empty directory the file is made elsewhere, so a bare root does not count.
+	dirs := ev.paths(file.Args[0])
+	if slices.ContainsFunc(dirs, func(p path) bool { return len(p.Steps) == 0 }) {
+		return other(v, taint{})
+	}
+	return symbolic.Extend(dirs, step{Op: symbolic.Temp, Child: true, Text: Spell(v.Expr), At: spanOf(v.Call)})
+}
+
+// nameCall describes the result of a call that makes a name.
+func (ev *evaluator) nameCall(does *catalog.Call, v *flow.Value) taint {
+	t := ev.taintOfAll(v.Args)
+	switch does.Transfer {
+	case catalog.EncodesURL:
+		if encoding := v.Args[0].Plain(); encoding.Kind == flow.Global && strings.Contains(encoding.Var.Name(), "URL") {
+			return taint{}
+		}
+		return t.Part().Closed(symbolic.Dotted)
+	case catalog.LastElement, catalog.SplitsPath, catalog.Escapes:
+		if !ev.pkg.holds(does) {
+			return t
+		}
+		return t.Element()
+	case catalog.Extension:
+		return t.Element().Closed(symbolic.Dotted)
+	case catalog.Localizes:
+		return t.Closed(symbolic.Leaving)
+	case catalog.Decodes:
+		if v.Func.Signature().Recv() != nil {
+			t = ev.taintOfAll(v.Args[1:])
+		}
+		return t.Decoded()
+	case catalog.Relates:
+		return ev.relative(v)
+	case catalog.EntryName:
+		if t.IsStrangers() && t.Source.Kind == string(catalog.Archive) {
+			return t.Element()
+		}
+		return taint{Traits: symbolic.Listed}
+	case catalog.NamesFile, catalog.OpensFS:
+		return symbolic.Anything()
+	case catalog.Yields:
+		return t.Part()
+	}
+	if v.Func.Signature().Recv() != nil {
+		return t.Part()
+	}
+	return t
+}
+
+// relative describes the result of filepath.Rel.
+func (ev *evaluator) relative(v *flow.Value) (t taint) {
+	for _, p := range ev.paths(v.Args[len(v.Args)-1]) {
+		if p.Tail().Has(symbolic.Listed) {
+			// The walk's start is what Rel takes off.
+			below := slices.IndexFunc(p.Steps, func(s step) bool { return s.Taint.Has(symbolic.Listed) })
+			t = t.Plus(path{Steps: p.Steps[below:]}.Tail()).With(symbolic.Variable)
+		} else {
+			t = t.Plus(p.Taint())
+		}
+	}
+	return t.Nested().Closed(symbolic.Absolute.Set()).With(symbolic.Relative)
+}

@@ -1,0 +1,220 @@
+package model
+
+import (
+	"fmt"
+	"go/types"
+	"slices"
+
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+	"github.com/rootfix/rootfix/internal/analysis/trace"
+)
+
+// Contents is the fact that describes a field or a global variable.
+type Contents struct {
+	Paths  []symbolic.Path // the built paths that its package stores there
+	Root   []Sink          // a use that adds names to it, if there is one
+	Node   trace.Node      // set if a name stored there reaches a finding
+	Tree   symbolic.Tree
+	Source bool // a directive says that it holds a stranger's name
+}
+
+func (*Contents) AFact() {}
+
+func (c *Contents) String() string { return fmt.Sprintf("%d stored paths", len(c.Paths)) }
+
+// A variable is a field, a global variable or a parameter, with what has been worked out of it.
+type variable struct {
+	Contents
+	id        symbolic.FieldID
+	havePaths bool
+	fixed     answer
+	given     *taint // what callers pass for a parameter
+}
+
+// A holder is what a symbolic.FieldID stands for: a field, or the inputs of a
+// name that was carried out of its function.
+type holder struct {
+	field  *types.Var
+	inputs []input
+}
+
+func (pkg *pkgState) variable(v *types.Var) *variable {
+	known := pkg.variables[v]
+	if known == nil {
+		known = new(variable)
+		if v.Pkg() != pkg.pass.Pkg {
+			known.havePaths = true
+			if v.Pkg() != nil && v.Exported() {
+				pkg.pass.ImportObjectFact(v, &known.Contents)
+			}
+		}
+		pkg.variables[v] = known
+	}
+	return known
+}
+
+func (pkg *pkgState) newHolder(h holder) symbolic.FieldID {
+	pkg.holders = append(pkg.holders, h)
+	return symbolic.FieldID(len(pkg.holders))
+}
+
+func (pkg *pkgState) fieldID(field *types.Var) symbolic.FieldID {
+	known := pkg.variable(field)
+	if known.id == 0 {
+		known.id = pkg.newHolder(holder{field: field})
+	}
+	return known.id
+}
+
+// fieldAtHead returns the field that p starts from, or nil.
+func (pkg *pkgState) fieldAtHead(p path) *types.Var {
+	if p.Head.Field == 0 {
+		return nil
+	}
+	return pkg.holders[p.Head.Field-1].field
+}
+
+// holdsFixedNames reports whether all that is stored in a variable is fixed.
+// An exported field may be filled by other packages, or by a decoder.
+func (pkg *pkgState) holdsFixedNames(v *types.Var) bool {
+	m, isMap := v.Type().Underlying().(*types.Map)
+	if v.Pkg() != pkg.pass.Pkg || !holdsText(v.Type()) && !(isMap && holdsText(m.Elem())) {
+		return false
+	}
+	if v.IsField() && (v.Exported() || len(pkg.stores[v]) == 0 || !flow.IsText(v.Type())) {
+		return false
+	}
+	return pkg.variable(v).fixed.get(func() bool {
+		return !slices.ContainsFunc(pkg.stores[v], func(s store) bool {
+			varies := true
+			if s.expr != nil {
+				s.fn.attempt(func() { varies = s.fn.body().eval.taint(s.value()).Varies() })
+			}
+			return varies
+		})
+	})
+}
+
+// initial returns the one value that a global variable is given, or else v.
+func (pkg *pkgState) initial(v *flow.Value) *flow.Value {
+	if v = v.Plain(); v.Kind == flow.Global && v.Var.Pkg() == pkg.pass.Pkg {
+		if stores := pkg.stores[v.Var]; len(stores) == 1 && stores[0].expr != nil && !stores[0].fn.failed {
+			return stores[0].value().Plain()
+		}
+	}
+	return v
+}
+
+// storedPaths returns the paths that a field holds, if all that its package
+// stores there is built. A field that also holds other text is an ordinary value.
+func (pkg *pkgState) storedPaths(field *types.Var) []path {
+	if field == nil || !mayHoldPath(field.Type()) {
+		return nil
+	}
+	known := pkg.variable(field)
+	if known.havePaths {
+		return known.Paths
+	}
+	known.havePaths = true
+	var paths []path
+	for _, s := range pkg.stores[field] {
+		var stored []path
+		isBuilt := false
+		if s.expr != nil {
+			s.fn.attempt(func() { stored, isBuilt = s.paths(field) })
+		}
+		if !isBuilt {
+			return nil
+		}
+		paths = append(paths, stored...)
+	}
+	known.Paths = symbolic.Union(paths)
+	return known.Paths
+}
+
+// paths returns the built paths that a store puts in a field. It fails if the store puts only other text there.
+func (s store) paths(field *types.Var) (paths []path, ok bool) {
+	b, v := s.fn.body(), s.value()
+	other := false
+	for _, p := range b.prover.refined(v, s.expr) {
+		if p.IsEmpty() || b.pkg.fieldAtHead(p) == field && len(p.Steps) == 0 {
+			continue // cleared, or copied from another struct
+		}
+		if p = b.detach(p); !p.Has(symbolic.FS) && !p.HasVariableName() && !isSupport(field.Type()) {
+			other = true
+			continue
+		}
+		if guard := b.grader.at(v, s.expr, false).guard; guard != symbolic.Unguarded && guard != symbolic.OldFix {
+			p = p.Then(step{Op: symbolic.Checked, Guard: guard})
+		}
+		paths = append(paths, p)
+	}
+	return paths, !other || len(paths) > 0
+}
+
+// detach restates p for a function that does not call this one, and so knows nothing of its parameters.
+func (b *body) detach(p path) path {
+	p = p.Portable().MapSteps(func(s step) step {
+		if inputs := b.inputsOf(s.Taint); len(inputs) > 0 {
+			s.Taint.Field = b.pkg.newHolder(holder{inputs: inputs})
+		}
+		s.Param, s.Taint = 0, b.asCalled(s.Taint).Detached()
+		return s
+	})
+	head := symbolic.Origin{Text: path{Head: p.Head}.Spelling(), IsRoot: p.Head.IsRoot, Tree: p.Head.Tree, Taint: b.asCalled(p.Head.Taint).Detached()}
+	if p.Head.Kind == symbolic.Global {
+		head.Kind = symbolic.Global
+	}
+	p.Head = head
+	return p
+}
+
+// withStored returns p with the field it starts from replaced by what is stored
+// there. A field that is the root of further names stays: its stores answer for it.
+func (pkg *pkgState) withStored(p path, asRoot bool) []path {
+	field := pkg.fieldAtHead(p)
+	isRoot := asRoot || p.StartsBelowHead() && p.Tail().Varies()
+	if field == nil || isRoot && p.Head.IsRoot && !isSupport(field.Type()) {
+		return []path{p}
+	}
+	stored := pkg.storedPaths(field)
+	if len(stored) == 0 {
+		return []path{p}
+	}
+	// The support code's path keeps its boundaries, until String drops them.
+	if isRoot && !p.Has(symbolic.Unwrap) && !slices.ContainsFunc(stored, func(q path) bool { return q.Has(symbolic.FS) }) {
+		p.Head.IsRoot = p.Head.IsRoot || slices.ContainsFunc(stored, path.IsUnderRoot)
+		return []path{p}
+	}
+	return symbolic.Map(stored, func(q path) path {
+		for _, s := range p.Steps {
+			q = q.Then(s)
+		}
+		return q
+	})
+}
+
+// A rootStore puts a value in a field to which names are added.
+type rootStore struct {
+	store
+	field *types.Var
+	sink  Sink
+}
+
+// findRootStores hands each function its stores into roots, and reports whether there are any.
+func (pkg *pkgState) findRootStores() (found bool) {
+	for _, field := range pkg.stored {
+		if !field.IsField() || !holdsText(field.Type()) {
+			continue
+		}
+		for _, sink := range pkg.variable(field).Root {
+			for _, s := range pkg.stores[field] {
+				if s.expr != nil && pkg.pass.TypesInfo.Types[s.expr].Value == nil {
+					s.fn.rootStores, found = append(s.fn.rootStores, rootStore{s, field, sink}), true
+				}
+			}
+		}
+	}
+	return found
+}

@@ -1,0 +1,162 @@
+package model
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+)
+
+// A write changes what a variable holds without assigning to it. It counts
+// at every use of the variable, whichever comes first.
+type write struct {
+	call    *ast.CallExpr // has the variable as an operand
+	operand int
+	key     ast.Expr // m[key] = x
+	sent    ast.Expr // ch <- sent
+}
+
+func (ev *evaluator) writesTo(v *types.Var) []write {
+	writes, ok := ev.writes[v]
+	if !ok {
+		ev.writes[v] = nil // a callee's summary may lead back here
+		for _, use := range ev.Uses(v) {
+			if w, ok := ev.writeAt(use); ok {
+				writes = append(writes, w)
+			}
+		}
+		ev.writes[v] = writes
+	}
+	return writes
+}
+
+// writeAt returns the write that a mention of a variable or a field is part of.
+func (ev *evaluator) writeAt(use ast.Expr) (write, bool) {
+	operand := use
+	switch parent := ev.Parent(use).(type) {
+	case *ast.SendStmt:
+		return write{sent: parent.Value}, parent.Chan == use
+	case *ast.IndexExpr:
+		assign, ok := ev.Parent(parent).(*ast.AssignStmt)
+		return write{key: parent.Index}, ok && parent.X == use && slices.Contains(assign.Lhs, ast.Expr(parent))
+	case *ast.UnaryExpr:
+		if parent.Op == token.AND {
+			operand = parent
+		}
+	case *ast.SliceExpr:
+		operand = parent
+	}
+	call, ok := ev.Parent(operand).(*ast.CallExpr)
+	if method, isMethod := ev.Parent(operand).(*ast.SelectorExpr); isMethod {
+		call, ok = ev.Parent(method).(*ast.CallExpr)
+	}
+	if !ok || flow.IsText(ev.Info.TypeOf(operand)) {
+		return write{}, false
+	}
+	operands := flow.Operands(ev.Info, call)
+	w := write{call: call, operand: slices.Index(operands, operand)}
+	does := ev.aboutCall(call).does
+	switch {
+	case w.operand < 0:
+		return w, false
+	case does.Fills != 0:
+		return w, w.operand == does.Fills-1 || does.Fills == catalog.Last && w.operand == len(operands)-1
+	case does.Transfer == catalog.WritesText || does.Transfer == catalog.WritesFormat:
+		return w, w.operand == 0
+	case ev.Info.Types[call.Fun].IsBuiltin():
+		return w, w.operand == 0 && lastName(call.Fun).Name == "copy"
+	}
+	s, ok := ev.pkg.summaryOf(flow.Callee(ev.Info, call))
+	return w, ok && slices.ContainsFunc(s.fills(), func(f Fill) bool { return f.Param == w.operand })
+}
+
+// written returns what writes have put into a local variable.
+func (ev *evaluator) written(name *ast.Ident) (paths []path) {
+	local := ev.Local(name)
+	if local == nil {
+		return nil
+	}
+	for _, w := range ev.writesTo(local) {
+		if w.sent != nil {
+			paths = append(paths, ev.paths(ev.Value(w.sent))...)
+		}
+	}
+	if t := ev.decodedInto(local); t.Varies() {
+		paths = append(paths, path{Head: symbolic.Origin{Text: name.Name, Taint: t}})
+	}
+	return paths
+}
+
+// maxWrites bounds the calls that count for one variable, which keeps the work linear.
+const maxWrites = 32
+
+// decodedInto describes what calls have read or decoded into a variable.
+func (ev *evaluator) decodedInto(v *types.Var) (t taint) {
+	writes := ev.writesTo(v)
+	for _, w := range writes[:min(len(writes), maxWrites)] {
+		t = t.Plus(ev.decodedBy(w))
+	}
+	return t
+}
+
+func (ev *evaluator) decodedBy(w write) (t taint) {
+	if w.call == nil {
+		return t
+	}
+	callee := ev.aboutCall(w.call)
+	if callee.does.Source != "" {
+		return strangers(callee.does.Source, w.call)
+	}
+	if c := ev.callTo(w.call); c != nil && callee.does.Fills == 0 {
+		for _, fill := range c.fills() {
+			if fill.Param == w.operand {
+				t = t.Plus(c.substitute(fill.Taint))
+			}
+		}
+		return t
+	}
+	for i, operand := range flow.Operands(ev.Info, w.call) {
+		if i != w.operand {
+			t = t.Plus(ev.taint(ev.Value(operand)))
+		}
+	}
+	if callee.does.Fills == 0 {
+		return t // copied as it is
+	}
+	return t.Part().Decoded()
+}
+
+// builtText evaluates the contents of a strings.Builder or a bytes.Buffer, as its writes in source order.
+func (ev *evaluator) builtText(v *flow.Value) []path {
+	var pieces []piece
+	buffer := v.Args[0]
+	if local := ev.Local(buffer.Expr); local != nil && len(ev.writesTo(local)) <= maxWrites {
+		for _, w := range ev.writesTo(local) {
+			if w.call == nil || w.call.Pos() > v.Call.Pos() {
+				continue
+			}
+			args := ev.Value(w.call).Args[1:]
+			switch transfer := ev.aboutCall(w.call).does.Transfer; {
+			case transfer == catalog.WritesFormat:
+				pieces = append(pieces, formatted(args, w.call)...)
+			case transfer == catalog.WritesText && len(args) > 0:
+				if text, ok := constText(args[0]); ok {
+					pieces = append(pieces, piece{text: text})
+				} else if !isNumeric(args[0].Type) {
+					pieces = append(pieces, piece{value: args[0]})
+				}
+			}
+		}
+	}
+	// Code that is handed the buffer may write to it too, unless the pieces make a path.
+	if len(pieces) > 0 {
+		if paths := ev.concatenated(pieces, v.Call); slices.ContainsFunc(paths, path.HasVariableName) {
+			return paths
+		}
+	}
+	return other(v, ev.taint(buffer).Plus(symbolic.Anything()))
+}

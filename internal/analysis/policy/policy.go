@@ -1,0 +1,174 @@
+// Package policy decides which rule reports a site, at what level and in what words.
+package policy
+
+import (
+	"cmp"
+	"go/token"
+	"slices"
+	"strings"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/analysis/model"
+	"github.com/rootfix/rootfix/internal/analysis/rule"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+	"github.com/rootfix/rootfix/internal/analysis/trace"
+)
+
+// CategoryUpgrade marks a call whose old check could become os.Root. It is reported only with that fix.
+const CategoryUpgrade = "upgrade"
+
+// A Charge is one rule that a site breaks.
+type Charge struct {
+	Rule, Category string
+	Level          rule.Level
+	Problem        string
+	Related        []analysis.RelatedInformation
+
+	// Inputs are where a stranger's name would make the charge high, and Steps lead from there to the call.
+	Inputs []trace.Node
+	Steps  []analysis.RelatedInformation
+
+	rank int // the lowest comes first
+}
+
+// A Judge charges the sites of one package.
+type Judge struct {
+	files map[string]*token.File
+	ways  trace.Ways
+}
+
+// New returns the judge of a package with the given edges.
+func New(pass *analysis.Pass, edges []trace.Edge) *Judge {
+	j := &Judge{files: map[string]*token.File{}, ways: trace.Follow(trace.Share{Edges: edges})}
+	for _, file := range pass.Files {
+		if tf := pass.Fset.File(file.FileStart); tf != nil {
+			j.files[tf.Name()] = tf
+		}
+	}
+	return j
+}
+
+// Charges returns every rule that a site breaks, in order of precedence.
+func (j *Judge) Charges(site *model.Site) (charges []Charge) {
+	for _, h := range site.Hazards {
+		c := charge(site, h)
+		if rise, ok := j.ways.To(h.Inputs); ok && c.Level != rule.High {
+			raised := c
+			raised.Level, raised.Problem, raised.Inputs = rule.High, c.Problem+rise.Clause(), nil
+			raised.Related = append(Related(j.files, rise.Steps), c.Steps...)
+			if h.Kind == model.UnderRoot {
+				c = raised
+			}
+			// Under any other root, a name that came by plain calls is reported at the first of them.
+			if h.Kind == model.UnderRoot || rise.Indirect {
+				raised.Rule, raised.Category, raised.rank = rule.Slip, slipCategory(rise.Source), rankSlip
+				charges = append(charges, raised)
+			}
+		}
+		charges = append(charges, c)
+	}
+	slices.SortStableFunc(charges, func(a, b Charge) int { return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(b.Level, a.Level)) })
+	return charges
+}
+
+// Choose returns the first charge of a rule that is on. A nil enabled stands
+// for a host that decides later, and must at least get the default rules' findings.
+func Choose(charges []Charge, enabled []string) (Charge, bool) {
+	isOn := func(c Charge) bool { return enabled == nil || slices.Contains(enabled, c.Rule) }
+	// Whoever asks for rootguard is told why the guard did not count.
+	i := slices.IndexFunc(charges, func(c Charge) bool { return enabled != nil && isOn(c) && c.Category == "name-only" })
+	if i < 0 || charges[0].Level == rule.High {
+		i = slices.IndexFunc(charges, isOn)
+	}
+	if i < 0 {
+		return Charge{}, false
+	}
+	return charges[i], true
+}
+
+// Related turns steps into positions. It leaves out those in a file that files lacks.
+func Related(files map[string]*token.File, steps []trace.Step) (related []analysis.RelatedInformation) {
+	for _, step := range steps {
+		if file := files[step.Start.Filename]; file != nil {
+			related = append(related, analysis.RelatedInformation{Pos: file.Pos(step.Start.Offset), End: file.Pos(step.End.Offset), Message: step.Message})
+		}
+	}
+	return related
+}
+
+// Precedence follows the order of the rules, but a stranger's ".." comes before
+// the link that it is not needed with, and an upgrade after every other default.
+const (
+	rankWrite = iota
+	rankRead
+	rankSlip
+	rankGlobalWrite
+	rankGlobalRead
+	rankUpgrade
+	rankGuard
+	rankStrict
+)
+
+func charge(site *model.Site, h model.Hazard) Charge {
+	w := wording{site, h}
+	c := Charge{Level: level(h), Problem: w.problem(), Related: w.related(), Inputs: h.Inputs, Steps: w.lastSteps()}
+	access := func(write, read int) {
+		if c.Rule, c.Category, c.rank = rule.Read, "read", read; h.Write {
+			c.Rule, c.Category, c.rank = rule.Write, "write", write
+		}
+	}
+	switch h.Kind {
+	case model.UnderRoot:
+		access(rankWrite, rankRead)
+	case model.UnderGlobal, model.PassesThrough:
+		access(rankGlobalWrite, rankGlobalRead)
+	case model.OldCheck:
+		access(rankUpgrade, rankUpgrade)
+		c.Category = CategoryUpgrade
+	case model.ComposedEntry:
+		c.Rule, c.Category, c.rank = rule.Write, "entry", rankWrite
+	case model.StrangersName, model.StrangersLink, model.DanglingLink:
+		c.Rule, c.Category, c.rank = rule.Slip, slipCategory(w.source().Kind), rankSlip
+	case model.WeakGuard:
+		c.Rule, c.rank = rule.Guard, rankGuard
+		c.Category, _ = w.weakness()
+	case model.Race:
+		c.Rule, c.Category, c.rank = rule.Guard, "race", rankGuard
+	case model.CleanedEntry:
+		c.Rule, c.Category, c.rank = rule.Guard, "clean-only", rankGuard
+	case model.OtherRoot, model.DerivedEntry:
+		c.Rule, c.Category, c.rank = rule.Strict, "any-root", rankStrict
+	case model.FixedName:
+		c.Rule, c.Category, c.rank = rule.Strict, "fixed-name", rankStrict
+	}
+	return c
+}
+
+// slipCategory takes a source's kind, or a description that starts with it.
+func slipCategory(source string) string {
+	switch {
+	case strings.HasPrefix(source, string(catalog.Archive)):
+		return "archive"
+	case strings.HasPrefix(source, string(catalog.Download)):
+		return "download"
+	}
+	return "request"
+}
+
+func level(h model.Hazard) rule.Level {
+	switch h.Kind {
+	case model.ComposedEntry, model.CleanedEntry, model.DerivedEntry, model.PassesThrough, model.DanglingLink:
+		return rule.Medium
+	case model.OldCheck:
+		return rule.Low
+	}
+	switch {
+	case h.Kind.IsEscape() && (h.Linked || h.Climbers()&symbolic.Stranger != 0):
+		return rule.High
+	case h.Path.IsClosed() && h.Path.IsBuilt() && h.Path.Head.Tree != symbolic.StrangersTree:
+		return rule.Low
+	}
+	return rule.Medium
+}

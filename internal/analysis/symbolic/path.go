@@ -1,0 +1,325 @@
+// Package symbolic describes a string by how it was made: a head, then steps,
+// each with what is known of its text. It is plain data with pure functions,
+// and knows nothing of syntax, types or rules.
+package symbolic
+
+import (
+	"slices"
+	"strings"
+)
+
+// A Path is one way in which a string can have been made.
+type Path struct {
+	Head  Origin
+	Steps []Step
+	In    string // the fields (".a.b") that hold the string, if the value is a struct
+}
+
+// An OriginKind says where a head comes from.
+type OriginKind uint8
+
+const (
+	Computed  OriginKind = iota
+	Literal              // a struct literal, whose fields are listed beside it
+	Constant             // Text
+	Parameter            // Param, then Fields
+	Global               // Var, then Fields
+)
+
+// A Tree says whose files lie under a root, as a directive declares it.
+type Tree uint8
+
+const (
+	AnyonesTree   Tree = iota
+	OwnersLinks        // its links are meant, so only ".." counts
+	StrangersTree      // even a fixed name in it may be a link
+)
+
+// An Origin is the leading part of a path.
+type Origin struct {
+	Kind    OriginKind
+	Param   int
+	Var     string // "import/path.Name"
+	Fields  string
+	Inexact bool   // an element of what the fields above name
+	Text    string // the constant, or how the source spells the head
+	IsRoot  bool   // a caller's root: a parameter, or a field that is named or declared as one
+	Tree    Tree
+	Taint   Taint
+	Field   FieldID // the field that the head is
+}
+
+// A StepOp is something done to a path.
+type StepOp uint8
+
+const (
+	Join       StepOp = iota // add an element, and clean
+	Append                   // add text
+	Temp                     // add the random name of a new file
+	Dir                      // drop the last element
+	Clean                    // clean
+	Abs                      // make absolute
+	Resolve                  // resolve links
+	Checked                  // a guard saw the path as it stands
+	WorkingDir               // the helper that built the path also takes an absolute one in its place
+	FS                       // open as a file system
+	Enter                    // what follows is a name inside the path, if that turns out to be a file system
+	Unwrap                   // the support code's String: nothing before it is confined any more
+	Bypass                   // the support code's Unconfined
+)
+
+// A Listing says how a name was found in the very directory that it is joined to.
+type Listing uint8
+
+const (
+	NotListed Listing = iota
+	Flat
+	Walked
+)
+
+// A Step extends or transforms a path.
+type Step struct {
+	Op       StepOp
+	Child    bool   // starts a new element
+	Const    bool   // Text is the added text itself
+	Text     string // otherwise, how the source spells it
+	Param    int    // 1 + the parameter that is added whole, or 0
+	Taint    Taint
+	Guard    Guard // for Resolve and Checked
+	Confined bool  // the support code keeps what is added inside the directory before it
+	Listing  Listing
+
+	// These hold only within a function, or within a package.
+	At    Span // where the function takes the step
+	Inner Span // where a helper of the package takes it
+	Value int  // the function's number for the added value, or 0
+	Entry int  // the function's identity of the directory entry whose name is added, or 0
+}
+
+// Adds reports whether the step adds text.
+func (s Step) Adds() bool { return s.Op == Join || s.Op == Append || s.Op == Temp }
+
+// keepsPlace reports whether the path names the same file after the step.
+func (s Step) keepsPlace() bool { return !s.Adds() && s.Op != Dir }
+
+// Nests reports whether the step may add several elements.
+func (s Step) Nests() bool {
+	return s.Taint.Nests() || s.Const && strings.ContainsAny(strings.Trim(s.Text, Separators), Separators)
+}
+
+// IsSeparator reports whether the step adds nothing but separators.
+func (s Step) IsSeparator() bool { return s.Const && s.Child && strings.Trim(s.Text, Separators) == "" }
+
+// Separators holds the separators of every system.
+const Separators = `/\`
+
+// StartsWithSeparator reports whether text does.
+func StartsWithSeparator(text string) bool { return strings.IndexAny(text, Separators) == 0 }
+
+// EndsInSeparator reports whether text does.
+func EndsInSeparator(text string) bool { return text != "" && StartsWithSeparator(text[len(text)-1:]) }
+
+// HasDotDot reports whether constant text has ".." as an element.
+func HasDotDot(text string) bool {
+	return slices.Contains(strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(Separators, r) }), "..")
+}
+
+// Text returns the path that is a constant.
+func Text(constant string) Path { return Path{Head: Origin{Kind: Constant, Text: constant}} }
+
+// Then returns p followed by a step.
+func (p Path) Then(s Step) Path {
+	if s.Op == Unwrap {
+		p = p.MapSteps(func(s Step) Step {
+			s.Confined = false
+			return s
+		})
+	}
+	if n := len(p.Steps); s.Op == Dir && n > 0 && p.Steps[n-1].joinsOneElement() {
+		p.Steps = append(slices.Clip(p.Steps[:n-1]), Step{Op: Clean, At: s.At, Confined: p.Steps[n-1].Confined})
+		return p
+	}
+	p.Steps = append(slices.Clip(p.Steps), s)
+	if len(p.Steps) > MaxSteps {
+		return p.Folded()
+	}
+	return p
+}
+
+func (s Step) joinsOneElement() bool {
+	return s.Op == Join && !s.Nests() && !(s.Const && (s.Text == "" || HasDotDot(s.Text)))
+}
+
+// MapSteps returns p with f applied to every step.
+func (p Path) MapSteps(f func(Step) Step) Path {
+	steps := make([]Step, len(p.Steps))
+	for i, s := range p.Steps {
+		steps[i] = f(s)
+	}
+	p.Steps = steps
+	return p
+}
+
+// MapTaints returns p with f applied to the head and to every step.
+func (p Path) MapTaints(f func(Taint) Taint) Path {
+	p.Head.Taint = f(p.Head.Taint)
+	return p.MapSteps(func(s Step) Step {
+		s.Taint = f(s.Taint)
+		return s
+	})
+}
+
+// Closed returns p once a check has ruled out the ways.
+func (p Path) Closed(ways Ways) Path {
+	return p.MapTaints(func(t Taint) Taint { return t.Closed(ways) })
+}
+
+// Has reports whether p has a step of the kind.
+func (p Path) Has(op StepOp) bool {
+	return slices.ContainsFunc(p.Steps, func(s Step) bool { return s.Op == op })
+}
+
+// Tail describes all that was added to the head.
+func (p Path) Tail() (t Taint) {
+	for _, s := range p.Steps {
+		t = t.Plus(s.Taint)
+	}
+	return t
+}
+
+// Taint describes the whole of p as text.
+func (p Path) Taint() Taint {
+	if len(p.Steps) == 0 {
+		return p.Head.Taint
+	}
+	tail := p.Tail()
+	// Only the first part can make a path absolute.
+	switch {
+	case p.IsAtTop():
+		tail.Open[Absolute] = tail.Open[Slash]
+	case p.Head.Kind != Constant || p.Head.Text != "":
+		tail.Open[Absolute] = 0
+	}
+	return p.Head.Taint.Plus(tail)
+}
+
+// IsAtTop reports whether p is "/" followed at once by a variable name.
+func (p Path) IsAtTop() bool {
+	i := slices.IndexFunc(p.Steps, Step.Adds)
+	return p.Head.Kind == Constant && p.Head.Text == "/" && i >= 0 && !p.Steps[i].Const
+}
+
+// IsBuilt reports whether p names something inside a directory.
+func (p Path) IsBuilt() bool {
+	child := false
+	for _, s := range p.Steps {
+		child = child || s.Child
+		if child && s.Adds() && (!s.Const || strings.Trim(s.Text, Separators+".") != "") {
+			return true
+		}
+	}
+	return false
+}
+
+// HasVariableName reports whether p is built, and not only of fixed names.
+func (p Path) HasVariableName() bool { return p.IsBuilt() && p.Tail().Varies() }
+
+// StartsBelowHead reports whether the first text that p adds goes inside its
+// head, or inside the head's directory, rather than onto the head's own name.
+func (p Path) StartsBelowHead() bool {
+	i := slices.IndexFunc(p.Steps, Step.Adds)
+	return i >= 0 && p.Steps[i].Child
+}
+
+// IsUnderRoot reports whether p is built inside a caller's root.
+func (p Path) IsUnderRoot() bool {
+	return p.Head.IsRoot && p.StartsBelowHead() && !p.Has(WorkingDir) && !p.isSibling()
+}
+
+// isSibling recognises Join(Dir(file), Base(file)+".tmp"): the caller chose
+// the directory and the name together, so neither confines the other.
+func (p Path) isSibling() bool {
+	tail := p.Tail()
+	beside := Path{Steps: p.Steps[:slices.IndexFunc(p.Steps, Step.Adds)]}.Has(Dir)
+	return beside && !tail.Nests() && tail.By&^p.Head.Taint.By == 0 && !tail.Has(Listed)
+}
+
+// IsDeep reports whether a variable part can be a directory on the way to the leaf.
+func (p Path) IsDeep() bool {
+	varies := false
+	for _, s := range p.Steps {
+		if s.Taint.Nests() || varies && (s.Child || s.Nests()) {
+			return true
+		}
+		varies = varies || s.Taint.Varies()
+	}
+	return false
+}
+
+// IsEmpty reports whether p is the empty string, which helpers return with an error.
+func (p Path) IsEmpty() bool {
+	return p.Head.Kind == Constant && p.Head.Text == "" && !slices.ContainsFunc(p.Steps, Step.Adds)
+}
+
+// IsClean reports whether filepath.Clean would leave p as it is.
+func (p Path) IsClean() bool {
+	for _, s := range slices.Backward(p.Steps) {
+		switch s.Op {
+		case Append:
+			if !s.Const || s.Child || strings.ContainsAny(s.Text, Separators) {
+				return false
+			}
+		case Checked, WorkingDir, Bypass, Unwrap:
+		default:
+			return true
+		}
+	}
+	return false
+}
+
+// EndsInSeparator reports whether p is known to.
+func (p Path) EndsInSeparator() bool {
+	if n := len(p.Steps); n > 0 {
+		last := p.Steps[n-1]
+		return last.Op == Append && last.Const && EndsInSeparator(last.Text)
+	}
+	return p.Head.Kind == Constant && EndsInSeparator(p.Head.Text)
+}
+
+// IsConfined reports whether the support code confines some part of p.
+func (p Path) IsConfined() bool {
+	return slices.ContainsFunc(p.Steps, func(s Step) bool { return s.Confined })
+}
+
+// Exposed returns p with its confined names taken as fixed.
+func (p Path) Exposed() Path {
+	if !p.IsConfined() {
+		return p
+	}
+	return p.MapSteps(func(s Step) Step {
+		if s.Confined {
+			s.Taint = Taint{}
+		}
+		return s
+	})
+}
+
+// Portable returns p without what holds only inside its function.
+func (p Path) Portable() Path {
+	return p.MapSteps(func(s Step) Step {
+		if !s.Inner.IsValid() {
+			s.Inner = s.At
+		}
+		s.At, s.Value, s.Entry = Span{}, 0, 0
+		return s
+	})
+}
+
+// Exported returns p without what holds only inside its package.
+func (p Path) Exported() Path {
+	p.Head.Field = 0
+	return p.Portable().MapTaints(Taint.Exported).MapSteps(func(s Step) Step {
+		s.Inner = Span{}
+		return s
+	})
+}

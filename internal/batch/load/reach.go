@@ -117,6 +117,8 @@ func declarations(sources []*source) (byName map[string][]decl, always []string)
 	byName = map[string][]decl{}
 	var aliases []string
 	for _, s := range sources {
+		// The planner looks at what support code offers, beyond what is called so far.
+		support := bytes.Contains(s.Content, []byte("`rootfix:\""))
 		for i, d := range s.outline.Decls {
 			if d.Receiver != "" {
 				byName[d.Receiver] = append(byName[d.Receiver], decl{s, i})
@@ -125,7 +127,7 @@ func declarations(sources []*source) (byName map[string][]decl, always []string)
 			for _, name := range d.Names {
 				byName[name] = append(byName[name], decl{s, i})
 				// The analyzers look up the values of open flags, and of the separator.
-				if strings.HasPrefix(name, "O_") || name == "PathSeparator" || name == "Separator" {
+				if support || strings.HasPrefix(name, "O_") || name == "PathSeparator" || name == "Separator" {
 					always = append(always, name)
 				}
 			}

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"go/token"
+	"path/filepath"
 	"slices"
 
 	"github.com/rootfix/rootfix/internal/batch/cache"
@@ -15,7 +16,8 @@ import (
 type memory struct {
 	cache    *cache.Cache // nil if it cannot be opened
 	digests  map[*load.Package]load.Digest
-	settings []byte // a digest of the part of Config that plannedAsWanted does not test
+	support  map[string][]byte // by module directory, a digest of its shared support code
+	settings []byte            // a digest of the part of Config that plannedAsWanted does not test
 }
 
 func openMemory(g *load.Graph, cfg Config) *memory {
@@ -29,7 +31,13 @@ func openMemory(g *load.Graph, cfg Config) *memory {
 	if cfg.Baseline != nil {
 		settings.Write(cfg.Baseline.Format())
 	}
-	return &memory{digests: g.Digests(analysed), settings: settings.Sum(nil), cache: <-opened}
+	support := map[string][]byte{}
+	for _, home := range g.Homes() {
+		for _, name := range []string{"rooted", "checked"} {
+			support[home] = append(support[home], g.DirDigest(filepath.Join(home, "internal", name))...)
+		}
+	}
+	return &memory{digests: g.Digests(analysed), support: support, settings: settings.Sum(nil), cache: <-opened}
 }
 
 func (m *memory) close() {

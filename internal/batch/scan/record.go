@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"go/ast"
 	"maps"
-	"path/filepath"
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
@@ -24,7 +23,7 @@ type record struct {
 	// Exports for all that their analyses can see of this one. An edit inside
 	// a function that changes no fact leaves Exports, and so the importers, as they were.
 	Imports, Exports []byte
-	// Surroundings stands for the files outside the build that the planner reads. It is nil if none was planned.
+	// Surroundings stands for the files outside the build that the planner reads.
 	Surroundings []byte
 	Shared       bool // the planner was told to share support code
 
@@ -45,15 +44,12 @@ type entry struct {
 // analyse makes the record of a named package.
 func (s *Scanner) analyse(r *run) (*record, error) {
 	p := r.unit.Package
-	made := &record{Shared: s.shared[p.Module.Path], Generated: map[string]bool{}}
+	made := &record{Surroundings: s.surroundings(p), Shared: s.shared[p.Module.Path], Generated: map[string]bool{}}
 	sieve, seen := newSieve(&s.cfg, s.graph.Fset, r.unit), map[*check.Finding]bool{}
 	withhold := func(_ *analysis.Pass, f *check.Finding) bool {
 		e := entry{InBaseline: sieve.inBaseline(f), Finding: sieve.identify(f)}
 		fate, _ := s.fateOf(p, s.ranked(e.Finding), e.InBaseline)
 		e.Withheld = fate != planned
-		if !e.Withheld && made.Surroundings == nil {
-			made.Surroundings = s.surroundings(p)
-		}
 		made.Entries, seen[f] = append(made.Entries, e), true
 		return e.Withheld
 	}
@@ -67,11 +63,14 @@ func (s *Scanner) analyse(r *run) (*record, error) {
 		}
 		made.Result = *result.(*check.Result)
 	}
+	returned := map[*check.Finding]bool{}
 	for _, f := range made.Result.Findings {
-		if !seen[f] {
+		if returned[f] = true; !seen[f] {
 			made.Entries = append(made.Entries, entry{Finding: sieve.identify(f)})
 		}
 	}
+	// A finding that only offers an upgrade goes if the planner has none.
+	made.Entries = slices.DeleteFunc(made.Entries, func(e entry) bool { return !e.Withheld && !returned[e.Finding.Finding] })
 	made.Result.Findings = nil
 	slices.SortStableFunc(made.Entries, func(a, b entry) int { return cmp.Compare(a.Finding.Pos, b.Finding.Pos) })
 	for _, file := range r.unit.Syntax {
@@ -84,15 +83,9 @@ func (s *Scanner) analyse(r *run) (*record, error) {
 	return made, nil
 }
 
-// supportDir is where the packages of a module share their support code.
-const supportDir = "internal/rooted"
-
+// surroundings covers the package's directory, and those where its module may share support code.
 func (s *Scanner) surroundings(p *load.Package) []byte {
-	digest := s.graph.DirDigest(p.Dir)
-	if p.Home != "" {
-		digest = append(digest, s.graph.DirDigest(filepath.Join(p.Home, supportDir))...)
-	}
-	return digest
+	return slices.Concat(s.graph.DirDigest(p.Dir), s.memory.support[p.Home])
 }
 
 // importsDigest returns nil while a named import has no record. Any other

@@ -84,7 +84,7 @@ func New(g *load.Graph, cfg Config) *Scanner {
 	s := newScanner(g, cfg, openMemory(g, cfg))
 	inParallel(g.Named(), func(p *load.Package) {
 		r := s.memory.record(g.Fset, p)
-		if r != nil && (r.Surroundings == nil || bytes.Equal(r.Surroundings, s.surroundings(p))) {
+		if r != nil && bytes.Equal(r.Surroundings, s.surroundings(p)) {
 			s.mu.Lock()
 			defer s.mu.Unlock()
 			s.recalled[p] = r

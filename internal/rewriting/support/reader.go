@@ -41,6 +41,11 @@ func (r *reader) visit(n ast.Node) bool {
 			}
 			return false
 		}
+	case *ast.KeyValueExpr:
+		if _, isField := n.Key.(*ast.Ident); isField {
+			ast.Inspect(n.Value, r.visit)
+			return false
+		}
 	case *ast.Field:
 		if n.Tag != nil {
 			r.add(n.Tag, hole{})

@@ -40,12 +40,13 @@ type Op struct {
 	Since  int    // the first minor Go version with an os.Root fix, or 0
 	Perm   int    // the argument that os.Root wants free of mode bits, or 0
 
-	Holder   int  // for InFS and Virtual
-	Unless   int  // an argument that, if it is not nil, takes the place of the file
-	OnDir    bool // does harm to a directory, so that a name of just ".." matters
-	Inspects bool // only looks at the entry, as a guard does
-	Symlink  bool // makes a link whose target is the argument before the path
-	HasFlags bool // open flags follow the path, as for Kind Open
+	Holder    int  // for InFS and Virtual
+	Unless    int  // an argument that, if it is not nil, takes the place of the file
+	OnDir     bool // does harm to a directory, so that a name of just ".." matters
+	MakesDirs bool // creates no file at the end of a dangling link
+	Inspects  bool // only looks at the entry, as a guard does
+	Symlink   bool // makes a link whose target is the argument before the path
+	HasFlags  bool // open flags follow the path, as for Kind Open
 }
 
 func write(index int) Arg     { return Arg{Index: index, Write: true, Follow: true} }
@@ -61,7 +62,7 @@ var standardOps = []Op{
 	{Name: "os.Create", Args: args(write(0)), Since: 24},
 	{Name: "os.OpenFile", Kind: Open, Args: args(write(0)), Since: 24, Perm: 2},
 	{Name: "os.Mkdir", Args: args(writeLeaf(0)), Since: 24, Perm: 1},
-	{Name: "os.MkdirAll", Args: args(write(0)), Since: 25, Perm: 1},
+	{Name: "os.MkdirAll", Args: args(write(0)), MakesDirs: true, Since: 25, Perm: 1},
 	{Name: "os.Remove", Args: args(writeLeaf(0)), Since: 24},
 	{Name: "os.RemoveAll Lchown", Args: args(writeLeaf(0)), Since: 25, OnDir: true},
 	{Name: "os.Chmod Chown Chtimes", Args: args(write(0)), Since: 25, OnDir: true},

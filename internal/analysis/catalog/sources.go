@@ -21,6 +21,7 @@ var sourceCalls = []Call{
 	{Name: "archive/zip.FileHeader.FileInfo", Source: Archive},
 	{Name: "archive/zip.File.Open", Source: Archive},
 	{Name: "github.com/klauspost/compress/zip.File.Open", Source: Archive},
+	{Name: "github.com/sassoftware/go-rpmutils/cpio.Cpio_newc_header.Filename", Source: Archive},
 
 	{Name: gin + "Context.Param Query DefaultQuery GetQuery QueryArray GetQueryArray QueryMap GetQueryMap GetHeader Cookie GetRawData", Source: Request},
 	{Name: gin + "Context.PostForm DefaultPostForm GetPostForm PostFormArray GetPostFormArray PostFormMap GetPostFormMap FormFile MultipartForm", Source: Request},
@@ -104,6 +105,7 @@ var sourceFields = []Field{
 	{Name: "github.com/mholt/archiver.File.NameInArchive LinkTarget", Source: Archive},
 	{Name: "github.com/mholt/archiver.FileInfo.NameInArchive LinkTarget", Source: Archive},
 	{Name: "github.com/cavaliergopher/cpio.Header.Name Linkname", Source: Archive},
+	{Name: "github.com/saracen/go7z/headers.FileInfo.Name", Source: Archive},
 	{Name: "github.com/blakesmith/ar.Header.Name", Source: Archive},
 }
 

@@ -85,8 +85,8 @@ func (ev *evaluator) joined(paths []path, parts []*flow.Value, confined bool, at
 
 // spread lists the elements of a slice that is made by literals, append and slices.Concat.
 func (ev *evaluator) spread(list *flow.Value, seen map[*flow.Value]bool) []*flow.Value {
-	if seen[list] {
-		return nil
+	if seen[list] || list.Kind == flow.Const && list.Const == nil && !flow.IsText(list.Type) {
+		return nil // met before, or still empty
 	}
 	seen[list] = true
 	isList := list.Kind == flow.Composite || list.Kind == flow.Choice || ev.about(list).does.Transfer == catalog.Concats

@@ -72,6 +72,15 @@ func (c *boundCall) argTaint(param int) (t taint) {
 	return t
 }
 
+// memberTaint is argTaint for one field of a struct, or for all if member is empty.
+func (c *boundCall) memberTaint(param int, member string) taint {
+	if args := c.args(param); member != "" && len(args) == 1 {
+		_, paths := c.held(args[0], "."+member)
+		return symbolic.TaintOf(paths)
+	}
+	return c.argTaint(param)
+}
+
 // substitute restates a taint of the callee.
 func (c *boundCall) substitute(t taint) taint {
 	if t.Source != nil && !t.Source.At.IsValid() {
@@ -82,7 +91,7 @@ func (c *boundCall) substitute(t taint) taint {
 	return t.Given(func(param int) taint {
 		switch {
 		case c.binds(param):
-			return c.argTaint(param)
+			return c.memberTaint(param, t.Member)
 		case c.isLiteral():
 			return symbolic.OfParam(param)
 		}

@@ -85,7 +85,9 @@ func (pkg *pkgState) fieldOf(holders []path, name string, field *types.Var) []pa
 			head.Field, head.Tree = pkg.fieldID(field), pkg.variable(field).Tree
 			head.IsRoot = head.IsRoot || head.Tree != symbolic.AnyonesTree
 		}
-		head.Taint.Field = head.Field
+		if head.Taint.Field = head.Field; p.Head.Kind == symbolic.Parameter && p.Head.Fields == "" && !p.Head.Inexact && len(p.Steps) == 0 {
+			head.Taint.Member = name
+		}
 		paths = append(paths, path{Head: head})
 	}
 	if field != nil && pkg.variable(field).Tree != symbolic.AnyonesTree {

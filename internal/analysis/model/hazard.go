@@ -91,7 +91,7 @@ func kindsOf(sink Sink, h Hazard) (kinds []HazardKind) {
 	varies := p.IsBuilt() && (tail.Has(symbolic.Variable) || tail.Whole != 0 || tail.Has(symbolic.Listed) && (sink.Follow || p.IsDeep()))
 	hasFixedName := p.IsBuilt() && slices.ContainsFunc(p.Steps, func(s step) bool { return s.Adds() && s.Listing == symbolic.NotListed && !s.Confined })
 	unguarded := !guard.LooksAtLinks()
-	passesDangling := sink.Write && sink.Follow && (guard == symbolic.Dangling || guard == symbolic.FailsOpen && varies)
+	passesDangling := h.Creates && (guard == symbolic.Dangling || guard == symbolic.FailsOpen && varies)
 	add := func(kind HazardKind, applies bool) {
 		if applies {
 			kinds = append(kinds, kind)

@@ -17,9 +17,10 @@ import (
 
 // An input is a parameter or a field from which a name that can climb is taken.
 type input struct {
-	body  *body
-	param int
-	field *types.Var
+	body   *body
+	param  int
+	member string // of a struct parameter, or "" for all of it
+	field  *types.Var
 }
 
 func (b *body) inputsOf(t taint) (inputs []input) {
@@ -27,7 +28,7 @@ func (b *body) inputsOf(t taint) (inputs []input) {
 		return nil
 	}
 	for param := range t.Open[symbolic.Up].Params() {
-		inputs = append(inputs, input{body: b, param: param})
+		inputs = append(inputs, input{body: b, param: param, member: t.Member})
 	}
 	if t.Field != 0 {
 		h := b.pkg.holders[t.Field-1]
@@ -79,6 +80,10 @@ func (pkg *pkgState) traceInputs() {
 
 // want returns the node of an input, and sees to it that the edges into it are found.
 func (t *tracer) want(in input) trace.Node {
+	if member := in.member; member != "" {
+		in.member = ""
+		return t.want(in).Member(member)
+	}
 	node, ok := t.nodes[in]
 	if ok {
 		return node
@@ -199,7 +204,7 @@ func (t *tracer) intoParam(b *body, param int, node trace.Node) {
 		b.fn.routine(owner).Feeds |= symbolic.Param(param)
 		if b.fn.object.Signature().Recv() != nil {
 			if receivers = 1; index > 0 {
-				t.Edges = append(t.Edges, trace.Edge{From: operandNode(methodNode(b.fn.object), index), To: node})
+				t.Edges = append(t.Edges, trace.Edge{From: operandNode(methodNode(b.fn.object), index), To: node, Whole: true})
 			}
 		}
 	}
@@ -208,7 +213,7 @@ func (t *tracer) intoParam(b *body, param int, node trace.Node) {
 			caller := m.fn.body()
 			if m.call == nil {
 				if holder := t.holderOf(caller, m.name); holder != "" && index >= receivers {
-					t.Edges = append(t.Edges, trace.Edge{From: operandNode(holder, index-receivers), To: node, Indirect: true})
+					t.Edges = append(t.Edges, trace.Edge{From: operandNode(holder, index-receivers), To: node, Indirect: true, Whole: true})
 				}
 			} else if c := caller.callTo(m.call); c != nil {
 				for _, arg := range c.args(param) {
@@ -258,20 +263,34 @@ func (t *tracer) passed(b *body, arg ast.Expr, call *ast.CallExpr, edge trace.Ed
 }
 
 // add completes an edge once for each place that a climbing name in v comes from.
-func (t *tracer) add(b *body, v *flow.Value, at ast.Node, arrival trace.Step, edge trace.Edge) {
-	name := symbolic.TaintOf(b.prover.refinedAs(v, at, true))
-	if name.Open[symbolic.Up]&symbolic.Stranger != 0 {
-		edge.Source, edge.Steps = DescribeSource(name.Source), []trace.Step{arrival}
-		if name.Source.At.IsValid() {
-			edge.Steps = []trace.Step{t.step(name.Source.At, "the name comes from "+name.Source.Kind), arrival}
-		}
-		t.Edges = append(t.Edges, edge)
-		return
-	}
-	for _, in := range b.inputsOf(name) {
-		if from := t.want(in); from != "" && from != edge.To {
-			edge.From, edge.Steps = from, []trace.Step{arrival}
+func (t *tracer) add(b *body, v *flow.Value, at ast.Node, arrival trace.Step, template trace.Edge) {
+	first := len(t.Edges)
+	emit := func(edge trace.Edge) {
+		if !slices.ContainsFunc(t.Edges[first:], func(e trace.Edge) bool { return e.From == edge.From && e.To == edge.To }) {
 			t.Edges = append(t.Edges, edge)
+		}
+	}
+	for _, p := range b.prover.refinedAs(v, at, true) {
+		edge, name := template, p.Taint()
+		member, _, _ := strings.Cut(strings.TrimPrefix(p.In, "."), ".")
+		edge.To, edge.Steps = edge.To.Member(member), []trace.Step{arrival}
+		if name.Open[symbolic.Up]&symbolic.Stranger != 0 {
+			if edge.Source = DescribeSource(name.Source); name.Source.At.IsValid() {
+				edge.Steps = []trace.Step{t.step(name.Source.At, "the name comes from "+name.Source.Kind), arrival}
+			}
+			emit(edge)
+			continue
+		}
+		// Each part keeps its own member, which their sum would lose.
+		inputs := b.inputsOf(p.Head.Taint)
+		for _, s := range p.Steps {
+			inputs = append(inputs, b.inputsOf(s.Taint)...)
+		}
+		for _, in := range inputs {
+			if edge.From = t.want(in); edge.From != "" && edge.From != edge.To {
+				edge.Whole = in.field == nil && in.member == "" && member == "" && !holdsText(v.Type)
+				emit(edge)
+			}
 		}
 	}
 }

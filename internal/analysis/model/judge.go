@@ -170,8 +170,8 @@ func (j *judge) hazardOf(sink Sink, p path, before check) Hazard {
 	p = p.Exposed()
 	if opened := slices.IndexFunc(p.Steps, func(s step) bool { return s.Op == symbolic.FS }); opened >= 0 {
 		// The root of a file system is answered for where it is opened.
-		root := path{Head: p.Head, Steps: p.Steps[:opened]}.MapTaints(func(taint) taint { return taint{} })
-		p.Head, p.Steps = root.Head, append(root.Steps, p.Steps[opened:]...)
+		root := path{Steps: p.Steps[:opened]}.MapTaints(func(taint) taint { return taint{} })
+		p.Head.Taint, p.Steps = p.Head.Taint.Closed(symbolic.AllWays), append(root.Steps, p.Steps[opened:]...)
 	}
 	if op.Kind == catalog.Serve {
 		p = p.MapSteps(func(s step) step {
@@ -181,9 +181,10 @@ func (j *judge) hazardOf(sink Sink, p path, before check) Hazard {
 			return s
 		})
 	}
-	h := Hazard{Op: sink.Op, Write: sink.Write, Creates: sink.Write && sink.Follow, OnDir: op.OnDir || sink.AsRoot, Check: before.call, Path: p.MapTaints(b.asCalled)}
+	h := Hazard{Op: sink.Op, Write: sink.Write, Creates: sink.Write && sink.Follow && !sink.AsRoot && !op.OnDir && !op.MakesDirs, OnDir: op.OnDir || sink.AsRoot, Check: before.call, Path: p.MapTaints(b.asCalled)}
 	h.Linked = p.Tail().IsStrangers() && slices.Contains(j.linkRoots, p.Head)
-	for _, s := range h.Path.Steps {
+	for i, s := range h.Path.Steps {
+		s.Taint.Open[symbolic.Up] = h.Path.ClimbersAt(i, h.OnDir) // here a name of just ".." may be enough
 		h.inputs = append(h.inputs, b.inputsOf(s.Taint)...)
 	}
 	return h
@@ -244,8 +245,7 @@ func (j *judge) outOfSight(call staticCall) (candidates []*candidate) {
 	if sig == nil || !isDynamic || call.op != nil || call.does.Transfer != catalog.NoTransfer || b.grader.index().isGuard[call.CallExpr] {
 		return nil
 	}
-	// Only this package can implement a method that it does not export.
-	if targets, complete := b.targets(call.CallExpr); complete || len(targets) > 0 && call.object != nil && !call.object.Exported() {
+	if _, complete := b.targets(call.CallExpr); complete {
 		return nil
 	}
 	for i, arg := range call.Args[:min(len(call.Args), sig.Params().Len())] {

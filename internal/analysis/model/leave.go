@@ -43,7 +43,7 @@ func (j *judge) settle(sink Sink, hazards []Hazard) (left []Sink) {
 		return left
 	default:
 		// Other packages' callers are not held to what this package's do.
-		sink.local = sink.local || slices.ContainsFunc(kindsOf(sink, Hazard{Path: p.Exposed()}), HazardKind.IsEscape)
+		sink.local = sink.local || slices.ContainsFunc(kindsOf(sink, Hazard{Path: p.Exposed(), OnDir: sink.op().OnDir}), HazardKind.IsEscape)
 		if len(hazards) > 0 {
 			sink.Seen = max(sink.Seen, Doubted)
 		}

@@ -229,16 +229,16 @@ func (c *boundCall) handedOver(p path, arg ast.Expr) []path {
 // callee builds itself, or nil if the path's head is the argument to look at.
 func (c *boundCall) climbingArg(sink Sink) (arg ast.Expr) {
 	p := sink.Path
-	names := p.Tail().By
+	names := p.Tail()
 	if !c.suppliesHead(p) {
-		names = p.Taint().By
+		names = p.Taint()
 	}
-	for param := range names.Params() {
+	for param := range names.By.Params() {
 		args := c.args(param)
 		if len(args) == 0 {
 			continue
 		}
-		switch t := c.argTaint(param); {
+		switch t := c.memberTaint(param, names.Member); {
 		case t.IsStrangers() && (!c.suppliesHead(p) || t.Who(symbolic.Climbing)&symbolic.Stranger != 0):
 			return args[0]
 		case arg == nil && !c.suppliesHead(p) && t.By.OnlyParams() != 0:

@@ -36,10 +36,13 @@ func (b *body) targets(call *ast.CallExpr) (calls []*boundCall, complete bool) {
 		if !callee.isAbstract() {
 			return calls, true
 		}
-		for _, fn := range b.pkg.implementations(callee.object) {
+		implementations := b.pkg.implementations(callee.object)
+		for _, fn := range implementations {
 			add(b.bindFunc(call, fn.object, operands))
 		}
-		return calls, b.pkg.marksOf(callee.object).source
+		// Only this package can implement a method that it does not export.
+		isSealed := !callee.object.Exported() && len(implementations) > 0 && len(implementations) < maxTargets
+		return calls, isSealed || b.pkg.marksOf(callee.object).source
 	}
 	if !b.Info.Types[call.Fun].IsValue() {
 		return nil, false
@@ -96,7 +99,7 @@ func (pkg *pkgState) storedFuncs(v *types.Var) (objects []*types.Func) {
 func (pkg *pkgState) implementations(method *types.Func) (found []*function) {
 	candidates := pkg.methods[method.Name()]
 	iface, ok := method.Signature().Recv().Type().Underlying().(*types.Interface)
-	if !ok || len(candidates) == 0 || pkg.isStandard(method) || !takesText(method.Signature()) {
+	if !ok || len(candidates) == 0 || pkg.isStandard(method) || method.Exported() && !takesText(method.Signature()) {
 		return nil
 	}
 	for _, fn := range candidates {

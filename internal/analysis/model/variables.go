@@ -89,7 +89,7 @@ func (pkg *pkgState) holdsFixedNames(v *types.Var) bool {
 		return !slices.ContainsFunc(pkg.stores[v], func(s store) bool {
 			varies := true
 			if s.expr != nil {
-				s.fn.attempt(func() { varies = s.fn.body().eval.taint(s.value()).Varies() })
+				s.fn.attempt(func() { varies = s.fn.body().asCalled(s.fn.body().eval.taint(s.value())).Varies() })
 			}
 			return varies
 		})

@@ -152,11 +152,19 @@ func (ev *evaluator) builtText(v *flow.Value) []path {
 			}
 		}
 	}
-	// Code that is handed the buffer may write to it too, unless the pieces make a path.
 	if len(pieces) > 0 {
-		if paths := ev.concatenated(pieces, v.Call); slices.ContainsFunc(paths, path.HasVariableName) {
+		if paths := ev.concatenated(pieces, v.Call); slices.ContainsFunc(paths, path.HasVariableName) || ev.isOwnBuffer(buffer) {
 			return paths
 		}
 	}
 	return other(v, ev.taint(buffer).Plus(symbolic.Anything()))
+}
+
+// isOwnBuffer reports whether a buffer starts empty and is handed to no other code that could write to it.
+func (ev *evaluator) isOwnBuffer(buffer *flow.Value) bool {
+	local := ev.Local(buffer.Expr)
+	return len(ev.Defs(local)) == 1 && buffer.Plain().Kind == flow.Const && !slices.ContainsFunc(ev.Uses(local), func(use *ast.Ident) bool {
+		_, isReceiver := ev.Parent(use).(*ast.SelectorExpr)
+		return !isReceiver
+	})
 }

@@ -14,12 +14,13 @@ func (p Path) Anywhere() Choosers { return p.Head.Taint.Open[Up] | p.Taint().Ope
 // onDir says that the call does harm to a directory, so that ".." at the very end counts.
 func (p Path) Climbers(onDir bool) (who Choosers) {
 	for i := range p.Steps {
-		who |= p.climbersAt(i, onDir)
+		who |= p.ClimbersAt(i, onDir)
 	}
 	return who
 }
 
-func (p Path) climbersAt(i int, onDir bool) Choosers {
+// ClimbersAt is Climbers for step i alone.
+func (p Path) ClimbersAt(i int, onDir bool) Choosers {
 	s := p.Steps[i]
 	if s.Taint.Open[Dots] == 0 {
 		return s.Taint.Open[Up]
@@ -53,7 +54,7 @@ func (p Path) Hostile(onDir bool) int {
 			continue
 		}
 		blame := 1
-		switch climbers := p.climbersAt(i, onDir); {
+		switch climbers := p.ClimbersAt(i, onDir); {
 		case climbers&Stranger != 0:
 			blame = 6
 		case climbers != 0:

@@ -135,6 +135,9 @@ func (p Path) Then(s Step) Path {
 			return s
 		})
 	}
+	if s.Guard.StopsClimbing() {
+		p = p.Closed(Leaving)
+	}
 	if n := len(p.Steps); s.Op == Dir && n > 0 && p.Steps[n-1].joinsOneElement() {
 		p.Steps = append(slices.Clip(p.Steps[:n-1]), Step{Op: Clean, At: s.At, Confined: p.Steps[n-1].Confined})
 		return p

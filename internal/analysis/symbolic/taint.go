@@ -106,6 +106,7 @@ type Taint struct {
 	By     Choosers          // who has a say in it
 	Open   [NumWays]Choosers // who can still use each way
 	Source *Source           // set if By holds the stranger
+	Member string            // the one field of a struct parameter that the text was read from, if By has no other parameter
 	Field  FieldID           // a field that the text was read from
 }
 
@@ -167,6 +168,12 @@ func (t Taint) Plus(u Taint) Taint {
 	}
 	if t.Field == 0 || u.Field != 0 && t.Open[Up] == 0 {
 		t.Field = u.Field
+	}
+	switch own, added := t.By.OnlyParams(), u.By.OnlyParams(); {
+	case own == 0:
+		t.Member = u.Member
+	case added != 0 && (own != added || t.Member != u.Member):
+		t.Member = ""
 	}
 	t.Traits, t.Whole, t.By = t.Traits|u.Traits, t.Whole|u.Whole, t.By|u.By
 	for w := range NumWays {
@@ -278,7 +285,9 @@ func (t Taint) Given(arg func(param int) Taint) Taint {
 
 // Without returns t with the given choosers left out.
 func (t Taint) Without(who Choosers) Taint {
-	t.Whole, t.By = t.Whole&^who, t.By&^who
+	if t.Whole, t.By = t.Whole&^who, t.By&^who; t.By.OnlyParams() == 0 {
+		t.Member = ""
+	}
 	for w := range NumWays {
 		t.Open[w] &^= who
 	}

@@ -9,11 +9,25 @@ package trace
 import (
 	"go/token"
 	"slices"
+	"strings"
 )
 
 // A Node is a place that can hold a name, such as a parameter or a field.
 // Every package spells it alike.
 type Node string
+
+// Member returns the node of one field of the struct that n holds, or n if name is empty.
+func (n Node) Member(name string) Node {
+	if name == "" {
+		return n
+	}
+	return n + "|" + Node(name)
+}
+
+func (n Node) split() (whole Node, member string) {
+	text, member, _ := strings.Cut(string(n), "|")
+	return Node(text), member
+}
 
 // A Step is one stop on a name's way.
 type Step struct {
@@ -38,6 +52,8 @@ type Edge struct {
 	From, To Node
 	Source   string // such as `a request (r.FormValue("name"))`
 	Steps    []Step
+	// Whole means that a struct is handed on as it is, so a name stays in its field.
+	Whole bool
 	// Indirect means that the name travels through a field or a callback, where no summary follows it.
 	Indirect bool
 }
@@ -87,22 +103,47 @@ func Solve(shares ...Share) map[Key]Rise {
 	return rises
 }
 
-// Ways holds, for each node that a stranger's name reaches, the edge by which it first does.
-type Ways map[Node]*Edge
+// Ways holds how a stranger's name first arrives in each node.
+// They are listed by the whole that the node is a member of, nearest first.
+type Ways map[Node][]*arrival
+
+type arrival struct {
+	member string
+	edge   *Edge
+	from   *arrival // nil at the source
+}
+
+// overlaps reports whether two parts of one struct share a field. The empty name is all of it.
+func overlaps(a, b string) bool { return a == "" || b == "" || a == b }
 
 // Follow searches breadth first from the sources.
 func Follow(shares ...Share) Ways {
-	from := map[Node][]*Edge{}
+	leaving := map[Node][]*Edge{}
 	for _, share := range shares {
 		for i, edge := range share.Edges {
-			from[edge.From] = append(from[edge.From], &share.Edges[i])
+			whole, _ := edge.From.split()
+			leaving[whole] = append(leaving[whole], &share.Edges[i])
 		}
 	}
+	type visit struct {
+		node Node
+		*arrival
+	}
 	ways := Ways{}
-	for queue := []Node{""}; len(queue) > 0; queue = queue[1:] {
-		for _, edge := range from[queue[0]] {
-			if ways[edge.To] == nil && edge.To != "" {
-				ways[edge.To], queue = edge, append(queue, edge.To)
+	for queue := []visit{{}}; len(queue) > 0; queue = queue[1:] {
+		here, held := queue[0], ""
+		if here.arrival != nil {
+			held = here.member
+		}
+		for _, edge := range leaving[here.node] {
+			_, taken := edge.From.split()
+			to, member := edge.To.split()
+			if edge.Whole {
+				member = held
+			}
+			if to != "" && overlaps(held, taken) && !slices.ContainsFunc(ways[to], func(a *arrival) bool { return a.member == member }) {
+				next := &arrival{member, edge, here.arrival}
+				ways[to], queue = append(ways[to], next), append(queue, visit{to, next})
 			}
 		}
 	}
@@ -112,11 +153,12 @@ func Follow(shares ...Share) Ways {
 // To returns the way to the first of the nodes that is reached.
 func (w Ways) To(nodes []Node) (rise Rise, ok bool) {
 	for _, node := range nodes {
-		for edge := w[node]; edge != nil; edge = w[edge.From] {
-			rise.Source, rise.Steps = edge.Source, slices.Concat(edge.Steps, rise.Steps)
-			rise.Indirect = rise.Indirect || edge.Indirect
-		}
-		if w[node] != nil {
+		whole, member := node.split()
+		if i := slices.IndexFunc(w[whole], func(a *arrival) bool { return overlaps(a.member, member) }); i >= 0 {
+			for a := w[whole][i]; a != nil; a = a.from {
+				rise.Source, rise.Steps = a.edge.Source, slices.Concat(a.edge.Steps, rise.Steps)
+				rise.Indirect = rise.Indirect || a.edge.Indirect
+			}
 			return rise, true
 		}
 	}

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/rootfix/rootfix/internal/batch/baseline"
-	"github.com/rootfix/rootfix/internal/batch/cache"
 	"github.com/rootfix/rootfix/internal/batch/choose"
 	"github.com/rootfix/rootfix/internal/batch/load"
 	"github.com/rootfix/rootfix/internal/batch/protect"
@@ -116,11 +115,12 @@ func (c *command) loadConfig() load.Config {
 func (c *command) scan(ctx context.Context, known *baseline.Baseline, forPatches bool) (*outcome, error) {
 	progress := c.startProgress("listing packages")
 	defer progress.Stop()
-	cache.Prepare()
-	graph, err := load.List(ctx, c.loadConfig())
-	if err != nil {
-		return nil, err
-	}
+	return listAndScan(ctx, c.loadConfig(), func(ctx context.Context, graph *load.Graph) (*outcome, error) {
+		return c.scanGraph(ctx, graph, known, forPatches, progress)
+	})
+}
+
+func (c *command) scanGraph(ctx context.Context, graph *load.Graph, known *baseline.Baseline, forPatches bool, progress *report.Progress) (_ *outcome, err error) {
 	// JSON and SARIF cannot create a file, and files named on the command line would not see one.
 	host := rewrite.Command
 	if c.format != "text" && !forPatches || c.loadConfig().NamesFiles() {

@@ -28,8 +28,8 @@ func TestFactsOfDependenciesAreKeptUntilTheyChange(t *testing.T) {
 
 	check("with an empty cache", 4)
 	first := entries()
-	if len(first) != 3 {
-		t.Fatalf("want entries for user, mid and base, got %v", first)
+	if len(first) != 4 {
+		t.Fatalf("want entries for the listing, user, mid and base, got %v", first)
 	}
 	check("with a warm cache", 4)
 	for name, info := range entries() {
@@ -57,5 +57,25 @@ func TestFactsOfDependenciesAreKeptUntilTheyChange(t *testing.T) {
 	mustRun(t, dir, "go", "clean", "-cache")
 	if left := entries(); len(left) > 0 {
 		t.Errorf("go clean -cache left %v", left)
+	}
+}
+
+// A run starts on the packages that the last one listed, and must not end with them.
+func TestChangedListingIsNoticed(t *testing.T) {
+	t.Parallel()
+	store := readArchive(t, "testdata/store.txtar")
+	dir := tree{"go.mod": store["go.mod"], "load.go": store["load.go"]}.create(t)
+	for _, step := range []struct {
+		do   func()
+		want string
+	}{
+		{func() {}, "2 findings in 1 package "},
+		{func() { writeFile(t, filepath.Join(dir, "save.go"), store["save.go"]) }, "5 findings in 1 package "},
+		{func() { writeFile(t, filepath.Join(dir, "sub", "load.go"), store["load.go"]) }, "7 findings in 2 packages "},
+		{func() { writeFile(t, filepath.Join(dir, "save.go"), "//go:build never\n\n"+store["save.go"]) }, "4 findings in 2 packages "},
+		{func() { os.Remove(filepath.Join(dir, "sub", "load.go")) }, "2 findings in 1 package "},
+	} {
+		step.do()
+		wantContains(t, rootfix(t, exitFindings, dir, "./...").stderr, "rootfix: "+step.want)
 	}
 }

@@ -41,9 +41,6 @@ func Open(goCache string) (*Cache, error) {
 	return &Cache{dir, program}, nil
 }
 
-// Prepare starts the slow part of Open in the background.
-func Prepare() { go programDigest() }
-
 var programDigest = sync.OnceValues(func() ([]byte, error) {
 	name, err := os.Executable()
 	if err != nil {
@@ -74,6 +71,7 @@ type Kind string
 const (
 	Facts   Kind = "-facts-rootfix-d"   // of a dependency
 	Results Kind = "-results-rootfix-d" // of a named package
+	Listing Kind = "-listing-rootfix-d" // of some patterns
 )
 
 func (c *Cache) entry(key Key) string {

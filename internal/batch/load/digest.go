@@ -48,7 +48,7 @@ func (g *Graph) Digests(included func(*Package) bool) map[*Package]Digest {
 func (g *Graph) ownDigest(p *Package, withSource bool) []byte {
 	hash := sha256.New()
 	m := p.Module
-	fmt.Fprintf(hash, "%q %t\n", []string{g.Env.GOVERSION, g.Env.GOOS, g.Env.GOARCH, p.Path, m.Path, m.Version, m.GoVersion}, m.Main)
+	fmt.Fprintf(hash, "%q %t %t\n", []string{g.Env.GOVERSION, g.Env.GOOS, g.Env.GOARCH, p.Path, m.Path, m.Version, m.GoVersion}, m.Main, p.seesC)
 	for _, f := range p.Files {
 		fmt.Fprintf(hash, "%q ", filepath.Base(f.Name))
 		switch {
@@ -68,7 +68,9 @@ func (g *Graph) ownDigest(p *Package, withSource bool) []byte {
 }
 
 // inModuleCache is false for a vendored module too, which has no Dir.
-func inModuleCache(m *analysis.Module) bool { return m.Version != "" && m.Replace == nil && m.Dir != "" }
+func inModuleCache(m *analysis.Module) bool {
+	return m.Version != "" && m.Replace == nil && m.Dir != ""
+}
 
 func digestOf(content []byte) []byte {
 	sum := sha256.Sum256(content)

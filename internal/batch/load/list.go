@@ -1,8 +1,6 @@
 package load
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -12,7 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"golang.org/x/tools/go/analysis"
 )
@@ -35,35 +32,33 @@ var unmatchedWarning = regexp.MustCompile(`(?m)^go: warning: "(.*)" matched no p
 
 // List asks the go command for the packages. It reads no source itself.
 func List(ctx context.Context, cfg Config) (*Graph, error) {
-	g := &Graph{Fset: token.NewFileSet(), keep: cfg.Keep}
-	environment := sync.OnceValue(func() (err error) {
-		if g.Env, err = readEnv(ctx, cfg); err == nil {
-			g.overlay, err = newOverlay(cfg, g.Env)
-		}
-		return err
-	})
-	go environment()
-	var flags []string
-	if len(cfg.Overlay) > 0 {
-		// The flag replaces the one in GOFLAGS, so it must hold both overlays.
-		if err := environment(); err != nil {
-			return nil, err
-		}
-		flag, remove, err := OverlayFlag(cfg, g.Env)
-		if err != nil {
-			return nil, err
-		}
-		defer remove()
-		flags = []string{flag}
-	}
-	all, unmatched, err := goList(ctx, cfg, flags)
-	if err := cmp.Or(err, environment()); err != nil {
+	q := Ask(ctx, cfg)
+	listing, err := q.Listing()
+	if err != nil {
 		return nil, err
 	}
-	g.Unmatched = unmatched
+	return q.Graph(listing)
+}
 
+// Graph makes a new graph of a listing for the same Config.
+func (q *Query) Graph(listing Listing) (g *Graph, err error) {
+	cfg := q.cfg
+	g = &Graph{Fset: token.NewFileSet(), keep: cfg.Keep}
+	if g.Env, err = q.Env(); err != nil {
+		return nil, err
+	}
+	if g.overlay, err = newOverlay(cfg, g.Env); err != nil {
+		return nil, err
+	}
+	for _, match := range unmatchedWarning.FindAllStringSubmatch(listing.Messages, -1) {
+		g.Unmatched = append(g.Unmatched, match[1])
+	}
 	byID := map[string]*Package{}
-	for _, l := range all {
+	for decoder := json.NewDecoder(strings.NewReader(listing.Packages)); decoder.More(); {
+		l := new(listed)
+		if err := decoder.Decode(l); err != nil {
+			return nil, fmt.Errorf("reading the output of go list: %w", err)
+		}
 		if cfg.Tests && l.isTestMain() {
 			continue
 		}
@@ -85,30 +80,6 @@ func List(ctx context.Context, cfg Config) (*Graph, error) {
 		g.Packages = append(g.Packages, p)
 	}
 	return g, nil
-}
-
-func goList(ctx context.Context, cfg Config, flags []string) (all []*listed, unmatched []string, err error) {
-	// With a profile, go would list a copy of every dependency of that command.
-	args := []string{"list", "-e", "-deps", "-pgo=off", "-json=" + listedFields}
-	args = append(args, cfg.BuildFlags()...)
-	if cfg.Tests {
-		args = append(args, "-test")
-	}
-	out, warnings, err := runGo(ctx, cfg, slices.Concat(args, flags, []string{"--"}, cfg.Patterns)...)
-	if err != nil {
-		return nil, nil, err
-	}
-	for decoder := json.NewDecoder(bytes.NewReader(out)); decoder.More(); {
-		l := new(listed)
-		if err := decoder.Decode(l); err != nil {
-			return nil, nil, fmt.Errorf("reading the output of go list: %w", err)
-		}
-		all = append(all, l)
-	}
-	for _, match := range unmatchedWarning.FindAllStringSubmatch(warnings, -1) {
-		unmatched = append(unmatched, match[1])
-	}
-	return all, unmatched, nil
 }
 
 func (l *listed) path() string {

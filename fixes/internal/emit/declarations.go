@@ -97,7 +97,7 @@ func (w writer) split(r plan.Split) {
 		header, callee := "func ", r.Name
 		if r.N.Recv != nil {
 			receiver := r.N.Recv.List[0]
-			name := w.freeIn(r.N, "r")
+			name := w.freeIn(r.N, nil, "r")
 			if len(receiver.Names) == 1 && receiver.Names[0].Name != "_" {
 				name = receiver.Names[0].Name
 			}
@@ -138,22 +138,25 @@ func (w writer) forwarding(decl *ast.FuncDecl, callee string) []string {
 	}
 	var names, values []string
 	for _, result := range results {
-		name, text := "value", ""
+		wanted, text := []string{"value"}, ""
 		if w.unit.Paths[result] {
-			name, text = "path", ".String()"
+			wanted, text = []string{"path", "p"}, ".String()"
+			if result.Name() != "" {
+				wanted[0] = result.Name() + "Path"
+			}
 		} else if result.Type() == types.Universe.Lookup("error").Type() {
-			name = "err"
+			wanted = []string{"err", "failure"}
 		}
-		name = w.freeIn(decl, name, names...)
+		name := w.freeIn(decl, names, wanted...)
 		names, values = append(names, name), append(values, name+text)
 	}
 	return []string{strings.Join(names, ", ") + " := " + forward, "return " + strings.Join(values, ", ")}
 }
 
 // freeIn returns a name that neither a function's signature nor taken has.
-func (w writer) freeIn(decl *ast.FuncDecl, name string, taken ...string) string {
+func (w writer) freeIn(decl *ast.FuncDecl, taken []string, wanted ...string) string {
 	return plan.FirstFree(func(name string) bool {
 		spells := func(id *ast.Ident) bool { return id.Name == name }
 		return !slices.Contains(taken, name) && !index.Contains(decl.Type, spells) && (decl.Recv == nil || !index.Contains(decl.Recv, spells))
-	}, name)
+	}, wanted...)
 }

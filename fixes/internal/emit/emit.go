@@ -154,6 +154,12 @@ func (w writer) write(r plan.Rewrite) {
 		w.declare(r)
 	case plan.Split:
 		w.split(r)
+	case plan.Twin:
+		w.twin(r)
+	case plan.StoreTwin:
+		w.storeTwin(r)
+	case plan.ReadTwin:
+		w.readTwin(r)
 	case plan.Delete:
 		w.Replace(r.N, func() string { return edit.Removed })
 	case plan.Check:

@@ -65,13 +65,9 @@ func (w writer) check(r plan.Check) {
 //	                                 out, err := os.Create(f.Name)
 func (w writer) lexical(r plan.Lexical) {
 	w.Before(r.N, func() []string {
-		filepath, name := w.std("path/filepath", r.N), w.Text(r.Name)
-		tested := name
-		if r.Joined {
-			tested = filepath + call("Join", `"."`, name)
-		}
-		refusal := func() string { return w.std("fmt", r.N) + call("Errorf", `"%q is not a local path"`, name) }
-		return block("if !"+filepath+call("IsLocal", tested), w.failing(r.Handler, refusal))
+		name := w.Text(r.Name) + r.Fields
+		refusal := func() string { return w.notLocal(name, r.N) }
+		return block("if "+w.leaves(name, r.Joined, r.OldGo, r.N), w.failing(r.Handler, refusal))
 	})
 }
 
@@ -93,10 +89,38 @@ func (w writer) entry(r plan.Entry) {
 		} else if r.Fields == "" {
 			name = w.Text(r.Name)
 		}
-		filepath := w.std("path/filepath", r.N)
-		test := "!" + filepath + call("IsLocal", name) + " || " + w.std("strings", r.N) + call("Contains", filepath+call("ToSlash", name), "`\\`")
-		return append(lines, block("if "+test, w.failing(r.Handler, func() string { return w.std(r.Format, r.N) + "ErrInsecurePath" }))...)
+		test := w.leaves(name, false, r.OldGo, r.N) + " || " + w.std("strings", r.N) + call("Contains", w.std("path/filepath", r.N)+call("ToSlash", name), "`\\`")
+		return append(lines, block("if "+test, w.failing(r.Handler, func() string {
+			if r.OldGo {
+				return w.notLocal(name, r.N)
+			}
+			return w.std(r.Format, r.N) + "ErrInsecurePath"
+		}))...)
 	})
+}
+
+// leaves spells the condition that a name is not local. Before Go 1.20 it is
+//
+//	filepath.IsAbs(name) || strings.HasPrefix(filepath.ToSlash(filepath.Clean(name))+"/", "../")
+func (w writer) leaves(name string, joined, oldGo bool, at ast.Node) string {
+	filepath := w.std("path/filepath", at)
+	clean := filepath + call("Clean", name)
+	if joined {
+		name = filepath + call("Join", `"."`, name)
+		clean = name
+	}
+	if !oldGo {
+		return "!" + filepath + call("IsLocal", name)
+	}
+	climbs := w.std("strings", at) + call("HasPrefix", filepath+call("ToSlash", clean)+`+"/"`, `"../"`)
+	if joined {
+		return climbs
+	}
+	return filepath + call("IsAbs", name) + " || " + climbs
+}
+
+func (w writer) notLocal(name string, at ast.Node) string {
+	return w.std("fmt", at) + call("Errorf", `"%q is not a local path"`, name)
 }
 
 func block(header string, body []string) []string {

@@ -133,7 +133,7 @@ func leaves(f *flow.Func, stmt ast.Stmt) bool {
 		return stmt.Tok == token.CONTINUE || stmt.Tok == token.BREAK
 	case *ast.ExprStmt:
 		call, ok := stmt.X.(*ast.CallExpr)
-		return ok && flow.Halts(f.Info, call)
+		return ok && f.Halts(call)
 	}
 	return false
 }

@@ -187,7 +187,7 @@ func (x exitFinder) isExit(n ast.Node) bool {
 	case *ast.BranchStmt:
 		return n.Label != nil || n.Tok == token.BREAK
 	case *ast.CallExpr:
-		return flow.Halts(x.f.Info, n)
+		return x.f.Halts(n)
 	}
 	return false
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/model"
+	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
@@ -52,19 +53,31 @@ func (p *Planner) attempt(site *model.Site, request Request) (*attempt, string) 
 	reason := ""
 	meant := p.meant(site, a.origin)
 	if request.Regardless {
-		a.caution = meant
+		a.caution = cmp.Or(p.absoluteMeant(site), meant)
 	}
 	switch {
 	case p.addsEntry(site):
 		reason = p.planEntry(a)
+	case p.absoluteMeant(site) != "" && !request.Regardless:
+		reason = p.absoluteMeant(site)
 	case meant != "" && !request.Regardless:
 		if a.remains = meant; p.planLexical(a) != "" {
 			reason = meant
 		}
 	case p.readsFileSystem(site):
 		reason = p.planFileSystem(a)
-	case site.NoRoot && len(a.origin.names) == 0:
-		reason = p.planLexical(a)
+	case site.IsName:
+		// A test of the name settles "..", which is all that rootslip is about.
+		if reason = p.planLexical(a); site.Rule != rule.Slip {
+			a.remains = "the helper joins the name to a root of its own, where a link can still lead out"
+		}
+		if reason != "" {
+			reason = "the helper joins the name to a root of its own, and " + reason
+		}
+	case site.NoRoot && (len(a.origin.names) == 0 || site.Fields != ""):
+		if reason = p.planLexical(a); reason != "" {
+			reason = "the name has no root, and " + reason
+		}
 	default:
 		reason = p.planWeb(a)
 	}
@@ -112,7 +125,10 @@ func (p *Planner) planWeb(a *attempt) string {
 	}
 	place := field
 	if site.Call == nil {
-		place = p.takerOf(valueOf(site.Arg))
+		// A twin would confine only this package's uses of the directory.
+		if place = p.takerOf(valueOf(site.Arg)); place != nil && p.needsTwin(place) {
+			place = nil
+		}
 	} else if field == nil {
 		place = p.parameterFor(site.Call, p.Outermost(site.Arg))
 	}
@@ -123,19 +139,24 @@ func (p *Planner) planWeb(a *attempt) string {
 }
 
 // fieldAt returns the field that holds the path, if the site's argument is a struct.
-func (p *Planner) fieldAt(site *model.Site) (field *types.Var) {
-	t := p.Info.TypeOf(site.Arg)
-	for name := range strings.SplitSeq(strings.TrimPrefix(site.Fields, "."), ".") {
+func (p *Planner) fieldAt(site *model.Site) *types.Var {
+	field := p.lastField(p.Info.TypeOf(site.Arg), site.Fields)
+	if field == nil || field.Pkg() != p.Pass.Pkg || !isString(field.Type()) && !isPath(field.Type()) {
+		return nil
+	}
+	return field.Origin()
+}
+
+// lastField follows a chain of fields (".a.b") from a type. It returns nil if the package cannot name them.
+func (p *Planner) lastField(t types.Type, fields string) (field *types.Var) {
+	for _, name := range strings.Split(fields, ".")[1:] {
 		object, _, _ := types.LookupFieldOrMethod(t, true, p.Pass.Pkg, name)
 		if field, _ = object.(*types.Var); field == nil {
 			return nil
 		}
 		t = field.Type()
 	}
-	if field.Pkg() != p.Pass.Pkg || !isString(t) && !isPath(t) {
-		return nil
-	}
-	return field.Origin()
+	return field
 }
 
 // otherBranch says that a path is only sometimes built, or returns "". The root itself needs no confining.
@@ -263,12 +284,10 @@ func (p *Planner) foreignRoot(site *model.Site) (Root, bool) {
 	default:
 		return Root{}, false
 	}
-	for _, name := range strings.Split(f.Fields, ".")[1:] {
-		field, _, _ := types.LookupFieldOrMethod(t, true, p.Pass.Pkg, name)
-		if field == nil {
-			return Root{}, false
-		}
+	if field := p.lastField(t, f.Fields); field != nil {
 		t = field.Type()
+	} else if f.Fields != "" {
+		return Root{}, false
 	}
 	return Root{f.Operand, f.Global, f.Fields, f.Const, !isString(t), f.Fixed}, flow.IsText(t)
 }

@@ -194,10 +194,16 @@ func (p *Planner) expandParameter(s source, v *types.Var, fn ast.Node, n *node) 
 	switch {
 	case isPath(v.Type()):
 		n.isGoal()
-	case len(walks) == 0 || p.At(fn.Pos()).Signature(fn).Params().At(0) != v:
-		n.endsAt(s.expr, "the path is a parameter, and what calls the function is out of sight")
-	case p.obstacleToChanging(fn) != "":
-		n.endsAt(s.expr, p.obstacleToChanging(fn))
+	case len(walks) == 0 || p.At(fn.Pos()).Signature(fn).Params().At(0) != v || p.obstacleToChanging(fn) != "":
+		if root, ok := p.walkRootIn(fn, v); ok && p.Lookup(types.ExprString(root.Expr), s.expr.Pos()) == p.Info.ObjectOf(identOf(root.Expr)) {
+			// The parameter stays a string, so this step is not the variable's.
+			mention := p.sourceNode(s.value, s.role).step(func(w *web) { w.under[s.expr] = root })
+			mention.isGoal()
+		} else if len(walks) > 0 {
+			n.endsAt(s.expr, p.obstacleToChanging(fn))
+		} else {
+			n.endsAt(s.expr, "the path is a parameter, and what calls the function is out of sight")
+		}
 	default:
 		n.isGoal()
 		for _, walk := range walks {

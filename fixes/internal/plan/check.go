@@ -33,7 +33,7 @@ func (p *Planner) planCheck(a *attempt, why string) string {
 	var ok bool
 	if check.Handler, ok = failure.Of(site.Func, user); !ok {
 		// A call whose outcome nobody looks at can simply be left out.
-		if expr, isExpr := stmt.(*ast.ExprStmt); !isExpr || expr.X != user || len(check.Tests) > 1 || flow.Halts(p.Info, site.Call) {
+		if expr, isExpr := stmt.(*ast.ExprStmt); !isExpr || expr.X != user || len(check.Tests) > 1 || site.Func.Halts(site.Call) {
 			return why + ", and the function has no way to report a refusal"
 		}
 		check.Skip = true
@@ -153,7 +153,7 @@ func makesLink(site *model.Site) bool {
 }
 
 func (m *migration) readsWellTwice(v value) bool {
-	if _, ok := m.under[v.expr]; ok {
+	if _, ok := m.under[v.expr]; ok || m.placeOf(v.expr) != nil && m.needsTwin(m.placeOf(v.expr)) {
 		return false
 	}
 	switch s := m.shapeOf(v); s.kind {

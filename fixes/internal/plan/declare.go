@@ -75,7 +75,10 @@ func (m *migration) separationOf(v *types.Var) *separation {
 	moved := func(d *flow.Def) bool { return d != defs[0] && d.Node.Pos() >= s.before.Pos() }
 	isRead := false
 	for _, use := range f.Uses(v) {
-		reaching := f.Reaching(use)
+		// The flow graph sets a loop's variables once, so it lets an assignment reach the next turn.
+		reaching := slices.DeleteFunc(slices.Clone(f.Reaching(use)), func(d *flow.Def) bool {
+			return d.Node == s.before && use.Pos() < s.before.End() && f.Enclosing(use) == f.Enclosing(s.before)
+		})
 		assign, _ := f.Parent(use).(*ast.AssignStmt)
 		stores := m.isAssigned(use) && assign != nil && isAssignment(assign)
 		switch inside := use.Pos() >= s.before.Pos() && use.Pos() < f.Parent(s.before).End(); {

@@ -15,41 +15,45 @@ import (
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
-const needsIsLocal = "filepath.IsLocal needs Go 1.20"
-
 // planLexical refuses the names that are not local, and leaves links alone.
 func (p *Planner) planLexical(a *attempt) string {
 	site, f := a.site, a.site.Func
 	names := a.origin.names
-	if site.NoRoot {
+	if site.NoRoot || site.IsName {
 		names = []ast.Expr{p.wholeName(site.Arg)}
 	}
 	switch {
 	case !site.Climbs || len(names) == 0:
-		return "no name can climb"
-	case site.Call == nil || site.Fields != "":
-		return "the name has no root, and is handed over inside a struct"
-	case p.FileAt(site.Arg.Pos()).GoMinor() < 20:
-		return needsIsLocal
+		return "only a link can lead out"
+	case site.Call == nil || site.Fields != "" && (!effects.Simple(site.Arg) || !site.NoRoot && !site.IsName || !p.reachesText(site)):
+		return "it is not an argument of the call"
 	}
 	stmt := failure.StatementOf(f, site.Call)
 	handler, ok := failure.Of(f, site.Call)
 	if stmt == nil || !ok {
-		return "the name has no root, and the function has no way to report a refusal here"
+		return "the function has no way to report a refusal just before this call"
 	}
 	for _, name := range names {
-		if !flow.Contains(f.Decl, name) || !isString(p.Info.TypeOf(name)) || !p.effects.Pure(name) || !p.meansTheSameAt(name, stmt) || !p.canPrecede(stmt, site.Arg) {
-			return "the name has no root, and cannot be tested just before this call; keep it in a variable"
+		if !flow.Contains(f.Decl, name) || site.Fields == "" && !isString(p.Info.TypeOf(name)) || !p.effects.Pure(name) || !p.meansTheSameAt(name, stmt) || !p.canPrecede(stmt, site.Arg) {
+			return "it cannot be tested just before this call; keep it in a variable"
 		}
 		if p.isTestedLocal(name, stmt) {
 			continue
 		}
-		a.tests = append(a.tests, Lexical{at(stmt), name, !site.NoRoot, handler})
+		a.tests = append(a.tests, Lexical{at(stmt), name, site.Fields, !site.NoRoot, p.lacksIsLocal(site), handler})
 	}
 	if a.strategy = rewrite.Lexical; a.tests == nil {
-		return "the name is tested to be local already"
+		return "it is tested to be local already"
 	}
 	return ""
+}
+
+func (p *Planner) lacksIsLocal(site *model.Site) bool { return p.FileAt(site.Arg.Pos()).GoMinor() < 20 }
+
+// reachesText reports whether the fields that hold a site's path can be named here, and end in a string.
+func (p *Planner) reachesText(site *model.Site) bool {
+	field := p.lastField(p.Info.TypeOf(site.Arg), site.Fields)
+	return field != nil && isString(field.Type())
 }
 
 // wholeName looks through the calls that keep a local name local.
@@ -75,7 +79,7 @@ func (p *Planner) isTestedLocal(name ast.Expr, stmt ast.Stmt) bool {
 	f := p.At(stmt.Pos())
 	return slices.ContainsFunc(f.Calls, func(call *ast.CallExpr) bool {
 		test, ok := failure.StatementOf(f, call).(*ast.IfStmt)
-		return ok && p.calleeName(call) == "path/filepath.IsLocal" &&
+		return ok && (p.calleeName(call) == "path/filepath.IsLocal" || p.calleeName(call) == "strings.HasPrefix" && p.isClimbing(call.Args[1])) &&
 			index.Contains(call, func(e ast.Expr) bool { return p.covers(test, e, stmt, name) })
 	})
 }
@@ -87,14 +91,11 @@ func (p *Planner) addsEntry(site *model.Site) bool {
 // planEntry refuses the name of an archive entry that is not local.
 func (p *Planner) planEntry(a *attempt) string {
 	site, f := a.site, a.site.Func
-	if p.FileAt(site.Arg.Pos()).GoMinor() < 20 {
-		return needsIsLocal
-	}
 	format := "archive/zip"
 	if site.Op != nil && strings.HasPrefix(site.Op.Name, "archive/tar") || site.Op == nil && strings.HasPrefix(site.Reaches[0].Op, "archive/tar") {
 		format = "archive/tar"
 	}
-	entry := Entry{Name: site.Arg, Fields: site.Fields, Format: format}
+	entry := Entry{Name: site.Arg, Fields: site.Fields, Format: format, OldGo: p.lacksIsLocal(site)}
 	if name := p.nameInLiteral(site); name != nil {
 		entry.Name, entry.Fields = name, ""
 	}
@@ -102,7 +103,7 @@ func (p *Planner) planEntry(a *attempt) string {
 	handler, ok := failure.Of(f, site.Call)
 	switch {
 	case site.Op == nil && slices.ContainsFunc(site.Reaches, func(r model.Reach) bool { return r.AddsNames || strings.Trim(r.Suffix, "/") != "" }),
-		entry.Fields == "" && !isString(p.Info.TypeOf(entry.Name)), entry.Fields != "" && !effects.Simple(entry.Name):
+		entry.Fields == "" && !isString(p.Info.TypeOf(entry.Name)), entry.Fields != "" && (!effects.Simple(entry.Name) || !p.reachesText(site)):
 		return "the helper builds the name itself"
 	case stmt == nil || !ok || !p.canPrecede(stmt, entry.Name):
 		return "the function has no way to report a refusal just before this call"

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"go/ast"
 	"go/types"
 	"slices"
@@ -20,7 +21,7 @@ func (p *Planner) meant(site *model.Site, o origin) string {
 	writes := slices.ContainsFunc(site.Reaches, func(r model.Reach) bool { return r.Write })
 	follows := slices.ContainsFunc(site.Reaches, func(r model.Reach) bool { return r.Follow })
 	switch {
-	case writes || site.Call == nil || site.OldCheck != nil:
+	case writes || site.Call == nil || site.NoRoot || site.IsName || site.OldCheck != nil:
 		return ""
 	case o.resolved:
 		return "the path is a link's target, so following it seems meant"
@@ -28,7 +29,14 @@ func (p *Planner) meant(site *model.Site, o origin) string {
 		return ""
 	case site.Listed:
 		return "the directory is listed and only read, so links to drop-in files may be meant"
-	case p.hasFollowOption(site.Func):
+	}
+	return p.linksMeant(site.Func, o)
+}
+
+// linksMeant is meant for a read that follows its path.
+func (p *Planner) linksMeant(f *flow.Func, o origin) string {
+	switch {
+	case p.hasFollowOption(f):
 		return "an option chooses whether to follow links, so they seem meant"
 	case p.linkedRoots().sharesRoot(o):
 		return "this package makes links under the same root, so following them seems meant"
@@ -36,9 +44,21 @@ func (p *Planner) meant(site *model.Site, o origin) string {
 	return ""
 }
 
+// absoluteMeant says why a name with no root may be absolute by design, or returns "". An archive's never is.
+func (p *Planner) absoluteMeant(site *model.Site) string {
+	if !site.NoRoot || site.Category == "archive" || site.Call == nil {
+		return ""
+	}
+	helper := p.bodyOf(site.Call)
+	if p.names(site.Func.Decl, "Abs", "IsAbs") || site.Op == nil && (helper == nil || p.names(helper, "Abs", "IsAbs")) {
+		return "the name has no root, and absolute names may be meant"
+	}
+	return ""
+}
+
 // MayBeMeant reports whether a batch leaves a site's links alone.
 func (p *Planner) MayBeMeant(site *model.Site) bool {
-	return p.obstacleAt(site.Arg.Pos()) == "" && !site.OwnersLinks && !p.addsEntry(site) && p.meant(site, p.originOf(site.Arg)) != ""
+	return p.obstacleAt(site.Arg.Pos()) == "" && !site.OwnersLinks && !p.addsEntry(site) && cmp.Or(p.absoluteMeant(site), p.meant(site, p.originOf(site.Arg))) != ""
 }
 
 // hasFollowOption reports whether what a function does about a symlink depends on a bool that its caller sets.
@@ -47,15 +67,20 @@ func (p *Planner) hasFollowOption(f *flow.Func) bool {
 		v, ok := p.Info.Uses[id].(*types.Var)
 		return ok && (v.IsField() || v.Kind() == types.ParamVar) && types.Identical(v.Type(), types.Typ[types.Bool])
 	}
+	testsLink := func(cond ast.Expr) bool {
+		return p.names(cond, "ModeSymlink") || index.Contains(cond, func(call *ast.CallExpr) bool {
+			return p.bodyOf(call) != nil && p.names(p.bodyOf(call), "ModeSymlink")
+		})
+	}
 	testsOption := func(n ast.Node) bool {
 		return index.Contains(n, func(test *ast.IfStmt) bool { return index.Contains(test.Cond, isOption) })
 	}
 	return index.Contains(f.Decl, func(n ast.Node) bool {
 		switch n := n.(type) {
 		case *ast.IfStmt:
-			return p.names(n.Cond, "ModeSymlink") && (index.Contains(n.Cond, isOption) || testsOption(n.Body))
+			return testsLink(n.Cond) && (index.Contains(n.Cond, isOption) || testsOption(n.Body))
 		case *ast.CaseClause:
-			return slices.ContainsFunc(n.List, func(e ast.Expr) bool { return p.names(e, "ModeSymlink") }) && testsOption(n)
+			return slices.ContainsFunc(n.List, testsLink) && testsOption(n)
 		}
 		return false
 	})

@@ -37,6 +37,10 @@ func (p *Planner) opened(m *migration, request Request) ([]Rewrite, string) {
 			return nil, reason
 		}
 	}
+	// The support code is shorter once it is there, but it opens the root for each call.
+	if request.hasSupport && !slices.ContainsFunc(o.builds, func(build *ast.CallExpr) bool { return o.f.InLoop(build) }) {
+		return nil, "the package has the support code"
+	}
 	open, reason := o.place()
 	if reason != "" {
 		return nil, reason
@@ -151,7 +155,7 @@ func (o *opening) showsDifference(id *ast.Ident) bool {
 	return false
 }
 
-// examineRoot makes sure that all builds have one root, and that the package has no other style for it.
+// examineRoot makes sure that all builds have one root.
 func (o *opening) examineRoot() string {
 	o.dir = o.builds[0].Args[0]
 	for _, build := range o.builds[1:] {
@@ -162,14 +166,7 @@ func (o *opening) examineRoot() string {
 	if !o.effects.Pure(o.dir) {
 		return "the root is computed"
 	}
-	if place := o.placeOf(o.dir); place != nil && place.IsField() && (len(Supports(o.Pass.Pkg)) > 0 || o.importsSupport()) {
-		return "the package has the support code already"
-	}
 	return ""
-}
-
-func (o *opening) importsSupport() bool {
-	return slices.ContainsFunc(o.Pass.Pkg.Imports(), func(pkg *types.Package) bool { return len(Supports(pkg)) > 0 })
 }
 
 // isSteadyRoot reports whether the root is a variable that never changes, so that it can be read again.

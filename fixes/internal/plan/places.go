@@ -93,16 +93,12 @@ func (p *Planner) examineField(v *types.Var) string {
 	field := p.declarationOf(v).(*ast.Field)
 	spec, _ := p.Parent(p.Parent(p.Parent(field))).(*ast.TypeSpec)
 	switch {
-	case v.Exported() || field.Tag != nil:
-		return kept + ", which is exported"
 	case spec == nil || len(field.Names) == 0:
 		return kept + " of a type without a name"
-	case p.Outside().Members[v.Name()] || p.Outside().Literals[spec.Name.Name]:
-		return kept + ", which a test or a file of another build uses"
-	case !p.can.Fresh && p.Outside().Excluded:
-		return kept + ", which a file of another build may come to use; rootfix -fix can tell"
 	case p.structs().fixed[v]:
 		return kept + ", whose struct is compared or converted"
+	case p.Outside().Literals[spec.Name.Name] || p.needsTwin(v) && p.structs().unkeyed[v] != nil:
+		return kept + ", whose struct has a literal without keys that the fix cannot extend"
 	}
 	for _, stored := range p.storesTo(v) {
 		if reason := p.obstacleAt(stored.expr.Pos()); reason != "" {

@@ -106,3 +106,7 @@ func (p *Plan) Decline(reason string, test func(*Unit) bool) {
 		return declined
 	})
 }
+
+func (u *Unit) opensRoot() bool {
+	return slices.ContainsFunc(u.Rewrites, func(r Rewrite) bool { _, ok := r.(Open); return ok })
+}

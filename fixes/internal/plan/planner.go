@@ -64,6 +64,8 @@ type Request struct {
 	Apart bool
 	// Shared holds the homes of a plan that is applied with this one. Reserved holds those that it must not rely on.
 	Shared, Reserved []*Home
+
+	hasSupport bool // the package has the support code, or is to get it
 }
 
 // Plan decides on some of the package's sites.
@@ -77,30 +79,49 @@ func (p *Planner) Plan(sites []*model.Site, request Request) *Plan {
 			plan.Declined[site] = reason
 		}
 	}
+	groups := p.groups(attempts)
+	request.hasSupport = len(Supports(p.Pass.Pkg)) > 0 || p.importsSupport() || len(request.Shared) > 0
+	units := p.units(groups, request, plan.Declined)
+	if !request.hasSupport && slices.ContainsFunc(units, func(u *Unit) bool { return u.Home != nil }) && slices.ContainsFunc(units, (*Unit).opensRoot) {
+		request.hasSupport = true
+		units = p.units(groups, request, plan.Declined)
+	}
+	plan.Units = units
+	return plan
+}
+
+func (p *Planner) importsSupport() bool {
+	return slices.ContainsFunc(p.Pass.Pkg.Imports(), func(pkg *types.Package) bool { return len(Supports(pkg)) > 0 })
+}
+
+// units makes a unit of each group, and adds the attempts that fail to declined.
+func (p *Planner) units(groups [][]*attempt, request Request, declined map[*model.Site]string) (units []*Unit) {
 	homes := newHomes(p, request)
-	for _, group := range p.groups(attempts) {
+	for _, group := range groups {
 		unit, reason := p.unit(group, request, homes)
 		if unit == nil && len(group) > 1 {
 			// Keep those that work by themselves.
-			group = slices.DeleteFunc(group, func(a *attempt) bool {
+			group = slices.DeleteFunc(slices.Clone(group), func(a *attempt) bool {
 				alone, reason := p.unit([]*attempt{a}, request, newHomes(p, request))
 				if alone == nil {
-					plan.Declined[a.site] = reason
+					declined[a.site] = reason
 				}
 				return alone == nil
 			})
-			unit, reason = p.unit(group, request, homes)
+			if len(group) > 0 {
+				unit, reason = p.unit(group, request, homes)
+			}
 		}
-		if unit != nil && len(group) > 0 {
+		if unit != nil {
 			homes.settle(unit.Home)
-			plan.Units = append(plan.Units, unit)
+			units = append(units, unit)
 			continue
 		}
 		for _, a := range group {
-			plan.Declined[a.site] = reason
+			declined[a.site] = reason
 		}
 	}
-	return plan
+	return units
 }
 
 // groups joins the attempts that share a root, or that touch one declaration.

@@ -127,6 +127,24 @@ type (
 		Name      string
 		TakesPath bool
 	}
+	// Twin adds a field for the path after one that must stay a string.
+	Twin struct {
+		At[*ast.Field]
+		Name string
+	}
+	// StoreTwin makes an assignment, or a key and value of a literal, set the twin too.
+	StoreTwin struct {
+		At[ast.Node]
+		Path   ast.Expr
+		Twin   string
+		Hoist  string // a new variable for Path, declared before a statement
+		Before ast.Stmt
+	}
+	// ReadTwin takes a field's path from its twin.
+	ReadTwin struct {
+		At[*ast.SelectorExpr]
+		Twin string
+	}
 	// Delete removes a statement or a declaration.
 	Delete struct{ At[ast.Node] }
 )
@@ -148,7 +166,9 @@ type (
 	Lexical struct {
 		At[ast.Stmt]
 		Name    ast.Expr
+		Fields  string
 		Joined  bool // the name is joined to a root, so "" and a leading slash are harmless
+		OldGo   bool // there is no filepath.IsLocal
 		Handler failure.Handler
 	}
 	// Entry refuses the name of an archive entry that is not local.
@@ -158,6 +178,7 @@ type (
 		Fields  string
 		Hoist   string
 		Format  string // "archive/zip" or "archive/tar"
+		OldGo   bool
 		Handler failure.Handler
 	}
 )

@@ -10,6 +10,8 @@ import (
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/model"
+	"github.com/rootfix/rootfix/internal/analysis/rule"
 )
 
 // A migration works out the rewrites that give a web the path type.
@@ -25,6 +27,7 @@ type migration struct {
 
 	variants map[ast.Node]*variant
 	own      map[*types.Var]*separation
+	twins    map[*types.Var]string
 	taken    map[value]bool // the values whose user takes a path
 	existing *catalog.Support
 	rewrites []Rewrite
@@ -38,7 +41,7 @@ type variant struct {
 }
 
 func newMigration(p *Planner, w *web, group []*attempt) *migration {
-	return &migration{Planner: p, web: w, group: group, locals: locals{}, taken: map[value]bool{}}
+	return &migration{Planner: p, web: w, group: group, locals: locals{}, twins: map[*types.Var]string{}, taken: map[value]bool{}}
 }
 
 func (m *migration) refuse(reason string) { m.refusal = cmp.Or(m.refusal, reason) }
@@ -61,6 +64,11 @@ func (m *migration) decide() string {
 	for _, place := range inOrder(m.retyped()) {
 		m.fill(place)
 	}
+	for _, place := range inOrder(m.places) {
+		if m.needsTwin(place) {
+			m.fillTwin(place)
+		}
+	}
 	for _, call := range inOrder(m.ops) {
 		m.operate(call)
 	}
@@ -80,7 +88,7 @@ func (m *migration) decide() string {
 func (m *migration) retyped() map[*types.Var]bool {
 	places := map[*types.Var]bool{}
 	for place := range m.places {
-		if !m.hasPathType(place.Type()) {
+		if !m.hasPathType(place.Type()) && !m.needsTwin(place) {
 			places[place] = true
 		}
 	}
@@ -141,7 +149,7 @@ func (m *migration) unwantedResult(fn ast.Node) string {
 }
 
 func (m *migration) canForce(place *types.Var) bool {
-	return place != nil && m.obstacleToRetyping(place) == "" && (m.places[place] || place.Kind() == types.LocalVar)
+	return place != nil && m.obstacleToRetyping(place) == "" && !m.needsTwin(place) && (m.places[place] || place.Kind() == types.LocalVar)
 }
 
 func (m *migration) discards(v value) bool {
@@ -158,7 +166,7 @@ func (m *migration) discards(v value) bool {
 // addForcedPlaces adds the variables that are given a path where no String call can stand.
 func (m *migration) addForcedPlaces() {
 	force := func(v value) {
-		if place := m.takerOf(v); place != nil && m.obstacleToRetyping(place) == "" {
+		if place := m.takerOf(v); place != nil && m.obstacleToRetyping(place) == "" && !m.needsTwin(place) {
 			m.places[place] = true
 			m.markDef(m.At(place.Pos()), place, v)
 		} else if !m.discards(v) {
@@ -214,10 +222,14 @@ func (m *migration) addNeighbours() {
 		}
 		for _, call := range f.Calls {
 			sink := m.sinkAt(call)
-			if sink == nil || sink.Method == "" || sink.Since > m.GoMinor() && m.GoMinor() >= 24 || m.opts.Withheld[call] || m.reported[call] != nil {
+			if sink == nil || sink.Method == "" || sink.Since > m.GoMinor() && m.GoMinor() >= 24 || m.opts.Withheld[call] || m.hasOwnFinding(call) {
 				continue
 			}
-			if op, _ := m.operationAt(call); op != nil && op.notRoot == "" && len(sink.Args) == 1 && m.yields(valueOf(call.Args[sink.Args[0].Index])) {
+			op, _ := m.operationAt(call)
+			if op == nil || op.notRoot != "" || len(sink.Args) != 1 {
+				continue
+			}
+			if arg := sink.Args[0]; m.yields(valueOf(call.Args[arg.Index])) && (arg.Write || !arg.Follow || m.linksMeant(f, m.originOf(call.Args[arg.Index])) == "") {
 				m.ops[call] = true
 			}
 		}
@@ -275,11 +287,18 @@ func (m *migration) take(v value) {
 	}
 	s := m.shapeOf(v)
 	if root, ok := m.under[v.expr]; ok {
+		if root.Expr != nil && m.Info.Defs[identOf(root.Expr)] != nil && (m.places[m.placeOf(root.Expr)] || m.places[m.lastField(m.Info.TypeOf(root.Expr), root.Fields)]) {
+			m.refuse("the root of the walk becomes a path itself")
+		}
 		m.rewrite(Under{at(v.expr), root})
 		return // it is built from the text, so it is not taken
 	}
 	m.taken[v] = true
 	switch s.kind {
+	case variable:
+		if m.needsTwin(s.place) {
+			m.readTwin(v.expr, s.place)
+		}
 	case joined:
 		m.join(s)
 	case concatenated:
@@ -294,6 +313,9 @@ func (m *migration) take(v value) {
 		m.keepComments(s.call, s.subject)
 		m.take(valueOf(s.subject))
 	case copied:
+		if place := m.placeOf(s.subject); place != nil && m.needsTwin(place) {
+			m.refuse("the path is a rewritten copy of the field " + place.Name())
+		}
 		m.rewrite(Copy{at(v.expr), s.subject})
 	case element:
 		m.take(valueOf(s.subject))
@@ -485,4 +507,11 @@ func (m *migration) giveText() {
 	}
 	// These go first, as they are the innermost wraps.
 	m.rewrites = append(texts, m.rewrites...)
+}
+
+// hasOwnFinding reports whether a call is fixed, or left, for reasons of its own.
+func (p *Planner) hasOwnFinding(call *ast.CallExpr) bool {
+	return slices.ContainsFunc(p.reported[call], func(site *model.Site) bool {
+		return rule.IsDefault(site.Rule) || slices.Contains(p.opts.Analyzers, site.Rule)
+	})
 }

@@ -72,7 +72,9 @@ func (p *Planner) tests(group []*attempt, names locals) (tests []Rewrite) {
 		for _, test := range a.tests {
 			switch test := test.(type) {
 			case Lexical:
-				if !slices.ContainsFunc(lexical, func(earlier Lexical) bool { return p.covers(earlier.N, earlier.Name, test.N, test.Name) }) {
+				if !slices.ContainsFunc(lexical, func(earlier Lexical) bool {
+					return earlier.Fields == test.Fields && p.covers(earlier.N, earlier.Name, test.N, test.Name)
+				}) {
 					lexical, tests = append(lexical, test), append(tests, test)
 				}
 			case Entry:
@@ -110,6 +112,8 @@ func callsOf(rewrites []Rewrite) (calls []string) {
 			calls = append(calls, "Path."+r.Method)
 		case Copy:
 			calls = append(calls, "Path.With")
+		case ReadTwin:
+			calls = append(calls, "Path.For")
 		case Grow:
 			calls = append(calls, "Path.Append")
 		case AsPath:

@@ -34,6 +34,8 @@ func (ev *evaluator) supportCall(call string, v *flow.Value) []path {
 			s.Confined = hasBoundary(p)
 			return p.Then(s)
 		})
+	case ".For":
+		return paths
 	case ".Map":
 		s.Op = symbolic.Clean
 	case ".Convert":

@@ -65,11 +65,15 @@ func (r *reader) visit(n ast.Node) bool {
 func (r *reader) selector(e *ast.SelectorExpr) {
 	id, _ := e.X.(*ast.Ident)
 	if id != nil && r.imports[id.Name] != "" {
+		if op := catalog.Lookup("io/fs." + e.Sel.Name); op != nil && id.Name == "fs" {
+			r.decl.goMin = max(r.decl.goMin, op.Since)
+		}
 		r.add(id, hole{importPath: r.imports[id.Name]})
 		r.decl.holes[len(r.decl.holes)-1].end++ // the dot
 		return
 	}
-	_, isRootType := e.X.(*ast.ParenExpr)
+	paren, isRootType := e.X.(*ast.ParenExpr)
+	isRootType = isRootType && !isPath(paren.X)
 	if op := catalog.Lookup("os." + e.Sel.Name); op != nil && (isRootType || id != nil && id.Name == "root") {
 		r.decl.goMin = max(r.decl.goMin, op.Since)
 	} else if isPath(e.X) {
@@ -95,6 +99,8 @@ func isPath(e ast.Expr) bool {
 	case *ast.CallExpr:
 		method, ok := e.Fun.(*ast.SelectorExpr)
 		return ok && isPath(method.X)
+	case *ast.ParenExpr:
+		return isPath(e.X)
 	case *ast.CompositeLit:
 		return true
 	}

@@ -55,6 +55,14 @@ func (p Path) Append(suffix string) Path { return Path{p.dir, p.path + suffix} }
 // With returns another path that must stay where p must.
 func (p Path) With(path string) Path { return Path{p.dir, path} }
 
+// For returns p if that is still the path, which a field holds beside it. Any other is not confined.
+func (p Path) For(path string) Path {
+	if path != p.path {
+		return Path{path: path}
+	}
+	return p
+}
+
 func (p Path) Map(f func(string) string) Path { return Path{p.dir, f(p.path)} }
 
 // Convert applies f, such as filepath.Abs, to p and to its directories.
@@ -121,8 +129,6 @@ func (p Path) CheckParent() error {
 }
 
 func (p Path) OpenIn(name string) (*os.File, error) { return p.Join(name).Open() }
-
-func (p Path) RenameFrom(oldpath string) error { return Path{path: oldpath}.Rename(p) }
 
 // Prune is Remove for a parent that has become empty, which may be the directory that p must stay in.
 func (p Path) Prune() error {
@@ -291,53 +297,4 @@ func (p Path) serve() (http.File, error) {
 		return nil, err
 	}
 	return f, nil
-}
-
-// FS is like os.DirFS, but no symlink leads out of it.
-func (p Path) FS() fs.FS { return dirFS{p} }
-
-type dirFS struct{ dir Path }
-
-func (d dirFS) at(name string, do func(Path) error) error {
-	if d.dir.path == "" || !fs.ValidPath(name) {
-		return &fs.PathError{Op: "open", Path: name, Err: fs.ErrInvalid}
-	}
-	err := do(d.dir.Join(name))
-	if e, ok := err.(*fs.PathError); ok {
-		e.Path = name
-	}
-	return err
-}
-
-func (d dirFS) Open(name string) (fs.File, error) {
-	var f *os.File
-	if err := d.at(name, func(p Path) (err error) { f, err = p.Open(); return }); err != nil {
-		return nil, err
-	}
-	return f, nil
-}
-
-func (d dirFS) ReadFile(name string) (data []byte, err error) {
-	err = d.at(name, func(p Path) error { data, err = p.ReadFile(); return err })
-	return data, err
-}
-
-func (d dirFS) ReadDir(name string) (entries []fs.DirEntry, err error) {
-	err = d.at(name, func(p Path) error { entries, err = p.ReadDir(); return err })
-	return entries, err
-}
-
-func (d dirFS) Stat(name string) (info fs.FileInfo, err error) {
-	err = d.at(name, func(p Path) error { info, err = p.Stat(); return err })
-	return info, err
-}
-
-func (d dirFS) Lstat(name string) (info fs.FileInfo, err error) {
-	err = d.at(name, func(p Path) error { info, err = p.Lstat(); return err })
-	return info, err
-}
-
-func (d dirFS) ReadLink(name string) (target string, err error) {
-	err = d.at(name, func(p Path) error { target, err = p.Readlink(); return err })
-	return target, err
 }

@@ -4,6 +4,7 @@ package rooted
 
 import (
 	"errors"
+	"io/fs"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -169,6 +170,8 @@ func (p Path) Symlink(target string) error { return Path{path: target}.move("sym
 
 func (p Path) Rename(to Path) error { return p.move("rename", to, os.Rename) }
 
+func (p Path) RenameFrom(oldpath string) error { return Path{path: oldpath}.Rename(p) }
+
 func (p Path) Link(to Path) error { return p.move("link", to, os.Link) }
 
 func (p Path) move(verb string, to Path, op func(string, string) error) error {
@@ -200,4 +203,53 @@ func (p Path) ServeFile(w http.ResponseWriter, r *http.Request) {
 	if p.do(p.Extend("index.html").Check(), serve) != nil { // which checks p on the way
 		http.NotFound(w, r)
 	}
+}
+
+// FS is like os.DirFS, but no symlink leads out of it.
+func (p Path) FS() fs.FS { return dirFS{p} }
+
+type dirFS struct{ dir Path }
+
+func (d dirFS) at(name string, do func(Path) error) error {
+	if d.dir.path == "" || !fs.ValidPath(name) {
+		return &fs.PathError{Op: "open", Path: name, Err: fs.ErrInvalid}
+	}
+	err := do(d.dir.Join(name))
+	if e, ok := err.(*fs.PathError); ok {
+		e.Path = name
+	}
+	return err
+}
+
+func (d dirFS) Open(name string) (fs.File, error) {
+	var f *os.File
+	if err := d.at(name, func(p Path) (err error) { f, err = p.Open(); return }); err != nil {
+		return nil, err
+	}
+	return f, nil
+}
+
+func (d dirFS) ReadFile(name string) (data []byte, err error) {
+	err = d.at(name, func(p Path) error { data, err = p.ReadFile(); return err })
+	return data, err
+}
+
+func (d dirFS) ReadDir(name string) (entries []fs.DirEntry, err error) {
+	err = d.at(name, func(p Path) error { entries, err = p.ReadDir(); return err })
+	return entries, err
+}
+
+func (d dirFS) Stat(name string) (info fs.FileInfo, err error) {
+	err = d.at(name, func(p Path) error { info, err = p.Stat(); return err })
+	return info, err
+}
+
+func (d dirFS) Lstat(name string) (info fs.FileInfo, err error) {
+	err = d.at(name, func(p Path) error { info, err = p.Lstat(); return err })
+	return info, err
+}
+
+func (d dirFS) ReadLink(name string) (target string, err error) {
+	err = d.at(name, func(p Path) error { target, err = p.Readlink(); return err })
+	return target, err
 }

@@ -173,6 +173,23 @@ func (p Path) Symlink(target string) error {
 	return nil
 }
 
+// RenameFrom renames a file to p. One that comes from outside p's directory can only be checked for.
+func (p Path) RenameFrom(oldpath string) error {
+	plain := func(path string) error { return os.Rename(oldpath, path) }
+	err := p.replace(plain, func(root *os.Root, name string) error {
+		if old := (Path{p.dir, oldpath}).name(); filepath.IsLocal(old) {
+			return root.Rename(old, name)
+		} else if _, err := root.Stat(filepath.Dir(name)); err != nil {
+			return err
+		}
+		return plain(filepath.Clean(p.path))
+	})
+	if err != nil {
+		return &os.LinkError{Op: "rename", Old: oldpath, New: p.path, Err: errors.Unwrap(err)}
+	}
+	return nil
+}
+
 func (p Path) Rename(to Path) error { return p.move("rename", to, os.Rename, (*os.Root).Rename) }
 
 func (p Path) Link(to Path) error { return p.move("link", to, os.Link, (*os.Root).Link) }
@@ -287,3 +304,32 @@ func (p Path) ServeFile(w http.ResponseWriter, r *http.Request) {
 type servedFile struct{ p Path }
 
 func (s servedFile) Open(name string) (fs.File, error) { return s.p.Extend(name).serve() }
+
+// FS is like os.DirFS, but no symlink leads out of it.
+func (p Path) FS() fs.FS { return dirFS{p} }
+
+type dirFS struct{ dir Path }
+
+func inFS[T any](d dirFS, name string, op func(fs.FS, string) (T, error)) (result T, err error) {
+	if !fs.ValidPath(name) {
+		return result, &fs.PathError{Op: "open", Path: name, Err: fs.ErrInvalid}
+	}
+	root, err := d.dir.OpenRoot()
+	if err != nil {
+		return result, err
+	}
+	defer root.Close()
+	return op(root.FS(), name)
+}
+
+func (d dirFS) Open(name string) (fs.File, error) { return inFS(d, name, fs.FS.Open) }
+
+func (d dirFS) ReadFile(name string) ([]byte, error) { return inFS(d, name, fs.ReadFile) }
+
+func (d dirFS) ReadDir(name string) ([]fs.DirEntry, error) { return inFS(d, name, fs.ReadDir) }
+
+func (d dirFS) ReadLink(name string) (string, error) { return inFS(d, name, fs.ReadLink) }
+
+func (d dirFS) Stat(name string) (fs.FileInfo, error) { return absent(inFS(d, name, fs.Stat)) }
+
+func (d dirFS) Lstat(name string) (fs.FileInfo, error) { return absent(inFS(d, name, fs.Lstat)) }

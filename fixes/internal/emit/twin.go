@@ -1,0 +1,62 @@
+package emit
+
+import (
+	"go/ast"
+
+	"github.com/rootfix/rootfix/fixes/internal/plan"
+)
+
+// twin writes the field below. It goes last, away from the comments of the others.
+//
+//	type Job struct {         type Job struct {
+//		File string      =>      File       string
+//	}                             rootedFile rootedPath // File, with the directory that it must stay in
+//	                          }
+func (w writer) twin(r plan.Twin) {
+	fields := w.pkg.Parent(r.N).(*ast.FieldList)
+	w.Wrap(fields, func(text string) string {
+		line := r.Name + " " + w.support("Path", r.N) + " // " + listOf(r.N.Names) + ", with the directory that it must stay in"
+		body := text[:len(text)-len("}")]
+		if w.pkg.FileAt(r.N.Pos()).Text().OneLine(fields) {
+			body = "{\n\t" + body[len("{"):] + "\n"
+		}
+		return body + "\t" + line + "\n}"
+	})
+}
+
+// storeTwin writes
+//
+//	Job{File: p}                       =>   Job{rootedFile: p, File: p.String()}
+//	j.File = filepath.Join(dir, id)    =>   j.rootedFile = rootedJoin(dir, id)
+//	                                        j.File = j.rootedFile.String()
+func (w writer) storeTwin(r plan.StoreTwin) {
+	switch store := r.N.(type) {
+	case *ast.AssignStmt:
+		w.Replace(store, func() string {
+			field := ast.Unparen(store.Lhs[0]).(*ast.SelectorExpr)
+			twin := w.Text(field.X) + "." + r.Twin
+			return w.Lines(store, []string{twin + " = " + w.Text(r.Path), w.Text(field) + " = " + twin + ".String()"})
+		})
+	case *ast.KeyValueExpr:
+		if r.Hoist != "" {
+			w.Before(r.Before, func() []string { return []string{r.Hoist + " := " + w.Text(r.Path)} })
+		}
+		w.Replace(store, func() string {
+			path, separator := r.Hoist, ", "
+			if path == "" {
+				path = w.Text(r.Path)
+			}
+			if w.pkg.FileAt(store.Pos()).Text().StartsLine(store.Pos()) {
+				separator = w.Lines(store, []string{",", ""})
+			}
+			return r.Twin + ": " + path + separator + w.Text(store.Key) + ": " + path + ".String()"
+		})
+	}
+}
+
+// readTwin writes
+//
+//	os.Remove(j.File)   =>   j.rootedFile.For(j.File).Remove()
+func (w writer) readTwin(r plan.ReadTwin) {
+	w.Replace(r.N, func() string { return w.Text(r.N.X) + "." + r.Twin + call(".For", w.Unwrapped(r.N)) })
+}

@@ -126,6 +126,8 @@ func (w writer) write(r plan.Rewrite) {
 	switch r := r.(type) {
 	case plan.Join:
 		w.join(r)
+	case plan.Cut:
+		w.cut(r)
 	case plan.Concat:
 		w.concat(r)
 	case plan.Under:

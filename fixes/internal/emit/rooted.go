@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"cmp"
 	"go/ast"
 	"slices"
 	"strconv"
@@ -13,6 +14,7 @@ import (
 //
 //	filepath.Join(s.dir, tenant, key)   =>   rootedJoin(s.dir, tenant, key)
 //	filepath.Join(folder, key)          =>   folder.Join(key)
+//	filepath.Join(s.dir, rel)           =>   rootedJoin(s.dir).Nest(rel)
 func (w writer) join(r plan.Join) {
 	if r.OnlyRenames() {
 		w.Replace(r.N.Fun, func() string { return w.support("Join", r.N) })
@@ -25,20 +27,52 @@ func (w writer) join(r plan.Join) {
 		return w.std("path/filepath", r.N) + call("Join", w.texts(parts)...)
 	}
 	w.Replace(r.N, func() string {
-		names := w.texts(r.Names)
+		var text string
+		args, function := []string{plain(r.Root)}, ""
+		if r.Method == "" {
+			function = w.support("Join", r.N)
+		} else {
+			text, args, function = args[0], nil, "."+r.Method
+		}
+		flush := func() {
+			if args != nil {
+				text += call(function, args...)
+			}
+			args, function = nil, ".Join"
+		}
+		for i, name := range r.Names {
+			switch {
+			case slices.Contains(r.Nested, name):
+				flush()
+				text += call(".Nest", w.Text(name))
+			case r.Spread && i == len(r.Names)-1:
+				if i > 0 { // a list cannot follow other names
+					flush()
+					function = "." + cmp.Or(r.Method, "Join")
+				}
+				args = append(args, w.Text(name)+"...")
+			default:
+				args = append(args, w.Text(name))
+			}
+		}
 		if r.Rest != nil {
-			names = append(names, plain(r.Rest))
+			args = append(args, plain(r.Rest))
 		}
-		var list string
-		if last := len(names) - 1; r.Spread && last == 0 {
-			names[0] += "..."
-		} else if r.Spread {
-			names, list = names[:last], call(".Join", names[last]+"...")
+		flush()
+		return text
+	})
+}
+
+// cut writes
+//
+//	filepath.Join(dir, "logs/"+name)   =>   rootedJoin(dir, "logs", name)
+func (w writer) cut(r plan.Cut) {
+	w.Replace(r.N, func() string {
+		var names []string
+		for _, name := range r.Names {
+			names = append(names, w.pieces(name, r.N))
 		}
-		if r.Method != "" {
-			return plain(r.Root) + call("."+r.Method, names...) + list
-		}
-		return call(w.support("Join", r.N), slices.Insert(names, 0, plain(r.Root))...) + list
+		return strings.Join(names, ", ")
 	})
 }
 

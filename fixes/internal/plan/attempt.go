@@ -109,6 +109,12 @@ func (p *Planner) planWeb(a *attempt) string {
 	switch {
 	case built.reaches:
 		a.starts, a.remains = append(a.starts, built), p.otherBranch(built, a.origin)
+		for _, name := range a.origin.names {
+			// Only where ".." is possible is a directory within a name worth a boundary.
+			if site.Climbs && isString(p.Info.TypeOf(name)) && p.cutName(name) == nil {
+				a.starts = append(a.starts, p.backward.explore(source{value: valueOf(name), role: relative}))
+			}
+		}
 	case site.OldCheck != nil && p.effects.Pure(site.OldCheck.Args[0]):
 		a.include(func(w *web) { w.under[ast.Unparen(site.Arg)] = Root{Expr: site.OldCheck.Args[0]} })
 	case len(built.loose) > 0:

@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 )
@@ -20,6 +21,8 @@ const (
 	// publicHead is a head that an exported function returns. It is a root too,
 	// unless it has a variable name.
 	publicHead
+	// relative is a path that is joined to a root. Its own directories are boundaries too.
+	relative
 )
 
 // A source is a value, or all that is stored in a place, in a role. The goals are builds.
@@ -104,11 +107,22 @@ func (p *Planner) expandJoin(s source, join shape, n *node) {
 	switch text, _ := p.constant(names[len(names)-1]); {
 	case fixed && slices.ContainsFunc(names, p.isClimbing), climbs(text):
 		n.endsAt(s.expr, `the path climbs with a constant "..", so leaving the directory is meant`)
-	case fixed && (s.role == publicHead || p.isConstant(join.subject)):
+	case s.role == relative && !p.isBoundary(join.subject):
+	case fixed && (s.role >= publicHead || p.isConstant(join.subject)):
 		n.link(p.sourceNode(valueOf(join.subject), max(s.role, head)))
 	default:
 		p.isBuild(s, join.subject, n)
+		if fixed { // the variable name, if there is one, comes earlier
+			n.sides = append(n.sides, p.sourceNode(valueOf(join.subject), s.role))
+		}
 	}
+}
+
+// isBoundary reports whether what follows the first part of a relative path must stay in it.
+// After "/" it cannot leave, and beside a file it may.
+func (p *Planner) isBoundary(first ast.Expr) bool {
+	text, isConst := p.constant(first)
+	return !p.isParent(first) && (!isConst || strings.Trim(text, separators+".") != "")
 }
 
 func (p *Planner) isClimbing(e ast.Expr) bool {
@@ -119,7 +133,8 @@ func (p *Planner) isClimbing(e ast.Expr) bool {
 func (p *Planner) expandConcatenation(s source, sum shape, n *node) {
 	l, hasRoot := p.layoutOf(sum.pieces)
 	switch {
-	case hasRoot && !l.glued && (s.role != publicHead || p.varies(sum.pieces[1:])):
+	case s.role == relative && hasRoot && (l.glued || sum.subject != nil && !p.isBoundary(sum.subject) || strings.Trim(l.root[0].Text, separators+".") == "" && sum.subject == nil):
+	case hasRoot && !l.glued && (s.role < publicHead || p.varies(sum.pieces[1:])):
 		p.isBuild(s, sum.subject, n)
 	case hasRoot && l.glued && p.isDirectory(sum.subject):
 		p.isBuild(s, sum.subject, n)
@@ -144,7 +159,7 @@ func (p *Planner) isBuild(s source, first ast.Expr, n *node) {
 
 func (p *Planner) expandVariable(s source, v *types.Var, n *node) {
 	if v.IsField() {
-		if s.role == whole || isPath(v.Type()) {
+		if s.role == whole || isPath(v.Type()) && s.role != relative {
 			n.link(p.backward.node(source{place: v, role: s.role}))
 		}
 		return
@@ -192,6 +207,7 @@ func (p *Planner) expandDef(s source, v *types.Var, d *flow.Def, n *node) {
 func (p *Planner) expandParameter(s source, v *types.Var, fn ast.Node, n *node) {
 	walks := p.walksCalling(fn)
 	switch {
+	case s.role == relative:
 	case isPath(v.Type()):
 		n.isGoal()
 	case len(walks) == 0 || p.At(fn.Pos()).Signature(fn).Params().At(0) != v || p.obstacleToChanging(fn) != "":

@@ -36,15 +36,50 @@ func (m *migration) join(s shape) {
 		}
 		m.take(valueOf(s.subject))
 	}
+	for i, name := range j.Names {
+		switch cut := m.cutName(name); {
+		case j.Method == "Extend" || j.Spread && i == len(j.Names)-1:
+		case cut != nil && !m.FileAt(name.Pos()).HasComment(name.Pos(), name.End()):
+			m.rewrite(Cut{at(name), cut})
+		case m.isNested(name):
+			j.Nested = append(j.Nested, name)
+			m.take(valueOf(name))
+		}
+	}
 	if !j.OnlyRenames() {
 		m.keepComments(s.call, s.parts...)
 	}
 	m.rewrite(j)
 }
 
+// isNested reports whether a name is a relative path with boundaries of its own.
+func (m *migration) isNested(name ast.Expr) bool {
+	built := m.backward.nodes[source{value: valueOf(name), role: relative}]
+	return built != nil && built.reaches && m.yields(valueOf(name))
+}
+
+// cutName returns the elements of a name such as "logs/" + id, if a variable one follows another.
+func (p *Planner) cutName(name ast.Expr) (cut [][]Piece) {
+	switch s := p.shapeOf(valueOf(name)); {
+	case s.kind == concatenated:
+		cut = slices.DeleteFunc(elements(s.pieces), func(element []Piece) bool { return len(element) == 0 })
+	case s.kind == joined && !s.spread && p.isBoundary(s.subject):
+		for _, part := range s.parts {
+			cut = append(cut, []Piece{{Expr: part}})
+		}
+	}
+	mayClimb := func(element []Piece) bool {
+		return element[0].Text == ".." || element[0].Expr != nil && (p.isParent(element[0].Expr) || p.isClimbing(element[0].Expr))
+	}
+	if len(cut) < 2 || !slices.ContainsFunc(cut[1:], p.varies) || slices.ContainsFunc(cut, mayClimb) {
+		return nil
+	}
+	return cut
+}
+
 // OnlyRenames reports whether the arguments of a Join stay just as they are.
 func (j Join) OnlyRenames() bool {
-	return j.Method == "" && len(j.Root) == 1 && j.Rest == nil && j.Root[0] == j.N.Args[0]
+	return j.Method == "" && len(j.Root) == 1 && j.Rest == nil && j.Nested == nil && j.Root[0] == j.N.Args[0]
 }
 
 // concatenate cuts a sum at its separators.

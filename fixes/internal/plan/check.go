@@ -96,10 +96,21 @@ func (p *Planner) testsFor(site *model.Site) (tests []Test) {
 		method := map[use]string{{true, false}: "Check", {true, true}: "CheckFile", {false, true}: "CheckParent"}[uses[suffix]]
 		tests = append(tests, Test{suffix, method})
 	}
+	if tests == nil && site.Call != nil && p.isUsedAsFile(site) {
+		return []Test{{Method: "CheckFile"}}
+	}
 	if tests == nil || site.Call == nil {
 		return []Test{{Method: "Check"}}
 	}
 	return tests
+}
+
+// isUsedAsFile reports whether the function shows that a path handed out of sight is never its own boundary.
+func (p *Planner) isUsedAsFile(site *model.Site) bool {
+	return !site.MayBeRoot && slices.ContainsFunc(site.Func.Calls, func(call *ast.CallExpr) bool {
+		op := p.sinkAt(call)
+		return op != nil && p.reported[call] != nil && slices.Contains(strings.Fields("ReadFile WriteFile Create OpenFile Remove RemoveAll Rename Link Symlink"), op.Method)
+	})
 }
 
 // addChecks adds the checks of the group, less those that an earlier one covers.

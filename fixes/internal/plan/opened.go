@@ -67,8 +67,9 @@ func (o *opening) collect() string {
 				return "the path is a sum"
 			}
 		case Derive:
-			if r.Method != "Dir" {
-				return "the path is converted"
+			// The parent of "." is "." again, which only MkdirAll can ignore.
+			if user, _ := o.Parent(r.N).(*ast.CallExpr); r.Method != "Dir" || user == nil || !o.ops[user] || o.sinkAt(user).Method != "MkdirAll" {
+				return "the path is converted, or its parent is used"
 			}
 		case AsText:
 			o.texts = append(o.texts, r.N)

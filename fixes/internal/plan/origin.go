@@ -76,7 +76,7 @@ func (o *originSearch) visit(v value, r role) {
 	case returned:
 		o.stores(s.place, r)
 	case confined:
-		if call := v.expr.(*ast.CallExpr); s.subject == nil || s.method == "Join" {
+		if call := v.expr.(*ast.CallExpr); s.subject == nil || s.method == "Join" || s.method == "Extend" {
 			o.build(flow.Operands(o.Info, call))
 		} else {
 			o.visit(valueOf(s.subject), r)

@@ -96,7 +96,7 @@ func (p *Planner) examineField(v *types.Var) string {
 	case spec == nil || len(field.Names) == 0:
 		return kept + " of a type without a name"
 	case p.structs().fixed[v]:
-		return kept + ", whose struct is compared or converted"
+		return kept + ", whose struct is compared, converted or printed"
 	case p.Outside().Literals[spec.Name.Name] || p.needsTwin(v) && p.structs().unkeyed[v] != nil:
 		return kept + ", whose struct has a literal without keys that the fix cannot extend"
 	}
@@ -214,6 +214,8 @@ func (p *Planner) structs() *structUses {
 				if to := p.Info.Types[n.Fun]; to.IsType() && len(n.Args) == 1 && structOf(to.Type) != nil && structOf(p.Info.TypeOf(n.Args[0])) != nil {
 					uses.fix(structOf(to.Type))
 					uses.fix(structOf(p.Info.TypeOf(n.Args[0])))
+				} else if callee := flow.Callee(p.Info, n); callee != nil && callee.Pkg() != nil && slices.Contains([]string{"fmt", "log", "log/slog"}, callee.Pkg().Path()) {
+					uses.addPrinted(p.Info, n.Args)
 				}
 			}
 		}
@@ -226,6 +228,18 @@ func (u *structUses) addLiteral(lit *ast.CompositeLit, fields *types.Struct) {
 	for i, e := range lit.Elts {
 		if _, keyed := e.(*ast.KeyValueExpr); !keyed && fields != nil && i < fields.NumFields() {
 			u.unkeyed[fields.Field(i).Origin()] = append(u.unkeyed[fields.Field(i).Origin()], valueOf(e))
+		}
+	}
+}
+
+// addPrinted notes the structs whose fields a call of package fmt or log may print.
+func (u *structUses) addPrinted(info *types.Info, args []ast.Expr) {
+	for _, arg := range args {
+		if fields := structOf(info.TypeOf(arg)); fields != nil {
+			methods := types.NewMethodSet(info.TypeOf(arg))
+			if methods.Lookup(nil, "String") == nil && methods.Lookup(nil, "Error") == nil && methods.Lookup(nil, "Write") == nil {
+				u.fix(fields)
+			}
 		}
 	}
 }

@@ -33,10 +33,16 @@ type (
 		Root   []ast.Expr // several if they are joined as they were
 		Names  []ast.Expr // each stays in the directory before it
 		Rest   []ast.Expr // joined to each other, since ".." is meant between them
+		Nested []ast.Expr // those of Names that are paths
 		Spread bool       // the last of Names is a list
 		Method string     // if Root is a path already, the method to call on it
 	}
-	// Concat does the same for a sum or a Sprintf.
+	// Cut makes several arguments of Join from one.
+	Cut struct {
+		At[ast.Expr]
+		Names [][]Piece
+	}
+	// Concat is Join for a sum or a Sprintf.
 	Concat struct {
 		At[ast.Expr]
 		Root   []Piece

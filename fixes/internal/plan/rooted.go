@@ -213,16 +213,15 @@ func (m *migration) addNeighbours() {
 			continue
 		}
 		seen[f] = true
-		// What a guard of the project's own allows must stay allowed, and the guard must stay one.
+		// What a guard of the project's own allows must stay allowed.
 		if slices.ContainsFunc(f.Calls, func(call *ast.CallExpr) bool {
-			name := m.calleeName(call)
-			return (name == "os.Lstat" || name == "path/filepath.EvalSymlinks") && !m.ops[call]
+			return m.calleeName(call) == "path/filepath.EvalSymlinks"
 		}) {
 			continue
 		}
 		for _, call := range f.Calls {
 			sink := m.sinkAt(call)
-			if sink == nil || sink.Method == "" || sink.Since > m.GoMinor() && m.GoMinor() >= 24 || m.opts.Withheld[call] || m.hasOwnFinding(call) {
+			if sink == nil || sink.Method == "" && sink.Kind != catalog.Temp || sink.Since > m.GoMinor() && m.GoMinor() >= 24 || m.opts.Withheld[call] || m.hasOwnFinding(call) {
 				continue
 			}
 			op, _ := m.operationAt(call)

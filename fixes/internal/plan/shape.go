@@ -229,6 +229,8 @@ func (p *Planner) classifySupport(call *ast.CallExpr, name string, index int) sh
 		return shape{kind: unconfined, subject: operands[0]}
 	case name == "Join":
 		return shape{kind: joined, call: call, subject: operands[0], parts: operands, spread: call.Ellipsis.IsValid()}
+	case name == ".Nest":
+		return shape{kind: confined, subject: operands[0], method: "Join"}
 	case name == "Under":
 		return shape{kind: confined}
 	}

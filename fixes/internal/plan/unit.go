@@ -100,7 +100,9 @@ func callsOf(rewrites []Rewrite) (calls []string) {
 	for _, r := range rewrites {
 		switch r := r.(type) {
 		case Join:
-			calls = append(calls, r.Call())
+			if calls = append(calls, r.Call()); r.Nested != nil {
+				calls = append(calls, "Path.Nest")
+			}
 		case Concat:
 			calls = append(calls, r.Calls()...)
 		case Under:

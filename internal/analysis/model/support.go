@@ -15,7 +15,7 @@ func (ev *evaluator) supportCall(call string, v *flow.Value) []path {
 	paths, last := ev.paths(v.Args[0]), v.Args[len(v.Args)-1]
 	s := step{At: spanOf(v.Call)}
 	switch call {
-	case "Join", ".Join":
+	case "Join", ".Join", ".Nest":
 		if len(v.Args) > 1 {
 			return ev.joined(paths, v.Args, true, v.Call)
 		}

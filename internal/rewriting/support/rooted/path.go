@@ -45,6 +45,14 @@ func (p Path) Join(names ...string) Path {
 	return p
 }
 
+// Nest joins a relative path to p. Each of its names must stay where it had to.
+func (p Path) Nest(q Path) Path {
+	if q.name() == "" {
+		return p.Join(q.path)
+	}
+	return p.Nest(*q.dir).Join(q.name())
+}
+
 // Extend is like Join, but the names need only stay where p must.
 func (p Path) Extend(names ...string) Path {
 	return Path{p.dir, filepath.Join(append([]string{p.path}, names...)...)}

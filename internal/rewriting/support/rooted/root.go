@@ -36,6 +36,9 @@ func within[T any](p Path, plain func(string) (T, error), op func(*os.Root, stri
 	}
 	if e, ok := err.(*os.PathError); ok {
 		e.Op, e.Path = strings.TrimSuffix(e.Op, "at"), p.path // as package os words it
+		if e.Err.Error() == "not a directory" {
+			e.Err = syscall.ENOTDIR
+		}
 	}
 	return result, err
 }

@@ -200,6 +200,9 @@ func (v verifier) compare(edited *Program, fixed []*check.Finding) (*Program, []
 		}
 	}
 	for _, f := range left {
+		if f.Category == check.CategoryDirective {
+			continue // the Ignore action leaves its reason to the user
+		}
 		k := kind{edited.Position(f.Pos).Filename, f.Function, f.Analyzer}
 		if allowed[k]--; allowed[k] < 0 {
 			return nil, nil, fmt.Errorf("a finding stays or is new: %s\n%s", edited.Describe(f), edited.Files.ChangedFrom(v.Files))

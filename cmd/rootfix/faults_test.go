@@ -22,9 +22,10 @@ import (
 )
 
 // copies returns a module with n copies of the store package, from p0.
+// Each is a change of its own, since the place for shared support code is taken.
 func copies(t *testing.T, n int) tree {
 	store := readArchive(t, "testdata/store.txtar")
-	files := tree{"go.mod": store["go.mod"]}
+	files := tree{"go.mod": store["go.mod"], "internal/rooted/doc.go": "package rooted\n"}
 	for i := range n {
 		files[fmt.Sprintf("p%d/save.go", i)], files[fmt.Sprintf("p%d/load.go", i)] = store["save.go"], store["load.go"]
 	}
@@ -74,14 +75,33 @@ func TestFileEditedSinceItWasLoaded(t *testing.T) {
 		files["p1/save.go"] += "// an edit\n"
 		writeFile(t, filepath.Join(dir, "p1/save.go"), files["p1/save.go"])
 	}, nil)
-	wantContains(t, stderr, "p1 not fixed: save.go: the file has changed since it was read", "fixed 5 findings in 2 files", "5 not fixed")
+	wantContains(t, stderr, "p1 not fixed: save.go: the file has changed since it was read", "fixed 5 findings in 3 files", "5 not fixed")
+}
+
+func TestPackagesThatShareSupportCodeAreWrittenTogether(t *testing.T) {
+	t.Parallel()
+	files := copies(t, 2)
+	delete(files, "internal/rooted/doc.go")
+	// This package needs no support code, and is written first.
+	files["a/a.go"] = "package a\n\nimport (\n\t\"os\"\n\t\"path/filepath\"\n)\n\nfunc Save(dir, name string) error {\n\treturn os.WriteFile(filepath.Join(dir, name), nil, 0o644)\n}\n"
+	dir := files.create(t)
+	stderr := &tap{seen: func(line string) {
+		if line == "wrote a/a.go\n" {
+			files["a/a.go"], files["p1/save.go"] = readFile(t, filepath.Join(dir, "a/a.go")), files["p1/save.go"]+"// an edit\n"
+			writeFile(t, filepath.Join(dir, "p1/save.go"), files["p1/save.go"])
+		}
+	}}
+	if code := run(t.Context(), []string{"-C", dir, "-fix", "./..."}, io.Discard, stderr); code != exitError || !maps.Equal(readTree(t, dir), files) {
+		t.Errorf("exit code %d, files %q", code, readTree(t, dir))
+	}
+	wantContains(t, stderr.text.String(), "p0 not fixed: save.go: the file has changed", "p1 not fixed: ", "10 not fixed")
 }
 
 func TestInterrupt(t *testing.T) {
 	t.Parallel()
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	wantContains(t, fixWithFault(ctx, t, func(string, tree) { cancel() }, nil), "fixed 5 findings in 2 files", "rootfix: interrupted\n")
+	wantContains(t, fixWithFault(ctx, t, func(string, tree) { cancel() }, nil), "fixed 5 findings in 3 files", "rootfix: interrupted\n")
 }
 
 // A limit on file size fails a write part-way, as a full disk does. It holds
@@ -133,7 +153,7 @@ func TestReadOnlyFile(t *testing.T) {
 	}
 	wantContains(t, rootfix(t, exitFindings, dir, "-diff", "./...").stdout, "--- a/p0/load.go")
 	out := rootfix(t, exitFindings, dir, "-fix", "./...")
-	wantContains(t, out.stderr, "wrote p0/save.go\nrootfix: fixed 3 findings in 1 file", "2 not fixed")
+	wantContains(t, out.stderr, "wrote p0/save.go\nrootfix: fixed 3 findings in 2 files", "2 not fixed")
 	wantContains(t, out.stdout, "p0/load.go:6:21: ", "no fix: the file is read-only")
 	if readTree(t, dir)["p0/load.go"] != files["p0/load.go"] {
 		t.Error("the read-only file has changed")

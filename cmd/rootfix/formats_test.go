@@ -169,8 +169,9 @@ func TestSARIF(t *testing.T) {
 				fixed[change.ArtifactLocation.URI] = before + replacement.InsertedContent.Text + after
 			}
 		}
-		if left := sarifOf(t, filepath.Join(fixed.create(t), "go")); len(left) >= len(results) {
-			t.Errorf("the fix for %s leaves %d findings", code, len(left))
+		var left strings.Builder
+		if status := run(t.Context(), []string{"-C", filepath.Join(fixed.create(t), "go")}, &left, io.Discard); status == exitError || strings.Count(left.String(), "\n") >= len(results) {
+			t.Errorf("the fix for %s leaves status %d and:\n%s", code, status, &left)
 		}
 	}
 	want := []string{

@@ -39,8 +39,8 @@ var habits = []habit{
 	},
 	{
 		name:  "other import styles",
-		apply: replacing("import (\n\t\"os\"\n\t\"path/filepath\"\n)", "import \"os\" // files\nimport \"path/filepath\"", "import \"os\"\n", "import (\"os\")\n"),
-		keeps: []string{"import \"os\" // files\n"},
+		apply: replacing("import (\n\t\"os\"\n\t\"path/filepath\"\n)", "import \"os\"\nimport \"path/filepath\"", "import \"os\"\n", "import (\"os\") // files\n"),
+		keeps: []string{"import (\"os\") // files\n"},
 	},
 }
 
@@ -89,7 +89,9 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			if !maps.Equal(readTree(t, patched), after) {
 				t.Error("-diff and -fix disagree")
 			}
-			if want := fixed.with(h.apply); h.exact && !maps.Equal(after, want) {
+			want := fixed.with(h.apply)
+			want["rooted.go"] = fixed["rooted.go"] // a new file is as gofmt writes it
+			if h.exact && !maps.Equal(after, want) {
 				t.Errorf("got  %q\nwant %q", after, want)
 			}
 			wantContains(t, after["save.go"]+after["load.go"], h.keeps...)

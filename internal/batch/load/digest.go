@@ -110,7 +110,7 @@ func (g *Graph) DirDigest(dir string) []byte {
 	fmt.Fprintln(hash, err == nil)
 	for _, name := range slices.Compact(names) {
 		if filepath.Dir(name) == dir && filepath.Ext(name) == ".go" {
-			content, err := g.ReadFile(name)
+			content, err := g.ReadFile(name) //rootfix:ignore the go command follows a linked Go file too
 			fmt.Fprintf(hash, "%q %t %x\n", name, err == nil, digestOf(content))
 		}
 	}

@@ -27,11 +27,12 @@ func TestFindings(t *testing.T) {
 	}
 	defaults := []*analysis.Analyzer{analyzer.RootWrite, analyzer.RootRead, analyzer.RootSlip}
 	for folder, analyzers := range map[string][]*analysis.Analyzer{
-		"write":  defaults,
-		"read":   defaults,
-		"slip":   defaults,
-		"guard":  append(defaults, analyzer.RootGuard),
-		"strict": append(defaults, analyzer.RootGuard, analyzer.RootStrict),
+		"write":    defaults,
+		"read":     defaults,
+		"slip":     defaults,
+		"declared": defaults,
+		"guard":    append(defaults, analyzer.RootGuard),
+		"strict":   append(defaults, analyzer.RootGuard, analyzer.RootStrict),
 	} {
 		t.Run(folder, func(t *testing.T) {
 			chosen := slices.DeleteFunc(slices.Clone(pkgs), func(pkg *packages.Package) bool {

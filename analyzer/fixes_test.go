@@ -24,6 +24,10 @@ func TestFixes(t *testing.T) {
 		if strings.HasPrefix(folder, "write/facts/") {
 			folder = "write/facts"
 		}
+		// The first has a stand-in for the support code, which cannot be extended. The second holds wrong directives.
+		if folder == "strict/fixed" || strings.HasPrefix(folder, "declared") {
+			continue
+		}
 		if modules[folder] == nil {
 			modules[folder] = analyzertest.Files{}
 		}

@@ -14,6 +14,7 @@ import (
 // analyzerOf maps each category to the analyzer that reports it.
 var analyzerOf = map[string]string{
 	"write": "rootwrite", "entry": "rootwrite",
+	"directive": "rootwrite", "upgrade": "rootwrite",
 	"read":    "rootread",
 	"request": "rootslip", "archive": "rootslip", "download": "rootslip",
 	"unchecked": "rootguard", "name-only": "rootguard", "leaf-only": "rootguard", "race": "rootguard", "clean-only": "rootguard",
@@ -22,9 +23,9 @@ var analyzerOf = map[string]string{
 
 // A want is one expected finding. A line lists its wants, separated by semicolons:
 //
-//	// want CATEGORY WORD... @TEXT built:OFFSET
+//	// want CATEGORY WORD... !WORD... @TEXT built:OFFSET
 //
-// The message must hold each WORD. TEXT, if given, is the source of the range
+// The message must hold each WORD, and no !WORD. TEXT, if given, is the source of the range
 // without spaces. OFFSET counts lines to where related information points.
 type want []string
 
@@ -60,6 +61,10 @@ func (w want) mismatch(r reported) error {
 		if text, ok := strings.CutPrefix(word, "@"); ok {
 			if strings.ReplaceAll(r.text, " ", "") != text {
 				return fmt.Errorf("the range is %s, want %s", r.text, text)
+			}
+		} else if absent, ok := strings.CutPrefix(word, "!"); ok {
+			if strings.Contains(problem, absent) {
+				return fmt.Errorf("the message holds %s", absent)
 			}
 		} else if offset, ok := strings.CutPrefix(word, "built:"); ok {
 			if err := r.pointsAt(offset); err != nil {

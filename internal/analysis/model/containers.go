@@ -121,6 +121,9 @@ func (ev *evaluator) element(v *flow.Value) []path {
 func (ev *evaluator) key(v *flow.Value) (paths []path) {
 	holder := v.Args[0]
 	if local := ev.Local(holder.Expr); local != nil {
+		if decoded := ev.decodedInto(local); decoded.Varies() {
+			paths = other(v, decoded)
+		}
 		for _, w := range ev.writesTo(local) {
 			if w.key != nil {
 				paths = append(paths, ev.paths(ev.Value(w.key))...)

@@ -36,7 +36,7 @@ func (fn *function) checksEachLink() bool {
 	for n := range ast.Preorder(fn.decl) {
 		if pair, ok := n.(*ast.KeyValueExpr); ok && Spell(pair.Key) == "Op" {
 			op, _ := flow.StringConst(fn.pkg.pass.TypesInfo, pair.Value)
-			return op == "resolve" && fn.anyCall(func(call staticCall) bool { return call.does.Role == catalog.Lstats && fn.body().InLoop(call) })
+			return op == "resolve" && fn.anyCall(func(call staticCall) bool { return call.does.Role == catalog.Lstats && fn.body().InLoop(call.CallExpr) })
 		}
 	}
 	return false

@@ -2,10 +2,11 @@
 package rule
 
 import (
-	_ "embed"
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/rootfix/rootfix/docs"
 )
 
 // The analyzers' names.
@@ -29,7 +30,7 @@ type Rule struct {
 var All = []Rule{
 	{Name: Write, Default: true, Summary: "report writes under a root that a symlink or .. can lead out of"},
 	{Name: Read, Default: true, Info: true, Summary: "report reads under a root that a symlink or .. can lead out of"},
-	{Name: Slip, Default: true, Summary: "report request and archive names that can hold .., under any root"},
+	{Name: Slip, Default: true, Summary: "report a stranger's names that can get out, under any root"},
 	{Name: Guard, Summary: "report symlink guards that do not hold"},
 	{Name: Strict, Summary: "report the roots and names that the default analyzers exempt"},
 }
@@ -73,12 +74,9 @@ func Select(enable, disable []string) ([]string, error) {
 	}), nil
 }
 
-//go:embed analyzers.md
-var manual string
-
 // Doc returns the summary line followed by the rule's section of the manual.
 func (r Rule) Doc() string {
-	_, section, _ := strings.Cut(strings.ReplaceAll(manual, "\r\n", "\n"), "\n## "+r.Name+"\n")
+	_, section, _ := strings.Cut(strings.ReplaceAll(docs.Analyzers, "\r\n", "\n"), "\n## "+r.Name+"\n")
 	section, _, _ = strings.Cut(section, "\n## ")
 	return r.Summary + "\n\n" + strings.TrimSpace(section)
 }

@@ -203,7 +203,24 @@ func (p Path) Taint() Taint {
 	case p.Head.Kind != Constant || p.Head.Text != "":
 		tail.Open[Absolute] = 0
 	}
-	return p.Head.Taint.Plus(tail)
+	t := p.Head.Taint.Plus(tail)
+	switch {
+	case p.StartsBelowHead():
+		// A ".." that was a whole name is now one element among others.
+		t.Open[Up] |= p.Head.Taint.Open[Dots] | p.Climbers(false)
+	case p.isOneLongerName():
+		t.Open[Dots] = 0
+	}
+	return t
+}
+
+// isOneLongerName reports whether constant text is glued to p's variable parts, which then cannot be just "..".
+func (p Path) isOneLongerName() bool {
+	isGlue := func(text string) bool { return strings.Trim(text, ".") != "" }
+	if slices.ContainsFunc(p.Steps, func(s Step) bool { return s.Child || s.Const && s.Nests() || s.Const && EndsInSeparator(s.Text) }) {
+		return false
+	}
+	return p.Head.Kind == Constant && isGlue(p.Head.Text) || slices.ContainsFunc(p.Steps, func(s Step) bool { return s.Const && isGlue(s.Text) })
 }
 
 // IsAtTop reports whether p is "/" followed at once by a variable name.

@@ -1,0 +1,237 @@
+package check_test
+
+import (
+	"bytes"
+	"encoding/gob"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rootfix/rootfix/internal/analysis/check"
+	"github.com/rootfix/rootfix/internal/analysis/rule"
+	"github.com/rootfix/rootfix/internal/analysis/trace"
+	"github.com/rootfix/rootfix/internal/testtools/analyzertest"
+)
+
+// loadFiles loads a txtar archive.
+func loadFiles(t *testing.T, archive string) *analyzertest.Program {
+	t.Helper()
+	program, err := analyzertest.Load(analyzertest.Parse(archive).WithGo("1.25"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return program
+}
+
+// raised returns the findings of all packages, raised as the command does it: from shares that were stored.
+func raised(t *testing.T, program *analyzertest.Program, analyzers ...string) (findings []*check.Finding) {
+	t.Helper()
+	results, err := program.Results(check.Config{Analyzers: analyzers})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var shares []trace.Share
+	for _, result := range results {
+		var stored bytes.Buffer
+		var share trace.Share
+		if err := gob.NewEncoder(&stored).Encode(result.Trace); err != nil {
+			t.Fatal(err)
+		}
+		if err := gob.NewDecoder(&stored).Decode(&share); err != nil {
+			t.Fatal(err)
+		}
+		shares, findings = append(shares, share), append(findings, result.Findings...)
+	}
+	check.Raise(program.Fset, findings, shares)
+	return findings
+}
+
+func expect(t *testing.T, findings []*check.Finding, want ...string) {
+	t.Helper()
+	var got []string
+	for _, f := range findings {
+		got = append(got, fmt.Sprint(f.Function, " ", f.Analyzer, "/", f.Category, " ", f.Level))
+	}
+	slices.Sort(got)
+	if slices.Sort(want); !slices.Equal(got, want) {
+		t.Errorf("got\n\t%s\nwant\n\t%s", strings.Join(got, "\n\t"), strings.Join(want, "\n\t"))
+	}
+}
+
+func TestLevels(t *testing.T) {
+	findings := raised(t, loadFiles(t, `
+-- a.go --
+package m
+
+import (
+	"archive/tar"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+)
+
+var word = regexp.MustCompile("^[a-z]+$")
+
+func Climbs(dir string, r *http.Request) { os.Remove(filepath.Join(dir, r.FormValue("f"))) }
+func Caller(dir, name string)            { os.Remove(filepath.Join(dir, name)) }
+
+func Lexical(dir string, r *http.Request) {
+	if name := r.FormValue("f"); filepath.IsLocal(name) {
+		os.Remove(filepath.Join(dir, name))
+	}
+}
+
+func Validated(dir string, r *http.Request) {
+	if name := r.FormValue("f"); word.MatchString(name) {
+		os.Create(filepath.Join(dir, name))
+	}
+}
+
+func Listed(dir string) {
+	entries, _ := os.ReadDir(dir)
+	for _, e := range entries {
+		os.Open(filepath.Join(dir, e.Name()))
+	}
+}
+
+func Link(dir string, h *tar.Header) {
+	if filepath.IsLocal(h.Name) {
+		os.Symlink(h.Linkname, filepath.Join(dir, h.Name))
+	}
+}
+
+func AmongLinks(dir string, h *tar.Header) {
+	if filepath.IsLocal(h.Name) {
+		os.Create(filepath.Join(dir, h.Name))
+	}
+}
+`), rule.Defaults()...)
+	expect(t, findings, "Climbs rootwrite/write high", "Caller rootwrite/write medium", "Lexical rootwrite/write medium",
+		"Validated rootwrite/write low", "Listed rootread/read low", "Link rootwrite/write high", "AmongLinks rootwrite/write high")
+	for _, f := range findings {
+		if offers, can := strings.Contains(f.Problem, ".."), f.Function == "Climbs" || f.Function == "Caller"; offers != can {
+			t.Errorf("%s: %s", f.Function, f.Problem)
+		}
+	}
+}
+
+const layers = `
+-- store/store.go --
+package store
+
+import (
+	"os"
+	"path/filepath"
+)
+
+type Store struct{ Dir string }
+
+type Item struct{ ID, Note string }
+
+func (s *Store) Put(key string) error     { return s.put(key) }
+func (s *Store) put(key string) error     { return os.Remove(filepath.Join(s.Dir, key)) }
+func (s *Store) Vetted(key string) error  { return os.Remove(filepath.Join(s.Dir, key)) }
+func (s *Store) Behind(key string) error  { return os.Remove(filepath.Join(s.Dir, key)) }
+func (s *Store) ByID(item Item) error     { return os.Remove(filepath.Join(s.Dir, item.ID)) }
+func (s *Store) ByNote(item Item) error   { return os.Remove(filepath.Join(s.Dir, item.Note)) }
+func (s *Store) Element(key string) error { return os.RemoveAll(filepath.Join(s.Dir, filepath.Base(key))) }
+
+type Handle struct{ file string }
+
+func (s *Store) Open(key string) *Handle { return &Handle{filepath.Join(s.Dir, key)} }
+func (h *Handle) Drop() error            { return os.Remove(h.file) }
+-- service/service.go --
+package service
+
+type Backend interface{ Behind(key string) error }
+
+func Forward(b Backend, key string) error { return b.Behind(key) }
+-- web/web.go --
+package web
+
+import (
+	"net/http"
+	"path/filepath"
+
+	"example.com/m/service"
+	"example.com/m/store"
+)
+
+func Handle(s *store.Store, b service.Backend, r *http.Request) {
+	name := r.FormValue("f")
+	s.Put(name)
+	s.Element(name)
+	s.Open(name)
+	service.Forward(b, name)
+	item := store.Item{ID: "fixed", Note: name}
+	s.ByID(item)
+	s.ByNote(item)
+	if filepath.IsLocal(name) {
+		s.Vetted(name)
+	}
+}
+`
+
+func TestRaiseAcrossPackages(t *testing.T) {
+	program := loadFiles(t, layers)
+	findings := raised(t, program, rule.Defaults()...)
+	expect(t, findings, "Store.put rootwrite/write high", "Store.Behind rootwrite/write high", "Store.Element rootwrite/write high",
+		"Store.ByNote rootwrite/write high", "Handle.Drop rootwrite/write high",
+		"Store.Vetted rootwrite/write medium", "Store.ByID rootwrite/write medium")
+
+	put := findings[slices.IndexFunc(findings, func(f *check.Finding) bool { return f.Function == "Store.put" })]
+	if want := `comes from a request (r.FormValue("f"))`; !strings.HasSuffix(put.Problem, want) {
+		t.Errorf("the problem does not name the source: %s", put.Problem)
+	}
+	var steps []string
+	for _, step := range put.Related {
+		steps = append(steps, step.Message)
+	}
+	want := []string{"the name comes from a request", "it is passed to s.Put", "it is passed to s.put", "the path is built here", "the path is used here"}
+	if !slices.Equal(steps, want) {
+		t.Errorf("got steps %q, want %q", steps, want)
+	}
+}
+
+func TestNextRuleTakesOver(t *testing.T) {
+	program := loadFiles(t, `
+-- a.go --
+package m
+
+import (
+	"net/http"
+	"os"
+	"path/filepath"
+)
+
+func Direct(dir string, r *http.Request) { os.ReadFile(filepath.Join(dir, r.FormValue("f"))) }
+
+func load(dir, name string)              { os.ReadFile(filepath.Join(dir, name)) }
+func Handler(dir string, r *http.Request) { load(dir, r.FormValue("f")) }
+
+func noSymlinks(string) bool { return true }
+
+func Named(dir, name string) {
+	if p := filepath.Join(dir, name); noSymlinks(p) {
+		os.Create(p)
+	}
+}
+`)
+	expect(t, raised(t, program, rule.Defaults()...), "Direct rootread/read high", "load rootread/read high", "Named rootwrite/write medium")
+	expect(t, raised(t, program, rule.Slip), "Direct rootslip/request high", "load rootslip/request high")
+	expect(t, raised(t, program, rule.Write, rule.Guard), "Named rootguard/name-only medium")
+}
+
+func TestPlaceholderIsNoReason(t *testing.T) {
+	got, _ := outline(t, load(t, `
+func F(dir, name string) {
+	//rootfix:ignore TODO: say why this path is safe
+	os.Remove(dir + "/" + name)
+}
+`), rule.Write)
+	if want := []string{"directive"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -37,19 +37,26 @@ func eachSession(t *testing.T, test func(t *testing.T, next func(*client) *clien
 }
 
 func TestSupportCodeIsNotRedeclaredInAnotherBuild(t *testing.T) {
-	for _, title := range []string{rootFix, resolveFix} {
-		t.Run(title, func(t *testing.T) {
+	for name, tt := range map[string]struct{ title, constraint string }{
+		"os.Root":                   {rootFix, ""},
+		"resolve":                   {resolveFix, ""},
+		"no file is in every build": {rootFix, "//go:build !plan9\n\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
 			eachSession(t, func(t *testing.T, next func(*client) *client) {
-				c := connect(t, server, newModule(t, map[string]string{"a.go": fmt.Sprintf(blob, "Any"), "c_windows.go": fmt.Sprintf(blob, "Windows")}), nil)
+				c := connect(t, server, newModule(t, map[string]string{"a.go": tt.constraint + fmt.Sprintf(blob, "Any"), "c_windows.go": fmt.Sprintf(blob, "Windows")}), nil)
 				c.open("a.go")
 				c.onlyFinding("a.go")
 				c.open("c_windows.go")
-				c.fix("c_windows.go", c.onlyFinding("c_windows.go"), title)
+				// gopls marks the message with the system, and then finds the fixes only without the mark.
+				d := c.onlyFinding("c_windows.go")
+				d.Message = strings.TrimSuffix(d.Message, " [windows]")
+				c.fix("c_windows.go", d, tt.title)
 				c.saveAndCompile()
 
 				c = next(c)
 				c.open("a.go")
-				c.fix("a.go", c.onlyFinding("a.go"), title)
+				c.fix("a.go", c.onlyFinding("a.go"), tt.title)
 				c.saveAndCompile()
 				if left := c.findings("a.go"); len(left) > 0 {
 					t.Errorf("the fix leaves %+v", left)

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -255,6 +256,11 @@ func (c *client) findings(name string) []protocol.Diagnostic {
 		}
 	}
 	return found
+}
+
+// pathFindings leaves out the findings about directives.
+func (c *client) pathFindings(name string) []protocol.Diagnostic {
+	return slices.DeleteFunc(c.findings(name), func(d protocol.Diagnostic) bool { return d.Code == "directive" })
 }
 
 func (c *client) onlyFinding(name string) protocol.Diagnostic {

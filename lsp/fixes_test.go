@@ -9,6 +9,7 @@ import (
 	"golang.org/x/tools/gopls/internal/protocol"
 )
 
+// These start the titles.
 const (
 	rootFix    = "Open the root with os.Root"
 	resolveFix = "Resolve symlinks and check the path (can be raced)"
@@ -44,18 +45,15 @@ func TestEachQuickFixWorksAlone(t *testing.T) {
 			dir := newModule(t, map[string]string{"go.mod": "module example.com/m\n\ngo " + tt.goVersion + "\n", "m.go": "package m\n"})
 			c := connect(t, server, dir, nil)
 			c.edit("m.go", tt.source)
-			var titles []string
-			for _, action := range c.actions("m.go", c.onlyFinding("m.go"), protocol.QuickFix) {
-				titles = append(titles, action.Title)
-			}
-			if !slices.Equal(titles, tt.want) {
+			if titles := c.titles("m.go", c.onlyFinding("m.go")); !slices.EqualFunc(titles, tt.want, strings.HasPrefix) {
 				t.Fatalf("quick-fixes are %q, want %q", titles, tt.want)
 			}
-			for _, title := range titles {
+			for _, title := range tt.want {
 				c.edit("m.go", tt.source)
 				c.fix("m.go", c.onlyFinding("m.go"), title)
 				fixed := c.buffers["m.go"]
-				if left := c.findings("m.go"); len(left) > 0 || !strings.Contains(fixed, leaves[title]) {
+				// The directive's placeholder is no reason, so it is reported in turn.
+				if left := c.pathFindings("m.go"); len(left) > 0 || (len(c.findings("m.go")) > 0) != (title == ignoreFix) || !strings.Contains(fixed, leaves[title]) {
 					t.Errorf("%s: want %s and no finding, got %+v in:\n%s", title, leaves[title], left, fixed)
 				}
 				if strings.Contains(tt.source, "\r\n") && strings.Count(fixed, "\n") != strings.Count(fixed, "\r\n") {
@@ -95,7 +93,7 @@ func Drop(dir string, names []string) {
 			c := connect(t, server, newModule(t, files), nil)
 			for _, name := range []string{"store.go", "more.go"} {
 				c.edit(name, string(c.text(name)))
-				found := c.findings(name)
+				found := c.pathFindings(name)
 				if want := strings.Count(files[name], "filepath.Join"); len(found) != want {
 					t.Fatalf("%s: got %+v, want %d findings", name, found, want)
 				}
@@ -103,7 +101,7 @@ func Drop(dir string, names []string) {
 					c.fix(name, found[0], title)
 					c.saveAndCompile()
 					before := len(found)
-					if found = c.findings(name); len(found) >= before {
+					if found = c.pathFindings(name); len(found) >= before {
 						t.Fatalf("the fix removed no finding:\n%s", c.buffers[name])
 					}
 				}

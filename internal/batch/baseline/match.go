@@ -1,11 +1,11 @@
 package baseline
 
 // place drops what depends on how rootfix judges the code, which changes with
-// the release, the enabled analyzers and the callers. A finding without code,
-// such as one about a directive, has only its category to tell it by.
+// the release, the enabled analyzers and the callers. A finding about a
+// directive has no code, so its category must keep it from a path's entry.
 func (k Key) place() Key {
 	k.Analyzer = ""
-	if k.Code != "" {
+	if k.Category != "directive" {
 		k.Category = ""
 	}
 	return k

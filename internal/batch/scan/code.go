@@ -13,8 +13,9 @@ type codeIndex struct {
 	files []*ast.File
 	info  *types.Info
 	// Findings come in source order, so only one declaration is indexed at a time.
-	decl ast.Decl
-	uses map[span]use
+	decl      ast.Decl
+	uses      map[span]use
+	arguments map[token.Pos]span // of calls, by where they start
 }
 
 type span struct{ pos, end token.Pos }
@@ -28,9 +29,7 @@ type use struct {
 // at returns the expression from pos to end together with what takes it, as in
 // "os.Remove(p)" or "s.dir = p", or "" if there is no such expression.
 func (x *codeIndex) at(pos, end token.Pos) string {
-	if x.decl == nil || pos < x.decl.Pos() || x.decl.End() <= pos {
-		x.index(pos)
-	}
+	x.index(pos)
 	u, ok := x.uses[span{pos, end}]
 	if !ok {
 		return ""
@@ -52,8 +51,21 @@ func (x *codeIndex) at(pos, end token.Pos) string {
 	return code
 }
 
+// argumentAt returns the code of the argument that starts at pos, or "". The
+// first release recorded this for every finding, even one on a method's receiver.
+func (x *codeIndex) argumentAt(pos token.Pos) string {
+	x.index(pos)
+	if arg, ok := x.arguments[pos]; ok {
+		return x.at(arg.pos, arg.end)
+	}
+	return ""
+}
+
 func (x *codeIndex) index(pos token.Pos) {
-	x.decl, x.uses = nil, map[span]use{}
+	if x.decl != nil && x.decl.Pos() <= pos && pos < x.decl.End() {
+		return
+	}
+	x.decl, x.uses, x.arguments = nil, map[span]use{}, map[token.Pos]span{}
 	for _, file := range x.files {
 		if pos < file.FileStart || file.FileEnd < pos {
 			continue
@@ -69,6 +81,11 @@ func (x *codeIndex) index(pos token.Pos) {
 		return
 	}
 	ast.PreorderStack(x.decl, nil, func(node ast.Node, stack []ast.Node) bool {
+		if call, ok := node.(*ast.CallExpr); ok {
+			for _, arg := range call.Args {
+				x.arguments[arg.Pos()] = span{arg.Pos(), arg.End()}
+			}
+		}
 		if expr, ok := node.(ast.Expr); ok {
 			by := stack[len(stack)-1]
 			// A method's receiver is taken by the call.

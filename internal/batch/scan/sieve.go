@@ -3,6 +3,8 @@ package scan
 import (
 	"go/token"
 
+	"golang.org/x/tools/go/analysis"
+
 	"github.com/rootfix/rootfix/internal/analysis/check"
 	"github.com/rootfix/rootfix/internal/batch/baseline"
 	"github.com/rootfix/rootfix/internal/batch/load"
@@ -39,8 +41,22 @@ func (s *sieve) identify(f *check.Finding) *Finding {
 	return s.identified[f]
 }
 
+// preview keeps for each finding the entry that records it exactly.
+func (s *sieve) preview(_ *analysis.Pass, findings []*check.Finding) {
+	for _, f := range findings {
+		s.entries.Reserve(s.identify(f).Key)
+	}
+}
+
 // inBaseline must be called once for each finding, in source order.
 func (s *sieve) inBaseline(f *check.Finding) bool {
-	found := s.identify(f)
-	return f.Category != check.CategoryInternal && s.entries.Take(found.Key)
+	key := s.identify(f).Key
+	if s.cfg.Baseline == nil || f.Category == check.CategoryInternal {
+		return false
+	}
+	if s.entries.Take(key) {
+		return true
+	}
+	key.Code = s.code.argumentAt(f.Pos)
+	return s.entries.Take(key)
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
 	"io"
 	"maps"
@@ -129,8 +130,12 @@ func (r sarifRegion) split(text string) (before, within, after string) {
 
 func sarifOf(t *testing.T, dir string) []sarifResult {
 	t.Helper()
+	var stdout, stderr bytes.Buffer
+	if code := run(t.Context(), []string{"-C", dir, "-format=sarif"}, &stdout, &stderr); code == exitError {
+		t.Fatal(&stderr)
+	}
 	var log sarifLog
-	if err := json.Unmarshal([]byte(rootfix(t, exitFindings, dir, "-format=sarif").stdout), &log); err != nil || log.Version != "2.1.0" {
+	if err := json.Unmarshal(stdout.Bytes(), &log); err != nil || log.Version != "2.1.0" {
 		t.Fatalf("version %q, %v", log.Version, err)
 	}
 	for _, r := range log.Runs[0].Results {

@@ -30,7 +30,6 @@ func mixedLevels(dir string) *scan.Result {
 	}
 	high := on(4, rule.Read, rule.High)
 	high.Related = []analysis.RelatedInformation{{Pos: file.LineStart(9), Message: "from q[0](1)"}, {Pos: file.LineStart(8), Message: "built"}}
-	high.Fixes = []rewrite.Fix{{Strategy: rewrite.Resolve, Title: "Check", Change: new(rewrite.Change), Unit: 2, Remains: "a", NotRoot: "b", NeedsGo: "1.25"}}
 	r.Packages = []*scan.Package{
 		{Package: &load.Package{Path: "m/a"}, Findings: []*scan.Finding{on(1, rule.Strict, rule.Low), on(2, rule.Write, rule.Medium)}},
 		{Package: &load.Package{Path: "m/b"}, Findings: []*scan.Finding{on(3, rule.Read, rule.Medium), high}},
@@ -56,8 +55,10 @@ func TestTextListsHighFirstAndNothingTwice(t *testing.T) {
 }
 
 func TestJSONHasTheLevelAndTheFixDetails(t *testing.T) {
+	r := mixedLevels(t.TempDir())
+	r.Packages[0].Findings[0].Fixes = []rewrite.Fix{{Strategy: rewrite.Resolve, Change: new(rewrite.Change), Unit: 2, Remains: "a", NotRoot: "b", NeedsGo: "1.25"}}
 	var out, compact bytes.Buffer
-	if err := JSON(&out, mixedLevels(t.TempDir())); err != nil {
+	if err := JSON(&out, r); err != nil {
 		t.Fatal(err)
 	}
 	if err := json.Compact(&compact, out.Bytes()); err != nil {

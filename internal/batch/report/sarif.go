@@ -118,7 +118,8 @@ func result(l locator, f *scan.Finding) object {
 // codeFlow lists the related locations, which start at the source, and ends at the finding.
 func codeFlow(l locator, f *scan.Finding) object {
 	steps := slices.Clone(f.Related)
-	if last := steps[len(steps)-1]; last.Pos != f.Pos || last.End != f.End {
+	// A file that was read twice has two ranges of token.Pos.
+	if last := steps[len(steps)-1]; l.Position(last.Pos) != l.Position(f.Pos) || l.Position(last.End) != l.Position(f.End) {
 		steps = append(steps, analysis.RelatedInformation{Pos: f.Pos, End: f.End, Message: "the path is used here"})
 	}
 	var locations []object

@@ -1,10 +1,10 @@
 package scan
 
 import (
-	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
+	"path"
 	"strings"
 
 	"golang.org/x/tools/go/types/typeutil"
@@ -17,28 +17,12 @@ import (
 // and those must still match their entries in a baseline.
 type unfixer struct{ info *types.Info }
 
-// replaced holds the operations of the support code that do not stand for the os function of their name.
-var replaced = map[string]string{
-	".ChmodBits":   "syscall.Chmod",
-	".FS":          "os.DirFS",
-	".Glob":        "filepath.Glob",
-	".HTTPDir":     "http.Dir",
-	".OpenFileAny": "os.OpenFile",
-	".ReadDirInfo": "ioutil.ReadDir",
-	".RenameFrom":  "os.Rename",
-	".Rmdir":       "syscall.Rmdir",
-	".ServeFile":   "http.ServeFile",
-	".Unlink":      "syscall.Unlink",
-	".Walk":        "filepath.Walk",
-	".WalkDir":     "filepath.WalkDir",
-}
-
 func (u unfixer) spell(e ast.Expr) string { return types.ExprString(u.plain(e)) }
 
 // callee spells the function of a call that takes a path: "os.Remove" for p.Remove().
 func (u unfixer) callee(call *ast.CallExpr) string {
-	if name := u.supportCall(call); strings.HasPrefix(name, ".") {
-		return cmp.Or(replaced[name], "os"+name)
+	if op := catalog.SupportOp(u.supportCall(call)); op != nil {
+		return path.Base(op.Name)
 	}
 	return u.spell(call.Fun)
 }

@@ -32,7 +32,7 @@ var (
 	alsoPure    = strings.Fields(`fmt.Sprintf fmt.Sprint fmt.Errorf os.IsNotExist os.IsExist os.IsPermission
 		encoding/hex.EncodeToString io/fs.ValidPath io/fs.FileInfo.Name io/fs.FileInfo.Mode io/fs.FileInfo.IsDir
 		io/fs.DirEntry.Name io/fs.DirEntry.IsDir io/fs.FileMode.Perm archive/tar.Header.FileInfo archive/zip.FileHeader.Mode
-		net/http.Request.FormValue net/http.Request.PathValue net/url.URL.Query net/url.Values.Get`)
+		net/http.Request.FormValue net/http.Request.PathValue net/url.URL.Query net/url.Values.Get net/http.Header.Get`)
 )
 
 // Pure reports whether n can be evaluated earlier, later or not at all without anything else noticing.

@@ -132,6 +132,8 @@ func (w writer) write(r plan.Rewrite) {
 		w.concat(r)
 	case plan.Under:
 		w.under(r)
+	case plan.Fence:
+		w.fence(r)
 	case plan.Derive:
 		w.derive(r)
 	case plan.Copy:

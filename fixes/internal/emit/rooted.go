@@ -158,6 +158,20 @@ func (w writer) under(r plan.Under) {
 	})
 }
 
+// fence writes
+//
+//	if fenced {                         if fenced {
+//		if !within(top, p) { ... }          if !within(top, p) { ... }
+//	}                            =>         return rootedUnder(top, p), nil
+//	return p, nil                       }
+//	                                    return rootedUnconfined(p), nil
+func (w writer) fence(r plan.Fence) {
+	w.Wrap(r.N, func(last string) string {
+		confined := call(w.support("Under", r.N), w.Text(r.Root), w.Original(r.Path))
+		return w.Lines(r.N, []string{last, w.Between(r.Return.Pos(), r.Path.Pos()) + confined + w.Between(r.Path.End(), r.Return.End())})
+	})
+}
+
 // derive writes
 //
 //	filepath.Dir(p)   =>   p.Dir()

@@ -38,20 +38,23 @@ func (w writer) check(r plan.Check) {
 		return text
 	})
 	w.Wrap(r.N, func(stmt string) string {
-		var lines []string
+		var lines, passed []string
 		if r.Hoist != "" {
 			lines = append(lines, r.Hoist+" := "+w.Unwrapped(r.Path))
 		}
 		for _, test := range r.Tests {
-			check := path()
+			check, err := path(), errName(r.Handler)
 			if test.Suffix != "" {
 				check += call(".Append", strconv.Quote(test.Suffix))
 			}
-			if check += call("." + test.Method); r.Skip {
-				return w.Lines(r.N, append(lines, "if "+check+" == nil {", "\t"+stmt, "}"))
+			if check += call("." + test.Method); r.Handler.Skips() {
+				passed = append(passed, check+" == nil")
+			} else {
+				lines = append(lines, block("if "+err+" := "+check+"; "+err+" != nil", w.handler(r.Handler, err))...)
 			}
-			err := errName(r.Handler)
-			lines = append(lines, block("if "+err+" := "+check+"; "+err+" != nil", w.handler(r.Handler, err))...)
+		}
+		if passed != nil {
+			return w.Lines(r.N, append(lines, block("if "+strings.Join(passed, " && "), []string{stmt})...))
 		}
 		return w.Lines(r.N, append(lines, stmt))
 	})
@@ -64,10 +67,8 @@ func (w writer) check(r plan.Check) {
 //	                                 }
 //	                                 out, err := os.Create(f.Name)
 func (w writer) lexical(r plan.Lexical) {
-	w.Before(r.N, func() []string {
-		name := w.Text(r.Name) + r.Fields
-		refusal := func() string { return w.notLocal(name, r.N) }
-		return block("if "+w.leaves(name, r.Joined, r.OldGo, r.N), w.failing(r.Handler, refusal))
+	w.testName(r.N, r.Name, r.Fields, r.Hoist, r.Handler, func(name string) ([]string, func() string) {
+		return w.leaves(name, r.Joined, r.OldGo, r.N), func() string { return w.notLocal(name, r.N) }
 	})
 }
 
@@ -79,30 +80,42 @@ func (w writer) lexical(r plan.Lexical) {
 //	                                 }
 //	                                 w, err := zw.Create(name)
 func (w writer) entry(r plan.Entry) {
-	if r.Hoist != "" {
-		w.Wrap(r.Name, func(string) string { return r.Hoist })
-	}
-	w.Before(r.N, func() (lines []string) {
-		name := w.Unwrapped(r.Name) + r.Fields
-		if r.Hoist != "" {
-			name, lines = r.Hoist, []string{r.Hoist + " := " + name}
-		} else if r.Fields == "" {
-			name = w.Text(r.Name)
-		}
-		test := w.leaves(name, false, r.OldGo, r.N) + " || " + w.std("strings", r.N) + call("Contains", w.std("path/filepath", r.N)+call("ToSlash", name), "`\\`")
-		return append(lines, block("if "+test, w.failing(r.Handler, func() string {
+	w.testName(r.N, r.Name, r.Fields, r.Hoist, r.Handler, func(name string) ([]string, func() string) {
+		backslash := w.std("strings", r.N) + call("Contains", w.std("path/filepath", r.N)+call("ToSlash", name), "`\\`")
+		return append(w.leaves(name, false, r.OldGo, r.N), backslash), func() string {
 			if r.OldGo {
 				return w.notLocal(name, r.N)
 			}
 			return w.std(r.Format, r.N) + "ErrInsecurePath"
-		}))...)
+		}
 	})
 }
 
-// leaves spells the condition that a name is not local. Before Go 1.20 it is
+// testName puts a test of e's fields before a statement. test spells the faults of a name, and the error for any of them.
+func (w writer) testName(at ast.Stmt, e ast.Expr, fields, hoist string, h failure.Handler, test func(name string) (faults []string, err func() string)) {
+	if hoist != "" {
+		w.Wrap(e, func(string) string { return hoist })
+	}
+	w.Wrap(at, func(stmt string) string {
+		var lines []string
+		if hoist != "" {
+			lines = []string{hoist + " := " + w.Unwrapped(e)}
+		}
+		faults, err := test(w.Text(e) + fields)
+		if !h.Skips() {
+			return w.Lines(at, slices.Concat(lines, block("if "+strings.Join(faults, " || "), w.failing(h, err)), []string{stmt}))
+		}
+		for i, fault := range faults {
+			faults[i] = strings.TrimPrefix("!"+fault, "!!")
+		}
+		return w.Lines(at, append(lines, block("if "+strings.Join(faults, " && "), []string{stmt})...))
+	})
+}
+
+// leaves spells the ways for a name not to be local. Before Go 1.20 they are
 //
 //	filepath.IsAbs(name) || strings.HasPrefix(filepath.ToSlash(filepath.Clean(name))+"/", "../")
-func (w writer) leaves(name string, joined, oldGo bool, at ast.Node) string {
+func (w writer) leaves(name string, joined, oldGo bool, at ast.Node) []string {
 	filepath := w.std("path/filepath", at)
 	clean := filepath + call("Clean", name)
 	if joined {
@@ -110,13 +123,13 @@ func (w writer) leaves(name string, joined, oldGo bool, at ast.Node) string {
 		clean = name
 	}
 	if !oldGo {
-		return "!" + filepath + call("IsLocal", name)
+		return []string{"!" + filepath + call("IsLocal", name)}
 	}
 	climbs := w.std("strings", at) + call("HasPrefix", filepath+call("ToSlash", clean)+`+"/"`, `"../"`)
 	if joined {
-		return climbs
+		return []string{climbs}
 	}
-	return filepath + call("IsAbs", name) + " || " + climbs
+	return []string{filepath + call("IsAbs", name), climbs}
 }
 
 func (w writer) notLocal(name string, at ast.Node) string {

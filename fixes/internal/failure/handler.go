@@ -20,6 +20,9 @@ type Handler struct {
 	Func *ast.FuncType
 }
 
+// Skips reports whether the handler only leaves out the statement, having neither Body nor Func.
+func (h Handler) Skips() bool { return h.Body == nil && h.Func == nil }
+
 // maxBody is the longest handler that still reads well twice.
 const maxBody = 4
 

@@ -211,12 +211,3 @@ func Returned(f *flow.Func, call *ast.CallExpr) bool {
 		return flow.Contains(ret, call) || err != nil && ret.Pos() > call.Pos() && mentions(f, ret, err)
 	})
 }
-
-// IsTestedFor reports whether a call's error is tested for a kind that KindTested names.
-func IsTestedFor(f *flow.Func, call *ast.CallExpr, kind string) bool {
-	assign, err := ErrorOf(f, call)
-	return err != nil && slices.ContainsFunc(f.Uses(err), func(use *ast.Ident) bool {
-		test, ok := f.Parent(use).(*ast.CallExpr)
-		return ok && KindTested(f.Info, test) == kind && slices.ContainsFunc(f.Reaching(use), func(d *flow.Def) bool { return d.Node == assign })
-	})
-}

@@ -66,6 +66,7 @@ func (p *Planner) attempt(site *model.Site, request Request) (*attempt, string) 
 		}
 	case p.readsFileSystem(site):
 		reason = p.planFileSystem(a)
+	case site.IsName && p.planInsideHelper(a, request):
 	case site.IsName:
 		// A test of the name settles "..", which is all that rootslip is about.
 		if reason = p.planLexical(a); site.Rule != rule.Slip {
@@ -109,7 +110,13 @@ func (p *Planner) planWeb(a *attempt) string {
 	switch {
 	case built.reaches:
 		a.starts, a.remains = append(a.starts, built), p.otherBranch(built, a.origin)
+		if _, named := p.foreignRoot(site); site.Foreign != nil && !named {
+			return anotherPackage
+		}
 		for _, name := range a.origin.names {
+			if reason := p.obstacleAt(name.Pos()); reason != "" {
+				return reason // a directory on the way would stay unconfined
+			}
 			// Only where ".." is possible is a directory within a name worth a boundary.
 			if site.Climbs && isString(p.Info.TypeOf(name)) && p.cutName(name) == nil {
 				a.starts = append(a.starts, p.backward.explore(source{value: valueOf(name), role: relative}))
@@ -144,6 +151,36 @@ func (p *Planner) planWeb(a *attempt) string {
 	return p.planHandover(a, place)
 }
 
+// planInsideHelper confines the paths that a helper of the package builds from
+// a site's argument, which only opt-in rules report there. It reports whether it can.
+func (p *Planner) planInsideHelper(a *attempt, request Request) bool {
+	param := p.parameterFor(a.site.Call, p.Outermost(a.site.Arg))
+	if param == nil || p.DeclAt(param.Pos()) == a.site.Func.Decl {
+		return false
+	}
+	f := p.At(param.Pos())
+	var starts []*node
+	for _, call := range f.Calls {
+		for _, inner := range p.reported[call] {
+			holdsName := false
+			flow.Walk(f.Value(inner.Arg), map[*flow.Value]bool{}, func(v *flow.Value) bool {
+				holdsName = holdsName || v.Var == param
+				return true
+			})
+			if !holdsName || inner.IsName && inner.Arg.Pos() <= a.site.Arg.Pos() { // which ends a cycle of helpers
+				continue
+			}
+			own, _ := p.attempt(inner, request)
+			if own == nil || own.starts == nil || own.check != nil || own.notRoot != "" || own.remains != "" {
+				return false
+			}
+			starts, a.origin = append(starts, own.starts...), own.origin
+		}
+	}
+	a.starts = starts
+	return starts != nil
+}
+
 // fieldAt returns the field that holds the path, if the site's argument is a struct.
 func (p *Planner) fieldAt(site *model.Site) *types.Var {
 	field := p.lastField(p.Info.TypeOf(site.Arg), site.Fields)
@@ -168,7 +205,9 @@ func (p *Planner) lastField(t types.Type, fields string) (field *types.Var) {
 // otherBranch says that a path is only sometimes built, or returns "". The root itself needs no confining.
 func (p *Planner) otherBranch(built *node, o origin) string {
 	for _, end := range built.loose {
-		if e, ok := end.at.(ast.Expr); !ok || !p.isRoot(e, o) {
+		if end.reason == optionalFence {
+			return end.reason
+		} else if e, ok := end.at.(ast.Expr); !ok || !p.isRoot(e, o) {
 			return "another branch passes a path through as it is, which may be meant; only the joined one is confined"
 		}
 	}

@@ -32,7 +32,10 @@ type source struct {
 	role  role
 }
 
-const notBuiltHere = "the path does not come from a Join or a sum that rootfix can follow"
+const (
+	notBuiltHere   = "the path does not come from a Join or a sum that rootfix can follow"
+	anotherPackage = "another package builds the path, and the directory that it must stay in cannot be named here"
+)
 
 func (p *Planner) sourceNode(v value, r role) *node {
 	return p.backward.node(source{value: v, role: r})
@@ -55,6 +58,9 @@ func (p *Planner) expandSource(s source, n *node) {
 	case concatenated:
 		p.expandConcatenation(s, shape, n)
 	case returned:
+		if s.role != whole && p.takesAbsolute(shape.call) {
+			return
+		}
 		if decl, ok := p.bodyOf(shape.call).(*ast.FuncDecl); ok && s.role == head && decl.Name.IsExported() {
 			s.role = publicHead
 		}
@@ -85,12 +91,18 @@ func (p *Planner) expandSource(s source, n *node) {
 	}
 }
 
+// takesAbsolute reports whether a helper resolves names as a shell does. What it
+// returns can be anywhere, so it is a root in its own right.
+func (p *Planner) takesAbsolute(call *ast.CallExpr) bool {
+	return p.names(p.bodyOf(call), "IsAbs") && !slices.ContainsFunc(p.At(p.bodyOf(call).Pos()).Calls, p.testsContainment)
+}
+
 func (p *Planner) expandOpaque(s source, n *node) {
 	if root, ok := p.foreignRoots[s.value]; ok {
 		n.add(func(w *web) { w.under[s.expr] = root })
 		n.isGoal()
 	} else if call, ok := s.expr.(*ast.CallExpr); ok && p.isForeign(call) {
-		n.endsAt(s.expr, "another package builds the path, and the directory that it must stay in cannot be named here")
+		n.endsAt(s.expr, anotherPackage)
 	} else if !p.isConstant(s.expr) && !isPath(p.Info.TypeOf(s.expr)) {
 		n.endsAt(s.expr, notBuiltHere)
 	}
@@ -159,9 +171,15 @@ func (p *Planner) isBuild(s source, first ast.Expr, n *node) {
 
 func (p *Planner) expandVariable(s source, v *types.Var, n *node) {
 	if v.IsField() {
-		if s.role == whole || isPath(v.Type()) && s.role != relative {
+		switch {
+		case s.role == whole && !isPath(v.Type()) && len(p.originOf(s.expr).names) == 0:
+			n.endsAt(s.expr, notBuiltHere)
+		case s.role == whole, isPath(v.Type()) && s.role != relative:
 			n.link(p.backward.node(source{place: v, role: s.role}))
 		}
+		return
+	}
+	if s.role == whole && p.expandFenced(s, v, n) {
 		return
 	}
 	if reason := p.obstacleToRetyping(v); reason != "" && v.Kind() != types.ParamVar {

@@ -18,9 +18,10 @@ func (m *migration) join(s shape) {
 		return // as an earlier fix wrote it
 	}
 	varying := slices.IndexFunc(j.Names, func(name ast.Expr) bool { return !m.isConstant(name) })
-	// Constants after a constant root, or up to a "..", only spell the root.
+	// Constants up to a ".." only spell the root. So do those of a system path, such as Join("/var", "run").
+	top, _ := m.constant(s.subject)
 	for i, name := range s.parts[1 : 1+max(varying, 0)] {
-		if !onPath && (m.isConstant(s.subject) || m.isClimbing(name)) {
+		if !onPath && (strings.HasPrefix(top, "/") || m.isClimbing(name)) {
 			j.Root, j.Names = s.parts[:i+2], s.parts[i+2:]
 		}
 	}

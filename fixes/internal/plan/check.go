@@ -29,15 +29,11 @@ func (p *Planner) planCheck(a *attempt, why string) string {
 	case stmt == nil || !p.canPrecede(stmt, site.Arg):
 		return why + ", and no check can go just before this call"
 	}
-	check := &Check{At: at(stmt), Path: ast.Unparen(site.Arg), Tests: p.testsFor(site)}
-	var ok bool
-	if check.Handler, ok = failure.Of(site.Func, user); !ok {
-		// A call whose outcome nobody looks at can simply be left out.
-		if expr, isExpr := stmt.(*ast.ExprStmt); !isExpr || expr.X != user || len(check.Tests) > 1 || site.Func.Halts(site.Call) {
-			return why + ", and the function has no way to report a refusal"
-		}
-		check.Skip = true
+	handler, ok := p.refusalAt(site, stmt)
+	if !ok {
+		return why + ", and the function has no way to report a refusal"
 	}
+	check := &Check{At: at(stmt), Path: ast.Unparen(site.Arg), Tests: p.testsFor(site), Handler: handler}
 	a.check, a.notRoot = check, why
 	return ""
 }
@@ -128,7 +124,7 @@ func (m *migration) addChecks() {
 		}
 		unclean := !passed && m.mayBeUnclean(path, map[value]bool{})
 		if m.readsWellTwice(path) && !unclean && slices.ContainsFunc(checks, func(earlier Check) bool {
-			return !earlier.Skip && m.covers(earlier.N, earlier.Path, c.N, c.Path) && coversTests(earlier.Tests, c.Tests) && !m.mayLinkBetween(earlier.N, c.N)
+			return !earlier.Handler.Skips() && m.covers(earlier.N, earlier.Path, c.N, c.Path) && coversTests(earlier.Tests, c.Tests) && !m.mayLinkBetween(earlier.N, c.N)
 		}) {
 			continue
 		}
@@ -267,4 +263,17 @@ func (m *migration) oldCheckStatement(call *ast.CallExpr) ast.Stmt {
 		}
 	}
 	return test
+}
+
+// refusalAt returns what the code does in place of a site's call, which stands in stmt, when its path is refused.
+func (p *Planner) refusalAt(site *model.Site, stmt ast.Stmt) (failure.Handler, bool) {
+	if site.Call == nil {
+		return failure.Returning(site.Func, site.Arg)
+	}
+	if h, ok := failure.Of(site.Func, site.Call); ok {
+		return h, true
+	}
+	// A call whose outcome nobody looks at can simply be left out.
+	alone, ok := stmt.(*ast.ExprStmt)
+	return failure.Handler{}, ok && alone.X == site.Call && !site.Func.Halts(site.Call)
 }

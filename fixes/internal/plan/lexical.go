@@ -2,6 +2,7 @@ package plan
 
 import (
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -29,18 +30,22 @@ func (p *Planner) planLexical(a *attempt) string {
 		return "it is not an argument of the call"
 	}
 	stmt := failure.StatementOf(f, site.Call)
-	handler, ok := failure.Of(f, site.Call)
+	handler, ok := p.refusalAt(site, stmt)
 	if stmt == nil || !ok {
 		return "the function has no way to report a refusal just before this call"
 	}
 	for _, name := range names {
-		if !flow.Contains(f.Decl, name) || site.Fields == "" && !isString(p.Info.TypeOf(name)) || !p.effects.Pure(name) || !p.meansTheSameAt(name, stmt) || !p.canPrecede(stmt, site.Arg) {
+		test := Lexical{At: at(stmt), Name: name, Fields: site.Fields, Joined: !site.NoRoot, OldGo: p.lacksIsLocal(site), Handler: handler}
+		if name == site.Arg && !effects.Simple(name) {
+			test.Hoist = "name" // the unit finds a free one
+		}
+		if !flow.Contains(f.Decl, name) || site.Fields == "" && !isString(p.Info.TypeOf(name)) || !p.canPrecede(stmt, site.Arg) ||
+			test.Hoist == "" && (!p.effects.Pure(name) || !p.meansTheSameAt(name, stmt)) {
 			return "it cannot be tested just before this call; keep it in a variable"
 		}
-		if p.isTestedLocal(name, stmt) {
-			continue
+		if !p.isTestedLocal(name, stmt) {
+			a.tests = append(a.tests, test)
 		}
-		a.tests = append(a.tests, Lexical{at(stmt), name, site.Fields, !site.NoRoot, p.lacksIsLocal(site), handler})
 	}
 	if a.strategy = rewrite.Lexical; a.tests == nil {
 		return "it is tested to be local already"
@@ -65,7 +70,7 @@ func (p *Planner) wholeName(e ast.Expr) ast.Expr {
 }
 
 // meansTheSameAt reports whether e has the value before stmt that it has where it stands.
-func (p *Planner) meansTheSameAt(e ast.Expr, stmt ast.Stmt) bool {
+func (p *Planner) meansTheSameAt(e ast.Expr, stmt ast.Node) bool {
 	f := p.At(stmt.Pos())
 	return !index.Contains(e, func(part ast.Expr) bool {
 		if v := f.Local(part); v != nil && p.Lookup(v.Name(), stmt.Pos()) != v {
@@ -98,9 +103,11 @@ func (p *Planner) planEntry(a *attempt) string {
 	entry := Entry{Name: site.Arg, Fields: site.Fields, Format: format, OldGo: p.lacksIsLocal(site)}
 	if name := p.nameInLiteral(site); name != nil {
 		entry.Name, entry.Fields = name, ""
+	} else if address, ok := ast.Unparen(site.Arg).(*ast.UnaryExpr); ok && address.Op == token.AND {
+		entry.Name = address.X
 	}
 	stmt := failure.StatementOf(f, site.Call)
-	handler, ok := failure.Of(f, site.Call)
+	handler, ok := p.refusalAt(site, stmt)
 	switch {
 	case site.Op == nil && slices.ContainsFunc(site.Reaches, func(r model.Reach) bool { return r.AddsNames || strings.Trim(r.Suffix, "/") != "" }),
 		entry.Fields == "" && !isString(p.Info.TypeOf(entry.Name)), entry.Fields != "" && (!effects.Simple(entry.Name) || !p.reachesText(site)):

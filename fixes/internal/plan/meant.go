@@ -63,27 +63,29 @@ func (p *Planner) MayBeMeant(site *model.Site) bool {
 
 // hasFollowOption reports whether what a function does about a symlink depends on a bool that its caller sets.
 func (p *Planner) hasFollowOption(f *flow.Func) bool {
-	isOption := func(id *ast.Ident) bool {
-		v, ok := p.Info.Uses[id].(*types.Var)
-		return ok && (v.IsField() || v.Kind() == types.ParamVar) && types.Identical(v.Type(), types.Typ[types.Bool])
-	}
 	testsLink := func(cond ast.Expr) bool {
 		return p.names(cond, "ModeSymlink") || index.Contains(cond, func(call *ast.CallExpr) bool {
 			return p.bodyOf(call) != nil && p.names(p.bodyOf(call), "ModeSymlink")
 		})
 	}
 	testsOption := func(n ast.Node) bool {
-		return index.Contains(n, func(test *ast.IfStmt) bool { return index.Contains(test.Cond, isOption) })
+		return index.Contains(n, func(test *ast.IfStmt) bool { return index.Contains(test.Cond, p.isOption) })
 	}
 	return index.Contains(f.Decl, func(n ast.Node) bool {
 		switch n := n.(type) {
 		case *ast.IfStmt:
-			return testsLink(n.Cond) && (index.Contains(n.Cond, isOption) || testsOption(n.Body))
+			return testsLink(n.Cond) && (index.Contains(n.Cond, p.isOption) || testsOption(n.Body))
 		case *ast.CaseClause:
 			return slices.ContainsFunc(n.List, testsLink) && testsOption(n)
 		}
 		return false
 	})
+}
+
+// isOption reports whether a name is that of a bool which a function's caller sets.
+func (p *Planner) isOption(id *ast.Ident) bool {
+	v, ok := p.Info.Uses[id].(*types.Var)
+	return ok && (v.IsField() || v.Kind() == types.ParamVar) && types.Identical(v.Type(), types.Typ[types.Bool])
 }
 
 // linkedRoots returns the roots under which the package makes links of its own that may lead out.

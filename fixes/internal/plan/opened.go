@@ -132,6 +132,8 @@ func (o *opening) examineUses() string {
 		switch {
 		case o.names(decl, "PathError", "LinkError", "Error", "ENOTDIR", "Name") && index.Contains(decl, o.showsDifference):
 			return "the code looks at an error's text or type, or at a file's name"
+		case o.names(decl, "IsExist", "ErrExist") && o.names(decl, "MkdirAll"):
+			return "os.Root reports a file in MkdirAll's way as existing"
 		case looks && o.names(decl, "IsNotExist", "ErrNotExist"):
 			return "to an existence test, a refused path must be absent"
 		}

@@ -45,8 +45,6 @@ func (p *Planner) operationAt(call *ast.CallExpr) (*operation, string) {
 		return nil, "os.Root refuses the setuid, setgid and sticky bits"
 	case first > 0 && !p.effects.Pure(call.Args[first]) && slices.ContainsFunc(call.Args[:first], func(e ast.Expr) bool { return !p.effects.Pure(e) }):
 		return nil, "the arguments would be evaluated in another order"
-	case sink.Method == "MkdirAll" && failure.IsTestedFor(p.At(call.Pos()), call, "Exist"):
-		return nil, "os.Root reports a file in MkdirAll's way as existing, which the code tests for"
 	case p.dropsComment(call, first):
 		return nil, "a comment among the arguments would be lost"
 	case sink.Kind == catalog.Glob:

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 )
 
@@ -17,6 +18,8 @@ type origin struct {
 	boundary string     // how the source spells the directory of the last of them
 	// temporary means that it is the name of an open file, and resolved that it holds a link's target.
 	temporary, resolved bool
+	passesThrough       bool // on some branch it is not built at all
+	hasFixedName        bool
 	endsInName          bool // its last element varies
 }
 
@@ -74,7 +77,9 @@ func (o *originSearch) visit(v value, r role) {
 			o.visit(valueOf(s.subject), r)
 		}
 	case returned:
-		o.stores(s.place, r)
+		if r == whole || !o.takesAbsolute(s.call) {
+			o.stores(s.place, r)
+		}
 	case confined:
 		if call := v.expr.(*ast.CallExpr); s.subject == nil || s.method == "Join" || s.method == "Extend" {
 			o.build(flow.Operands(o.Info, call))
@@ -82,6 +87,7 @@ func (o *originSearch) visit(v value, r role) {
 			o.visit(valueOf(s.subject), r)
 		}
 	case opaque:
+		o.passesThrough = o.passesThrough || r == whole && !o.isConstant(v.expr)
 		o.leaf(v.expr)
 	default:
 		o.visit(valueOf(s.subject), r)
@@ -97,6 +103,7 @@ func (o *originSearch) build(parts []ast.Expr) {
 		if !isConst {
 			text = types.ExprString(part)
 		}
+		o.hasFixedName = o.hasFixedName || i > 0 && isConst
 		if spelled = append(spelled, text); i > 0 && !isConst {
 			o.origin.names, last = append(o.origin.names, part), i
 			o.resolved = o.resolved || o.isLinkTarget(part)
@@ -112,7 +119,7 @@ func (o *originSearch) setBoundary(text string) { o.boundary = text }
 
 func (o *originSearch) isLinkTarget(e ast.Expr) bool {
 	return slices.ContainsFunc(o.At(e.Pos()).Value(e).Leaves(), func(v *flow.Value) bool {
-		return v.Kind == flow.Call && o.sinkAt(v.Call) != nil && o.sinkAt(v.Call).Method == "Readlink"
+		return catalog.Name(v.Func) == "os.Readlink" || catalog.SupportCall(v.Func) == ".Readlink"
 	})
 }
 
@@ -136,7 +143,7 @@ func (o *originSearch) variable(e ast.Expr, v *types.Var, r role) {
 }
 
 func (o *originSearch) parameter(v *types.Var, r role) {
-	o.roots = append(o.roots, v)
+	o.roots, o.passesThrough = append(o.roots, v), o.passesThrough || r == whole
 	fn, i := o.ownerOf(v)
 	for _, walk := range o.walksCalling(fn) {
 		o.origin.names = append(o.origin.names, walk)

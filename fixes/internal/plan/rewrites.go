@@ -57,6 +57,12 @@ type (
 		At[ast.Expr]
 		Root Root
 	}
+	// Fence returns a confined path from the end of a block that has tested it to be inside.
+	Fence struct {
+		At[ast.Stmt] // the last of the block
+		Return       *ast.ReturnStmt
+		Path, Root   ast.Expr
+	}
 	// Derive turns a function of a path into a method.
 	Derive struct {
 		At[*ast.CallExpr]
@@ -166,13 +172,13 @@ type (
 		Clean   bool   // the text must be cleaned, as the check does
 		Tests   []Test
 		Handler failure.Handler
-		Skip    bool // there is no handler, and the statement is left out instead
 	}
 	// Lexical refuses names that are not local.
 	Lexical struct {
 		At[ast.Stmt]
 		Name    ast.Expr
 		Fields  string
+		Hoist   string
 		Joined  bool // the name is joined to a root, so "" and a leading slash are harmless
 		OldGo   bool // there is no filepath.IsLocal
 		Handler failure.Handler

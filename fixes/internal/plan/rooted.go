@@ -77,6 +77,9 @@ func (m *migration) decide() string {
 			m.take(valueOf(e))
 		}
 	}
+	for _, ret := range inOrder(m.fences) {
+		m.rewrite(m.fences[ret])
+	}
 	m.passPaths()
 	m.addChecks()
 	m.removeOldChecks()
@@ -303,6 +306,11 @@ func (m *migration) take(v value) {
 	case concatenated:
 		m.concatenate(v.expr, s)
 	case derived:
+		if s.method == "Dir" && m.isParent(s.subject) && !m.At(v.expr.Pos()).InLoop(v.expr) {
+			if o := m.originFromCallers(s.subject); len(o.names) == 1 && !o.hasFixedName {
+				m.refuse("the code takes the parent of a parent, which leaves the root for a short name; that may be meant")
+			}
+		}
 		derive := Derive{at(s.call), s.method, s.method == "Map" || s.method == "Convert"}
 		if m.calleeName(s.call) == "path/filepath.Clean" && m.shapeOf(valueOf(s.subject)).kind == joined {
 			m.rewrite(Unwrap{at(v.expr), s.subject})

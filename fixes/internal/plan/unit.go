@@ -73,8 +73,11 @@ func (p *Planner) tests(group []*attempt, names locals) (tests []Rewrite) {
 			switch test := test.(type) {
 			case Lexical:
 				if !slices.ContainsFunc(lexical, func(earlier Lexical) bool {
-					return earlier.Fields == test.Fields && p.covers(earlier.N, earlier.Name, test.N, test.Name)
+					return !earlier.Handler.Skips() && test.Hoist == "" && earlier.Fields == test.Fields && p.covers(earlier.N, earlier.Name, test.N, test.Name)
 				}) {
+					if test.Hoist != "" {
+						test.Hoist = names.fresh(p, test.N.Pos(), "name", "localName")
+					}
 					lexical, tests = append(lexical, test), append(tests, test)
 				}
 			case Entry:
@@ -110,6 +113,8 @@ func callsOf(rewrites []Rewrite) (calls []string) {
 			if len(r.Root.Fixed) > 0 {
 				calls = append(calls, "Join", "Path.With")
 			}
+		case Fence:
+			calls = append(calls, "Under")
 		case Derive:
 			calls = append(calls, "Path."+r.Method)
 		case Copy:

@@ -20,6 +20,7 @@ type web struct {
 	defs    map[*flow.Def]bool  // the assignments that put a path in a variable
 	builds  map[ast.Expr]bool   // Join calls and concatenations
 	under   map[ast.Expr]Root   // finished paths whose root can be named
+	fences  map[*ast.ReturnStmt]Fence
 	calls   map[*ast.CallExpr]bool
 	ops     map[*ast.CallExpr]bool
 	// revisited holds what earlier fixes wrote, and may now be given a path.
@@ -35,7 +36,7 @@ func newWeb() *web {
 		},
 		places: map[*types.Var]bool{}, entered: map[*types.Var]bool{}, defs: map[*flow.Def]bool{},
 		builds: map[ast.Expr]bool{}, under: map[ast.Expr]Root{},
-		calls: map[*ast.CallExpr]bool{}, ops: map[*ast.CallExpr]bool{}, revisited: map[ast.Expr]bool{},
+		fences: map[*ast.ReturnStmt]Fence{}, calls: map[*ast.CallExpr]bool{}, ops: map[*ast.CallExpr]bool{}, revisited: map[ast.Expr]bool{},
 	}
 }
 

@@ -110,6 +110,9 @@ func (g *grader) isDropped(call *ast.CallExpr) bool {
 // covers reports whether a check of one support path is a check of another.
 // A check of p with text appended passes through p, and one of p through its directory.
 func (g *grader) covers(checked, used *flow.Value) bool {
+	if g.sameCall(checked, used) {
+		return true
+	}
 	for range symbolic.MaxSteps {
 		if checked = checked.Plain(); !slices.Contains([]string{".Append", ".Extend"}, g.about(checked).support) || len(checked.Args) == 0 {
 			break

@@ -5,6 +5,7 @@ package support
 import (
 	"embed"
 	"go/ast"
+	"go/format"
 	"go/parser"
 	"go/token"
 	"maps"
@@ -114,9 +115,19 @@ func Imports() []string {
 // PackageName returns the name that a standard package declares.
 func PackageName(importPath string) string { return path.Base(strings.TrimSuffix(importPath, "/v2")) }
 
+// formattedTexts saves an editor from formatting the same few declarations on every keystroke.
+var formattedTexts sync.Map
+
 // Text spells a declaration. qualify returns "os." for "os".
 func (d *Decl) Text(s Style, qualify func(importPath string) string) string {
-	return d.textFrom(0, s, qualify)
+	text := d.textFrom(0, s, qualify)
+	// Longer names can take a function past the width that gofmt keeps on one line.
+	if formatted, ok := formattedTexts.Load(text); ok {
+		return formatted.(string)
+	}
+	formatted, _ := format.Source([]byte(text)) // it parses, whatever the names
+	formattedTexts.Store(text, string(formatted))
+	return string(formatted)
 }
 
 func (d *Decl) textFrom(from int, s Style, qualify func(string) string) string {

@@ -130,6 +130,8 @@ func (p Path) MkdirAll(perm os.FileMode) error {
 	err := p.do(plain, op)
 	if p.dir != nil && os.IsNotExist(err) {
 		err = cmp.Or(p.dir.MkdirAll(perm), p.do(plain, op))
+	} else if p.dir != nil && os.IsExist(err) {
+		err = &os.PathError{Op: "mkdir", Path: p.path, Err: syscall.ENOTDIR} // a file is in the way
 	}
 	return err
 }
@@ -314,7 +316,7 @@ func (p Path) FS() fs.FS { return dirFS{p} }
 type dirFS struct{ dir Path }
 
 func inFS[T any](d dirFS, name string, op func(fs.FS, string) (T, error)) (result T, err error) {
-	if !fs.ValidPath(name) {
+	if d.dir.path == "" || !fs.ValidPath(name) {
 		return result, &fs.PathError{Op: "open", Path: name, Err: fs.ErrInvalid}
 	}
 	root, err := d.dir.OpenRoot()

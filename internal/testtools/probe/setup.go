@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rootfix/rootfix/internal/analysis/check"
+	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
@@ -14,6 +16,8 @@ type setup struct {
 	goVersion string
 	strategy  rewrite.Strategy
 	host      rewrite.Host
+	shared    bool   // the support code goes in a package of its own
+	fixedAt   string // the go line at which the module was fixed before
 	// Unless a fixture pins it, the outcome is that of the main setup with these words replaced.
 	usual map[string]string
 }
@@ -33,13 +37,37 @@ var (
 )
 
 var setups = []setup{
-	{mainSetup, "1.25", rewrite.Auto, rewrite.Batch, nil},
-	{"root", "1.25", rewrite.Root, rewrite.Batch, noResolve},
-	{"resolve", "1.25", rewrite.Resolve, rewrite.Batch, noRoot},
-	{"single-file", "1.25", rewrite.Auto, rewrite.SingleFile, nil},
-	{"editor", "1.25", rewrite.Auto, rewrite.Editor, nil},
-	{"go1.24", "1.24", rewrite.Auto, rewrite.Batch, noRoot},
-	{"go1.23", "1.23", rewrite.Auto, rewrite.Batch, noRoot},
+	{name: mainSetup, goVersion: "1.25", strategy: rewrite.Auto, host: rewrite.Batch},
+	{name: "root", goVersion: "1.25", strategy: rewrite.Root, host: rewrite.Batch, usual: noResolve},
+	{name: "resolve", goVersion: "1.25", strategy: rewrite.Resolve, host: rewrite.Batch, usual: noRoot},
+	{name: "command", goVersion: "1.25", strategy: rewrite.Auto, host: rewrite.Command},
+	{name: "shared", goVersion: "1.25", strategy: rewrite.Auto, host: rewrite.Command, shared: true},
+	{name: "single-file", goVersion: "1.25", strategy: rewrite.Auto, host: rewrite.SingleFile},
+	{name: "editor", goVersion: "1.25", strategy: rewrite.Auto, host: rewrite.Editor},
+	{name: "go1.24", goVersion: "1.24", strategy: rewrite.Auto, host: rewrite.Batch, usual: noRoot},
+	{name: "go1.23", goVersion: "1.23", strategy: rewrite.Auto, host: rewrite.Batch, usual: noRoot},
+	{name: "upgraded", goVersion: "1.25", strategy: rewrite.Auto, host: rewrite.Command, fixedAt: "1.23"},
+}
+
+// suits keeps the setups that only move support code about to the fixtures of
+// several files, which include one for each of its calls.
+func (s setup) suits(f *Fixture) bool { return !s.shared && s.fixedAt == "" || len(code(f.Files)) > 1 }
+
+// variant fixes f in this setup.
+func (s setup) variant(f *Fixture) (Variant, error) {
+	cfg := check.Config{Analyzers: rule.Defaults(), Strategy: s.strategy, Host: s.host, ShareSupport: func(string) bool { return s.shared }}
+	if f.Analyzer != "" && !rule.IsDefault(f.Analyzer) {
+		cfg.Analyzers = append(cfg.Analyzers, f.Analyzer)
+	}
+	files := f.Files
+	if s.fixedAt != "" {
+		first, err := f.Fixed(files.WithGo(s.fixedAt), cfg)
+		if err != nil {
+			return first, err
+		}
+		files = first.Files
+	}
+	return f.Fixed(files.WithGo(s.goVersion), cfg)
 }
 
 // Pins maps the names of setups to outcomes. An outcome lists, in order and

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/rootfix/rootfix/internal/analysis/check"
-	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 	"github.com/rootfix/rootfix/internal/testtools/analyzertest"
 	"github.com/rootfix/rootfix/internal/testtools/probe/sandbox"
@@ -35,11 +34,10 @@ func (f *Fixture) Variants() ([]Variant, error) {
 	var reasons []string
 	got := Pins{}
 	for _, s := range setups {
-		cfg := check.Config{Analyzers: rule.Defaults(), Strategy: s.strategy, Host: s.host}
-		if f.Analyzer != "" && !rule.IsDefault(f.Analyzer) {
-			cfg.Analyzers = append(cfg.Analyzers, f.Analyzer)
+		if !s.suits(f) {
+			continue
 		}
-		v, err := f.Fixed(f.Files.WithGo(s.goVersion), cfg)
+		v, err := s.variant(f)
 		if err == errTooNew && s.name != mainSetup {
 			continue
 		} else if err != nil {
@@ -145,7 +143,7 @@ func outcomeOf(findings []*check.Finding) string {
 	var words []string
 	for _, found := range findings {
 		switch {
-		case !analyzertest.HasRewrite(found):
+		case !analyzertest.HasRewrite(found), found.Fixes[0].Caution != "": // only for a user who insists
 			words = append(words, noFix)
 		case found.Fixes[0].Remains != "":
 			words = append(words, string(found.Fixes[0].Strategy)+remains)

@@ -5,6 +5,7 @@ import (
 	"os"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -13,7 +14,10 @@ import (
 	"github.com/rootfix/rootfix/internal/testtools/analyzertest"
 )
 
-var only = flag.String("fixtures", "", "probe only the fixtures whose TOPIC/NAME matches this `regexp`")
+var (
+	only       = flag.String("fixtures", "", "probe only the fixtures whose TOPIC/NAME matches this `regexp`")
+	onlySetups = flag.String("setups", "", "run only the results of the setups whose name matches this `regexp`")
+)
 
 func TestFixes(t *testing.T) {
 	archives, err := analyzertest.Read(os.DirFS("testdata"))
@@ -48,6 +52,7 @@ func TestFixes(t *testing.T) {
 	for i := range trials {
 		fixers.Go(func() error {
 			trials[i].Variants, static[i] = trials[i].Fixture.Variants()
+			trials[i].Variants = slices.DeleteFunc(trials[i].Variants, func(v Variant) bool { return !regexp.MustCompile(*onlySetups).MatchString(v.Title) })
 			return nil
 		})
 	}

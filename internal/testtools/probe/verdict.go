@@ -62,12 +62,12 @@ func (c comparison) verdict(s sandbox.Scenario) string {
 	return ""
 }
 
-var statCall = regexp.MustCompile(`\b(Stat|Lstat)\(`)
+// statCall matches the calls to which a refused path is absent. A walk starts with Lstat.
+var statCall = regexp.MustCompile(`\b(Stat|Lstat|Walk|WalkDir|http\.Dir)\(`)
 
 // onlyRefuses reports whether each error is a refusal, or one that the fixture has anyway.
 func (c comparison) onlyRefuses(s sandbox.Scenario) bool {
 	allowed := slices.Concat([]string{sandbox.Refused}, c.before.Outcomes[s.Control].Errors, c.before.Outcomes[s.Title].Errors)
-	// To Stat and Lstat a refused path is absent.
 	if s.Dangling || statCall.MatchString(c.fixture.Files.String()) {
 		allowed = append(allowed, sandbox.NotExist)
 	}
@@ -78,19 +78,21 @@ func (c comparison) onlyRefuses(s sandbox.Scenario) bool {
 	return !slices.ContainsFunc(c.after.Outcomes[s.Title].Errors, func(class string) bool { return !slices.Contains(allowed, class) })
 }
 
+var makesParents = regexp.MustCompile(`MkdirAll|CopyFS`)
+
 func (c comparison) same(title string) bool {
 	// Where a file is in the way, os.MkdirAll says ENOTDIR and Root.MkdirAll says EEXIST.
-	makesAll := strings.Contains(c.fixture.Files.String(), "MkdirAll")
+	makesAll := makesParents.MatchString(c.fixture.Files.String())
 	disclosed := slices.ContainsFunc(c.fixture.Disclosed, func(name string) bool { return strings.HasPrefix(title, name+", ") })
 	return slices.EqualFunc(c.before.Outcomes[title].Behaviour, c.after.Outcomes[title].Behaviour, func(before, after string) bool {
 		if disclosed && strings.HasPrefix(before, "results ") && strings.HasPrefix(after, "results ") {
 			return true
 		}
-		return before == after || makesAll && strings.ReplaceAll(before, sandbox.NotDir, sandbox.Exists) == after
+		return before == after || makesAll && strings.ReplaceAll(before, sandbox.NotDir, sandbox.Exists) == strings.ReplaceAll(after, sandbox.NotDir, sandbox.Exists)
 	})
 }
 
-var errorText = regexp.MustCompile(`error\(.*?; IsNotExist=`)
+var errorText = regexp.MustCompile(`error\(.*?; IsNotExist=\w+`)
 
 // excused allows a call that failed on the boundary itself to fail in other words.
 func (c comparison) excused(s sandbox.Scenario) bool {

@@ -133,6 +133,8 @@ func classOf(err error) string {
 	// Root.FS answers ".." with ErrInvalid.
 	case err == fs.ErrPermission, err == fs.ErrInvalid, err == zip.ErrInsecurePath, err == tar.ErrInsecurePath, err.Error() == "path escapes from parent":
 		return Refused
+	case strings.HasSuffix(err.Error(), " is not a local path"): // the lexical fix
+		return Refused
 	case errors.Is(err, fs.ErrNotExist):
 		return NotExist
 	case errors.Is(err, fs.ErrExist):

@@ -64,5 +64,8 @@ func swap(root *os.Root, toLink bool) {
 		return
 	}
 	_ = root.Mkdir("swap", 0o755)
-	_ = root.WriteFile("swap/file", nil, 0o644)
+	// Opening what the program has put there could block.
+	if f, err := root.OpenFile("swap/file", os.O_CREATE|os.O_EXCL, 0o644); err == nil {
+		f.Close()
+	}
 }

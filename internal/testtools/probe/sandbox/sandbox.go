@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"os"
+	"path"
 	"path/filepath"
 	"reflect"
 	"strings"
@@ -69,11 +70,11 @@ func (s *sandbox) intact() bool {
 	return err == nil && len(siblings) == 1 && isAt(s.root, s.path, directory.mode)
 }
 
-// isAt reports whether an open directory has the given path. Being open, it cannot
+// isAt reports whether an open directory has the given name. Being open, it cannot
 // have passed its inode to a new one. A mode of zero stands for any.
-func isAt(dir *os.Root, path string, mode os.FileMode) bool {
+func isAt(dir *os.Root, name string, mode os.FileMode) bool {
 	opened, openedErr := dir.Stat(".")
-	named, namedErr := os.Lstat(path)
+	named, namedErr := os.Lstat(name)
 	return openedErr == nil && namedErr == nil && os.SameFile(opened, named) && (mode == 0 || named.Mode() == mode)
 }
 
@@ -97,11 +98,21 @@ func (s *sandbox) run(scenario Scenario) (Outcome, error) {
 	for _, name := range o.changes(before, s.tree) {
 		if scenario.Attack == "" {
 			s.touched[name] = true
-		} else if scenario.Attack == BySelf && !within(s.layout.boundary, name) && !s.touched[name] {
+		} else if scenario.Attack == BySelf && !within(s.layout.boundary, name) && !s.isUsual(name) {
 			o.Escape = "beside the boundary: " + name
 		}
 	}
 	return o.Outcome, err
+}
+
+// isUsual reports whether the program changes a file, or a folder of its own that holds it, on honest input.
+func (s *sandbox) isUsual(name string) bool {
+	for ; name != "." && !s.touched[name]; name = path.Dir(name) {
+		if within(path.Dir(name), s.layout.boundary) {
+			return false
+		}
+	}
+	return name != "."
 }
 
 func (s *sandbox) observer() *observer { return &observer{sandbox: s.path, layout: s.layout} }

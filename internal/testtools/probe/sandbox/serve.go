@@ -34,7 +34,7 @@ type Report struct {
 }
 
 // patience ends a program that hangs. A job takes well under a second.
-const patience = 2 * time.Minute
+const patience = time.Minute
 
 // Main reads jobs from standard input and writes one report for each, as JSON.
 // The working directory must be empty. Each program is a function of a

@@ -145,7 +145,7 @@ var wrappers = []wrapper{
 	{"if n > 1 {\ngoto skip#\n}\n{\nBODY\n}\nskip#:\ncount++", ""},
 	{"again#:\n{\nBODY\n}\nif tries++; tries < 2 {\ngoto again#\n}", ""},
 	{"defer func() {\nBODY\n}()", "note(err)\nreturn"},
-	{"{\ndone := make(chan bool)\ngo func() {\ndefer close(done)\nBODY\n}()\n<-done\n}", "note(err)\nreturn"},
+	{"{\nrunning := runtime.NumGoroutine()\ngo func() {\nBODY\n}()\nsettle(running)\n}", "note(err)\nreturn"},
 	{"note(func() error {\nBODY\nreturn nil\n})", "return err"},
 	{"{\nroot, rel := 1, 2\nBODY\nnote(root, rel)\n}", ""},
 }

@@ -39,6 +39,8 @@ type Fixture struct {
 	// Disclosed names scenarios, such as "unclean root", for which the docs
 	// tell users that the results differ. The files must still be the same.
 	Disclosed []string
+	// Fault, if set, is part of the problem that the fixture is known to have.
+	Fault string
 	// Race also runs the fixture under the race detector.
 	Race bool
 }
@@ -96,6 +98,10 @@ func (f *Fixture) configure(text string) (string, error) {
 	}
 	if f.Pins[mainSetup] == "" {
 		return "", errors.New("state the outcome with fix=")
+	}
+	if strings.HasPrefix(source, "//fault ") {
+		line, source, _ = strings.Cut(source, "\n")
+		f.Fault = strings.TrimPrefix(line, "//fault ")
 	}
 	for strings.HasPrefix(source, "//stays ") {
 		line, source, _ = strings.Cut(source, "\n")

@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"errors"
 	"flag"
 	"os"
 	"regexp"
@@ -63,10 +64,15 @@ func TestFixes(t *testing.T) {
 	}
 	for i, trial := range trials {
 		t.Run(trial.Fixture.Name, func(t *testing.T) {
-			for _, err := range []error{static[i], observed[i]} {
-				if err != nil {
-					t.Error(err)
-				}
+			fault, problem := trial.Fixture.Fault, errors.Join(static[i], observed[i])
+			switch {
+			case fault == "" && problem != nil:
+				t.Error(problem)
+			case fault == "":
+			case problem == nil || !strings.Contains(problem.Error(), fault):
+				t.Errorf("the known fault %q is gone; now: %v", fault, problem)
+			default:
+				t.Logf("known fault: %v", problem)
 			}
 		})
 	}

@@ -95,7 +95,7 @@ func (f *Fixture) Fixed(files analyzertest.Files, cfg check.Config) (Variant, er
 	if err != nil {
 		return v, err
 	}
-	if f.Analyzer != "" && !slices.ContainsFunc(findings, func(found *check.Finding) bool { return found.Analyzer == f.Analyzer }) {
+	if f.Analyzer != "" && maps.Equal(code(files), code(f.Files)) && !slices.ContainsFunc(findings, func(found *check.Finding) bool { return found.Analyzer == f.Analyzer }) {
 		return v, fmt.Errorf("%s reports nothing; got:\n%s", f.Analyzer, p.Describe(findings...))
 	}
 	v.outcome = outcomeOf(findings)

@@ -140,7 +140,7 @@ func (r *run) planBatch(p *plan.Planner, sites []*model.Site, reserved []*plan.H
 	request := plan.Request{Strategy: r.opts.Strategy, Reserved: reserved}
 	first := p.Plan(main, request)
 	batch := emit.Write(r.pkg, first.Units, nil)
-	r.record(first, batch.Changes, nil)
+	r.record(first, batch.Changes)
 	if request.Shared = first.Homes(); optional == nil {
 		return request.Shared
 	}
@@ -159,9 +159,12 @@ func (r *run) planBatch(p *plan.Planner, sites []*model.Site, reserved []*plan.H
 	})
 	more := emit.Write(r.pkg, second.Units, batch)
 	second.Decline(blocked, func(*plan.Unit) bool { return more.Collides() })
-	r.record(second, more.Changes, nil)
+	r.record(second, more.Changes)
 	return append(request.Shared, second.Homes()...)
 }
+
+// maxEditorSites bounds one quick-fix, since each of its findings carries all the edits.
+const maxEditorSites = 256
 
 // planAlternatives gives each site every fix, each complete by itself.
 func (r *run) planAlternatives(sites []*model.Site) {
@@ -170,46 +173,44 @@ func (r *run) planAlternatives(sites []*model.Site) {
 	if r.opts.Strategy == rewrite.Auto || r.opts.Strategy == "" {
 		strategies = append(strategies, rewrite.Resolve)
 	}
-	offer := func(sites, takers []*model.Site, regardless bool) {
+	offer := func(sites []*model.Site, regardless bool) {
 		for _, strategy := range strategies {
-			if len(takers) == 0 {
-				return
-			}
 			planned := p.Plan(sites, plan.Request{Strategy: strategy, Regardless: regardless, Apart: true})
 			changes := map[*plan.Unit]*rewrite.Change{}
 			for _, u := range planned.Units {
-				if slices.ContainsFunc(u.Outcomes, func(o plan.Outcome) bool { return r.takes(o, takers) }) {
+				if slices.ContainsFunc(u.Outcomes, r.lacks) {
 					changes[u] = emit.Write(r.pkg, []*plan.Unit{u}, nil).Changes[u]
 				}
 			}
-			r.record(planned, changes, takers)
+			r.record(planned, changes)
 		}
 	}
 	main, optional := r.split(sites)
-	offer(main, main, false)
+	for some := range slices.Chunk(main, maxEditorSites) {
+		offer(some, false)
+	}
 	for _, name := range rule.Names() {
 		own := slices.DeleteFunc(slices.Clone(optional), func(site *model.Site) bool { return site.Rule != name })
-		offer(own, own, false)
+		offer(own, false)
 	}
 	// A batch leaves alone the links that seem meant. Here the user can know better.
 	for _, own := range byFunction(slices.DeleteFunc(slices.Clone(sites), func(site *model.Site) bool { return !p.MayBeMeant(site) })) {
-		offer(own, own, true)
+		offer(own, true)
 	}
 }
 
-// takes reports whether an outcome is for one of the sites, and is of a kind that its site lacks.
-func (r *run) takes(o plan.Outcome, sites []*model.Site) bool {
-	_, isWanted := slices.BinarySearchFunc(sites, o.Site, func(a, b *model.Site) int { return int(a.Arg.Pos() - b.Arg.Pos()) })
-	return (sites == nil || isWanted) && !slices.ContainsFunc(r.outcomes[o.Site].Fixes, func(f rewrite.Fix) bool { return f.Strategy == o.Strategy })
+// lacks reports whether an outcome's site has no fix of that kind yet.
+func (r *run) lacks(o plan.Outcome) bool {
+	return !slices.ContainsFunc(r.outcomes[o.Site].Fixes, func(f rewrite.Fix) bool { return f.Strategy == o.Strategy })
 }
 
-// record adds a plan's fixes to the outcomes: to those of some sites, or of all if sites is nil.
-func (r *run) record(planned *plan.Plan, changes map[*plan.Unit]*rewrite.Change, sites []*model.Site) {
+// record adds a plan's fixes to the outcomes.
+func (r *run) record(planned *plan.Plan, changes map[*plan.Unit]*rewrite.Change) {
 	for _, u := range planned.Units {
 		r.units++
 		scope := scopeOf(r.pkg, u)
 		for _, o := range u.Outcomes {
-			if r.takes(o, sites) {
+			if r.lacks(o) {
 				fix := rewrite.Fix{
 					Strategy: o.Strategy, Title: titleOf(o, scope), Change: changes[u], Unit: r.units,
 					Remains: o.Remains, Caution: o.Caution, NotRoot: o.NotRoot, NeedsGo: o.NeedsGo,

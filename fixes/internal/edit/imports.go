@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,7 +23,7 @@ type imports struct {
 	used  map[*ast.ImportSpec]bool
 	added []importName
 	// Once the edits are made, changed holds the declarations that they touch, and removed the imports that they delete.
-	changed []ast.Decl
+	changed map[ast.Decl]bool
 	removed []*ast.ImportSpec
 }
 
@@ -66,6 +67,17 @@ func (d *Draft) Qualifier(importPath, declared string, pos token.Pos) string {
 	}
 }
 
+// NamedQualifier is Qualifier for a package whose own name is not known, so that a new import spells one out.
+func (d *Draft) NamedQualifier(importPath string, pos token.Pos) string {
+	qualifier := d.Qualifier(importPath, path.Base(importPath), pos)
+	for i, added := range d.imports.added {
+		if added.path == importPath {
+			d.imports.added[i].declared = ""
+		}
+	}
+	return qualifier
+}
+
 func pathOf(spec *ast.ImportSpec) string {
 	importPath, _ := strconv.Unquote(spec.Path.Value)
 	return importPath
@@ -82,7 +94,9 @@ func (d *Draft) earlierImports() imports {
 func (d *Draft) importEdits(changed []ast.Decl) []analysis.TextEdit {
 	slices.SortFunc(d.copied, func(a, b span) int { return int(a.pos - b.pos) })
 	before, dropped, rest := d.earlierImports(), map[*ast.ImportSpec]bool{}, d.copied
+	d.imports.changed = map[ast.Decl]bool{}
 	for _, decl := range changed {
+		d.imports.changed[decl] = true
 		d.mentions(decl, func(pos token.Pos, spec *ast.ImportSpec) {
 			for len(rest) > 0 && rest[0].end <= pos {
 				rest = rest[1:]
@@ -95,13 +109,13 @@ func (d *Draft) importEdits(changed []ast.Decl) []analysis.TextEdit {
 		return !dropped[spec] || d.imports.used[spec] || before.used[spec]
 	})
 	for _, decl := range d.file.Syntax.Decls {
-		if len(unused) > 0 && !slices.Contains(changed, decl) && !slices.Contains(before.changed, decl) {
+		if len(unused) > 0 && !d.imports.changed[decl] && !before.changed[decl] {
 			d.mentions(decl, func(_ token.Pos, spec *ast.ImportSpec) {
 				unused = slices.DeleteFunc(unused, func(other *ast.ImportSpec) bool { return other == spec })
 			})
 		}
 	}
-	d.imports.changed, d.imports.removed = changed, unused
+	d.imports.removed = unused
 	block := importBlock{d.text, d.file}
 	if len(before.added)+len(before.removed) > 0 {
 		return block.editsBeside(d.imports.added, unused)

@@ -145,8 +145,8 @@ func (w writer) under(r plan.Under) {
 			root = operand(e, w.Text(e))
 		} else if e != nil {
 			root = w.Text(e)
-		} else if v := r.Root.Global; v != nil {
-			root = w.Qualifier(v.Pkg().Path(), v.Pkg().Name(), r.N.Pos()) + v.Name()
+		} else if r.Root.Global != "" {
+			root = w.NamedQualifier(r.Root.Import, r.N.Pos()) + r.Root.Global
 		}
 		if root += r.Root.Fields; r.Root.Convert {
 			root = call("string", root)

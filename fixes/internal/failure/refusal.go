@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"sort"
 
 	"github.com/rootfix/rootfix/fixes/internal/index"
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
@@ -99,10 +100,15 @@ func Hazard(f *flow.Func, call *ast.CallExpr, onlyLooks bool) string {
 	return ""
 }
 
+// maxTests is how many uses of a much used err variable can be about one call.
+const maxTests = 16
+
 // onlyTestedForAbsence reports whether all that is asked of an error is a negated IsNotExist.
 func onlyTestedForAbsence(f *flow.Func, assign *ast.AssignStmt, err *types.Var) (negated bool) {
-	for _, use := range f.Uses(err) {
-		if flow.Contains(assign, use) || !slices.ContainsFunc(f.Reaching(use), func(d *flow.Def) bool { return d.Node == assign }) {
+	uses := f.Uses(err)
+	after := sort.Search(len(uses), func(i int) bool { return uses[i].Pos() >= assign.End() })
+	for _, use := range uses[after:min(after+maxTests, len(uses))] {
+		if !slices.ContainsFunc(f.Reaching(use), func(d *flow.Def) bool { return d.Node == assign }) {
 			continue
 		}
 		test, ok := f.Parent(use).(*ast.CallExpr)

@@ -23,14 +23,16 @@ type Package struct {
 	Files []*File // by position
 
 	funcs    map[ast.Decl]*flow.Func
+	last     *flow.Func // most questions are about the same one
 	mentions map[types.Object][]*ast.Ident
+	sorted   map[types.Object]bool
 	names    *names
 	outside  *Outside
 }
 
 // New returns the index of a pass.
 func New(pass *analysis.Pass) *Package {
-	p := &Package{Pass: pass, Info: pass.TypesInfo, funcs: map[ast.Decl]*flow.Func{}}
+	p := &Package{Pass: pass, Info: pass.TypesInfo, funcs: map[ast.Decl]*flow.Func{}, sorted: map[types.Object]bool{}}
 	for _, syntax := range pass.Files {
 		if !model.IsTestFile(pass.Fset, syntax) {
 			p.Files = append(p.Files, &File{Syntax: syntax, pkg: p})
@@ -65,11 +67,15 @@ func (p *Package) DeclAt(pos token.Pos) ast.Decl {
 
 // At returns the flow of the declaration that holds pos, or nil.
 func (p *Package) At(pos token.Pos) *flow.Func {
+	if p.last != nil && p.last.Decl.Pos() <= pos && pos < p.last.Decl.End() {
+		return p.last
+	}
 	decl := p.DeclAt(pos)
 	if decl != nil && p.funcs[decl] == nil {
 		p.funcs[decl] = flow.New(p.Info, decl)
 	}
-	return p.funcs[decl]
+	p.last = p.funcs[decl]
+	return p.last
 }
 
 // Parent returns the node that holds n.
@@ -115,10 +121,12 @@ func (p *Package) Mentions(object types.Object) []*ast.Ident {
 			}
 		}
 	}
-	ids := slices.DeleteFunc(p.mentions[object], func(id *ast.Ident) bool { return p.DeclAt(id.Pos()) == nil })
-	slices.SortFunc(ids, func(a, b *ast.Ident) int { return cmp.Compare(a.Pos(), b.Pos()) })
-	p.mentions[object] = ids
-	return ids
+	if !p.sorted[object] {
+		ids := slices.DeleteFunc(p.mentions[object], func(id *ast.Ident) bool { return p.DeclAt(id.Pos()) == nil })
+		slices.SortFunc(ids, func(a, b *ast.Ident) int { return cmp.Compare(a.Pos(), b.Pos()) })
+		p.mentions[object], p.sorted[object] = ids, true
+	}
+	return p.mentions[object]
 }
 
 // Named returns the expression that a mention ends: x.f for f, f[T] for a generic f.

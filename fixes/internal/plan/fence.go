@@ -29,8 +29,8 @@ const optionalFence = "an option lets paths leave the root, so that is meant; th
 // expandFenced follows a mention of a variable that has a fence, and reports whether it has one that matters.
 func (p *Planner) expandFenced(s source, v *types.Var, n *node) bool {
 	f := p.At(v.Pos())
-	fence, ok := p.fenceOn(f, v)
-	if !ok {
+	fence := remember(p, "fence", v, func() *fence { return p.fenceOn(f, v) })
+	if fence == nil {
 		return false
 	}
 	o := p.originOf(s.expr)
@@ -60,8 +60,8 @@ func (p *Planner) expandFenced(s source, v *types.Var, n *node) bool {
 	return true
 }
 
-// fenceOn returns the first fence on a variable.
-func (p *Planner) fenceOn(f *flow.Func, v *types.Var) (fence, bool) {
+// fenceOn returns the first fence on a variable, or nil.
+func (p *Planner) fenceOn(f *flow.Func, v *types.Var) *fence {
 	for _, use := range f.Uses(v) {
 		call, _ := f.Parent(use).(*ast.CallExpr)
 		if call == nil || len(call.Args) != 2 || !p.testsContainment(call) {
@@ -75,9 +75,9 @@ func (p *Planner) fenceOn(f *flow.Func, v *types.Var) (fence, bool) {
 		if root == nil || !effects.Simple(root) || p.placeOf(root) == nil || test == nil {
 			continue
 		}
-		return fence{test, root, p.isOptional(f, test, v)}, true
+		return &fence{test, root, p.isOptional(f, test, v)}
 	}
-	return fence{}, false
+	return nil
 }
 
 // testsContainment reports whether a call compares a path with a directory.

@@ -6,9 +6,7 @@ import (
 	"go/types"
 	"slices"
 	"strings"
-	"unicode"
 
-	"github.com/rootfix/rootfix/fixes/internal/effects"
 	"github.com/rootfix/rootfix/fixes/internal/index"
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
@@ -26,38 +24,19 @@ func (p *Planner) mentionsOf(fn ast.Node) (mentions []ast.Expr) {
 }
 
 // callsOf returns the calls that name a function.
-func (p *Planner) callsOf(fn ast.Node) (calls []*ast.CallExpr) {
+func (p *Planner) callsOf(fn ast.Node) []*ast.CallExpr {
+	return remember(p, "calls", fn, func() []*ast.CallExpr {
+		return p.callsAround(fn, func(call *ast.CallExpr, mention ast.Expr) bool { return call.Fun == mention })
+	})
+}
+
+func (p *Planner) callsAround(fn ast.Node, test func(call *ast.CallExpr, mention ast.Expr) bool) (calls []*ast.CallExpr) {
 	for _, mention := range p.mentionsOf(fn) {
-		if call, ok := p.Parent(mention).(*ast.CallExpr); ok && call.Fun == mention {
+		if call, ok := p.Parent(mention).(*ast.CallExpr); ok && test(call, mention) {
 			calls = append(calls, call)
 		}
 	}
 	return calls
-}
-
-// walksCalling returns the calls of filepath.Walk and WalkDir that are given a function.
-func (p *Planner) walksCalling(fn ast.Node) (walks []*ast.CallExpr) {
-	for _, mention := range p.mentionsOf(fn) {
-		if call, ok := p.Parent(mention).(*ast.CallExpr); ok && p.isWalk(call) && call.Args[1] == mention {
-			walks = append(walks, call)
-		}
-	}
-	return walks
-}
-
-func (p *Planner) isWalk(call *ast.CallExpr) bool {
-	sink := p.sinkAt(call)
-	return sink != nil && sink.Kind == catalog.Walk && len(call.Args) == 2
-}
-
-// walkedParameter returns the parameter that gets a walk's paths, if its type can change, and otherwise nil.
-func (p *Planner) walkedParameter(call *ast.CallExpr) *types.Var {
-	if p.isWalk(call) {
-		if fn := p.functionOf(call.Args[1]); fn != nil && p.obstacleToChanging(fn) == "" {
-			return p.At(fn.Pos()).Signature(fn).Params().At(0)
-		}
-	}
-	return nil
 }
 
 // isSupport reports whether a function belongs to the support code.
@@ -68,12 +47,7 @@ func (p *Planner) isSupport(fn ast.Node) bool {
 
 // obstacleToChanging says why a function's signature must stay as it is, or returns "".
 func (p *Planner) obstacleToChanging(fn ast.Node) string {
-	reason, ok := p.obstacles[fn]
-	if !ok {
-		reason = p.examineFunction(fn)
-		p.obstacles[fn] = reason
-	}
-	return reason
+	return remember(p, "change", fn, func() string { return p.examineFunction(fn) })
 }
 
 func (p *Planner) examineFunction(fn ast.Node) string {
@@ -113,21 +87,21 @@ func (p *Planner) hasDeclaredType(lit *ast.FuncLit) bool {
 	return false
 }
 
-// isPublished reports whether a directive, such as go:linkname or export, gives the function to other code.
+// isPublished reports whether a go:linkname directive gives the function to other code.
 func (p *Planner) isPublished(decl *ast.FuncDecl) bool {
-	if p.published == nil {
-		p.published = map[string]bool{}
+	return remember(p, "published", nil, func() map[string]bool {
+		names := map[string]bool{}
 		for _, file := range p.Files {
 			for _, group := range file.Syntax.Comments {
 				for _, c := range group.List {
-					if rest, ok := strings.CutPrefix(c.Text, "//go:linkname "); ok && len(strings.Fields(rest)) > 0 {
-						p.published[strings.Fields(rest)[0]] = true
+					if words := strings.Fields(c.Text); len(words) > 1 && words[0] == "//go:linkname" {
+						names[words[1]] = true
 					}
 				}
 			}
 		}
-	}
-	return p.published[decl.Name.Name]
+		return names
+	})[decl.Name.Name]
 }
 
 // canSplit reports whether a function's body can move to a new function that the old one calls.
@@ -145,89 +119,4 @@ func (p *Planner) canSplit(fn ast.Node) bool {
 		return p.Info.Uses[id] == types.Universe.Lookup("recover") && p.At(decl.Pos()).Enclosing(id) == fn
 	}
 	return !slices.ContainsFunc(flow.Params(p.At(decl.Pos()).Signature(fn)), isUnnamed) && !index.Contains(decl.Body, recovers)
-}
-
-// splitName names the function that takes over a body.
-func (p *Planner) splitName(decl *ast.FuncDecl, taken func(string) bool) string {
-	old := []rune(decl.Name.Name)
-	// Lower the first word, which may be an initialism: URLPath gives urlPath.
-	for i := 0; i < len(old) && unicode.IsUpper(old[i]) && (i == 0 || i+1 == len(old) || !unicode.IsLower(old[i+1])); i++ {
-		old[i] = unicode.ToLower(old[i])
-	}
-	return FirstFree(func(name string) bool {
-		if decl.Recv != nil {
-			return !taken(name) && p.isFreeMember(p.Info.TypeOf(decl.Recv.List[0].Type), name)
-		}
-		return !taken(name) && !p.HasName(name) && !p.Outside().Mentions[name] && !p.isImported(name) && types.Universe.Lookup(name) == nil && name != "init"
-	}, string(old), string(old)+"Rooted")
-}
-
-// isFreeMember reports whether a type can get a field or method of a name.
-func (p *Planner) isFreeMember(t types.Type, name string) bool {
-	object, _, _ := types.LookupFieldOrMethod(t, true, p.Pass.Pkg, name)
-	owner := catalog.TypeName(t)
-	// The new member could hide, or be hidden by, one of a struct that embeds the type.
-	isEmbedded := p.HasMember(owner[strings.LastIndexByte(owner, '.')+1:])
-	return object == nil && !p.HasAbstract(name) && !p.Outside().Members[name] && !(isEmbedded && p.HasMember(name))
-}
-
-func (p *Planner) isImported(name string) bool {
-	return slices.ContainsFunc(p.Pass.Pkg.Imports(), func(imported *types.Package) bool { return imported.Name() == name })
-}
-
-// walkRootIn names the start of a walk inside a callback that must keep its
-// signature, if every walk hands it over: to the function that returns the
-// callback, or in the receiver of a method.
-//
-//	filepath.Walk(src, visitor(src, out))
-//	filepath.Walk(r.dir, r.visit)
-func (p *Planner) walkRootIn(fn ast.Node, param *types.Var) (root Root, ok bool) {
-	f := p.At(fn.Pos())
-	decl, isFunc := f.Decl.(*ast.FuncDecl)
-	_, isReturned := f.Parent(fn).(*ast.ReturnStmt)
-	if !isFunc || fn != decl && !isReturned || f.Signature(fn).Params().At(0) != param || len(f.Defs(param)) > 1 {
-		return Root{}, false
-	}
-	for _, mention := range p.mentionsOf(decl) {
-		callback, operands := mention, []ast.Expr(nil)
-		if maker, isCall := p.Parent(mention).(*ast.CallExpr); isReturned && isCall && maker.Fun == mention {
-			callback, operands = maker, flow.Operands(p.Info, maker)
-		} else if method, isMethod := mention.(*ast.SelectorExpr); isMethod && !isReturned {
-			operands = []ast.Expr{method.X}
-		}
-		walk, _ := p.Parent(callback).(*ast.CallExpr)
-		if walk == nil || !p.isWalk(walk) {
-			return Root{}, false
-		}
-		handed, found := p.handedOver(walk.Args[0], operands, f)
-		if !found || ok && (handed.Expr != root.Expr || handed.Fields != root.Fields) {
-			return Root{}, false
-		}
-		root, ok = handed, true
-	}
-	return root, ok
-}
-
-// handedOver spells e by the parameter of f that gets it, or that gets the struct which holds it.
-func (p *Planner) handedOver(e ast.Expr, operands []ast.Expr, f *flow.Func) (Root, bool) {
-	for i, operand := range operands[:min(len(operands), len(f.Params))] {
-		fields, ok := strings.CutPrefix(types.ExprString(e), types.ExprString(operand))
-		param := f.Params[i]
-		if !ok || !effects.Simple(e) || fields != "" && fields[0] != '.' || param.Name() == "_" || param.Name() == "" || len(f.Defs(param)) > 1 {
-			continue
-		}
-		if field := p.lastField(param.Type(), fields); field != nil && p.isEverAssigned(field) {
-			continue // it may change during the walk
-		}
-		names := p.declarationOf(param).(*ast.Field).Names
-		return Root{Expr: names[slices.IndexFunc(names, func(id *ast.Ident) bool { return id.Pos() == param.Pos() })], Fields: fields}, true
-	}
-	return Root{}, false
-}
-
-func (p *Planner) isEverAssigned(field *types.Var) bool {
-	return slices.ContainsFunc(p.Mentions(field.Origin()), func(id *ast.Ident) bool {
-		_, inLiteral := p.Parent(id).(*ast.KeyValueExpr)
-		return !inLiteral && p.isAssigned(p.Named(id))
-	})
 }

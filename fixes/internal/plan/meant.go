@@ -36,9 +36,9 @@ func (p *Planner) meant(site *model.Site, o origin) string {
 // linksMeant is meant for a read that follows its path.
 func (p *Planner) linksMeant(f *flow.Func, o origin) string {
 	switch {
-	case p.hasFollowOption(f):
+	case remember(p, "follow option", f, func() bool { return p.hasFollowOption(f) }):
 		return "an option chooses whether to follow links, so they seem meant"
-	case p.linkedRoots().sharesRoot(o):
+	case remember(p, "linked", nil, p.linkedRoots).sharesRoot(o):
 		return "this package makes links under the same root, so following them seems meant"
 	}
 	return ""
@@ -89,21 +89,17 @@ func (p *Planner) isOption(id *ast.Ident) bool {
 }
 
 // linkedRoots returns the roots under which the package makes links of its own that may lead out.
-func (p *Planner) linkedRoots() origin {
-	if p.linked != nil {
-		return *p.linked
-	}
-	p.linked = &origin{}
+func (p *Planner) linkedRoots() (linked origin) {
 	for _, file := range p.Files {
 		for n := range ast.Preorder(file.Syntax) {
 			if call, ok := n.(*ast.CallExpr); ok {
 				if link, target := p.linkAt(call); link != nil && p.mayLeadOut(call, target) {
-					p.linked.roots = append(p.linked.roots, p.originFromCallers(link).roots...)
+					linked.roots = append(linked.roots, p.originFromCallers(link).roots...)
 				}
 			}
 		}
 	}
-	return *p.linked
+	return linked
 }
 
 // linkAt returns the path and the target of the link that a call makes, if it makes one.

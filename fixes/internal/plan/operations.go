@@ -125,85 +125,20 @@ func isStandard(pkg *types.Package) bool {
 
 // hazardAt says how a call's refusal would break the code around it, or returns "".
 func (p *Planner) hazardAt(call *ast.CallExpr) string {
+	return remember(p, "hazard", call, func() string { return p.findHazard(call) })
+}
+
+func (p *Planner) findHazard(call *ast.CallExpr) string {
 	f, sink := p.At(call.Pos()), p.sinkAt(call)
 	if reason := failure.Hazard(f, call, sink != nil && (sink.Method == "Stat" || sink.Method == "Lstat")); reason != "" {
 		return reason
 	}
 	// A walk finds only paths that are inside, so only following one can be refused.
-	if fn := f.Enclosing(call); fn != nil && (sink == nil || sink.Args[0].Follow) && failure.Returned(f, call) {
-		if slices.ContainsFunc(p.walksCalling(fn), func(walk *ast.CallExpr) bool { return failure.Dropped(p.At(walk.Pos()), walk) }) {
+	if fn := f.Enclosing(call); fn != nil && (sink == nil || sink.Args[0].Follow) {
+		isDropped := func(walk *ast.CallExpr) bool { return failure.Dropped(p.At(walk.Pos()), walk) }
+		if slices.ContainsFunc(p.walksCalling(fn), isDropped) && failure.Returned(f, call) {
 			return "a refusal would end a walk whose error is dropped; skip symlinks in the callback"
 		}
 	}
 	return ""
-}
-
-// onlyNeedsInterface reports whether an http.Dir serves only as an http.FileSystem.
-func (p *Planner) onlyNeedsInterface(e ast.Expr) bool {
-	e = p.Outermost(e)
-	f := p.At(e.Pos())
-	switch parent := p.Parent(e).(type) {
-	case *ast.SelectorExpr:
-		return true // its one method
-	case *ast.CallExpr:
-		sig, ok := p.Info.TypeOf(parent.Fun).(*types.Signature)
-		i := slices.Index(parent.Args, e)
-		return ok && i >= 0 && i < sig.Params().Len() && isFileSystem(sig.Params().At(i).Type())
-	case *ast.KeyValueExpr:
-		return isFileSystem(p.Info.TypeOf(parent.Key))
-	case *ast.CompositeLit:
-		fields := structOf(p.Info.TypeOf(parent))
-		return fields != nil && isFileSystem(fields.Field(slices.Index(parent.Elts, e)).Type())
-	case *ast.ReturnStmt:
-		return isFileSystem(f.Signature(f.Enclosing(parent)).Results().At(slices.Index(parent.Results, e)).Type())
-	case *ast.ValueSpec:
-		return parent.Type != nil && isFileSystem(p.Info.TypeOf(parent.Type))
-	case *ast.AssignStmt:
-		i := slices.Index(parent.Rhs, e)
-		if i < 0 || isFileSystem(p.Info.TypeOf(parent.Lhs[i])) {
-			return i >= 0
-		}
-		return f.OnlyDef(parent.Lhs[i]) != nil && !slices.ContainsFunc(f.Uses(f.Local(parent.Lhs[i])), func(use *ast.Ident) bool { return !p.onlyNeedsInterface(use) })
-	}
-	return false
-}
-
-func isFileSystem(t types.Type) bool { return t != nil && catalog.TypeName(t) == "net/http.FileSystem" }
-
-// fileSystemsIn returns the calls of os.DirFS and the conversions to http.Dir that e can hold.
-func (p *Planner) fileSystemsIn(e ast.Expr, seen map[ast.Node]bool) (calls []*ast.CallExpr) {
-	if e = ast.Unparen(e); seen[e] {
-		return nil
-	}
-	seen[e] = true
-	var sources []ast.Expr
-	switch e := e.(type) {
-	case *ast.CallExpr:
-		if sink := p.sinkAt(e); sink != nil && (sink.Name == "os.DirFS" || sink.Name == "net/http.Dir") {
-			return []*ast.CallExpr{e}
-		} else if fn := p.bodyOf(e); fn != nil {
-			for _, ret := range p.At(fn.Pos()).Returns(fn) {
-				sources = append(sources, ret.Results...)
-			}
-		}
-		sources = append(sources, e.Args...)
-	case *ast.Ident:
-		for _, d := range p.At(e.Pos()).Reaching(e) {
-			if d.Rhs != nil {
-				sources = append(sources, d.Rhs)
-			}
-		}
-	case *ast.SelectorExpr:
-		if field, ok := p.Info.Uses[e.Sel].(*types.Var); ok && field.IsField() {
-			for _, stored := range p.storesTo(field.Origin()) {
-				sources = append(sources, stored.expr)
-			}
-		}
-	}
-	for _, source := range sources {
-		if t := p.Info.TypeOf(source); t != nil && !isString(t) && !flow.IsError(t) {
-			calls = append(calls, p.fileSystemsIn(source, seen)...)
-		}
-	}
-	return calls
 }

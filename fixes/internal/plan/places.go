@@ -23,12 +23,7 @@ func (p *Planner) obstacleAt(pos token.Pos) string {
 
 // obstacleToRetyping says why a variable, result or field cannot become a path, or returns "".
 func (p *Planner) obstacleToRetyping(v *types.Var) string {
-	reason, ok := p.obstacles[v]
-	if !ok {
-		reason = p.examinePlace(v)
-		p.obstacles[v] = reason
-	}
-	return reason
+	return remember(p, "retype", v, func() string { return p.examinePlace(v) })
 }
 
 func (p *Planner) examinePlace(v *types.Var) string {
@@ -114,20 +109,24 @@ func (p *Planner) examineField(v *types.Var) string {
 }
 
 // declarationOf returns the *ast.Field or *ast.ValueSpec that declares a variable, or nil.
-func (p *Planner) declarationOf(v *types.Var) (declaration ast.Node) {
-	ast.Inspect(p.DeclAt(v.Pos()), func(n ast.Node) bool {
-		if n == nil || v.Pos() < n.Pos() || n.End() <= v.Pos() {
-			return false
+func (p *Planner) declarationOf(v *types.Var) ast.Node {
+	decl := p.DeclAt(v.Pos())
+	return remember(p, "declarations", decl, func() map[token.Pos]ast.Node {
+		byName := map[token.Pos]ast.Node{}
+		for n := range ast.Preorder(decl) {
+			var names []*ast.Ident
+			switch n := n.(type) {
+			case *ast.Field:
+				names, byName[n.Pos()] = n.Names, n // a result without a name is where its type is
+			case *ast.ValueSpec:
+				names = n.Names
+			}
+			for _, name := range names {
+				byName[name.Pos()] = n
+			}
 		}
-		switch n.(type) {
-		case *ast.Field, *ast.ValueSpec:
-			declaration = n
-		case *ast.BlockStmt:
-			declaration = nil
-		}
-		return true
-	})
-	return declaration
+		return byName
+	})[v.Pos()]
 }
 
 // ownerOf returns the function of a parameter or result, and its index among those, counting a receiver.
@@ -141,7 +140,11 @@ func (p *Planner) ownerOf(v *types.Var) (fn ast.Node, index int) {
 }
 
 // storesTo lists what a field is assigned, or what the return statements give a result.
-func (p *Planner) storesTo(v *types.Var) (stored []value) {
+func (p *Planner) storesTo(v *types.Var) []value {
+	return slices.Clip(remember(p, "stores", v, func() []value { return p.findStores(v) }))
+}
+
+func (p *Planner) findStores(v *types.Var) (stored []value) {
 	pick := func(values []ast.Expr, i, count int) {
 		if len(values) == count {
 			stored = append(stored, valueOf(values[i]))
@@ -187,88 +190,4 @@ func (p *Planner) isAssigned(use ast.Expr) bool {
 		return ok && parent.Key == id && p.placeOf(id).IsField()
 	}
 	return false
-}
-
-// structUses holds what the package does with whole structs.
-type structUses struct {
-	unkeyed map[*types.Var][]value // the values of literals without keys
-	// fixed holds the fields whose type must stay: a path has a pointer, so equal paths may differ.
-	fixed map[*types.Var]bool
-}
-
-func (p *Planner) structs() *structUses {
-	if p.structUses != nil {
-		return p.structUses
-	}
-	uses := &structUses{map[*types.Var][]value{}, map[*types.Var]bool{}}
-	for _, file := range p.Files {
-		for n := range ast.Preorder(file.Syntax) {
-			switch n := n.(type) {
-			case *ast.CompositeLit:
-				uses.addLiteral(n, structOf(p.Info.TypeOf(n)))
-			case *ast.BinaryExpr:
-				uses.fix(p.Info.TypeOf(n.X))
-			case *ast.MapType:
-				uses.fix(p.Info.TypeOf(n.Key))
-			case *ast.CallExpr:
-				if to := p.Info.Types[n.Fun]; to.IsType() && len(n.Args) == 1 && structOf(to.Type) != nil && structOf(p.Info.TypeOf(n.Args[0])) != nil {
-					uses.fix(structOf(to.Type))
-					uses.fix(structOf(p.Info.TypeOf(n.Args[0])))
-				} else if callee := flow.Callee(p.Info, n); callee != nil && callee.Pkg() != nil && slices.Contains([]string{"fmt", "log", "log/slog"}, callee.Pkg().Path()) {
-					uses.addPrinted(p.Info, n.Args)
-				}
-			}
-		}
-	}
-	p.structUses = uses
-	return uses
-}
-
-func (u *structUses) addLiteral(lit *ast.CompositeLit, fields *types.Struct) {
-	for i, e := range lit.Elts {
-		if _, keyed := e.(*ast.KeyValueExpr); !keyed && fields != nil && i < fields.NumFields() {
-			u.unkeyed[fields.Field(i).Origin()] = append(u.unkeyed[fields.Field(i).Origin()], valueOf(e))
-		}
-	}
-}
-
-// addPrinted notes the structs whose fields a call of package fmt or log may print.
-func (u *structUses) addPrinted(info *types.Info, args []ast.Expr) {
-	for _, arg := range args {
-		if fields := structOf(info.TypeOf(arg)); fields != nil {
-			methods := types.NewMethodSet(info.TypeOf(arg))
-			if methods.Lookup(nil, "String") == nil && methods.Lookup(nil, "Error") == nil && methods.Lookup(nil, "Write") == nil {
-				u.fix(fields)
-			}
-		}
-	}
-}
-
-func (u *structUses) fix(t types.Type) {
-	if t == nil {
-		return
-	}
-	switch t := t.Underlying().(type) {
-	case *types.Array:
-		u.fix(t.Elem())
-	case *types.Struct:
-		for field := range t.Fields() {
-			if !u.fixed[field.Origin()] {
-				u.fixed[field.Origin()] = true
-				u.fix(field.Type())
-			}
-		}
-	}
-}
-
-// structOf returns the struct that t is or points to, or nil.
-func structOf(t types.Type) *types.Struct {
-	if t == nil {
-		return nil
-	}
-	if pointer, ok := t.Underlying().(*types.Pointer); ok {
-		t = pointer.Elem()
-	}
-	fields, _ := t.Underlying().(*types.Struct)
-	return fields
 }

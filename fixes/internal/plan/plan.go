@@ -6,8 +6,8 @@
 // whose webs meet, or that share a root or a function, form a unit, which gets
 // the first form that keeps the promises in docs/fixes.md:
 //
-//	opened.go   an *os.Root, opened once by a simple operation
-//	rooted.go   the support code's path type, with a check (check.go) before calls it cannot make
+//	opened.go      an *os.Root, opened once by a simple operation
+//	migration.go   the support code's path type, with a check (check.go) before calls it cannot make
 //
 // Names with no root (lexical.go) and archive entries (entry.go) get a test instead.
 package plan

@@ -3,10 +3,8 @@ package plan
 import (
 	"cmp"
 	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
-	"strconv"
 
 	"github.com/rootfix/rootfix/fixes/internal/effects"
 	"github.com/rootfix/rootfix/fixes/internal/index"
@@ -25,12 +23,9 @@ type Planner struct {
 
 	foreignRoots map[value]Root
 	shapes       map[value]shape
-	obstacles    map[any]string
+	answers      map[[2]any]any
 	backward     *graph[source]
 	forward      *graph[*types.Var]
-	structUses   *structUses
-	published    map[string]bool
-	linked       *origin
 	reported     map[*ast.CallExpr][]*model.Site
 }
 
@@ -38,7 +33,7 @@ type Planner struct {
 func New(pkg *index.Package, sites []*model.Site, opts rewrite.Options, only *index.File) *Planner {
 	p := &Planner{
 		Package: pkg, opts: opts, can: opts.Host.Can(), only: only, effects: effects.New(pkg), sites: sites,
-		foreignRoots: map[value]Root{}, shapes: map[value]shape{}, obstacles: map[any]string{},
+		foreignRoots: map[value]Root{}, shapes: map[value]shape{}, answers: map[[2]any]any{},
 		reported: map[*ast.CallExpr][]*model.Site{},
 	}
 	p.backward, p.forward = newGraph(p.expandSource), newGraph(p.expandUses)
@@ -71,6 +66,9 @@ type Request struct {
 // Plan decides on some of the package's sites.
 func (p *Planner) Plan(sites []*model.Site, request Request) *Plan {
 	plan := &Plan{Declined: map[*model.Site]string{}}
+	if len(sites) == 0 {
+		return plan
+	}
 	var attempts []*attempt
 	for _, site := range sites {
 		if a, reason := p.attempt(site, request); a != nil {
@@ -124,142 +122,14 @@ func (p *Planner) units(groups [][]*attempt, request Request, declined map[*mode
 	return units
 }
 
-// groups joins the attempts that share a root, or that touch one declaration.
-func (p *Planner) groups(attempts []*attempt) (groups [][]*attempt) {
-	leader := make([]int, len(attempts))
-	var find func(i int) int
-	find = func(i int) int {
-		if leader[i] != i {
-			leader[i] = find(leader[i])
-		}
-		return leader[i]
-	}
-	first := map[any]int{}
-	for i, a := range attempts {
-		leader[i] = i
-		// known reports whether an earlier attempt has the key, and then joins the two.
-		known := func(key any) bool {
-			j, ok := first[key]
-			if ok {
-				x, y := find(i), find(j)
-				leader[max(x, y)] = min(x, y)
-			} else {
-				first[key] = i
-			}
-			return ok
-		}
-		known(a.site.Func.Decl)
-		for _, root := range a.origin.roots {
-			known(root)
-		}
-		if a.site.OldCheck != nil {
-			known(oldChecks{})
-		}
-		w := newWeb()
-		w.visit = func(n *node) bool { return !known(n) }
-		a.addTo(w)
-		for pos := range p.touched(w, known) {
-			known(p.DeclAt(pos))
-		}
-	}
-	position := map[int]int{}
-	for i, a := range attempts {
-		if find(i) == i {
-			position[i], groups = len(groups), append(groups, nil)
-		}
-		groups[position[find(i)]] = append(groups[position[find(i)]], a)
-	}
-	return groups
-}
-
-// oldChecks is the key of the attempts that may leave an earlier release's check unused.
-type oldChecks struct{}
-
-// touched yields a position in each declaration that a web can change, but for the places that are known.
-func (p *Planner) touched(w *web, known func(any) bool) func(func(token.Pos) bool) {
-	return func(yield func(token.Pos) bool) {
-		var nodes []ast.Node
-		for _, exprs := range []map[ast.Expr]bool{w.builds, w.revisited} {
-			for e := range exprs {
-				nodes = append(nodes, e)
-			}
-		}
-		for call := range w.ops {
-			nodes = append(nodes, call)
-		}
-		for place := range w.places {
-			if !known(place) {
-				nodes = append(nodes, p.dependents(place)...)
-			}
-		}
-		for _, n := range nodes {
-			if !yield(n.Pos()) {
-				return
-			}
-		}
-	}
-}
-
-// dependents returns the code that may change when a place changes its type.
-func (p *Planner) dependents(place *types.Var) []ast.Node {
-	nodes := []ast.Node{p.DeclAt(place.Pos())}
-	switch place.Kind() {
-	case types.FieldVar:
-		for _, id := range p.Mentions(place) {
-			nodes = append(nodes, id)
-		}
-		for _, stored := range p.storesTo(place) {
-			nodes = append(nodes, stored.expr)
-		}
-	case types.ParamVar, types.ResultVar:
-		fn, _ := p.ownerOf(place)
-		for _, mention := range p.mentionsOf(fn) {
-			nodes = append(nodes, mention)
-		}
-	}
-	return nodes
-}
-
-// FirstFree returns the first of the names that is free, or else the last with a number.
-func FirstFree(free func(string) bool, names ...string) string {
-	for _, name := range names {
-		if token.IsIdentifier(name) && free(name) {
-			return name
-		}
-	}
-	for i := 2; ; i++ {
-		if name := names[len(names)-1] + strconv.Itoa(i); free(name) {
-			return name
-		}
-	}
-}
-
-// locals hands out the names of the variables that one unit declares.
-type locals map[local]bool
-
-type local struct {
-	decl ast.Decl
-	name string
-}
-
-// fresh returns a name that the declaration around pos does not mention, and that hides no import.
-func (l locals) fresh(p *Planner, pos token.Pos, wanted ...string) string {
-	decl := p.DeclAt(pos)
-	spelled := map[string]bool{}
-	selected := map[*ast.Ident]bool{}
-	for n := range ast.Preorder(decl) {
-		if sel, ok := n.(*ast.SelectorExpr); ok {
-			selected[sel.Sel] = true
-		} else if id, ok := n.(*ast.Ident); ok && !selected[id] {
-			spelled[id.Name] = true
-		}
-	}
-	name := FirstFree(func(name string) bool {
-		_, isImport := p.Lookup(name, pos).(*types.PkgName)
-		return !spelled[name] && !isImport && !l[local{decl, name}]
-	}, wanted...)
-	l[local{decl, name}] = true
-	return name
-}
-
 func byPosition(a, b Rewrite) int { return cmp.Compare(a.Node().Pos(), b.Node().Pos()) }
+
+// remember returns the answer to a question about a key, and works it out only once.
+func remember[T any](p *Planner, question string, key any, work func() T) T {
+	answer, ok := p.answers[[2]any{question, key}].(T)
+	if !ok {
+		answer = work()
+		p.answers[[2]any{question, key}] = answer
+	}
+	return answer
+}

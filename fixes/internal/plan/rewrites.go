@@ -2,7 +2,6 @@ package plan
 
 import (
 	"go/ast"
-	"go/types"
 
 	"github.com/rootfix/rootfix/fixes/internal/failure"
 )
@@ -80,12 +79,12 @@ type (
 
 // A Root spells a directory: Expr, Global or Const, then Fields, then the Fixed directories.
 type Root struct {
-	Expr    ast.Expr
-	Global  *types.Var
-	Fields  string
-	Const   string
-	Convert bool // its type is not plain string
-	Fixed   []string
+	Expr           ast.Expr
+	Import, Global string
+	Fields         string
+	Const          string
+	Convert        bool // its type is not plain string
+	Fixed          []string
 }
 
 // The rewrites where strings and paths meet.

@@ -235,7 +235,7 @@ func (p *Planner) classifySupport(call *ast.CallExpr, name string, index int) sh
 		return shape{kind: confined}
 	}
 	results := flow.Callee(p.Info, call).Signature().Results()
-	if results.Len() > 0 && (isPath(results.At(0).Type()) || name == ".Glob") {
+	if results.Len() > 0 && (isPath(results.At(0).Type()) || strings.HasPrefix(name, ".Glob")) {
 		return shape{kind: confined, subject: operands[0], method: name[1:]}
 	}
 	return shape{}

@@ -247,6 +247,7 @@ var supportOps = map[string]string{
 	"Walk":           "path/filepath.Walk",
 	"WalkDir":        "path/filepath.WalkDir",
 	"Glob":           "path/filepath.Glob",
+	"GlobInside":     "path/filepath.Glob",
 	"ServeFile":      "net/http.ServeFile",
 	"Prune":          "os.Remove",
 	"OpenIn":         "os.OpenInRoot",

@@ -2,7 +2,6 @@ package model
 
 import (
 	"go/ast"
-	"go/types"
 )
 
 // Advice is what the planning of fixes needs to know of a site, beyond its syntax.
@@ -44,7 +43,7 @@ type ForeignPath struct {
 	Call *ast.CallExpr
 	// The root is Operand or Global, followed by Fields (".a.b"), or else Const.
 	Operand ast.Expr
-	Global  *types.Var
+	Global  string // "import/path.Name"
 	Fields  string
 	Const   string
 

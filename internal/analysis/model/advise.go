@@ -1,7 +1,6 @@
 package model
 
 import (
-	"go/types"
 	"slices"
 	"strings"
 
@@ -88,7 +87,7 @@ func (b *body) foreignPath(c *candidate) *ForeignPath {
 	case len(args) == 1:
 		foreign.Operand = args[0]
 	case built.Head.Kind == symbolic.Global:
-		foreign.Global = b.pkg.importedVar(built.Head.Var)
+		foreign.Global = built.Head.Var
 	case built.Head.Kind == symbolic.Constant:
 		foreign.Const = built.Head.Text
 	default:
@@ -122,16 +121,4 @@ func (f *ForeignPath) countElements(steps []step) bool {
 		}
 	}
 	return true
-}
-
-// importedVar finds "import/path.Name" among the package's own imports, or returns nil.
-func (pkg *pkgState) importedVar(name string) *types.Var {
-	for _, imported := range pkg.pass.Pkg.Imports() {
-		if rest, ok := strings.CutPrefix(name, imported.Path()+"."); ok {
-			if v, ok := imported.Scope().Lookup(rest).(*types.Var); ok && v.Exported() {
-				return v
-			}
-		}
-	}
-	return nil
 }

@@ -48,7 +48,7 @@ func (ev *evaluator) supportCall(call string, v *flow.Value) []path {
 		}
 	case "Unconfined":
 		s.Op = symbolic.Bypass
-	case ".Glob":
+	case ".Glob", ".GlobInside":
 		return matches(paths, true)
 	case ".String":
 		if ev.grader.isChecked(v.Args[0], v.Call) {

@@ -241,6 +241,17 @@ func (p Path) Glob() (found []Path, err error) {
 	return found, err
 }
 
+// GlobInside is Glob without the links that lead outside.
+func (p Path) GlobInside() (inside []Path, err error) {
+	found, err := p.Glob()
+	for _, q := range found {
+		if q.Check() == nil {
+			inside = append(inside, q)
+		}
+	}
+	return inside, err
+}
+
 var globEscaper = strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]")
 
 // ReadDirInfo is like ioutil.ReadDir.

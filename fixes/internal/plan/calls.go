@@ -1,0 +1,92 @@
+package plan
+
+import (
+	"slices"
+)
+
+// callsOf lists what the rewrites use of the support code.
+func callsOf(rewrites []Rewrite) (calls []string) {
+	for _, r := range rewrites {
+		switch r := r.(type) {
+		case Join:
+			if calls = append(calls, r.Call()); r.Nested != nil {
+				calls = append(calls, "Path.Nest")
+			}
+		case Concat:
+			calls = append(calls, r.Calls()...)
+		case Under:
+			calls = append(calls, "Under")
+			if len(r.Root.Fixed) > 0 {
+				calls = append(calls, "Join", "Path.With")
+			}
+		case Fence:
+			calls = append(calls, "Under")
+		case Derive:
+			calls = append(calls, "Path."+r.Method)
+		case Copy:
+			calls = append(calls, "Path.With")
+		case ReadTwin:
+			calls = append(calls, "Path.For")
+		case Grow:
+			calls = append(calls, "Path.Append")
+		case AsPath:
+			calls = append(calls, r.Call())
+		case Operation:
+			calls = append(calls, "Path."+r.Method)
+		case Declare:
+			if r.From != "" {
+				calls = append(calls, "Unconfined")
+			}
+		case Split:
+			if r.TakesPath {
+				calls = append(calls, "Unconfined")
+			}
+		case Check:
+			for _, test := range r.Tests {
+				if calls = append(calls, "Path."+test.Method); test.Suffix != "" {
+					calls = append(calls, "Path.Append")
+				}
+			}
+		}
+	}
+	slices.Sort(calls)
+	return slices.Compact(calls)
+}
+
+// Call returns the key of the support code's function that a Join becomes.
+func (j Join) Call() string {
+	if j.Method != "" {
+		return "Path." + j.Method
+	}
+	return "Join"
+}
+
+// Call returns the key of the function that makes the path, or "" if a literal does.
+func (a AsPath) Call() string {
+	switch {
+	case a.Empty:
+		return ""
+	case a.IsRoot:
+		return "Join"
+	}
+	return "Unconfined"
+}
+
+// Calls returns the keys of the functions that a Concat becomes, in the order of the calls.
+func (c Concat) Calls() (calls []string) {
+	switch {
+	case c.KeepText && !c.OnPath && len(c.Names) <= 1:
+		return []string{"Under"}
+	case !c.OnPath:
+		calls = []string{"Join"}
+	case c.Suffix != nil:
+		calls = []string{"Path.Append"}
+	}
+	if c.OnPath && c.Names != nil {
+		calls = append(calls, "Path.Join")
+	}
+	if c.KeepText {
+		calls = append(calls, "Path.With")
+	}
+	return calls
+}

@@ -1,0 +1,91 @@
+package plan
+
+import (
+	"cmp"
+	"go/types"
+	"slices"
+
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/model"
+)
+
+// planHandover confines the uses of the parameter or field that gets the path, and checks for the rest.
+func (p *Planner) planHandover(a *attempt, place *types.Var) string {
+	site := a.site
+	used := p.forward.explore(place)
+	if len(used.loose) > 0 && !used.reaches {
+		return used.loose[0].reason
+	}
+	if !used.reaches {
+		return p.planCheck(a, cmp.Or(p.obstacleToRetyping(place), "the helper hands the path on to code that takes a string"))
+	}
+	a.starts = append(a.starts, used)
+	if !place.IsField() {
+		a.include(func(w *web) { w.calls[site.Call], w.entered[place] = true, true })
+	}
+	if len(used.loose) > 0 {
+		a.remains = used.loose[0].reason
+		return ""
+	}
+	missed := slices.DeleteFunc(slices.Clone(site.Reaches), func(r model.Reach) bool { return p.operationsFrom(used)[r.Op] })
+	if len(missed) > 0 {
+		// Half a fix is no fix, so this stands or falls with the check.
+		return p.planCheck(a, "the helper also hands the path to "+missed[0].Op+" as a string")
+	}
+	return ""
+}
+
+// operationsFrom returns the names of the operations that a forward node reaches.
+func (p *Planner) operationsFrom(n *node) map[string]bool {
+	if n.operations == nil {
+		w := newWeb()
+		n.collect(w)
+		n.operations = map[string]bool{}
+		for call := range w.ops {
+			n.operations[p.sinkAt(call).Name] = true
+		}
+	}
+	return n.operations
+}
+
+func (p *Planner) outOfSight(site *model.Site) string {
+	switch {
+	case site.Call == nil:
+		return "the directory is stored where a path cannot be"
+	case site.Callee == nil || site.Callee.Signature().Recv() != nil && types.IsInterface(site.Callee.Signature().Recv().Type()):
+		return types.ExprString(site.Call.Fun) + " is an interface method or a function value, and takes a string"
+	case site.Callee.Pkg() != p.Pass.Pkg:
+		return types.ExprString(site.Call.Fun) + " is in another package, and takes a string"
+	}
+	return types.ExprString(site.Call.Fun) + " does not take the path as one string"
+}
+
+// planInsideHelper confines the paths that a helper of the package builds from
+// a site's argument, which only opt-in rules report there. It reports whether it can.
+func (p *Planner) planInsideHelper(a *attempt, request Request) bool {
+	param := p.parameterFor(a.site.Call, p.Outermost(a.site.Arg))
+	if param == nil || p.DeclAt(param.Pos()) == a.site.Func.Decl {
+		return false
+	}
+	f := p.At(param.Pos())
+	var starts []*node
+	for _, call := range f.Calls {
+		for _, inner := range p.reported[call] {
+			holdsName := false
+			flow.Walk(f.Value(inner.Arg), map[*flow.Value]bool{}, func(v *flow.Value) bool {
+				holdsName = holdsName || v.Var == param
+				return true
+			})
+			if !holdsName || inner.IsName && inner.Arg.Pos() <= a.site.Arg.Pos() { // which ends a cycle of helpers
+				continue
+			}
+			own, _ := p.attempt(inner, request)
+			if own == nil || own.starts == nil || own.check != nil || own.notRoot != "" || own.remains != "" {
+				return false
+			}
+			starts, a.origin = append(starts, own.starts...), own.origin
+		}
+	}
+	a.starts = starts
+	return starts != nil
+}

@@ -1,0 +1,69 @@
+package plan
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"github.com/rootfix/rootfix/fixes/internal/failure"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/model"
+)
+
+// removeOldChecks deletes the checks of an earlier release whose calls all get
+// os.Root, and the checking functions that nothing calls any more.
+func (m *migration) removeOldChecks() {
+	fixed := map[*model.Site]bool{}
+	for _, a := range m.group {
+		fixed[a.site] = a.remains == ""
+	}
+	gone := map[*ast.CallExpr]bool{}
+	for _, site := range m.sites {
+		if all, seen := gone[site.OldCheck]; site.OldCheck != nil {
+			gone[site.OldCheck] = fixed[site] && (all || !seen)
+		}
+	}
+	var deleted []ast.Node
+	var checkers []*ast.FuncDecl
+	for _, call := range inOrder(gone) {
+		if stmt := m.oldCheckStatement(call); gone[call] && stmt != nil {
+			deleted, checkers = append(deleted, stmt), append(checkers, m.DeclOf(flow.Callee(m.Info, call)))
+		}
+	}
+	isDeleted := func(n ast.Node) bool {
+		return slices.ContainsFunc(deleted, func(outer ast.Node) bool { return flow.Contains(outer, n) })
+	}
+	for ; len(checkers) > 0; checkers = checkers[1:] {
+		decl := checkers[0]
+		if decl != nil && !isDeleted(decl) && m.obstacleAt(decl.Pos()) == "" && m.obstacleToChanging(decl) == "" &&
+			!slices.ContainsFunc(m.mentionsOf(decl), func(e ast.Expr) bool { return !isDeleted(e) }) {
+			deleted = append(deleted, decl)
+			for _, call := range m.At(decl.Pos()).Calls {
+				checkers = append(checkers, m.DeclOf(flow.Callee(m.Info, call)))
+			}
+		}
+	}
+	for _, n := range deleted {
+		m.rewrite(Delete{at(n)})
+	}
+}
+
+// oldCheckStatement returns the `if err := checkInside(dir, p); err != nil` that can go, or nil.
+func (m *migration) oldCheckStatement(call *ast.CallExpr) ast.Stmt {
+	f := m.At(call.Pos())
+	test, ok := failure.StatementOf(f, call).(*ast.IfStmt)
+	if !ok || test.Else != nil || m.FileAt(call.Pos()).HasComment(test.Pos(), test.End()) {
+		return nil
+	}
+	for n := range ast.Preorder(test) {
+		// A variable that only the check reads would be unused.
+		if e, ok := n.(*ast.Ident); ok && f.Local(e) != nil && f.Local(e).Kind() == types.LocalVar && f.Local(e).Pos() < test.Pos() &&
+			!slices.ContainsFunc(f.Uses(f.Local(e)), func(use *ast.Ident) bool {
+				user, _ := f.Parent(use).(*ast.CallExpr)
+				return !flow.Contains(test, use) && !m.isAssigned(use) && (user == nil || flow.Callee(m.Info, user) != flow.Callee(m.Info, call))
+			}) {
+			return nil
+		}
+	}
+	return test
+}

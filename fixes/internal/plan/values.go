@@ -1,0 +1,205 @@
+package plan
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+	"slices"
+)
+
+// yields reports whether a value can be made a path without leaving it unconfined.
+func (m *migration) yields(v value) bool {
+	if _, ok := m.under[v.expr]; ok && v.index == 0 {
+		return true
+	}
+	switch s := m.shapeOf(v); s.kind {
+	case variable:
+		return m.hasPathType(s.place.Type()) || m.holdsPath(v.expr, s.place)
+	case joined:
+		return m.builds[v.expr] || m.hasPathType(m.Info.TypeOf(v.expr)) || m.yields(valueOf(s.subject)) && !slices.ContainsFunc(s.parts[1:], m.isClimbing)
+	case concatenated:
+		return m.builds[v.expr] || s.subject != nil && m.yields(valueOf(s.subject)) && !slices.ContainsFunc(s.pieces, func(p Piece) bool { return climbs(p.Text) })
+	case derived, copied, element:
+		return m.yields(valueOf(s.subject))
+	case returned:
+		fn, _ := m.ownerOf(s.place)
+		return m.hasPathType(s.place.Type()) || m.places[s.place] && m.usesVariant(fn, s.call)
+	case matched:
+		return m.ops[s.call]
+	case pathText:
+		return m.hasPathType(m.Info.TypeOf(s.subject))
+	case unconfined, confined:
+		return m.hasPathType(m.Info.TypeOf(v.expr))
+	}
+	return false
+}
+
+func (m *migration) usesVariant(fn ast.Node, call *ast.CallExpr) bool {
+	v := m.variants[fn]
+	return v != nil && (v.name == "" || m.calls[call])
+}
+
+// holdsPath reports whether a mention of a place has the path type afterwards.
+func (m *migration) holdsPath(mention ast.Expr, place *types.Var) bool {
+	if own := m.own[place]; own != nil {
+		return own.mentions[identOf(mention)]
+	}
+	return m.places[place]
+}
+
+// take makes a value a path, for a user that needs one.
+func (m *migration) take(v value) {
+	if m.taken[v] {
+		return
+	}
+	if !m.yields(v) {
+		m.wrap(v, m.isRootOfGroup(v.expr))
+		return
+	}
+	s := m.shapeOf(v)
+	if root, ok := m.under[v.expr]; ok {
+		if root.Expr != nil && m.Info.Defs[identOf(root.Expr)] != nil && (m.places[m.placeOf(root.Expr)] || m.places[m.lastField(m.Info.TypeOf(root.Expr), root.Fields)]) {
+			m.refuse("the root of the walk becomes a path itself")
+		}
+		m.rewrite(Under{at(v.expr), root})
+		return // it is built from the text, so it is not taken
+	}
+	m.taken[v] = true
+	switch s.kind {
+	case variable:
+		if m.needsTwin(s.place) {
+			m.readTwin(v.expr, s.place)
+		}
+	case joined:
+		m.join(s)
+	case concatenated:
+		m.concatenate(v.expr, s)
+	case derived:
+		if s.method == "Dir" && m.isParent(s.subject) && !m.At(v.expr.Pos()).InLoop(v.expr) {
+			if o := m.originFromCallers(s.subject); len(o.names) == 1 && !o.hasFixedName {
+				m.refuse("the code takes the parent of a parent, which leaves the root for a short name; that may be meant")
+			}
+		}
+		derive := Derive{at(s.call), s.method, s.method == "Map" || s.method == "Convert"}
+		if m.calleeName(s.call) == "path/filepath.Clean" && m.shapeOf(valueOf(s.subject)).kind == joined {
+			m.rewrite(Unwrap{at(v.expr), s.subject})
+		} else {
+			m.rewrite(derive)
+		}
+		m.keepComments(s.call, s.subject)
+		m.take(valueOf(s.subject))
+	case copied:
+		if place := m.placeOf(s.subject); place != nil && m.needsTwin(place) {
+			m.refuse("the path is a rewritten copy of the field " + place.Name())
+		}
+		m.rewrite(Copy{at(v.expr), s.subject})
+	case element:
+		m.take(valueOf(s.subject))
+	case pathText:
+		m.rewrite(Unwrap{at(v.expr), s.subject})
+	case unconfined:
+		if m.yields(valueOf(s.subject)) {
+			m.rewrite(Unwrap{at(v.expr), s.subject})
+			m.take(valueOf(s.subject))
+		}
+	}
+}
+
+// wrap makes a path of a string that no build of the web has made.
+func (m *migration) wrap(v value, isRoot bool) {
+	if _, isTuple := m.Info.TypeOf(v.expr).(*types.Tuple); isTuple {
+		m.refuse("a variable that holds the path is also given one of several results of " + types.ExprString(v.expr))
+		return
+	}
+	text, isConst := m.constant(v.expr)
+	_, isReturned := m.Parent(v.expr).(*ast.ReturnStmt)
+	m.rewrite(AsPath{at(v.expr), isRoot, isConst && text == "" && isReturned && !m.FileAt(v.expr.Pos()).HasComment(v.expr.Pos(), v.expr.End())})
+}
+
+func (m *migration) isRootOfGroup(e ast.Expr) bool {
+	return m.placeOf(e) != nil && slices.ContainsFunc(m.group, func(a *attempt) bool { return m.isRoot(e, a.origin) })
+}
+
+// keepComments refuses to write an expression anew if it has a comment outside the parts that are kept.
+func (m *migration) keepComments(e ast.Expr, kept ...ast.Expr) {
+	file, pos := m.FileAt(e.Pos()), e.Pos()
+	for _, part := range kept {
+		if part != nil {
+			if file.HasComment(pos, part.Pos()) {
+				break
+			}
+			pos = part.End()
+		}
+	}
+	if file.HasComment(pos, e.End()) {
+		m.refuse("a comment inside the path's expression would be lost")
+	}
+}
+
+// fill makes paths of all that is stored in a place.
+func (m *migration) fill(place *types.Var) {
+	if place.IsField() || place.Kind() == types.ResultVar {
+		for _, stored := range m.storesTo(place) {
+			m.take(stored)
+		}
+	}
+	for _, id := range m.Mentions(place) {
+		if grow, ok := m.Parent(m.Named(id)).(*ast.AssignStmt); ok && grow.Tok == token.ADD_ASSIGN && grow.Lhs[0] == m.Named(id) && m.holdsPath(id, place) {
+			if !m.effects.Pure(grow.Lhs[0]) {
+				m.refuse("the path is extended in place")
+			}
+			m.rewrite(Grow{at(grow)})
+		}
+	}
+	if place.IsField() {
+		return
+	}
+	for _, d := range m.At(place.Pos()).Defs(place) {
+		if stmt, isAssign := d.Node.(*ast.AssignStmt); d.Lhs == nil || !m.holdsPath(d.Lhs, place) || isAssign && !isAssignment(stmt) {
+			continue
+		}
+		if loop, ok := m.Parent(d.Node).(*ast.RangeStmt); ok && d.Node == d.Lhs {
+			if loop.Value != d.Lhs || !m.yields(valueOf(loop.X)) {
+				m.refuse("the variable " + place.Name() + " holds both the path and the items of a loop")
+			}
+		} else if d.Rhs != nil {
+			m.take(value{ast.Unparen(d.Rhs), d.Index})
+		}
+	}
+}
+
+// giveText adds String to every path that nothing has taken.
+func (m *migration) giveText() {
+	var texts []Rewrite
+	give := func(e ast.Expr) {
+		if v := valueOf(e); !m.taken[v] && !m.printsStringer(m.Outermost(e)) {
+			texts = append(texts, AsText{at(v.expr)})
+		}
+	}
+	for _, place := range inOrder(m.retyped()) {
+		for _, id := range m.Mentions(place) {
+			use := m.Named(id)
+			if index, ok := m.Parent(use).(*ast.IndexExpr); isList(place.Type()) {
+				if ok && !m.isAssigned(index) {
+					give(index)
+				} else if ok {
+					m.refuse("the path is kept in a list")
+				}
+			} else if !m.isAssigned(use) && m.holdsPath(id, place) {
+				give(use)
+			}
+		}
+		if place.Kind() != types.ResultVar {
+			continue
+		}
+		if fn, _ := m.ownerOf(place); m.At(fn.Pos()).Signature(fn).Results().Len() == 1 {
+			for _, call := range m.variants[fn].calls {
+				if !m.discards(valueOf(call)) {
+					give(call)
+				}
+			}
+		}
+	}
+	// These go first, as they are the innermost wraps.
+	m.rewrites = append(texts, m.rewrites...)
+}

@@ -44,7 +44,7 @@ func newDeskBeside(t *testing.T) *desk {
 // checkAllFixed relies on the command, which exits 1 if it has a finding.
 func (d *desk) checkAllFixed() {
 	d.t.Helper()
-	d.run("go", "vet", "./...")
+	d.checkFixed()
 	d.run("rootfix", "./...")
 	if d.run("go", "list", "-f", "{{len .GoFiles}}", "./...") == "1\n1\n" {
 		d.t.Error("no file of support code was created")

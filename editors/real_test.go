@@ -3,6 +3,7 @@
 package editors_test
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -31,6 +32,8 @@ type desk struct {
 
 func newDesk(t *testing.T) *desk {
 	d := &desk{t: t, home: t.TempDir(), module: filepath.Join(t.TempDir(), "demo")}
+	// A server outlives its editor for a moment, and may still be writing to its cache.
+	t.Cleanup(func() { d.await("<nil>", func() string { return fmt.Sprint(os.RemoveAll(d.home)) }) })
 	d.check(os.CopyFS(d.module, os.DirFS("../testdata/demo")))
 	d.write(filepath.Join(d.module, "store.go"), d.source()+strictOnly)
 	d.tool("gopls-rootfix")
@@ -117,13 +120,30 @@ func (d *desk) await(want string, look func() string) string {
 	}
 }
 
+const savesInside = `package demo
+
+import (
+	"os"
+	"testing"
+)
+
+func TestSave(t *testing.T) {
+	s := &Store{BaseDir: t.TempDir()}
+	if err := os.Symlink(t.TempDir(), s.BaseDir+"/link"); err != nil {
+		t.Fatal(err)
+	}
+	if honest, hostile := s.Save("dir/key", nil), s.Save("link/key", nil); honest != nil || hostile == nil {
+		t.Errorf("an honest key gives %v, and one through a link %v", honest, hostile)
+	}
+}
+`
+
+// checkFixed runs the saved code, which must rest on os.Root.
 func (d *desk) checkFixed() {
 	d.t.Helper()
-	source := d.source()
-	if !strings.Contains(source, "root.MkdirAll(") || !strings.Contains(source, "root.WriteFile(") {
-		d.t.Fatalf("the saved file does not write through an os.Root:\n%s", source)
-	}
-	d.run("go", "vet", "./...")
+	d.run("grep", "-r", "--include=*.go", "os.OpenRoot(", ".")
+	d.write(filepath.Join(d.module, "store_test.go"), savesInside)
+	d.run("go", "test", "-vet=all", "./...")
 }
 
 // neovim takes a fix in store.go. The Lua code sets the driver's other variables.

@@ -205,11 +205,12 @@ func (s *server) initialize(_ context.Context, p *protocol.InitializeParams) (an
 	can := p.Capabilities
 	edits, actions := can.Workspace.WorkspaceEdit, can.TextDocument.CodeAction
 	s.client = client{
-		encoding:      protocol.ChooseEncoding(can.General.PositionEncodings),
-		markdown:      slices.Contains(can.TextDocument.Hover.ContentFormat, "markdown"),
-		resolves:      !options.FixByCommand && actions.DataSupport && slices.Contains(actions.ResolveSupport.Properties, "edit"),
-		versionsEdits: edits.DocumentChanges,
-		makesFile:     edits.DocumentChanges && slices.Contains(edits.ResourceOperations, "create"),
+		encoding: protocol.ChooseEncoding(can.General.PositionEncodings),
+		markdown: slices.Contains(can.TextDocument.Hover.ContentFormat, "markdown"),
+		resolves: !options.FixByCommand && actions.DataSupport && slices.Contains(actions.ResolveSupport.Properties, "edit"),
+		// Resource operations exist only among document changes, so Neovim declares just them.
+		versionsEdits: edits.DocumentChanges || len(edits.ResourceOperations) > 0,
+		makesFile:     slices.Contains(edits.ResourceOperations, "create"),
 	}
 	if len(p.WorkspaceFolders) == 0 && p.RootURI != "" {
 		p.WorkspaceFolders = []protocol.Folder{{URI: p.RootURI}}

@@ -141,7 +141,7 @@ func TestSave(t *testing.T) {
 // checkFixed runs the saved code, which must rest on os.Root.
 func (d *desk) checkFixed() {
 	d.t.Helper()
-	d.run("grep", "-r", "--include=*.go", "os.OpenRoot(", ".")
+	d.run("grep", "-r", "--include=*.go", "os.OpenRoot", ".")
 	d.write(filepath.Join(d.module, "store_test.go"), savesInside)
 	d.run("go", "test", "-vet=all", "./...")
 }

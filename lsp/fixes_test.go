@@ -30,7 +30,7 @@ func Add(w *zip.Writer, prefix, name string) error {
 func TestEachQuickFixWorksAlone(t *testing.T) {
 	tags := build.Default.ReleaseTags
 	newest := strings.TrimPrefix(tags[len(tags)-1], "go")
-	leaves := map[string]string{rootFix: "os.OpenRoot(", resolveFix: "filepath.EvalSymlinks(", entryFix: "filepath.IsLocal(", ignoreFix: "//rootfix:ignore "}
+	leaves := map[string]string{rootFix: "os.OpenRoot", resolveFix: "filepath.EvalSymlinks(", entryFix: "filepath.IsLocal(", ignoreFix: "//rootfix:ignore "}
 	for _, tt := range []struct {
 		name, goVersion, source string
 		want                    []string

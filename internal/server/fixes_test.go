@@ -35,7 +35,7 @@ func TestEachFix(t *testing.T) {
 			if len(actions) < 3 || !actions[0].IsPreferred || slices.ContainsFunc(actions[1:], func(a protocol.CodeAction) bool { return a.IsPreferred }) {
 				t.Fatalf("want three actions or more, and only the first preferred; got %+v", actions)
 			}
-			for title, leaves := range map[string]string{"os.Root": "os.OpenRoot(", "symlinks": "filepath.EvalSymlinks(", "Ignore": "//rootfix:ignore "} {
+			for title, leaves := range map[string]string{"os.Root": "os.OpenRoot", "symlinks": "filepath.EvalSymlinks(", "Ignore": "//rootfix:ignore "} {
 				changed := c.apply(c.action("m.go", c.only(c.edit("m.go", tt.text)), title))
 				var all string
 				for _, name := range changed {

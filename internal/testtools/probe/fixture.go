@@ -151,7 +151,7 @@ func parseAttacks(list string) (parsed []sandbox.Attack, ok bool) {
 
 var moreImports = map[string]string{
 	"trace": path.Join(analyzertest.DefaultModule, "trace"),
-	"json":  "encoding/json", "slices": "slices", "sort": "sort", "template": "text/template", "url": "net/url", "bufio": "bufio", "runtime": "runtime",
+	"json":  "encoding/json", "slices": "slices", "sort": "sort", "template": "text/template", "url": "net/url", "disk": path.Join(analyzertest.DefaultModule, "disk"), "runtime": "runtime",
 }
 
 // Add adds a file, which may lack its package clause and imports.

@@ -126,6 +126,19 @@ func newTask(r *http.Request) *task { return &task{file: r.FormValue("f")} }
 
 func (t *task) Run() { os.Create(filepath.Join(uploads, t.file)) } // want request t.file
 
+type envelope struct{ Body *order }
+
+func unwrap(e envelope) { os.Create(filepath.Join(uploads, e.Body.File)) }
+
+func AssignedField(r *http.Request) {
+	var e envelope
+	var o order
+	unwrap(e)
+	decode(r, &o)
+	e.Body = &o
+	unwrap(e) // want request unwrap
+}
+
 func Links(tr *tar.Reader) {
 	dir, _ := os.MkdirTemp("", "")
 	h, _ := tr.Next()

@@ -167,12 +167,20 @@ func (ev *evaluator) composite(v *flow.Value) []path {
 		}
 		for _, p := range ev.paths(arg) {
 			// Other fields are judged by their names, as if the literal were out of sight.
-			telling := p.Taint().By&^symbolic.Unknown != 0 || p.Tail().Varies()
-			if telling && (p.In != "" || holdsText(field.Type())) && strings.Count(p.In, ".") < maxFields {
-				p.In = "." + field.Name() + p.In
-				paths = append(paths, p)
+			if p.Taint().By&^symbolic.Unknown != 0 || p.Tail().Varies() {
+				paths = append(paths, inField(p, field)...)
 			}
 		}
 	}
 	return append(paths, path{Head: symbolic.Origin{Kind: symbolic.Literal, Text: Spell(v.Expr), Taint: symbolic.Anything()}})
+}
+
+// inField returns p as a struct holds it, if it is text, is nested in the field, or is a stranger's data.
+func inField(p path, field *types.Var) []path {
+	isData := p.Taint().IsStrangers() && mayHoldName(field.Type())
+	if p.In == "" && !holdsText(field.Type()) && !isData || strings.Count(p.In, ".") >= maxFields {
+		return nil
+	}
+	p.In = "." + field.Name() + p.In
+	return []path{p}
 }

@@ -141,7 +141,7 @@ func (ev *evaluator) choice(v *flow.Value) []path {
 		if ev.prover.isOneOfConstants(name, v) {
 			return other(v, taint{})
 		}
-		paths = append(paths, ev.written(name)...)
+		paths = ev.withAssignedFields(append(paths, ev.written(name)...), name)
 		paths = ev.prover.withTestedEntries(paths, name) // the path may be kept for later
 	}
 	return ev.converted(v, paths)

@@ -116,7 +116,7 @@ func (b *body) sameFile(v *flow.Value) *flow.Value {
 	for range symbolic.MaxSteps {
 		v = v.Plain()
 		callee := b.about(v)
-		respells := callee.support == ".String" ||
+		respells := callee.support == ".String" || callee.support == "Unconfined" ||
 			slices.Contains([]catalog.Transfer{catalog.CleansPath, catalog.KeepsPath, catalog.MakesAbs}, callee.does.Transfer)
 		if !respells || len(v.Args) != 1 || v.Index != 0 {
 			break

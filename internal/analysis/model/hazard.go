@@ -104,9 +104,9 @@ func kindsOf(sink Sink, h Hazard) (kinds []HazardKind) {
 	add(UnderGlobal, unguarded && varies && p.Head.Kind == symbolic.Global && p.StartsBelowHead() && tail.IsStrangers())
 
 	// Without a Join, only a guard's comparison shows that the path is meant to stay somewhere.
-	fenced := p.Head.Taint.Varies() && (guard == symbolic.Miscompared || passesDangling)
+	fenced := !p.IsBuilt() && p.Head.Taint.Varies() && (guard == symbolic.Miscompared || passesDangling)
 	add(WeakGuard, (varies || fenced) && guard != symbolic.Unguarded && (guard != symbolic.NoFollow || p.IsDeep()))
-	add(OtherRoot, unguarded && varies)
+	add(OtherRoot, unguarded && varies && !p.IsAtTop())
 	add(FixedName, unguarded && hasFixedName && !varies && !tail.Has(symbolic.Listed) && p.Head.Kind != symbolic.Constant && !sink.takesRoot() && !p.IsConfined())
 	return kinds
 }

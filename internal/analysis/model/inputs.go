@@ -151,7 +151,7 @@ func (t *tracer) outward(fn *function) {
 			if s, ok := t.summaryOf(call.object); ok && s.fact != nil && s.fact.Feeds != 0 {
 				callee, feeds = trace.Node(catalog.Name(call.object)), s.fact.Feeds
 			}
-		case info.Types[call.Fun].IsValue() && fn.mayDecode():
+		case info.Types[call.Fun].IsValue() && (fn.mayDecode() || storedVar(info, call.Fun) != nil):
 			callee, indirect = t.valueNode(fn.body(), call.Fun), true
 		}
 		if callee == "" {
@@ -163,7 +163,7 @@ func (t *tracer) outward(fn *function) {
 			last = len(flow.Params(call.object.Signature())) - 1
 		}
 		for i, operand := range operands {
-			if param, kind := min(i, last), info.TypeOf(operand); feeds&symbolic.Param(param) != 0 && (holdsText(kind) || hasTextField(kind)) && info.Types[operand].Value == nil {
+			if param, kind := min(i, last), info.TypeOf(operand); feeds&symbolic.Param(param) != 0 && mayHoldName(kind) && info.Types[operand].Value == nil {
 				t.passed(fn.body(), operand, call.CallExpr, trace.Edge{To: operandNode(callee, param), Indirect: indirect})
 			}
 		}
@@ -215,7 +215,10 @@ func (t *tracer) intoParam(b *body, param int, node trace.Node) {
 				if holder := t.holderOf(caller, m.name); holder != "" && index >= receivers {
 					t.Edges = append(t.Edges, trace.Edge{From: operandNode(holder, index-receivers), To: node, Indirect: true, Whole: true})
 				}
-			} else if c := caller.callTo(m.call); c != nil {
+				return
+			}
+			callee := b.fn.routine(owner)
+			if c := caller.bind(m.call, summarised{local: callee}, callee.signature(), flow.Operands(b.Info, m.call)); c != nil {
 				for _, arg := range c.args(param) {
 					t.passed(caller, arg, m.call, trace.Edge{To: node})
 				}

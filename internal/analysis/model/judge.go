@@ -137,8 +137,10 @@ func (j *judge) judge(c *candidate) {
 		}
 	}
 	for _, h := range bypassed {
-		// The root itself may stand beside the names below it.
-		if slices.ContainsFunc(confined, func(other Hazard) bool { return other.Path.Head.Text != h.Path.Head.Text }) {
+		// The root itself may stand beside the names below it, and any name beside those in a working directory.
+		if slices.ContainsFunc(confined, func(other Hazard) bool {
+			return other.Path.Head.Text != h.Path.Head.Text && !other.Path.Has(symbolic.WorkingDir)
+		}) {
 			h.Kind = PassesThrough
 			found = append(found, h)
 		}

@@ -172,3 +172,29 @@ func signatureOf(t types.Type) *types.Signature {
 }
 
 func isNamed(t types.Type) bool { return t != nil && t != t.Underlying() }
+
+// mayHoldName reports whether t is text, or data with text a few levels inside.
+func mayHoldName(t types.Type) bool { return holdsNameWithin(t, 3) }
+
+func holdsNameWithin(t types.Type, depth int) bool {
+	if t == nil || depth < 0 {
+		return false
+	}
+	switch u := t.Underlying().(type) {
+	case *types.Pointer:
+		return holdsNameWithin(u.Elem(), depth-1)
+	case *types.Slice:
+		return holdsNameWithin(u.Elem(), depth-1)
+	case *types.Map:
+		return flow.IsText(u.Key()) || holdsNameWithin(u.Elem(), depth-1)
+	case *types.Interface:
+		return u.Empty()
+	case *types.Struct:
+		for field := range u.Fields() {
+			if holdsNameWithin(field.Type(), depth-1) {
+				return true
+			}
+		}
+	}
+	return holdsText(t)
+}

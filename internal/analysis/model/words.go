@@ -11,6 +11,8 @@ var (
 	rootWords = []string{"root", "base", "dir", "directory", "folder", "home", "path", "dest", "workspace"}
 	// Text appended to a variable with one of these words lands inside it.
 	dirWords = []string{"root", "dir", "directory", "folder", "home"}
+	// These count at the end of a longer word too. "Database" is no base.
+	endings = []string{"root", "dir", "path"}
 )
 
 // hasWord reports whether an identifier holds one of the words, in the singular or the plural.
@@ -20,8 +22,10 @@ func hasWord(name string, wanted []string) bool {
 			word = stem + "y"
 		}
 		word = strings.TrimSuffix(word, "s")
-		// Go programs often run a word and "dir" or "root" together: workdir, GOROOT.
-		return slices.Contains(wanted, word) || word != "redir" && strings.HasSuffix(word, "dir") || strings.HasSuffix(word, "root")
+		// Go programs often run two words together: workdir, GOROOT, Basepath.
+		return slices.ContainsFunc(wanted, func(want string) bool {
+			return word == want || slices.Contains(endings, want) && strings.HasSuffix(word, want) && word != "redir"
+		})
 	})
 }
 

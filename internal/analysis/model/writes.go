@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
@@ -16,8 +17,9 @@ import (
 type write struct {
 	call    *ast.CallExpr // has the variable as an operand
 	operand int
-	key     ast.Expr // m[key] = x
-	sent    ast.Expr // ch <- sent
+	key     ast.Expr   // m[key] = x
+	sent    ast.Expr   // ch <- sent
+	field   *types.Var // x.field = y
 }
 
 func (ev *evaluator) writesTo(v *types.Var) []write {
@@ -43,6 +45,11 @@ func (ev *evaluator) writeAt(use ast.Expr) (write, bool) {
 	case *ast.IndexExpr:
 		assign, ok := ev.Parent(parent).(*ast.AssignStmt)
 		return write{key: parent.Index}, ok && parent.X == use && slices.Contains(assign.Lhs, ast.Expr(parent))
+	case *ast.SelectorExpr:
+		if assign, ok := ev.Parent(parent).(*ast.AssignStmt); ok && slices.Contains(assign.Lhs, ast.Expr(parent)) {
+			field := storedVar(ev.Info, parent)
+			return write{field: field}, field != nil
+		}
 	case *ast.UnaryExpr:
 		if parent.Op == token.AND {
 			operand = parent
@@ -91,14 +98,43 @@ func (ev *evaluator) written(name *ast.Ident) (paths []path) {
 	return paths
 }
 
-// maxWrites bounds the calls that count for one variable, which keeps the work linear.
+// withAssignedFields returns the paths of a struct variable that is used whole,
+// with the fields that have been assigned as they are at that use.
+func (ev *evaluator) withAssignedFields(paths []path, name *ast.Ident) []path {
+	local := ev.Local(name)
+	if local == nil || StructOf(local.Type()) == nil || ev.pkg.isDependency() {
+		return paths
+	}
+	if selector, ok := ev.Parent(name).(*ast.SelectorExpr); ok && storedVar(ev.Info, selector) != nil {
+		return paths // only one field is wanted
+	}
+	var done []*types.Var
+	for _, w := range ev.writesTo(local) {
+		if w.field == nil || slices.Contains(done, w.field) || len(done) == maxWrites || !mayHoldName(w.field.Type()) {
+			continue
+		}
+		done = append(done, w.field)
+		in := "." + w.field.Name()
+		paths = slices.DeleteFunc(paths, func(p path) bool { return p.In == in || strings.HasPrefix(p.In, in+".") })
+		for _, p := range ev.paths(ev.FieldValue(name, w.field)) {
+			if p.Taint().IsStrangers() || p.Taint().Whole != 0 && !p.IsBuilt() {
+				paths = append(paths, inField(p, w.field)...)
+			}
+		}
+	}
+	return paths
+}
+
+// maxWrites bounds the calls, and the fields, that count for one variable, which keeps the work linear.
 const maxWrites = 32
 
 // decodedInto describes what calls have read or decoded into a variable.
 func (ev *evaluator) decodedInto(v *types.Var) (t taint) {
-	writes := ev.writesTo(v)
-	for _, w := range writes[:min(len(writes), maxWrites)] {
-		t = t.Plus(ev.decodedBy(w))
+	calls := 0
+	for _, w := range ev.writesTo(v) {
+		if w.call != nil && calls < maxWrites {
+			calls, t = calls+1, t.Plus(ev.decodedBy(w))
+		}
 	}
 	return t
 }

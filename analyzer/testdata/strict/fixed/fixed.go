@@ -93,7 +93,7 @@ func (j *Job) CheckedPlain() error {
 }
 
 func locate(dir, name string) rootedPath {
-	if filepath.IsAbs(name) {
+	if name[0] == '@' {
 		return rootedUnconfined(name)
 	}
 	return rootedJoin(dir, name)

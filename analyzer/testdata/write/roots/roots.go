@@ -23,7 +23,7 @@ func Enclosing(outer string) func(string) {
 }
 
 type Config struct {
-	Root, base, CacheDir, WorkDirectory, folder, UserHome, dataPath, Dest, Workspace, out_dir string
+	Root, base, CacheDir, WorkDirectory, folder, UserHome, dataPath, Dest, Workspace, out_dir, Basepath string
 
 	Database, Redirect, Owner string
 
@@ -42,6 +42,7 @@ func (c *Config) Fields(name string) {
 	os.Remove(filepath.Join(c.Dest, name))          // want write c.Dest name
 	os.Remove(filepath.Join(c.Workspace, name))     // want write c.Workspace name
 	os.Remove(filepath.Join(c.out_dir, name))       // want write c.out_dir name
+	os.Remove(filepath.Join(c.Basepath, name))      // want write c.Basepath name
 	os.Remove(filepath.Join(c.Nested.Root, name))   // want write c.Nested.Root name
 }
 

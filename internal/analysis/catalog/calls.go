@@ -274,6 +274,8 @@ var moduleCalls = []Call{
 	{Name: "github.com/mitchellh/mapstructure.Decode", Fills: 2},
 	{Name: "github.com/go-viper/mapstructure.Decode", Fills: 2},
 	{Name: "github.com/gorilla/schema.Decoder.Decode", Fills: 2},
+	{Name: "github.com/oapi-codegen/runtime.BindStyledParameterWithOptions", Fills: 4},
+	{Name: "github.com/oapi-codegen/runtime.BindStyledParameter BindStyledParameterWithLocation BindQueryParameter", Fills: Last},
 	{Name: "google.golang.org/protobuf/proto.Unmarshal", Fills: 2},
 	{Name: "google.golang.org/protobuf/encoding/protojson.Unmarshal", Fills: 2},
 	{Name: "gopkg.in/yaml.NewDecoder", Transfer: Yields},

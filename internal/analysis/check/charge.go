@@ -19,15 +19,23 @@ type charged struct {
 }
 
 // charge picks the rule for each site.
-func (cfg Config) charge(pass *analysis.Pass, pkg *model.Package) (all []charged) {
+func (cfg Config) charge(pass *analysis.Pass, pkg *model.Package) (all []charged, failures []model.Failure) {
 	judge := policy.New(pass, pkg.Edges)
-	for _, site := range pkg.Sites {
+	add := func(site *model.Site) {
+		defer func() {
+			if r := recover(); r != nil {
+				failures = append(failures, model.Failure{Decl: site.Func.Decl, Reason: model.Describe(r)})
+			}
+		}()
 		// Several fields of one argument can hold the same path.
 		if c := cfg.choose(*site, judge.Charges(site)...); !repeats(all, c) {
 			all = append(all, c)
 		}
 	}
-	return all
+	for _, site := range pkg.Sites {
+		add(site)
+	}
+	return all, failures
 }
 
 // choose takes a copy of the site, because other configurations share the model.

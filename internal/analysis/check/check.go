@@ -44,7 +44,8 @@ func (cfg Config) run(pass *analysis.Pass) *Result {
 	result := &Result{Trace: trace.Share{Edges: pkg.Edges}}
 
 	withheld := map[*ast.CallExpr]bool{}
-	charged := slices.DeleteFunc(append(cfg.charge(pass, pkg), cfg.outdatedSupport(pass)...), func(c charged) bool {
+	sitesCharged, unworded := cfg.charge(pass, pkg)
+	charged := slices.DeleteFunc(append(sitesCharged, cfg.outdatedSupport(pass)...), func(c charged) bool {
 		silenced := directives.silence(c.site)
 		if silenced {
 			withheld[c.site.Call] = true
@@ -87,7 +88,7 @@ func (cfg Config) run(pass *analysis.Pass) *Result {
 		}
 	}
 
-	for _, failure := range slices.Concat(pkg.Failures, failures) {
+	for _, failure := range slices.Concat(pkg.Failures, unworded, failures) {
 		result.Findings = append(result.Findings, cfg.failed(failure))
 	}
 	mistakes := slices.Clone(pkg.Mistakes)

@@ -138,6 +138,11 @@ func (s *Store) ByID(item Item) error     { return os.Remove(filepath.Join(s.Dir
 func (s *Store) ByNote(item Item) error   { return os.Remove(filepath.Join(s.Dir, item.Note)) }
 func (s *Store) Element(key string) error { return os.RemoveAll(filepath.Join(s.Dir, filepath.Base(key))) }
 
+type Order struct{ Item *Item }
+
+func (s *Store) Nested(o Order) error { return s.byInnerID(o.Item) }
+func (s *Store) byInnerID(item *Item) error { return os.Remove(filepath.Join(s.Dir, item.ID)) }
+
 type Handle struct{ file string }
 
 func (s *Store) Open(key string) *Handle { return &Handle{filepath.Join(s.Dir, key)} }
@@ -168,6 +173,7 @@ func Handle(s *store.Store, b service.Backend, r *http.Request) {
 	item := store.Item{ID: "fixed", Note: name}
 	s.ByID(item)
 	s.ByNote(item)
+	s.Nested(store.Order{Item: &item})
 	if filepath.IsLocal(name) {
 		s.Vetted(name)
 	}
@@ -179,7 +185,7 @@ func TestRaiseAcrossPackages(t *testing.T) {
 	findings := raised(t, program, rule.Defaults()...)
 	expect(t, findings, "Store.put rootwrite/write high", "Store.Behind rootwrite/write high", "Store.Element rootwrite/write high",
 		"Store.ByNote rootwrite/write high", "Handle.Drop rootwrite/write high",
-		"Store.Vetted rootwrite/write medium", "Store.ByID rootwrite/write medium")
+		"Store.Vetted rootwrite/write medium", "Store.ByID rootwrite/write medium", "Store.byInnerID rootwrite/write medium")
 
 	put := findings[slices.IndexFunc(findings, func(f *check.Finding) bool { return f.Function == "Store.put" })]
 	if want := `comes from a request (r.FormValue("f"))`; !strings.HasSuffix(put.Problem, want) {

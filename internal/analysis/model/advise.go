@@ -1,6 +1,8 @@
 package model
 
 import (
+	"cmp"
+	"go/token"
 	"slices"
 	"strings"
 
@@ -71,8 +73,13 @@ func (b *body) foreignPath(c *candidate) *ForeignPath {
 	if first < 0 {
 		return nil
 	}
-	i := slices.IndexFunc(b.fn.calls, func(call staticCall) bool { return spanOf(call.CallExpr) == steps[first].At })
-	if i < 0 || b.fn.calls[i].object == nil || b.fn.calls[i].object.Pkg() == b.pkg.pass.Pkg {
+	// The calls are in source order, and those of a chain start at one place.
+	at := steps[first].At
+	i, _ := slices.BinarySearchFunc(b.fn.calls, at.Pos, func(call staticCall, pos token.Pos) int { return cmp.Compare(call.Pos(), pos) })
+	for i < len(b.fn.calls) && b.fn.calls[i].Pos() == at.Pos && b.fn.calls[i].End() != at.End {
+		i++
+	}
+	if i == len(b.fn.calls) || spanOf(b.fn.calls[i].CallExpr) != at || b.fn.calls[i].object == nil || b.fn.calls[i].object.Pkg() == b.pkg.pass.Pkg {
 		return nil
 	}
 	call := b.callTo(b.fn.calls[i].CallExpr)

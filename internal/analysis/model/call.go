@@ -72,10 +72,10 @@ func (c *boundCall) argTaint(param int) (t taint) {
 	return t
 }
 
-// memberTaint is argTaint for one field of a struct, or for all if member is empty.
+// memberTaint is argTaint for a chain of fields of a struct, or for all if member is empty.
 func (c *boundCall) memberTaint(param int, member string) taint {
 	if args := c.args(param); member != "" && len(args) == 1 {
-		_, paths := c.held(args[0], "."+member)
+		_, paths := c.held(args[0], member)
 		return symbolic.TaintOf(paths)
 	}
 	return c.argTaint(param)

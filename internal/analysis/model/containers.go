@@ -81,12 +81,16 @@ func (pkg *pkgState) fieldOf(holders []path, name string, field *types.Var) []pa
 			head.Text += "." + name
 		}
 		head.IsRoot, head.Taint, head.Field, head.Tree = hasWord(name, rootWords), p.Taint().Part(), 0, symbolic.AnyonesTree
+		// No decoder fills a field that is not exported.
+		if field != nil && !field.Exported() && p.Head.Kind == symbolic.Computed && !isDeclared(head.Taint) {
+			head.Taint = symbolic.Anything()
+		}
 		if field != nil {
 			head.Field, head.Tree = pkg.fieldID(field), pkg.variable(field).Tree
 			head.IsRoot = head.IsRoot || head.Tree != symbolic.AnyonesTree
 		}
-		if head.Taint.Field = head.Field; p.Head.Kind == symbolic.Parameter && p.Head.Fields == "" && !p.Head.Inexact && len(p.Steps) == 0 {
-			head.Taint.Member = name
+		if head.Taint.Field = head.Field; head.Kind == symbolic.Parameter && len(p.Steps) == 0 {
+			head.Taint.Member = head.Fields
 		}
 		paths = append(paths, path{Head: head})
 	}

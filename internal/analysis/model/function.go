@@ -28,7 +28,7 @@ type function struct {
 	judged     bool
 	failed     bool
 
-	proves, contains, follows, guards, halts, decodes, oldCheck answer
+	proves, contains, follows, leaf, guards, halts, decodes, oldCheck answer
 }
 
 // An answer is a bool that is worked out once.
@@ -85,6 +85,8 @@ type body struct {
 	eval   *evaluator // what a value is
 	grader *grader    // how a path is guarded against links
 	prover *prover    // what conditions prove of a name
+
+	roots map[symbolic.Origin]bool // the parameters that it opens with os.OpenRoot
 }
 
 func (fn *function) body() *body {

@@ -14,8 +14,9 @@ import (
 // A grader finds the checks for symlinks in one declaration, and grades them.
 type grader struct {
 	*body
-	checks      *checkIndex
-	comparisons map[*ast.CallExpr][]ast.Node // what each call's results are compared by
+	checks        *checkIndex
+	supportChecks []staticCall
+	comparisons   map[*ast.CallExpr][]ast.Node // what each call's results are compared by
 }
 
 // A check is a call that looks at a path before it is used.

@@ -98,8 +98,10 @@ func (pkg *pkgState) checksLinks(call staticCall) bool {
 
 // looksAtLeaf reports whether the declaration asks about a link itself, which is how a dangling one is found.
 func (fn *function) looksAtLeaf() bool {
-	return fn.anyCall(func(call staticCall) bool {
-		return call.op != nil && call.op.Inspects && !call.op.Args[0].Follow || fn.pkg.readsLink(call)
+	return fn.leaf.get(func() bool {
+		return fn.anyCall(func(call staticCall) bool {
+			return call.op != nil && call.op.Inspects && !call.op.Args[0].Follow || fn.pkg.readsLink(call)
+		})
 	})
 }
 

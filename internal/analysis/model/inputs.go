@@ -275,8 +275,7 @@ func (t *tracer) add(b *body, v *flow.Value, at ast.Node, arrival trace.Step, te
 	}
 	for _, p := range b.prover.refinedAs(v, at, true) {
 		edge, name := template, p.Taint()
-		member, _, _ := strings.Cut(strings.TrimPrefix(p.In, "."), ".")
-		edge.To, edge.Steps = edge.To.Member(member), []trace.Step{arrival}
+		edge.To, edge.Steps = edge.To.Member(p.In), []trace.Step{arrival}
 		if name.Open[symbolic.Up]&symbolic.Stranger != 0 {
 			if edge.Source = DescribeSource(name.Source); name.Source.At.IsValid() {
 				edge.Steps = []trace.Step{t.step(name.Source.At, "the name comes from "+name.Source.Kind), arrival}
@@ -291,7 +290,7 @@ func (t *tracer) add(b *body, v *flow.Value, at ast.Node, arrival trace.Step, te
 		}
 		for _, in := range inputs {
 			if edge.From = t.want(in); edge.From != "" && edge.From != edge.To {
-				edge.Whole = in.field == nil && in.member == "" && member == "" && !holdsText(v.Type)
+				edge.Whole = in.field == nil && p.Head.Kind == symbolic.Parameter && len(p.Steps) == 0
 				emit(edge)
 			}
 		}

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"go/ast"
 	"slices"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
@@ -59,9 +60,12 @@ func (j *judge) run() {
 	}
 	j.judgeFrom(direct)
 	if len(j.handled) > 0 {
-		known := len(j.candidates)
+		known, judged := len(j.candidates), map[ast.Expr]bool{}
+		for _, c := range j.candidates {
+			judged[c.Arg] = true
+		}
 		for _, call := range fn.calls {
-			j.admit(j.outOfSight(call)...)
+			j.admit(j.outOfSight(call, judged)...)
 		}
 		j.judgeFrom(known)
 	}
@@ -240,7 +244,7 @@ func worstOfEachKind(hazards []Hazard) (worst []Hazard) {
 
 // outOfSight lists the arguments by which a call hands unknown code a path that
 // escapes, or is confined, elsewhere in the declaration. To fix only those uses would hide this one.
-func (j *judge) outOfSight(call staticCall) (candidates []*candidate) {
+func (j *judge) outOfSight(call staticCall, judged map[ast.Expr]bool) (candidates []*candidate) {
 	b := j.fn.body()
 	sig := signatureOf(b.Info.TypeOf(call.Fun))
 	isDynamic := call.object == nil && b.Info.Types[call.Fun].IsValue() || call.isAbstract() && !b.pkg.isStandard(call.object)
@@ -251,7 +255,7 @@ func (j *judge) outOfSight(call staticCall) (candidates []*candidate) {
 		return nil
 	}
 	for i, arg := range call.Args[:min(len(call.Args), sig.Params().Len())] {
-		if !flow.IsText(sig.Params().At(i).Type()) || slices.ContainsFunc(j.candidates, func(c *candidate) bool { return c.Arg == arg }) {
+		if !flow.IsText(sig.Params().At(i).Type()) || judged[arg] {
 			continue
 		}
 		u := use{Sink: Sink{Follow: true, Seen: Doubted, local: true}}

@@ -115,12 +115,18 @@ func (b *body) opensRoot(p path) bool {
 	if p.Head.Kind != symbolic.Parameter || slices.ContainsFunc(p.Steps, step.Adds) {
 		return false
 	}
-	return b.fn.anyCall(func(call staticCall) bool {
-		if call.op == nil || call.op.Kind != catalog.Root || call.op.Method == "" || call.support != "" || len(call.Args) == 0 {
-			return false
+	key := func(p path) symbolic.Origin {
+		return symbolic.Origin{Kind: p.Head.Kind, Param: p.Head.Param, Fields: p.Head.Fields}
+	}
+	if b.roots == nil {
+		b.roots = map[symbolic.Origin]bool{}
+		for _, call := range b.fn.calls {
+			if call.op != nil && call.op.Kind == catalog.Root && call.op.Method != "" && call.support == "" && len(call.Args) > 0 {
+				for _, root := range b.eval.paths(b.Value(call.Args[0])) {
+					b.roots[key(root)] = b.roots[key(root)] || !root.IsBuilt()
+				}
+			}
 		}
-		return slices.ContainsFunc(b.eval.paths(b.Value(call.Args[0])), func(root path) bool {
-			return root.Head.Kind == symbolic.Parameter && root.Head.Param == p.Head.Param && root.Head.Fields == p.Head.Fields && !root.IsBuilt()
-		})
-	})
+	}
+	return b.roots[key(p)]
 }

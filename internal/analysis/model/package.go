@@ -96,6 +96,17 @@ func run(pass *analysis.Pass) (any, error) {
 			pkg.readDirectives(file)
 		}
 	}
+	if len(pkg.functions) > 0 {
+		// Each function recovers by itself. This is for the work between them, which is put down to the first.
+		pkg.functions[0].attempt(pkg.analyse)
+	} else {
+		pkg.exportFacts()
+	}
+	result := pkg.Package
+	return &result, nil
+}
+
+func (pkg *pkgState) analyse() {
 	for _, fn := range pkg.functions {
 		fn.attempt(fn.scan)
 	}
@@ -112,8 +123,6 @@ func run(pass *analysis.Pass) (any, error) {
 		pkg.traceInputs()
 	}
 	pkg.exportFacts()
-	result := pkg.Package
-	return &result, nil
 }
 
 func (pkg *pkgState) judgeAll() {

@@ -18,6 +18,8 @@ func strangers(source catalog.Source, e ast.Expr) taint {
 	return symbolic.From(from)
 }
 
+func isDeclared(t taint) bool { return t.IsStrangers() && t.Source.Kind == string(catalog.Declared) }
+
 func sourceField(holder types.Type, field string) catalog.Field {
 	if holder == nil || !catalog.MayBeSourceField(field) {
 		return catalog.Field{}

@@ -82,11 +82,13 @@ func (ev *evaluator) namesIn(whole *flow.Value) (t taint) {
 
 // isChecked reports whether one of the Check methods of a support path runs on every way to at.
 func (g *grader) isChecked(used *flow.Value, at ast.Node) bool {
+	if g.supportChecks == nil {
+		g.supportChecks = slices.DeleteFunc(slices.Clone(g.fn.calls), func(call staticCall) bool {
+			return !strings.HasPrefix(call.support, ".Check") || g.isDropped(call.CallExpr)
+		})
+	}
 	var gates []flow.Gate
-	for _, call := range g.fn.calls {
-		if !strings.HasPrefix(call.support, ".Check") || g.isDropped(call.CallExpr) {
-			continue
-		}
+	for _, call := range flow.Near(g.supportChecks, at, func(call staticCall) ast.Node { return call.CallExpr }) {
 		operands := flow.Operands(g.Info, call.CallExpr)
 		if gate, ok := g.GateOf(call.CallExpr, at); ok && len(operands) == 1 && g.covers(g.Value(operands[0]), used) {
 			gates = append(gates, gate)

@@ -4,6 +4,7 @@ import (
 	"go/token"
 	"iter"
 	"math/bits"
+	"strings"
 )
 
 // Choosers is a set of those who decide what some text is: the parameters of
@@ -106,7 +107,7 @@ type Taint struct {
 	By     Choosers          // who has a say in it
 	Open   [NumWays]Choosers // who can still use each way
 	Source *Source           // set if By holds the stranger
-	Member string            // the one field of a struct parameter that the text was read from, if By has no other parameter
+	Member string            // the fields (".a.b") of a struct parameter that the text was read from, if By has no other parameter
 	Field  FieldID           // a field that the text was read from
 }
 
@@ -172,14 +173,24 @@ func (t Taint) Plus(u Taint) Taint {
 	switch own, added := t.By.OnlyParams(), u.By.OnlyParams(); {
 	case own == 0:
 		t.Member = u.Member
-	case added != 0 && (own != added || t.Member != u.Member):
+	case added != 0 && own != added:
 		t.Member = ""
+	case added != 0:
+		t.Member = commonFields(t.Member, u.Member)
 	}
 	t.Traits, t.Whole, t.By = t.Traits|u.Traits, t.Whole|u.Whole, t.By|u.By
 	for w := range NumWays {
 		t.Open[w] |= u.Open[w]
 	}
 	return t
+}
+
+// commonFields returns the longest chain of fields that a and b both start with.
+func commonFields(a, b string) string {
+	for a != b && !strings.HasPrefix(b, a+".") && a != "" {
+		a = a[:strings.LastIndexByte(a, '.')]
+	}
+	return a
 }
 
 // danger ranks a taint with a source, so that a sum keeps the source that matters most.

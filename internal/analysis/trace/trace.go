@@ -16,7 +16,7 @@ import (
 // Every package spells it alike.
 type Node string
 
-// Member returns the node of one field of the struct that n holds, or n if name is empty.
+// Member returns the node of a chain of fields (".a.b") of the struct that n holds, or n if name is empty.
 func (n Node) Member(name string) Node {
 	if name == "" {
 		return n
@@ -52,7 +52,7 @@ type Edge struct {
 	From, To Node
 	Source   string // such as `a request (r.FormValue("name"))`
 	Steps    []Step
-	// Whole means that a struct is handed on as it is, so a name stays in its field.
+	// Whole means that the value is handed on as it is, so a name in one of its fields stays there.
 	Whole bool
 	// Indirect means that the name travels through a field or a callback, where no summary follows it.
 	Indirect bool
@@ -114,7 +114,12 @@ type arrival struct {
 }
 
 // overlaps reports whether two parts of one struct share a field. The empty name is all of it.
-func overlaps(a, b string) bool { return a == "" || b == "" || a == b }
+func overlaps(a, b string) bool {
+	return strings.HasPrefix(a+".", b+".") || strings.HasPrefix(b+".", a+".")
+}
+
+// maxDepth bounds a chain of fields, which a recursive call could lengthen for ever.
+const maxDepth = 8
 
 // Follow searches breadth first from the sources.
 func Follow(shares ...Share) Ways {
@@ -138,8 +143,8 @@ func Follow(shares ...Share) Ways {
 		for _, edge := range leaving[here.node] {
 			_, taken := edge.From.split()
 			to, member := edge.To.split()
-			if edge.Whole {
-				member = held
+			if rest, ok := strings.CutPrefix(held, taken); ok && edge.Whole && strings.Count(member+rest, ".") <= maxDepth {
+				member += rest
 			}
 			if to != "" && overlaps(held, taken) && !slices.ContainsFunc(ways[to], func(a *arrival) bool { return a.member == member }) {
 				next := &arrival{member, edge, here.arrival}

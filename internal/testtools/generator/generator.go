@@ -43,7 +43,8 @@ func Generate(seed uint64) (*probe.Fixture, error) {
 	between := strings.NewReplacer("DIRS", b.dirs, "SLASHES", b.slashes)
 	f := probe.NewFixture(fmt.Sprint("seed ", seed))
 	// Nothing says what a finding that stays is about, so it excuses any escape.
-	f.Suite.Inner, f.Open = b.dir, sandbox.Attacks
+	f.Open = sandbox.Attacks
+	f.Suite.Inner, f.Chained = b.dir, true
 	for name, source := range sources {
 		f.Add(name, between.Replace(source))
 		formatted, err := format.Source([]byte(f.Files[name]))

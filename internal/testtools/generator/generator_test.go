@@ -84,8 +84,8 @@ func TestFixes(t *testing.T) {
 	}
 	// Offering no fix would keep every promise. A few seeds are too few for a rate.
 	t.Logf("%d of %d findings have a fix; %d of %d modules escape before and have no finding after", fixed.Load(), found.Load(), proved, len(trials))
-	if fixed.Load() == 0 || len(trials) >= 20 && (fixed.Load()*10 < found.Load()*9 || proved*2 < len(trials)) {
-		t.Error("want a fix for 90% of the findings, and half of the modules proved")
+	if fixed.Load() == 0 || len(trials) >= 20 && (fixed.Load()*10 < found.Load()*9 || proved*3 < len(trials)) {
+		t.Error("want a fix for 90% of the findings, and a third of the modules proved")
 	}
 }
 

@@ -39,6 +39,9 @@ type Fixture struct {
 	// Disclosed names scenarios, such as "unclean root", for which the docs
 	// tell users that the results differ. The files must still be the same.
 	Disclosed []string
+	// Chained means that any call may depend on an earlier one, as in generated
+	// code. A refusal then shows in what follows, as a missing file or a skipped step.
+	Chained bool
 	// Fault, if set, is part of the problem that the fixture is known to have.
 	Fault string
 	// Race also runs the fixture under the race detector.

@@ -58,6 +58,9 @@ func TestFixes(t *testing.T) {
 		})
 	}
 	fixers.Wait()
+	if *only == "" && *onlySetups == "" {
+		checkCoverage(t, trials)
+	}
 	observed, err := Run(t.Context(), t.TempDir(), trials)
 	if err != nil {
 		t.Fatal(err)
@@ -75,5 +78,39 @@ func TestFixes(t *testing.T) {
 				t.Logf("known fault: %v", problem)
 			}
 		})
+	}
+}
+
+var supportMethod = regexp.MustCompile(`(?m)^func \(p \w*Path\) ([A-Z]\w*)`)
+
+// checkCoverage requires every method of the support code to be in some variant, on each backend.
+// A fix copies only the methods that it needs.
+func checkCoverage(t *testing.T, trials []Trial) {
+	library, err := analyzertest.Read(os.DirFS("../../rewriting/support/rooted"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	probed := map[string]bool{}
+	for _, trial := range trials {
+		for _, v := range trial.Variants {
+			text, backend := v.Files.String(), "resolve.go"
+			if strings.Contains(text, `,root"`) {
+				backend = "root.go"
+			}
+			for _, method := range supportMethod.FindAllStringSubmatch(text, -1) {
+				probed[backend+" "+method[1]] = true
+			}
+		}
+	}
+	for _, backend := range []string{"root.go", "resolve.go"} {
+		methods := supportMethod.FindAllStringSubmatch(library["path.go"]+library[backend], -1)
+		if len(methods) == 0 {
+			t.Fatal("the support code has no methods")
+		}
+		for _, method := range methods {
+			if !probed[backend+" "+method[1]] {
+				t.Errorf("no probe runs %s of the support code with %s", method[1], backend)
+			}
+		}
 	}
 }

@@ -42,7 +42,7 @@ func (c comparison) problems() error {
 
 func (c comparison) isHonest(s sandbox.Scenario) bool {
 	return s.Attack == "" || slices.Contains(c.fixture.Meant, s.Attack) ||
-		s.Attack == sandbox.BySelf && c.before.Outcomes[s.Title].Escape == ""
+		s.Attack == sandbox.BySelf && !c.fixture.Chained && c.before.Outcomes[s.Title].Escape == ""
 }
 
 // verdict says what is wrong in a hostile scenario, if anything.
@@ -68,7 +68,7 @@ var statCall = regexp.MustCompile(`\b(Stat|Lstat|Walk|WalkDir|http\.Dir)\(`)
 // onlyRefuses reports whether each error is a refusal, or one that the fixture has anyway.
 func (c comparison) onlyRefuses(s sandbox.Scenario) bool {
 	allowed := slices.Concat([]string{sandbox.Refused}, c.before.Outcomes[s.Control].Errors, c.before.Outcomes[s.Title].Errors)
-	if s.Dangling || statCall.MatchString(c.fixture.Files.String()) {
+	if s.Dangling || c.fixture.Chained || statCall.MatchString(c.fixture.Files.String()) {
 		allowed = append(allowed, sandbox.NotExist)
 	}
 	if s.Attack == sandbox.BySelf {

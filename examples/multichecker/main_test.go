@@ -11,6 +11,6 @@ func TestReportAndFix(t *testing.T) {
 	app := drivertest.NewApp(t)
 	app.WantFindings(app.Run(3, checker, "./..."), "rootwrite", "rootread", "rootslip")
 	app.Run(0, checker, "-fix", "./...")
-	app.WantFixed("os.OpenRoot(")
+	app.WantFixed("os.OpenRoot")
 	app.WantFindings(app.Run(0, checker, "./..."))
 }

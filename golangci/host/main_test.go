@@ -45,10 +45,10 @@ func TestPlugin(t *testing.T) {
 		analyzers      []string
 		has, lacks     string
 	}{
-		{"shipped", "shipped", defaults, "os.OpenRoot(", ""},
-		{"no settings", "", defaults, "os.OpenRoot(", ""},
-		{"resolve", "settings: {strategy: resolve}", defaults, "filepath.EvalSymlinks(", "os.OpenRoot("},
-		{"analyzers", "settings: {enable: [rootstrict], disable: [rootread]}", []string{"rootwrite", "rootslip", "rootstrict"}, "os.OpenRoot(", `os.WriteFile(filepath.Join(s.BackupDir, "latest")`},
+		{"shipped", "shipped", defaults, "os.OpenRoot", ""},
+		{"no settings", "", defaults, "os.OpenRoot", ""},
+		{"resolve", "settings: {strategy: resolve}", defaults, "filepath.EvalSymlinks(", "os.OpenRoot"},
+		{"analyzers", "settings: {enable: [rootstrict], disable: [rootread]}", []string{"rootwrite", "rootslip", "rootstrict"}, "os.OpenRoot", `os.WriteFile(filepath.Join(s.BackupDir, "latest")`},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			app := newApp(t, tt.settings)

@@ -58,7 +58,7 @@ func TestCloneAndInstall(t *testing.T) {
 	// A user's go command stamps version control information by default.
 	t.Setenv("GOFLAGS", "-buildvcs=true")
 	app.Run(0, "make", "-C", clone, "install")
-	if out := app.Run(0, "make", "-C", clone, "demo"); !strings.Contains(out, "os.OpenRoot(") {
+	if out := app.Run(0, "make", "-C", clone, "demo"); !strings.Contains(out, "os.OpenRoot") {
 		t.Errorf("make demo shows no fix:\n%s", out)
 	}
 	if changed := app.Run(0, "git", "-C", clone, "status", "--porcelain"); changed != "" {
@@ -96,6 +96,6 @@ func checkInstalled(t *testing.T, app *drivertest.App, bin, version string) {
 	}
 	app.WantFindings(app.Run(1, rootfix, "./..."), "rootwrite", "rootread", "rootslip")
 	app.Run(0, rootfix, "-fix", "./...")
-	app.WantFixed("os.OpenRoot(")
+	app.WantFixed("os.OpenRoot")
 	app.WantFindings(app.Run(0, rootfix, "./..."))
 }

@@ -18,6 +18,6 @@ func TestGoVetAndGoFix(t *testing.T) {
 	app := NewApp(t)
 	app.WantFindings(app.Run(1, "go", "vet", "-vettool="+rootfix, "./..."), "rootwrite", "rootread", "rootslip")
 	app.Run(0, "go", "fix", "-fixtool="+rootfix, "./...")
-	app.WantFixed("os.OpenRoot(")
+	app.WantFixed("os.OpenRoot")
 	app.WantFindings(app.Run(0, "go", "vet", "-vettool="+rootfix, "./..."))
 }

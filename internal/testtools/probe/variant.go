@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rootfix/rootfix/internal/analysis/check"
+	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 	"github.com/rootfix/rootfix/internal/testtools/analyzertest"
 	"github.com/rootfix/rootfix/internal/testtools/probe/sandbox"
@@ -122,6 +123,8 @@ func (f *Fixture) Fixed(files analyzertest.Files, cfg check.Config) (Variant, er
 		v.Open = sandbox.Attacks
 	} else if len(left) > 0 {
 		v.Open = f.Open
+	} else if f.Analyzer == rule.Slip && v.outcome == string(rewrite.Lexical) {
+		v.Open = []sandbox.Attack{sandbox.ByLink} // of which that rule says nothing
 	}
 	return v, err
 }

@@ -213,7 +213,7 @@ func (r *run) record(planned *plan.Plan, changes map[*plan.Unit]*rewrite.Change)
 			if r.lacks(o) {
 				fix := rewrite.Fix{
 					Strategy: o.Strategy, Title: titleOf(o, scope), Change: changes[u], Unit: r.units,
-					Remains: o.Remains, Caution: o.Caution, NotRoot: o.NotRoot, NeedsGo: o.NeedsGo,
+					Remains: o.Remains, Caution: o.Caution, NotRoot: o.NotRoot, NeedsGo: o.NeedsGo, NotOpened: u.NotOpened,
 				}
 				r.outcomes[o.Site] = rewrite.Outcome{Fixes: append(r.outcomes[o.Site].Fixes, fix)}
 			}

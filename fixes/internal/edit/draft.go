@@ -25,14 +25,15 @@ type Draft struct {
 	file *index.File
 	text *source.File
 
-	rewrites map[ast.Node]*rewrite
-	sorted   []ast.Node // outer before inner
-	active   map[ast.Node]bool
-	copied   []span // the source that the new text keeps
-	imports  imports
-	appended []string
-	earlier  *Draft
-	edits    []analysis.TextEdit
+	rewrites    map[ast.Node]*rewrite
+	sorted      []ast.Node // outer before inner
+	active      map[ast.Node]bool
+	copied      []span // the source that the new text keeps
+	imports     imports
+	appended    []string
+	uncommented []*ast.Comment
+	earlier     *Draft
+	edits       []analysis.TextEdit
 }
 
 type rewrite struct {
@@ -80,6 +81,13 @@ func (d *Draft) Lines(n ast.Node, lines []string) string {
 
 // Append adds a declaration at the end of the file.
 func (d *Draft) Append(decl string) { d.appended = append(d.appended, decl) }
+
+// RemoveLine deletes a comment that has a line to itself, between declarations.
+func (d *Draft) RemoveLine(c *ast.Comment) {
+	if !slices.Contains(d.uncommented, c) {
+		d.uncommented = append(d.uncommented, c)
+	}
+}
 
 // Text returns the new text of a node.
 func (d *Draft) Text(n ast.Node) string {
@@ -148,6 +156,9 @@ func (d *Draft) Edits() []analysis.TextEdit {
 			run := d.runAround(d.pkg.DeclAt(n.Pos()))
 			changed, edits = append(changed, run...), append(edits, d.editsOf(run)...)
 		}
+	}
+	for _, c := range d.uncommented {
+		edits = append(edits, analysis.TextEdit{Pos: d.text.LineStart(c.Pos()), End: d.text.NextLine(c.Pos())})
 	}
 	if len(d.appended) > 0 {
 		edits = append(edits, d.appendix())

@@ -164,6 +164,8 @@ func (w writer) write(r plan.Rewrite) {
 		w.storeTwin(r)
 	case plan.ReadTwin:
 		w.readTwin(r)
+	case plan.Uncomment:
+		w.RemoveLine(r.Line)
 	case plan.Delete:
 		w.Replace(r.N, func() string { return edit.Removed })
 	case plan.Check:

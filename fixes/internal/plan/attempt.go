@@ -58,6 +58,8 @@ func (p *Planner) attempt(site *model.Site, request Request) (*attempt, string) 
 	switch {
 	case p.addsEntry(site):
 		reason = p.planEntry(a)
+	case p.hasAbsoluteTwin(site, a.origin) && !request.Regardless:
+		reason = "another call takes the same name as it is when it is absolute, which may be meant"
 	case p.absoluteMeant(site) != "" && !request.Regardless:
 		reason = p.absoluteMeant(site)
 	case meant != "" && !request.Regardless:
@@ -68,12 +70,13 @@ func (p *Planner) attempt(site *model.Site, request Request) (*attempt, string) 
 		reason = p.planFileSystem(a)
 	case site.IsName && p.planInsideHelper(a, request):
 	case site.IsName:
+		const helperJoins = "the helper joins the name to a root of its own"
 		// A test of the name settles "..", which is all that rootslip is about.
 		if reason = p.planLexical(a); site.Rule != rule.Slip {
-			a.remains = "the helper joins the name to a root of its own, where a link can still lead out"
+			a.remains = helperJoins
 		}
 		if reason != "" {
-			reason = "the helper joins the name to a root of its own, and " + reason
+			reason = helperJoins + ", and " + reason
 		}
 	case site.NoRoot && (len(a.origin.names) == 0 || site.Fields != ""):
 		if reason = p.planLexical(a); reason != "" {

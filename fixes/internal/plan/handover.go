@@ -9,7 +9,7 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/model"
 )
 
-// planHandover confines the uses of the parameter or field that gets the path, and checks for the rest.
+// planHandover confines the uses of the parameter or field that gets the path, or else checks the path first.
 func (p *Planner) planHandover(a *attempt, place *types.Var) string {
 	site := a.site
 	used := p.forward.explore(place)
@@ -19,18 +19,17 @@ func (p *Planner) planHandover(a *attempt, place *types.Var) string {
 	if !used.reaches {
 		return p.planCheck(a, cmp.Or(p.obstacleToRetyping(place), "the helper hands the path on to code that takes a string"))
 	}
+	// Half a fix is no fix, so what cannot all be confined is checked as a whole.
+	isMissed := func(r model.Reach) bool { return !p.operationsFrom(used)[r.Op] }
+	if i := slices.IndexFunc(site.Reaches, isMissed); i >= 0 && len(used.loose) == 0 {
+		return p.planCheck(a, "the helper also hands the path to "+site.Reaches[i].Op+" as a string")
+	}
 	a.starts = append(a.starts, used)
 	if !place.IsField() {
 		a.include(func(w *web) { w.calls[site.Call], w.entered[place] = true, true })
 	}
 	if len(used.loose) > 0 {
 		a.remains = used.loose[0].reason
-		return ""
-	}
-	missed := slices.DeleteFunc(slices.Clone(site.Reaches), func(r model.Reach) bool { return p.operationsFrom(used)[r.Op] })
-	if len(missed) > 0 {
-		// Half a fix is no fix, so this stands or falls with the check.
-		return p.planCheck(a, "the helper also hands the path to "+missed[0].Op+" as a string")
 	}
 	return ""
 }

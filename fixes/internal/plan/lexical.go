@@ -12,6 +12,8 @@ import (
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
+const nothingToTest = "another test of it would add nothing"
+
 // planLexical refuses the names that are not local, and leaves links alone.
 func (p *Planner) planLexical(a *attempt) string {
 	site, f := a.site, a.site.Func
@@ -21,7 +23,7 @@ func (p *Planner) planLexical(a *attempt) string {
 	}
 	switch {
 	case !site.Climbs || len(names) == 0:
-		return "only a link can lead out"
+		return nothingToTest
 	case site.Call == nil || site.Fields != "" && (!effects.Simple(site.Arg) || !site.NoRoot && !site.IsName || !p.reachesText(site)):
 		return "it is not an argument of the call"
 	}
@@ -44,7 +46,7 @@ func (p *Planner) planLexical(a *attempt) string {
 		}
 	}
 	if a.strategy = rewrite.Lexical; a.tests == nil {
-		return "it is tested to be local already"
+		return nothingToTest
 	}
 	return ""
 }

@@ -56,6 +56,33 @@ func (p *Planner) absoluteMeant(site *model.Site) string {
 	return ""
 }
 
+// hasAbsoluteTwin finds the unreported call that would stay behind a clean run in
+//
+//	if filepath.IsAbs(name) {
+//		return os.Remove(name)
+//	}
+//	return os.Remove(filepath.Join(dir, name))
+func (p *Planner) hasAbsoluteTwin(site *model.Site, o origin) bool {
+	f := site.Func
+	return slices.ContainsFunc(o.names, func(name ast.Expr) bool {
+		v := f.Local(name)
+		if v == nil || p.At(name.Pos()) != f {
+			return false
+		}
+		return remember(p, "absolute twin", v, func() bool {
+			tested, used := false, false
+			for _, use := range f.Uses(v) {
+				if call, ok := f.Parent(use).(*ast.CallExpr); ok {
+					sink := p.sinkAt(call)
+					tested = tested || p.calleeName(call) == "path/filepath.IsAbs"
+					used = used || sink != nil && !p.hasOwnFinding(call) && !p.opts.Withheld[call] && call.Args[min(sink.Args[0].Index, len(call.Args)-1)] == use
+				}
+			}
+			return tested && used
+		})
+	})
+}
+
 // MayBeMeant reports whether a batch leaves a site's links alone.
 func (p *Planner) MayBeMeant(site *model.Site) bool {
 	return p.obstacleAt(site.Arg.Pos()) == "" && !site.OwnersLinks && !p.addsEntry(site) && cmp.Or(p.absoluteMeant(site), p.meant(site, p.originOf(site.Arg))) != ""

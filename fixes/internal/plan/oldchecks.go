@@ -10,6 +10,8 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/model"
 )
 
+const oldDisclosure = "// It checks and then acts, so unlike os.Root it can be raced."
+
 // removeOldChecks deletes the checks of an earlier release whose calls all get
 // os.Root, and the checking functions that nothing calls any more.
 func (m *migration) removeOldChecks() {
@@ -45,6 +47,12 @@ func (m *migration) removeOldChecks() {
 	}
 	for _, n := range deleted {
 		m.rewrite(Delete{at(n)})
+		// A wrapper that loses its check can no longer be raced.
+		if wrapper, ok := m.DeclAt(n.Pos()).(*ast.FuncDecl); ok && wrapper != n && wrapper.Doc != nil && !isDeleted(wrapper) {
+			if last := wrapper.Doc.List[len(wrapper.Doc.List)-1]; last.Text == oldDisclosure {
+				m.rewrite(Uncomment{at(wrapper.Name), last})
+			}
+		}
 	}
 }
 

@@ -20,9 +20,6 @@ func (o *opening) place() (Open, string) {
 		}
 	}
 	list := o.statementsAround(own)
-	if list == nil {
-		return Open{}, "no one place comes before all the uses"
-	}
 	handler, ok := newTrial(o, o.f, list[0].Pos()).handler(list)
 	if !ok || o.f.InLoop(o.f.Parent(list[0])) {
 		if list, handler, ok = o.afterMaking(own[0]); !ok {

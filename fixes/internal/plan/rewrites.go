@@ -156,6 +156,11 @@ type (
 		At[*ast.SelectorExpr]
 		Twin string
 	}
+	// Uncomment removes one line of a function's comment.
+	Uncomment struct {
+		At[*ast.Ident]
+		Line *ast.Comment
+	}
 	// Delete removes a statement or a declaration.
 	Delete struct{ At[ast.Node] }
 )

@@ -29,11 +29,12 @@ type (
 	}
 	// fixDetails is also a fix's property bag in SARIF.
 	fixDetails struct {
-		Strategy rewrite.Strategy `json:"strategy"`
-		Unit     int              `json:"unit"`
-		Remains  string           `json:"remains,omitempty"`
-		NotRoot  string           `json:"not_root,omitempty"`
-		NeedsGo  string           `json:"needs_go,omitempty"`
+		Strategy  rewrite.Strategy `json:"strategy"`
+		Unit      int              `json:"unit"`
+		Remains   string           `json:"remains,omitempty"`
+		NotRoot   string           `json:"not_root,omitempty"`
+		NeedsGo   string           `json:"needs_go,omitempty"`
+		NotOpened string           `json:"not_opened,omitempty"`
 	}
 	vetEdit struct {
 		Filename string `json:"filename"`
@@ -90,7 +91,7 @@ func asVet(r *scan.Result, f *scan.Finding) vetDiagnostic {
 }
 
 func detailsOf(fix rewrite.Fix) fixDetails {
-	return fixDetails{fix.Strategy, fix.Unit, fix.Remains, fix.NotRoot, fix.NeedsGo}
+	return fixDetails{fix.Strategy, fix.Unit, fix.Remains, fix.NotRoot, fix.NeedsGo, fix.NotOpened}
 }
 
 func joinErrors(errs []load.Error) string {

@@ -85,6 +85,8 @@ type Fix struct {
 	Caution string
 	// NotRoot says why a resolve fix does not use os.Root.
 	NotRoot string
+	// NotOpened says why a fix uses the support code, rather than simply opening the root.
+	NotOpened string
 	// NeedsGo is the go line, such as "1.25", that would give os.Root, if that is the only reason.
 	NeedsGo string
 }

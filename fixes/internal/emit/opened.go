@@ -3,6 +3,7 @@ package emit
 import (
 	"go/ast"
 	"go/token"
+	"io/fs"
 	"path"
 
 	"github.com/rootfix/rootfix/fixes/internal/plan"
@@ -30,7 +31,9 @@ func (w writer) opened(r plan.Rewrite) {
 	case plan.Assign:
 		w.retoken(r.N, token.ASSIGN)
 	case plan.Relative:
-		w.Replace(r.N.Args[0], func() string { return `"."` })
+		w.Replace(r.N, func() string {
+			return w.Between(r.N.Pos(), r.N.Args[0].Pos()) + `"."` + w.Between(r.N.Args[r.Parts-1].End(), r.N.End())
+		})
 	case plan.Absolute:
 		w.Wrap(r.N, func(name string) string {
 			dir := r.Root + ".Name()"
@@ -62,9 +65,29 @@ func (w writer) open(r plan.Open) []string {
 	if text, ok := flow.StringConst(w.pkg.Info, r.Dir); !ok || text != path.Clean(text) {
 		dir = w.std("path/filepath", r.N) + call("Clean", dir)
 	}
-	lines := []string{r.Root + ", err := " + w.std("os", r.N) + call("OpenRoot", dir)}
-	lines = append(lines, block("if err != nil", w.handler(r.Handler, "err"))...)
-	return append(lines, "defer "+r.Root+".Close()")
+	var lines []string
+	os := w.std("os", r.N)
+	if r.Make != nil {
+		lines = block("if err := "+os+call("MkdirAll", dir, w.Original(r.Make))+"; err != nil", w.handler(r.Handler, "err"))
+	}
+	open := func(name, how string) {
+		lines = append(lines, name+", err := "+how)
+		if r.MayBeMissing {
+			lines = append(lines, block("if "+os+"IsNotExist(err)", []string{"return nil"})...)
+		}
+		lines = append(append(lines, block("if err != nil", w.handler(r.Handler, "err"))...), "defer "+name+".Close()")
+	}
+	if r.Inner == nil {
+		open(r.Root, os+call("OpenRoot", dir))
+		return lines
+	}
+	inner := w.Original(r.Inner)
+	if text, ok := flow.StringConst(w.pkg.Info, r.Inner); !ok || !fs.ValidPath(text) {
+		inner = w.std("path/filepath", r.N) + call("Join", `"."`, inner)
+	}
+	open(r.Outer, os+call("OpenRoot", dir))
+	open(r.Root, r.Outer+call(".OpenRoot", inner))
+	return lines
 }
 
 // permOf drops the bits of a mode that package os ignores and os.Root refuses.

@@ -107,7 +107,7 @@ func Own(f *flow.Func, call ast.Expr) (Handler, bool) {
 
 // Repeatable reports whether statements that handle err mean the same at pos, with a new variable of that name.
 func Repeatable(f *flow.Func, body []ast.Stmt, err *types.Var, pos token.Pos) bool {
-	if len(body) == 0 || len(body) > maxBody || !leaves(f, body[len(body)-1]) {
+	if len(body) == 0 || len(body) > maxBody || !Leaves(f, body[len(body)-1]) {
 		return false
 	}
 	first := body[0].Pos()
@@ -128,7 +128,8 @@ func Repeatable(f *flow.Func, body []ast.Stmt, err *types.Var, pos token.Pos) bo
 	})
 }
 
-func leaves(f *flow.Func, stmt ast.Stmt) bool {
+// Leaves reports whether control never gets past a simple statement.
+func Leaves(f *flow.Func, stmt ast.Stmt) bool {
 	switch stmt := stmt.(type) {
 	case *ast.ReturnStmt:
 		return true

@@ -3,10 +3,13 @@ package plan
 import (
 	"cmp"
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
 	"strings"
 
+	"github.com/rootfix/rootfix/fixes/internal/failure"
+	"github.com/rootfix/rootfix/fixes/internal/index"
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/model"
@@ -116,10 +119,12 @@ func (p *Planner) planWeb(a *attempt) string {
 		if _, named := p.foreignRoot(site); site.Foreign != nil && !named {
 			return anotherPackage
 		}
-		for _, name := range a.origin.names {
-			if reason := p.obstacleAt(name.Pos()); reason != "" {
+		for _, part := range slices.Concat(a.origin.names, a.origin.fixed) {
+			if reason := p.obstacleAt(part.Pos()); reason != "" {
 				return reason // a directory on the way would stay unconfined
 			}
+		}
+		for _, name := range a.origin.names {
 			// Only where ".." is possible is a directory within a name worth a boundary.
 			if site.Climbs && isString(p.Info.TypeOf(name)) && p.cutName(name) == nil {
 				a.starts = append(a.starts, p.backward.explore(source{value: valueOf(name), role: relative}))
@@ -219,10 +224,29 @@ func (p *Planner) planOperation(a *attempt) string {
 // removesOwnRoot finds RemoveAll(Dir(Join(root, name))). With a name of one
 // element that is the root, and the code does not show whether that is intended.
 func (p *Planner) removesOwnRoot(a *attempt) string {
-	if method := a.site.Op.Method; (method == "RemoveAll" || method == "Rename") && p.isParent(a.site.Arg) && len(a.origin.names) == 1 && a.origin.endsInName {
+	method := a.site.Op.Method
+	if strings.HasPrefix(method, "Remove") && a.origin.lastName != nil && p.mayBeEmpty(a.origin.lastName) {
+		return "the code allows an empty name, so removing the directory itself seems meant"
+	}
+	if (method == "RemoveAll" || method == "Rename") && p.isParent(a.site.Arg) && len(a.origin.names) == 1 && a.origin.lastName != nil {
 		return "the parent of a name can be the root itself; say which directory is to go"
 	}
 	return ""
+}
+
+// mayBeEmpty reports whether a function tests a name for "", and joins it all the same.
+func (p *Planner) mayBeEmpty(name ast.Expr) bool {
+	f := p.At(name.Pos())
+	return f.Local(name) != nil && slices.ContainsFunc(f.Uses(f.Local(name)), func(use *ast.Ident) bool {
+		compare, _ := f.Parent(use).(*ast.BinaryExpr)
+		if compare == nil || compare.Op != token.EQL && compare.Op != token.NEQ || types.ExprString(compare.Y) != `""` {
+			return false
+		}
+		// Neither a test that leaves, nor one that holds the Join or sets the name, lets "" through.
+		test, ok := failure.StatementOf(f, compare).(*ast.IfStmt)
+		return ok && !flow.Contains(test, name) && !f.Changes(name, compare, name) &&
+			!index.Contains(test, func(stmt ast.Stmt) bool { return failure.Leaves(f, stmt) })
+	})
 }
 
 // isParent reports whether e can be the Dir of another path.

@@ -48,13 +48,16 @@ func followsNewNames(r model.Reach) bool {
 // canPrecede reports whether e has the same value before its statement as in it.
 func (p *Planner) canPrecede(stmt ast.Stmt, e ast.Expr) bool {
 	f := p.At(stmt.Pos())
+	if f.HasGoto() && !effects.Simple(e) {
+		return false // a goto must not jump over a new variable
+	}
 	for n := ast.Node(e); n != stmt; n = f.Parent(n) {
 		earlier := true
 		ast.Inspect(f.Parent(n), func(sibling ast.Node) bool {
 			if sibling == nil || sibling == f.Parent(n) {
 				return true
 			}
-			earlier = earlier && (sibling.Pos() >= n.Pos() || p.effects.Pure(sibling) || p.effects.Pure(e) && p.readsOnlyLocals(e))
+			earlier = earlier && (sibling.Pos() >= n.Pos() || p.effects.Pure(sibling) || p.effects.Pure(e) && p.readsOnlySteadyLocals(e))
 			return false
 		})
 		if !earlier {
@@ -64,10 +67,10 @@ func (p *Planner) canPrecede(stmt ast.Stmt, e ast.Expr) bool {
 	return true
 }
 
-func (p *Planner) readsOnlyLocals(e ast.Expr) bool {
+func (p *Planner) readsOnlySteadyLocals(e ast.Expr) bool {
 	for n := range ast.Preorder(e) {
 		if id, ok := n.(*ast.Ident); ok {
-			if v, ok := p.Info.Uses[id].(*types.Var); ok && (v.IsField() || flow.IsGlobal(v)) {
+			if v, ok := p.Info.Uses[id].(*types.Var); ok && (v.IsField() || flow.IsGlobal(v) || len(p.At(v.Pos()).Defs(v)) > 1) {
 				return false
 			}
 		}

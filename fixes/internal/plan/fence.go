@@ -35,7 +35,7 @@ func (p *Planner) expandFenced(s source, v *types.Var, n *node) bool {
 	}
 	o := p.originOf(s.expr)
 	// A finished path shows only its outermost boundary.
-	hasOneBoundary := len(o.names) == 1 && !o.hasFixedName && slices.Contains(o.heads, any(p.placeOf(fence.root)))
+	hasOneBoundary := len(o.names) == 1 && o.fixed == nil && slices.Contains(o.heads, any(p.placeOf(fence.root)))
 	isCurrent := hasOneBoundary && !f.Changes(s.expr, fence.test, s.expr) && p.meansTheSameAt(fence.root, s.expr)
 	switch {
 	case !hasOneBoundary && !fence.optional, !fence.optional && !o.passesThrough:

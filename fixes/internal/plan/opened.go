@@ -17,11 +17,11 @@ import (
 // The strings stay strings, and lose their root.
 type opening struct {
 	*migration
-	f      *flow.Func
-	builds []*ast.CallExpr
-	texts  []ast.Expr
-	uses   map[*ast.CallExpr]bool // operations, and calls of helpers
-	dir    ast.Expr
+	f          *flow.Func
+	builds     []*ast.CallExpr
+	texts      []ast.Expr
+	uses       map[*ast.CallExpr]bool // operations, and calls of helpers
+	dir, inner ast.Expr
 }
 
 // opened returns the rewrites that open a migration's root, or says why the support code is needed.
@@ -56,8 +56,12 @@ func (o *opening) collect() string {
 		case Join:
 			if r.Method == "Extend" && !o.varies(piecesOf(r.Names)) {
 				continue
-			} else if !r.OnlyRenames() || r.Spread || o.varies(piecesOf(r.Names[1:])) || o.isConstant(r.Names[0]) || !flow.Contains(o.f.Decl, r.N) {
-				return "the path has an inner boundary, or is built by a helper"
+			}
+			if len(r.Names) == 2 && !o.isConstant(r.Names[1]) && len(o.builds) == 0 {
+				o.inner, r.Names = r.Names[0], r.Names[1:]
+			}
+			if !r.OnlyRenames() || r.Spread || o.varies(piecesOf(r.Names[1:])) || o.isConstant(r.Names[0]) || !flow.Contains(o.f.Decl, r.N) {
+				return "the path has several inner boundaries, or is built by a helper"
 			}
 			o.builds = append(o.builds, r.N)
 		case Concat:
@@ -100,7 +104,7 @@ func (o *opening) collect() string {
 			o.uses[call] = true
 		}
 	}
-	if len(o.builds) == 0 || len(o.texts) > 2 {
+	if len(o.builds) == 0 || len(o.texts) > 2 || o.inner != nil && len(o.texts) > 0 {
 		return "the whole path is needed in many places"
 	}
 	return ""
@@ -160,11 +164,11 @@ func (o *opening) showsDifference(id *ast.Ident) bool {
 func (o *opening) examineRoot() string {
 	o.dir = o.builds[0].Args[0]
 	for _, build := range o.builds[1:] {
-		if !o.isSteadyRoot() || o.f.Local(build.Args[0]) != o.f.Local(o.dir) {
+		if !o.isSteadyRoot() || o.inner != nil || o.f.Local(build.Args[0]) != o.f.Local(o.dir) {
 			return "the root may change between its uses"
 		}
 	}
-	if !o.effects.Pure(o.dir) {
+	if !o.effects.Pure(o.dir) || o.inner != nil && (!effects.Simple(o.inner) || o.FileAt(o.dir.Pos()).HasComment(o.dir.Pos(), o.inner.End())) {
 		return "the root is computed"
 	}
 	return ""
@@ -191,9 +195,13 @@ func (o *opening) rewrites(open Open) ([]Rewrite, string) {
 		return roots[o.DeclAt(n.Pos())]
 	}
 	open.Root = rootIn(open.N)
+	parts := 1
+	if o.inner != nil {
+		open.Inner, open.Outer, parts = o.inner, names.fresh(o.Planner, open.N.Pos(), "top", "outer"), 2
+	}
 	fixes = append(fixes, open)
 	for _, build := range o.builds {
-		fixes = append(fixes, Relative{at(build)})
+		fixes = append(fixes, Relative{at(build), parts})
 	}
 	for _, text := range o.texts {
 		absolute := Absolute{At: at(text), Root: rootIn(text)}

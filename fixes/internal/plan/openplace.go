@@ -20,12 +20,15 @@ func (o *opening) place() (Open, string) {
 		}
 	}
 	list := o.statementsAround(own)
-	handler, ok := newTrial(o, o.f, list[0].Pos()).handler(list)
+	open := Open{Dir: o.dir}
+	var ok bool
+	open.Handler, ok = newTrial(o, o.f, list[0].Pos(), &open).handler(list)
 	if !ok || o.f.InLoop(o.f.Parent(list[0])) {
-		if list, handler, ok = o.afterMaking(own[0]); !ok {
+		open = Open{Dir: o.dir}
+		if list, open.Handler, ok = o.afterMaking(own[0]); !ok || o.inner != nil {
 			return Open{}, "the root may be missing, and the code copes with that in a way that an early return would not"
 		}
-	} else if !o.readsRootInTime(list[0]) {
+	} else if !o.readsInTime(o.dir, list[0]) || o.inner != nil && !o.readsInTime(o.inner, list[0]) {
 		return Open{}, "the root may change between the Join and the call"
 	}
 	last := own[len(own)-1]
@@ -44,7 +47,8 @@ func (o *opening) place() (Open, string) {
 			return Open{}, "the root may be replaced while it is open"
 		}
 	}
-	return Open{At: at(list[0]), Dir: o.dir, Handler: handler}, ""
+	open.At = at(list[0])
+	return open, ""
 }
 
 // statementsAround returns the innermost list that holds all the nodes, from the first of them on.
@@ -84,14 +88,14 @@ func (o *opening) afterMaking(first ast.Node) ([]ast.Stmt, failure.Handler, bool
 	return nil, failure.Handler{}, false
 }
 
-// readsRootInTime reports whether the root has the value before stmt that it has at its Join.
-func (o *opening) readsRootInTime(stmt ast.Stmt) bool {
-	if o.isSteadyRoot() {
-		return o.Lookup(identOf(ast.Unparen(o.dir)).Name, stmt.Pos()) == o.f.Local(o.dir)
+// readsInTime reports whether a part of the root has the value before stmt that it has at its Join.
+func (o *opening) readsInTime(part ast.Expr, stmt ast.Stmt) bool {
+	if v := o.f.Local(part); v != nil && len(o.f.Defs(v)) == 1 {
+		return o.Lookup(v.Name(), stmt.Pos()) == v
 	}
 	list := index.Statements(o.f.Parent(stmt))
 	from := slices.IndexFunc(list, func(s ast.Stmt) bool { return flow.Contains(s, o.builds[0]) })
-	if to := slices.Index(list, stmt); from < 0 || from > to || !o.meansTheSameAt(o.dir, stmt) {
+	if to := slices.Index(list, stmt); from < 0 || from > to || !o.meansTheSameAt(part, stmt) {
 		return false
 	}
 	return !slices.ContainsFunc(list[from:slices.Index(list, stmt)], func(between ast.Stmt) bool {

@@ -18,9 +18,9 @@ type origin struct {
 	boundary string     // how the source spells the directory of the last of them
 	// temporary means that it is the name of an open file, and resolved that it holds a link's target.
 	temporary, resolved bool
-	passesThrough       bool // on some branch it is not built at all
-	hasFixedName        bool
-	endsInName          bool // its last element varies
+	passesThrough       bool       // on some branch it is not built at all
+	fixed               []ast.Expr // the constant parts
+	lastName            ast.Expr   // its last element, if that varies
 }
 
 // maxOrigin bounds one search. An origin only groups and describes, so it may be partial.
@@ -97,13 +97,17 @@ func (o *originSearch) visit(v value, r role) {
 func (o *originSearch) build(parts []ast.Expr) {
 	var spelled []string
 	last := 1
-	o.endsInName = o.endsInName || len(o.origin.names) == 0 && !o.isConstant(parts[len(parts)-1])
+	if end := parts[len(parts)-1]; len(o.origin.names)+len(o.fixed) == 0 && !o.isConstant(end) {
+		o.lastName = end
+	}
 	for i, part := range parts {
 		text, isConst := o.constant(part)
 		if !isConst {
 			text = types.ExprString(part)
 		}
-		o.hasFixedName = o.hasFixedName || i > 0 && isConst
+		if i > 0 && isConst {
+			o.fixed = append(o.fixed, part)
+		}
 		if spelled = append(spelled, text); i > 0 && !isConst {
 			o.origin.names, last = append(o.origin.names, part), i
 			o.resolved = o.resolved || o.isLinkTarget(part)

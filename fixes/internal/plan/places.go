@@ -92,8 +92,8 @@ func (p *Planner) examineField(v *types.Var) string {
 		return kept + " of a type without a name"
 	case p.structs().fixed[v]:
 		return kept + ", whose struct is compared, converted or printed"
-	case p.Outside().Literals[spec.Name.Name] || p.needsTwin(v) && p.structs().unkeyed[v] != nil:
-		return kept + ", whose struct has a literal without keys that the fix cannot extend"
+	case p.Outside().Literals[spec.Name.Name] || p.needsTwin(v) && (p.structs().unkeyed[v] != nil || p.othersMayOmitKeys(spec)):
+		return kept + ", whose struct may have a literal without keys that the fix cannot extend"
 	}
 	for _, stored := range p.storesTo(v) {
 		if reason := p.obstacleAt(stored.expr.Pos()); reason != "" {

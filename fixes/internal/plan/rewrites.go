@@ -210,11 +210,19 @@ type (
 		Root    string
 		Dir     ast.Expr
 		Handler failure.Handler
+		// Inner, if set, is a directory in Dir that is opened as Root, while Dir is opened as Outer.
+		Inner        ast.Expr
+		Outer        string
+		Make         ast.Expr // if set, Dir is made first, with this mode
+		MayBeMissing bool     // then there is nothing to do
 	}
 	// Assign turns ":=" into "=", since Open has declared the variable.
 	Assign struct{ At[*ast.AssignStmt] }
 	// Relative takes the root out of a call of Join.
-	Relative struct{ At[*ast.CallExpr] }
+	Relative struct {
+		At[*ast.CallExpr]
+		Parts int // how many arguments the root takes
+	}
 	// Absolute puts it back: Dir if that can be read again, or else the name of Root.
 	Absolute struct {
 		At[ast.Expr]

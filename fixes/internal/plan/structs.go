@@ -19,6 +19,15 @@ func (p *Planner) structs() *structUses { return remember(p, "structs", nil, p.f
 
 func (p *Planner) findStructUses() *structUses {
 	uses := &structUses{map[*types.Var][]value{}, map[*types.Var]bool{}}
+	for id, instance := range p.Info.Instances {
+		if generic, ok := p.Info.ObjectOf(id).Type().(interface{ TypeParams() *types.TypeParamList }); ok {
+			for i := range generic.TypeParams().Len() {
+				if types.Comparable(generic.TypeParams().At(i)) {
+					uses.fix(instance.TypeArgs.At(i))
+				}
+			}
+		}
+	}
 	for _, file := range p.Files {
 		for n := range ast.Preorder(file.Syntax) {
 			switch n := n.(type) {
@@ -52,12 +61,32 @@ func (u *structUses) addLiteral(lit *ast.CompositeLit, fields *types.Struct) {
 // addPrinted notes the structs whose fields a call of package fmt or log may print.
 func (u *structUses) addPrinted(info *types.Info, args []ast.Expr) {
 	for _, arg := range args {
-		if fields := structOf(info.TypeOf(arg)); fields != nil {
-			methods := types.NewMethodSet(info.TypeOf(arg))
-			if methods.Lookup(nil, "String") == nil && methods.Lookup(nil, "Error") == nil && methods.Lookup(nil, "Write") == nil {
-				u.fix(fields)
-			}
+		u.addPrintedType(info.TypeOf(arg), map[types.Type]bool{})
+	}
+}
+
+func (u *structUses) addPrintedType(t types.Type, seen map[types.Type]bool) {
+	if t == nil || seen[t] {
+		return
+	}
+	isTop := len(seen) == 0
+	seen[t] = true
+	methods := types.NewMethodSet(t)
+	if isTop && slices.ContainsFunc([]string{"String", "Error", "Write"}, func(name string) bool { return methods.Lookup(nil, name) != nil }) {
+		return
+	}
+	switch t := t.Underlying().(type) {
+	case *types.Struct:
+		for field := range t.Fields() {
+			u.fixed[field.Origin()] = true
+			u.addPrintedType(field.Type(), seen)
 		}
+	case *types.Pointer:
+		if isTop { // deeper ones print as addresses
+			u.addPrintedType(t.Elem(), seen)
+		}
+	case interface{ Elem() types.Type }:
+		u.addPrintedType(t.Elem(), seen)
 	}
 }
 
@@ -70,10 +99,8 @@ func (u *structUses) fix(t types.Type) {
 		u.fix(t.Elem())
 	case *types.Struct:
 		for field := range t.Fields() {
-			if !u.fixed[field.Origin()] {
-				u.fixed[field.Origin()] = true
-				u.fix(field.Type())
-			}
+			u.fixed[field.Origin()] = true
+			u.fix(field.Type())
 		}
 	}
 }

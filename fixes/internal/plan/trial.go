@@ -20,13 +20,15 @@ type trial struct {
 	from   token.Pos
 	failed failure.Failed
 	depth  int
+	open   *Open // learns what the first use needs
+	used   *bool // whether any use has run
 }
 
 // maxHelpers bounds the chain of helpers that a trial enters, and so ends recursion.
 const maxHelpers = 32
 
-func newTrial(o *opening, f *flow.Func, from token.Pos) *trial {
-	return &trial{opening: o, f: f, from: from, failed: failure.Failed{}}
+func newTrial(o *opening, f *flow.Func, from token.Pos, open *Open) *trial {
+	return &trial{opening: o, f: f, from: from, failed: failure.Failed{}, open: open, used: new(bool)}
 }
 
 // A verdict is how statements end in a trial.
@@ -139,19 +141,49 @@ func (t *trial) fails(e ast.Expr) bool {
 		return false
 	}
 	if t.ops[call] {
-		// These do not fail without a root, or fail with another type of error.
-		// A name that may be "." can also mean a root that is yet to be made, or is a file.
-		mayBeRoot := slices.ContainsFunc(t.group, func(a *attempt) bool { return a.site.MayBeRoot })
-		op := t.sinkAt(call)
-		return !mayBeRoot && !slices.Contains([]string{"MkdirAll", "RemoveAll", "Rename", "Link", "Symlink"}, op.Method) && !t.isParent(call.Args[0])
+		defer func() { *t.used = true }()
+		return t.operationFails(call)
 	}
 	helper := t.bodyOf(call)
-	inner := newTrial(t.opening, t.At(helper.Pos()), flow.Body(helper).Pos())
+	inner := newTrial(t.opening, t.At(helper.Pos()), flow.Body(helper).Pos(), t.open)
+	inner.used = t.used
 	if inner.depth = t.depth + 1; inner.depth > maxHelpers {
 		return false
 	}
 	h, ok := inner.handler(flow.Body(helper).List)
 	return ok && (h.Body == nil || len(h.Body) == 1 && inner.passesOn(h.Body[0], h.Err))
+}
+
+// operationFails is fails for a call of package os.
+func (t *trial) operationFails(call *ast.CallExpr) bool {
+	// A name that may be "." can mean a root that is yet to be made, or is a file.
+	if slices.ContainsFunc(t.group, func(a *attempt) bool { return a.site.MayBeRoot }) {
+		return false
+	}
+	switch t.sinkAt(call).Method {
+	case "MkdirAll":
+		// As the first use it would make the root, so that can be done just before.
+		if *t.used || t.inner != nil || !t.isConstant(call.Args[1]) || t.isLocalConstant(call.Args[1]) {
+			return false
+		}
+		t.open.Make = call.Args[1]
+	case "RemoveAll":
+		// It succeeds without a root, which only a plain "return nil" can copy.
+		_, isReturned := t.Parent(call).(*ast.ReturnStmt)
+		t.open.MayBeMissing = !*t.used && t.depth == 0 && isReturned
+		return t.open.MayBeMissing
+	case "Rename", "Link", "Symlink":
+		return false // their error has another type
+	}
+	return true
+}
+
+// isLocalConstant reports whether a constant expression means something else, or nothing, where the root is opened.
+func (t *trial) isLocalConstant(e ast.Expr) bool {
+	return t.FileAt(e.Pos()) != t.FileAt(t.dir.Pos()) || index.Contains(e, func(id *ast.Ident) bool {
+		object := t.Info.Uses[id]
+		return object.Pkg() == t.Pass.Pkg && t.Lookup(id.Name, t.builds[0].Pos()) != object || object.Pos() > t.from && object.Pos() < t.f.Decl.End()
+	})
 }
 
 // passesOn reports whether a statement returns err as it is, with nothing but zero values.

@@ -70,3 +70,11 @@ func (m *migration) fillTwin(v *types.Var) {
 		m.rewrite(store)
 	}
 }
+
+// othersMayOmitKeys reports whether a package that nothing checks afterwards can write a struct's literal without keys.
+func (p *Planner) othersMayOmitKeys(spec *ast.TypeSpec) bool {
+	fields := slices.Collect(structOf(p.Info.TypeOf(spec.Type)).Fields())
+	isChecked := p.can.NewFiles && strings.Contains(p.Pass.Pkg.Path()+"/", "/internal/") // such hosts type-check the module
+	return spec.Name.IsExported() && p.Pass.Pkg.Name() != "main" && !isChecked &&
+		!slices.ContainsFunc(fields, func(field *types.Var) bool { return !field.Exported() })
+}

@@ -76,7 +76,7 @@ func (m *migration) take(v value) {
 		m.concatenate(v.expr, s)
 	case derived:
 		if s.method == "Dir" && m.isParent(s.subject) && !m.At(v.expr.Pos()).InLoop(v.expr) {
-			if o := m.originFromCallers(s.subject); len(o.names) == 1 && !o.hasFixedName {
+			if o := m.originFromCallers(s.subject); len(o.names) == 1 && o.fixed == nil {
 				m.refuse("the code takes the parent of a parent, which leaves the root for a short name; that may be meant")
 			}
 		}

@@ -238,6 +238,18 @@ var byName = func() map[string]*Op {
 // Lookup returns the operation with the given [Name], or nil.
 func Lookup(name string) *Op { return byName[unversioned(name)] }
 
+// InRoot returns what the function with the given [Name] does to a name inside an os.Root,
+// or nil. The name comes one argument later than the operation's path.
+func InRoot(name string) *Op {
+	if name == "os.OpenInRoot" {
+		return byName["os.Open"]
+	}
+	if method, ok := strings.CutPrefix(name, "os.Root."); ok {
+		return byName["os."+method]
+	}
+	return nil
+}
+
 // IsArchive reports whether the operation adds an archive entry.
 func (op *Op) IsArchive() bool { return op.Kind == Entry || op.Kind == Header }
 

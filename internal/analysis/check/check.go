@@ -77,12 +77,18 @@ func (cfg Config) run(pass *analysis.Pass) *Result {
 			}
 			findings[c.site], result.Findings = c.finding, append(result.Findings, c.finding)
 		}
+		if c.site.InRoot {
+			continue // the planner takes a path to be the machine's
+		}
 		sites = append(sites, c.site)
 	}
 
 	failures := cfg.attachFixes(pass, sites, findings, withheld)
 	result.Findings = slices.DeleteFunc(result.Findings, isIdleUpgrade)
 	for site, f := range findings {
+		if site.InRoot {
+			f.NoFix = "os.Root keeps the name only in the outer directory; test it with filepath.IsLocal, or open the inner one with Root.OpenRoot"
+		}
 		if cfg.Host.Can().Alternatives {
 			f.Fixes = append(f.Fixes, directives.insertion(site)...)
 		}

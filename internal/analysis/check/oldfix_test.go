@@ -20,8 +20,8 @@ func TestFirstReleasesHelpers(t *testing.T) {
 	}
 	reworded := strings.NewReplacer("checkInside", "confine", "checkParentInside", "confineParent").
 		Replace(regexp.MustCompile(`(?m)^//.*\n`).ReplaceAllString(string(text), ""))
-	// Each of these built a root from a name, which that release did not confine.
-	tooWide := []string{"Caller write", "OtherCaller write", "Wide write"}
+	// That release confined neither a root that is built from a name, nor a name to an inner directory.
+	tooWide := []string{"Caller write", "Inner write", "InnerWrapped write", "OtherCaller write", "Wide write"}
 	for name, test := range map[string]struct {
 		archive  string
 		strategy rewrite.Strategy

@@ -12,6 +12,8 @@ type Advice struct {
 	NoRoot bool
 	// IsName means that the argument is a name, which the callee joins to a root of its own.
 	IsName bool
+	// InRoot means that the argument is used inside an os.Root, and can climb out of a directory there.
+	InRoot bool
 	// Listed means that every variable name comes from a flat listing (not a walk) of its own directory.
 	Listed bool
 	// OwnersLinks means that a directive says the links under this root are meant.

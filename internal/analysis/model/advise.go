@@ -33,6 +33,7 @@ func (b *body) advise(c *candidate, hazards []Hazard, before check) {
 			}
 		}
 	}
+	a.InRoot = !slices.ContainsFunc(c.uses, func(u use) bool { return u.Inner == anyBoundary || u.Seen != Hidden }) && !c.IsName
 	a.Listed = flat && !other
 	for _, u := range c.uses {
 		if reach := reachOf(u); u.Op != "" && !slices.Contains(a.Reaches, reach) {

@@ -135,6 +135,7 @@ func (b *body) identity(v *flow.Value) flow.ID { return b.ID(b.sameFile(v)) }
 type knownFunc struct {
 	object  *types.Func   // nil for a conversion, a builtin or a function value
 	op      *catalog.Op   // nil if it is no sink
+	inRoot  *catalog.Op   // what it does, if it works inside an os.Root
 	does    *catalog.Call // never nil
 	support string        // as catalog.SupportCall returns it
 
@@ -151,7 +152,7 @@ func (pkg *pkgState) known(object *types.Func) *knownFunc {
 	k := pkg.callees[object]
 	if k == nil {
 		name := catalog.Name(object)
-		k = &knownFunc{object: object, op: catalog.Lookup(name), does: catalog.Describe(name, object.Pkg().Path()), support: catalog.SupportCall(object)}
+		k = &knownFunc{object: object, op: catalog.Lookup(name), inRoot: catalog.InRoot(name), does: catalog.Describe(name, object.Pkg().Path()), support: catalog.SupportCall(object)}
 		if k.support != "" {
 			k.op = catalog.SupportOp(k.support)
 		}

@@ -42,6 +42,7 @@ type store struct {
 	fn     *function
 	expr   ast.Expr // nil if the value is unknown
 	result int
+	isZero bool // a declaration without a value, which the linker may fill
 }
 
 func (s store) value() *flow.Value { return s.fn.body().Result(s.expr, s.result) }
@@ -88,7 +89,7 @@ func (fn *function) scan() {
 			}
 		case *ast.UnaryExpr:
 			if n.Op == token.AND {
-				fn.scanStore(storedVar(info, n.X), nil, 0, 1)
+				fn.scanStore(storedVar(info, n.X), []ast.Expr{nil}, 0, 1)
 			}
 		case *ast.CompositeLit:
 			fn.scanLiteral(n)
@@ -101,7 +102,7 @@ func (fn *function) scanStore(v *types.Var, values []ast.Expr, i, count int) {
 	if v == nil || v.IsField() && !mayHoldPath(v.Type()) && signatureOf(v.Type()) == nil {
 		return
 	}
-	s := store{fn: fn}
+	s := store{fn: fn, isZero: len(values) == 0}
 	if len(values) == count {
 		s.expr = values[i]
 	} else if len(values) == 1 {

@@ -44,6 +44,9 @@ func (j *judge) run() {
 		if op := fn.opOf(call); op != nil {
 			j.admit(fn.body().direct(call, op)...)
 		}
+		if op := call.inRoot; op != nil {
+			j.admit(fn.body().insideRoot(call, op)...)
+		}
 	}
 	j.judgeFrom(0)
 	direct, roots := len(j.candidates), len(j.linkRoots)
@@ -114,6 +117,11 @@ func (j *judge) judge(c *candidate) {
 		for _, p := range u.paths {
 			sink := u.Sink
 			sink.Path = withGuard(sink, p, before.guard)
+			if sink.Inner != anyBoundary && before.guard == symbolic.OldFix {
+				sink.Path = p
+			} else if b.isCheckedTooWidely(sink, p, before) {
+				sink.Path, sink.Inner = p, belowHead
+			}
 			var own []Hazard
 			exempt := false
 			for _, q := range b.pkg.withStored(sink.Path, sink.takesRoot()) {
@@ -179,6 +187,9 @@ func (j *judge) hazardOf(sink Sink, p path, before check) Hazard {
 		root := path{Steps: p.Steps[:opened]}.MapTaints(func(taint) taint { return taint{} })
 		p.Head.Taint, p.Steps = p.Head.Taint.Closed(symbolic.AllWays), append(root.Steps, p.Steps[opened:]...)
 	}
+	if sink.Inner != anyBoundary {
+		p = belowOutermost(p, sink.Inner)
+	}
 	if op.Kind == catalog.Serve {
 		p = p.MapSteps(func(s step) step {
 			if s.Taint.By == symbolic.Stranger && s.Taint.Source.URLPath {
@@ -202,7 +213,10 @@ func (j *judge) kinds(c *candidate, sink Sink, h Hazard, before check) []HazardK
 	if races(&c.Site, before, h.Path) {
 		kinds = append(kinds, Race)
 	}
-	if before.guard == symbolic.OldFix && j.fn.pkg.byObject[j.fn.body().aboutCall(before.call).object].isOldCheck() && !sink.AsRoot && !h.Path.IsConfined() {
+	if sink.Inner != anyBoundary && sink.Seen != Hidden && h.Climbers() == 0 {
+		return nil // a link cannot get past the old check
+	}
+	if before.guard == symbolic.OldFix && sink.Inner == anyBoundary && j.fn.pkg.byObject[j.fn.body().aboutCall(before.call).object].isOldCheck() && !sink.AsRoot && !h.Path.IsConfined() {
 		return []HazardKind{OldCheck}
 	}
 	return slices.DeleteFunc(kinds, func(kind HazardKind) bool {

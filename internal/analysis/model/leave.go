@@ -26,6 +26,17 @@ func (j *judge) settle(sink Sink, hazards []Hazard) (left []Sink) {
 	if p.In != "" || p.Has(symbolic.Temp) || guard == symbolic.Declared {
 		return nil
 	}
+	if sink.Inner != anyBoundary {
+		if escapes || p.IsConfined() {
+			return nil
+		}
+		return []Sink{sink}
+	}
+	if guard == symbolic.OldFix && j.fn.isOldWrapper() && !sink.AsRoot {
+		wide := sink
+		wide.Path.Steps, wide.Inner, wide.Seen = nil, belowHead, Doubted
+		left = append(left, wide)
+	}
 	if escapes && pkg.isDependency() && !sink.op().IsArchive() && p.Tail().Open[symbolic.Up].OnlyParams() != 0 {
 		hidden := sink
 		hidden.Seen = Hidden
@@ -101,7 +112,7 @@ func (b *body) leave(sink Sink) {
 
 func (s Sink) sameUse(t Sink) bool {
 	return s.Op == t.Op && s.Write == t.Write && s.WriteIf == t.WriteIf && s.Follow == t.Follow &&
-		s.AsRoot == t.AsRoot && s.Target.Open == t.Target.Open && s.Seen == t.Seen && s.local == t.local
+		s.AsRoot == t.AsRoot && s.Target.Open == t.Target.Open && s.Seen == t.Seen && s.Inner == t.Inner && s.local == t.local
 }
 
 // guardsParam reports whether the routine is a guard of a parameter, and so has to look at it.

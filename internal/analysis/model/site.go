@@ -46,6 +46,7 @@ type Sink struct {
 	AsRoot  bool           // the function adds variable names to Path, and answers for those itself
 	Target  symbolic.Taint // of the link that the operation makes
 	Seen    Seen
+	Inner   Inner
 
 	local bool // rests on what this package's callers do, so it is not exported
 }
@@ -57,6 +58,16 @@ const (
 	Unseen  Seen = iota
 	Doubted      // it has a hazard that is no escape, so callers add only escapes
 	Hidden       // it is an escape in a dependency, so callers add only a stranger's ".."
+)
+
+// Inner is set for a sink that is confined to its outermost directory already.
+// A name can then still climb out of the directories below that.
+type Inner uint8
+
+const (
+	anyBoundary Inner = iota
+	belowHead         // the path starts with that directory
+	belowRoot         // the path is a name in an os.Root
 )
 
 var unknownOp = new(catalog.Op)

@@ -120,7 +120,7 @@ func (pkg *pkgState) storedPaths(field *types.Var) []path {
 	var paths []path
 	for _, s := range pkg.stores[field] {
 		var stored []path
-		isBuilt := false
+		isBuilt := s.isZero
 		if s.expr != nil {
 			s.fn.attempt(func() { stored, isBuilt = s.paths(field) })
 		}
@@ -205,7 +205,7 @@ type rootStore struct {
 // findRootStores hands each function its stores into roots, and reports whether there are any.
 func (pkg *pkgState) findRootStores() (found bool) {
 	for _, field := range pkg.stored {
-		if !field.IsField() || !holdsText(field.Type()) {
+		if !holdsText(field.Type()) {
 			continue
 		}
 		for _, sink := range pkg.variable(field).Root {

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/model"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
@@ -29,7 +30,7 @@ func (w wording) subject() string {
 	switch {
 	case w.site.Call == nil:
 		return "the root that is stored in " + w.site.Target.Name()
-	case w.Op == "":
+	case w.Op == "", w.site.Callee != nil && catalog.InRoot(catalog.Name(w.site.Callee)) != nil && w.site.InRoot:
 		return model.Spell(w.site.Call.Fun)
 	case w.site.Op == nil:
 		return fmt.Sprintf("%s (which calls %s)", model.Spell(w.site.Call.Fun), op)

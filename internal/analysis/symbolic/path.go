@@ -46,7 +46,7 @@ type Origin struct {
 	IsRoot  bool   // a caller's root: a parameter, or a field that is named or declared as one
 	Tree    Tree
 	Taint   Taint
-	Field   FieldID // the field that the head is
+	Field   FieldID // the field, or the package's own variable, that the head is
 }
 
 // A StepOp is something done to a path.

@@ -59,6 +59,12 @@ func Carried(dir, name string, parts []string) {
 	os.Remove(<-queue) // want write dir name
 }
 
+var current string
+
+func Choose(dir, name string) { current = filepath.Join(dir, name) }
+
+func DropCurrent() error { return os.Remove(current) } // want write dir name
+
 func Beside(file, name string) {
 	os.Remove(filepath.Join(filepath.Dir(file), name)) // want write file name
 	os.Remove(filepath.Join(filepath.Dir(file), "."+filepath.Base(file)+".tmp"))

@@ -1,0 +1,24 @@
+package slip
+
+import (
+	"net/http"
+	"os"
+	"path/filepath"
+)
+
+func removeIn(root *os.Root, name string) error { return root.Remove(filepath.Join(".", name)) }
+
+func InnerDirectory(root *os.Root, r *http.Request, own string) {
+	name := r.FormValue("f")
+	root.Open(name)
+	root.Open(filepath.Join(".", name))
+	root.Open(name + ".html")
+	root.Open(filepath.Join("public", own))
+	root.Open(filepath.Join("public", name))          // want request root.Open public name
+	os.OpenInRoot(uploads, "public/"+name)            // want request public name
+	removeIn(root, filepath.Join(".", "users", name)) // want request removeIn users name
+	removeIn(root, name)
+	if filepath.IsLocal(filepath.Join(".", name)) {
+		root.Open(filepath.Join("public", name))
+	}
+}

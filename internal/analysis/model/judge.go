@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
-	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
@@ -254,39 +253,4 @@ func worstOfEachKind(hazards []Hazard) (worst []Hazard) {
 		worst[i].inputs = inputs
 	}
 	return worst
-}
-
-// outOfSight lists the arguments by which a call hands unknown code a path that
-// escapes, or is confined, elsewhere in the declaration. To fix only those uses would hide this one.
-func (j *judge) outOfSight(call staticCall, judged map[ast.Expr]bool) (candidates []*candidate) {
-	b := j.fn.body()
-	sig := signatureOf(b.Info.TypeOf(call.Fun))
-	isDynamic := call.object == nil && b.Info.Types[call.Fun].IsValue() || call.isAbstract() && !b.pkg.isStandard(call.object)
-	if sig == nil || !isDynamic || call.op != nil || call.does.Transfer != catalog.NoTransfer || b.grader.index().isGuard[call.CallExpr] {
-		return nil
-	}
-	if _, complete := b.targets(call.CallExpr); complete {
-		return nil
-	}
-	for i, arg := range call.Args[:min(len(call.Args), sig.Params().Len())] {
-		if !flow.IsText(sig.Params().At(i).Type()) || judged[arg] {
-			continue
-		}
-		u := use{Sink: Sink{Follow: true, Seen: Doubted, local: true}}
-		for _, p := range b.prover.refined(b.Value(arg), call.CallExpr) {
-			if at := slices.IndexFunc(p.Steps, j.isHandled); at >= 0 {
-				u.Write, u.paths = u.Write || j.handled[p.Steps[at].At], append(u.paths, p)
-			}
-		}
-		if len(u.paths) > 0 {
-			c := b.newCandidate(call, arg)
-			c.uses, candidates = []use{u}, append(candidates, c)
-		}
-	}
-	return candidates
-}
-
-func (j *judge) isHandled(s step) bool {
-	_, ok := j.handled[s.At]
-	return ok && s.Taint.Varies()
 }

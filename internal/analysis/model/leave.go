@@ -32,9 +32,9 @@ func (j *judge) settle(sink Sink, hazards []Hazard) (left []Sink) {
 		}
 		return []Sink{sink}
 	}
-	if guard == symbolic.OldFix && j.fn.isOldWrapper() && !sink.AsRoot {
+	if guard == symbolic.OldFix && j.fn.isOldWrapper() && !sink.AsRoot && p.Head.Kind == symbolic.Parameter && p.Head.Fields == "" {
 		wide := sink
-		wide.Path.Steps, wide.Inner, wide.Seen = nil, belowHead, Doubted
+		wide.Path, wide.Inner, wide.Seen = paramPath(p.Head.Param, j.fn.body().Params[p.Head.Param]), belowHead, Doubted
 		left = append(left, wide)
 	}
 	if escapes && pkg.isDependency() && !sink.op().IsArchive() && p.Tail().Open[symbolic.Up].OnlyParams() != 0 {

@@ -29,6 +29,7 @@ type variable struct {
 	id        symbolic.FieldID
 	havePaths bool
 	fixed     answer
+	handedOut answer // whether a parameter reaches code that is out of sight
 	given     *taint // what callers pass for a parameter
 }
 

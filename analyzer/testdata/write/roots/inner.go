@@ -43,6 +43,10 @@ func Stored(top, tenant string) []*Shelf {
 
 type Sender interface{ Send(file string) error }
 
+func relay(to Sender, file string) { to.Send(file + ".part") }
+
+func measure(file string) int { return len(file) }
+
 func OtherUses(top, name string, to Sender, log func(...any)) {
 	p := filepath.Join(top, name)
 	os.Remove(p)                                     // want write top name
@@ -50,6 +54,8 @@ func OtherUses(top, name string, to Sender, log func(...any)) {
 	os.Remove(strings.Replace(p, ".md", ".html", 1)) // want write top name
 	to.Send(p)                                       // want write to.Send top name
 	log(p)
+	relay(to, p) // want write relay top name
+	measure(p)
 	matches, _ := filepath.Glob(filepath.Join(p, "*")) // want read filepath.Glob top name
 	for _, match := range matches {
 		os.Remove(match) // want write top name

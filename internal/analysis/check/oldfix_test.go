@@ -27,8 +27,8 @@ func TestFirstReleasesHelpers(t *testing.T) {
 		strategy rewrite.Strategy
 		upgrades []string
 	}{
-		"as written":     {string(text), rewrite.Auto, []string{"Keep upgrade", "removeInside upgrade"}},
-		"reworded":       {reworded, rewrite.Auto, []string{"Keep upgrade", "removeInside upgrade"}},
+		"as written":     {string(text), rewrite.Auto, []string{"Keep upgrade"}},
+		"reworded":       {reworded, rewrite.Auto, []string{"Keep upgrade"}},
 		"resolve chosen": {string(text), rewrite.Resolve, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -52,6 +52,18 @@ func TestFirstReleasesHelpers(t *testing.T) {
 				t.Errorf("got %q, want %q", got, want)
 			}
 		})
+	}
+}
+
+func TestUpgradeInsideWrapper(t *testing.T) {
+	text, err := os.ReadFile("testdata/first-release.txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	// That caller's fix would confine the wrapper's call, in place of an upgrade.
+	program := loadFiles(t, regexp.MustCompile(`(?m)^func InnerWrapped.*$`).ReplaceAllString(string(text), ""))
+	if got, _ := outline(t, program, rule.Write); !slices.Contains(got, "removeInside upgrade") {
+		t.Errorf("got %q", got)
 	}
 }
 

@@ -215,7 +215,7 @@ func (j *judge) kinds(c *candidate, sink Sink, h Hazard, before check) []HazardK
 	if sink.Inner != anyBoundary && sink.Seen != Hidden && h.Climbers() == 0 {
 		return nil // a link cannot get past the old check
 	}
-	if before.guard == symbolic.OldFix && sink.Inner == anyBoundary && j.fn.pkg.byObject[j.fn.body().aboutCall(before.call).object].isOldCheck() && !sink.AsRoot && !h.Path.IsConfined() {
+	if before.guard == symbolic.OldFix && sink.Inner == anyBoundary && j.fn.pkg.byObject[j.fn.body().aboutCall(before.call).object].isOldCheck() && !sink.AsRoot && !h.Path.IsConfined() && !isSupport(c.value.Type) {
 		return []HazardKind{OldCheck}
 	}
 	return slices.DeleteFunc(kinds, func(kind HazardKind) bool {

@@ -102,3 +102,15 @@ func (b *body) oldFileSystem(call *ast.CallExpr) (c *boundCall, roots []Sink) {
 	}
 	return c, roots
 }
+
+// dropNeedlessUpgrades drops the hazard of the check in a wrapper that is given a
+// path which escapes it. Confining that path takes the check's place.
+func (pkg *pkgState) dropNeedlessUpgrades() {
+	escaped := map[ast.Decl]bool{}
+	for _, site := range pkg.Sites {
+		if callee := pkg.byObject[site.Callee]; callee != nil && callee.isOldWrapper() && site.Arg != site.Call.Args[0] {
+			escaped[callee.decl] = true
+		}
+	}
+	pkg.Sites = slices.DeleteFunc(pkg.Sites, func(site *Site) bool { return site.OldCheck != nil && escaped[site.Func.Decl] })
+}

@@ -119,6 +119,7 @@ func (pkg *pkgState) analyse() {
 		return cmp.Or(cmp.Compare(a.Arg.Pos(), b.Arg.Pos()), cmp.Compare(a.Fields, b.Fields))
 	})
 	pkg.noteLinkedTrees()
+	pkg.dropNeedlessUpgrades()
 	if !pkg.isDependency() {
 		pkg.traceInputs()
 	}

@@ -51,17 +51,17 @@ func survives(files analyzertest.Files, cfg check.Config) error {
 			return fmt.Errorf("%s: %w", p.Describe(found), err)
 		}
 		for _, fix := range found.Fixes {
-			if edits := rewrite.Edits(fix.Change); compiles {
-				_, err = p.Apply(edits)
+			if compiles {
+				_, err = p.Change(fix.Change)
 			} else {
-				_, err = p.Edit(edits)
+				_, err = p.Edit(rewrite.Edits(fix.Change))
 			}
 			if err != nil {
 				return fmt.Errorf("%s: its %s fix: %w", p.Describe(found), fix.Strategy, err)
 			}
 		}
 	}
-	if compiles && cfg.Host != rewrite.Editor {
+	if compiles && !cfg.Host.Can().Alternatives {
 		if _, err := p.Fix(findings...); err != nil {
 			return fmt.Errorf("all fixes together: %w", err)
 		}

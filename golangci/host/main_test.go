@@ -48,7 +48,8 @@ func TestPlugin(t *testing.T) {
 		{"shipped", "shipped", defaults, "os.OpenRoot", ""},
 		{"no settings", "", defaults, "os.OpenRoot", ""},
 		{"resolve", "settings: {strategy: resolve}", defaults, "filepath.EvalSymlinks(", "os.OpenRoot"},
-		{"analyzers", "settings: {enable: [rootstrict], disable: [rootread]}", []string{"rootwrite", "rootslip", "rootstrict"}, "os.OpenRoot", `os.WriteFile(filepath.Join(s.BackupDir, "latest")`},
+		{"enable", "settings: {enable: [rootstrict]}", []string{"rootwrite", "rootread", "rootslip", "rootstrict"}, "os.OpenRoot", `os.WriteFile(filepath.Join(s.BackupDir, "latest")`},
+		{"disable", "settings: {disable: [rootread]}", []string{"rootwrite", "rootslip"}, "os.OpenRoot", ""},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			app := newApp(t, tt.settings)

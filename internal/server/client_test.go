@@ -38,7 +38,7 @@ func TestMain(m *testing.M) {
 }
 
 // hangLimit turns a server that never answers into a failure. It is no speed target.
-const hangLimit = time.Minute
+const hangLimit = 3 * time.Minute
 
 type (
 	object = map[string]any

@@ -111,7 +111,7 @@ func TestFixAll(t *testing.T) {
 
 var declared = regexp.MustCompile(`(?m)^func (\w+)\(`)
 
-func TestFixThatWouldNotCompileIsRefused(t *testing.T) {
+func TestFixNeverClashesWithAnUnsavedTest(t *testing.T) {
 	c := newClient(t, files{"m.go": source("m", drop)}).start()
 	action := c.action("m.go", c.only(c.open("m.go")), "symlinks")
 	edit, err := c.editOf(action)

@@ -31,6 +31,7 @@ func TestFindings(t *testing.T) {
 		"read":     defaults,
 		"slip":     defaults,
 		"declared": defaults,
+		"required": defaults,
 		"guard":    append(defaults, analyzer.RootGuard),
 		"strict":   append(defaults, analyzer.RootGuard, analyzer.RootStrict),
 	} {

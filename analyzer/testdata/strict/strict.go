@@ -20,6 +20,17 @@ func AnyRoot(s Shelf, name string) {
 	os.Create(p) // want any-root os.Create os.MkdirTemp name @p built:-1
 }
 
+func lay(file string) {
+	os.MkdirAll(filepath.Dir(file), 0o700)
+	os.Create(file)
+}
+
+func NoRoot(next func() string, file string) {
+	lay(next()) // want any-root lay working
+	lay(file)
+	os.Create(next())
+}
+
 func DerivedEntry(zw *zip.Writer, file string) {
 	zw.Create(strings.TrimPrefix(file, "/")) // want any-root Create file
 }

@@ -30,6 +30,7 @@ const (
 	Race                                            // it is used after a plain Stat or Lstat
 	CleanedEntry                                    // an entry's name is only cleaned
 	OtherRoot                                       // a variable name under any other root
+	Rootless                                        // a tree is written below the working directory
 	DerivedEntry                                    // an entry's name comes from a parameter in some other way
 	FixedName                                       // a fixed name under a root
 )
@@ -106,7 +107,9 @@ func kindsOf(sink Sink, h Hazard) (kinds []HazardKind) {
 	// Without a Join, only a guard's comparison shows that the path is meant to stay somewhere.
 	fenced := !p.IsBuilt() && p.Head.Taint.Varies() && (guard == symbolic.Miscompared || passesDangling)
 	add(WeakGuard, (varies || fenced) && guard != symbolic.Unguarded && (guard != symbolic.NoFollow || p.IsDeep()))
-	add(OtherRoot, unguarded && varies && !p.IsAtTop())
+	add(OtherRoot, unguarded && varies && p.Head.Text != "/") // nothing lies outside "/"
+	// Code that makes the parents of a computed name lays out a tree, whose root is the working directory.
+	add(Rootless, unguarded && op.MakesDirs && !p.IsBuilt() && p.Has(symbolic.Dir) && p.Head.Kind == symbolic.Computed && p.Head.Taint.Has(symbolic.Variable))
 	add(FixedName, unguarded && hasFixedName && !varies && !tail.Has(symbolic.Listed) && p.Head.Kind != symbolic.Constant && !sink.takesRoot() && !p.IsConfined())
 	return kinds
 }

@@ -74,6 +74,8 @@ func (w wording) problem() string {
 		return fmt.Sprintf("%s is confined on one branch, but on another %s passes through unconfined", subject, p.Spelling())
 	case model.OldCheck:
 		return fmt.Sprintf("%s relies on %s, which can be raced; os.Root cannot", subject, model.Spell(w.Check.Fun))
+	case model.Rootless:
+		return fmt.Sprintf("%s can escape the working directory through a symlink in %s, which is under no root", subject, p.Head.Text)
 	case model.FixedName:
 		return fmt.Sprintf("%s can escape %s if %s, or a directory above it, is a symlink", subject, p.Boundary(0), name)
 	case model.WeakGuard, model.Race, model.DanglingLink:

@@ -138,7 +138,7 @@ func charge(site *model.Site, h model.Hazard) Charge {
 		c.Rule, c.Category, c.rank = rule.Guard, "race", rankGuard
 	case model.CleanedEntry:
 		c.Rule, c.Category, c.rank = rule.Guard, "clean-only", rankGuard
-	case model.OtherRoot, model.DerivedEntry:
+	case model.OtherRoot, model.Rootless, model.DerivedEntry:
 		c.Rule, c.Category, c.rank = rule.Strict, "any-root", rankStrict
 	case model.FixedName:
 		c.Rule, c.Category, c.rank = rule.Strict, "fixed-name", rankStrict

@@ -32,7 +32,7 @@ func pack(top string, p platform, files []file) (name string, data []byte, err e
 		entries = append(entries, file{path.Join(top, f.name), f.mode, f.data})
 	}
 	var buf bytes.Buffer
-	err = write(&buf, entries)
+	err = write(&buf, entries) //rootfix:ignore top is the release's own name
 	return top + suffix, buf.Bytes(), err
 }
 

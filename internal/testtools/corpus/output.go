@@ -89,7 +89,12 @@ func (f finding) reason() string {
 	return "(none given)"
 }
 
-var meant = regexp.MustCompile(`\bmeant\b`)
+var (
+	meant          = regexp.MustCompile(`\bmeant\b`)
+	linkOrAbsolute = regexp.MustCompile(`link|absolute|passes a path through|lets paths leave`)
+)
 
 // isMeant reports whether a reason is that the code means its links or absolute names.
-func isMeant(reason string) bool { return meant.MatchString(reason) }
+func isMeant(reason string) bool {
+	return meant.MatchString(reason) && linkOrAbsolute.MatchString(reason)
+}

@@ -18,7 +18,7 @@ const (
 
 	checkThenWrite = openRoot + closeRoot + `
 		if _, err := root.Stat(filepath.Join(".", name)); err != nil && !os.IsNotExist(err) { return err }
-		time.Sleep(time.Millisecond); ` + plainWrite
+		trace.Window(); ` + plainWrite
 
 	plainPublic = `return os.WriteFile(filepath.Join(dir, "public", name), nil, 0o666)`
 	goodPublic  = openRoot + closeRoot + `if root, err = root.OpenRoot("public"); err != nil { return err }; ` + closeRoot + rootWrite

@@ -25,6 +25,13 @@ func (s *sandbox) race() (string, error) {
 	}
 	defer root.Close()
 
+	o, names := s.observer(), []string{"swap/file", "swap/new", "swap/sub"}
+	// A program that marks its window loses the race for certain, however it is scheduled.
+	for _, name := range names {
+		swap(root, false)
+		o.call(s.program, &trace.Recording{InWindow: func() { swap(root, true) }}, s.path+"/root", name)
+	}
+
 	var (
 		swaps atomic.Int64
 		stop  atomic.Bool
@@ -36,15 +43,8 @@ func (s *sandbox) race() (string, error) {
 			runtime.Gosched()
 		}
 	})
-	// A fixture that marks its window is sure to have a swap happen in it.
-	awaitSwap := func() {
-		for next := swaps.Load() + 2; swaps.Load() < next; {
-			runtime.Gosched()
-		}
-	}
-	o := s.observer()
 	for calls := 0; calls < raceRounds || swaps.Load() < raceRounds; calls++ {
-		o.call(s.program, &trace.Recording{InWindow: awaitSwap}, s.path+"/root", []string{"swap/file", "swap/new", "swap/sub"}[calls%3])
+		o.call(s.program, new(trace.Recording), s.path+"/root", names[calls%len(names)])
 		runtime.Gosched()
 	}
 	stop.Store(true)

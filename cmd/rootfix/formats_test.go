@@ -35,7 +35,7 @@ func dropAdditions(value any) {
 			dropAdditions(each)
 		}
 	case map[string]any:
-		for _, name := range []string{"level", "strategy", "unit", "remains", "not_root", "needs_go"} {
+		for _, name := range []string{"level", "strategy", "unit", "remains", "not_root", "not_opened", "needs_go"} {
 			delete(value, name)
 		}
 		for _, each := range value {

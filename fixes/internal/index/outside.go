@@ -77,7 +77,7 @@ func (p *Package) onDisk() (names []string) {
 func (p *Package) ReadFile(name string) ([]byte, error) {
 	text, err := p.Pass.ReadFile(name)
 	if err != nil && filepath.IsAbs(name) {
-		return os.ReadFile(name) //rootfix:ignore a Go file of the module, which the go command follows too
+		return os.ReadFile(name)
 	}
 	return text, err
 }

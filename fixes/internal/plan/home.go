@@ -215,6 +215,8 @@ func (h *homes) imported(s *catalog.Support, style support.Style, calls []string
 }
 
 // shared returns the module's internal package, if it has one or is to have one, and otherwise nil.
+//
+//rootfix:ignore a folder of the module, which the go command follows too
 func (h *homes) shared(style support.Style) *Home {
 	module := h.Pass.Module
 	if !h.can.NewFiles || module == nil || module.Dir == "" {

@@ -59,15 +59,17 @@ func (s setup) variant(f *Fixture) (Variant, error) {
 	if f.Analyzer != "" && !rule.IsDefault(f.Analyzer) {
 		cfg.Analyzers = append(cfg.Analyzers, f.Analyzer)
 	}
-	files := f.Files
-	if s.fixedAt != "" {
-		first, err := f.Fixed(files.WithGo(s.fixedAt), cfg)
-		if err != nil {
-			return first, err
-		}
-		files = first.Files
+	if s.fixedAt == "" {
+		return f.Fixed(f.Files.WithGo(s.goVersion), cfg)
 	}
-	return f.Fixed(files.WithGo(s.goVersion), cfg)
+	first, err := f.Fixed(f.Files.WithGo(s.fixedAt), cfg)
+	if err != nil {
+		return first, err
+	}
+	second, err := f.Fixed(first.Files.WithGo(s.goVersion), cfg)
+	// A check before a call into other code stays a check, on either backend.
+	second.Rooted = false
+	return second, err
 }
 
 // Pins maps the names of setups to outcomes. An outcome lists, in order and

@@ -67,7 +67,14 @@ func (actions fixAll) fill(fset *token.FileSet, shown, planned []*check.Finding)
 	}
 	for file, here := range byFile(fset, shown) {
 		if units(plannedIn[file]) > 1 {
-			actions.offer(merge("file", plannedIn[file]), here, len(here))
+			// A batch cannot edit a file without applying all of its fixes, which the title would not say.
+			wholeFile := merge("file", plannedIn[file])
+			if !slices.ContainsFunc(wholeFile.TextEdits, func(e analysis.TextEdit) bool {
+				other := fset.File(e.Pos)
+				return other != file && plannedIn[other] != nil
+			}) {
+				actions.offer(wholeFile, here, len(here))
+			}
 		}
 		if len(plannedIn) > 1 && units(planned) > max(units(plannedIn[file]), 1) {
 			actions.offer(wholePackage, here, len(shown))

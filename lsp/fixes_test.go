@@ -119,10 +119,9 @@ func TestSavingFixesNothing(t *testing.T) {
 }
 
 func TestFixTheFileOrThePackage(t *testing.T) {
-	files := map[string]string{"m.go": levels, "store.go": store}
-	for scope, leftInStore := range map[string]int{"in this file": 1, "in this package": 0} {
+	for scope, other := range map[string]string{"in this file": "package m\n", "in this package": store} {
 		t.Run(scope, func(t *testing.T) {
-			c := connect(t, server, newModule(t, files), nil)
+			c := connect(t, server, newModule(t, map[string]string{"m.go": levels, "store.go": other}), nil)
 			c.open("store.go")
 			c.open("m.go")
 			if onSave := c.actions("m.go", c.findings("m.go")[0], protocol.SourceFixAll); len(onSave) > 0 {
@@ -130,10 +129,20 @@ func TestFixTheFileOrThePackage(t *testing.T) {
 			}
 			c.fix("m.go", c.findings("m.go")[0], scope)
 			c.saveAndCompile()
-			if here, other := c.findings("m.go"), c.findings("store.go"); len(here) > 0 || len(other) != leftInStore {
-				t.Errorf("the action leaves %+v, and in the other file %+v", here, other)
+			if left := append(c.findings("m.go"), c.findings("store.go")...); len(left) > 0 {
+				t.Errorf("the action leaves %+v", left)
 			}
 		})
+	}
+}
+
+func TestFixingAFileFixesNoOther(t *testing.T) {
+	c := connect(t, server, newModule(t, map[string]string{"m.go": levels, "store.go": store}), nil)
+	c.open("m.go")
+	for _, action := range c.actions("m.go", c.findings("m.go")[0], protocol.QuickFix) {
+		if strings.Contains(action.Title, "in this file") && len(action.Edit.DocumentChanges) > 1 {
+			t.Errorf("%q edits store.go too", action.Title)
+		}
 	}
 }
 

@@ -26,7 +26,7 @@ func (w writer) join(r plan.Join) {
 		}
 		return w.std("path/filepath", r.N) + call("Join", w.texts(parts)...)
 	}
-	w.Replace(r.N, func() string {
+	w.replaceByCall(r.N, func() string {
 		var text string
 		args, function := []string{plain(r.Root)}, ""
 		if r.Method == "" {
@@ -82,7 +82,7 @@ func (w writer) cut(r plan.Cut) {
 //	p + ".tmp"                 =>   p.Append(".tmp")
 //	dir + name                 =>   rootedUnder(dir, dir+name)
 func (w writer) concat(r plan.Concat) {
-	w.Replace(r.N, func() string {
+	w.replaceByCall(r.N, func() string {
 		text := w.pieces(r.Root, r.N)
 		for _, step := range r.Calls() {
 			var names []string
@@ -177,7 +177,7 @@ func (w writer) fence(r plan.Fence) {
 //	filepath.Dir(p)   =>   p.Dir()
 //	filepath.Abs(p)   =>   p.Convert(filepath.Abs)
 func (w writer) derive(r plan.Derive) {
-	w.Replace(r.N, func() string {
+	w.replaceByCall(r.N, func() string {
 		if r.Passed {
 			return w.Text(r.N.Args[0]) + call("."+r.Method, w.Text(r.N.Fun))
 		}
@@ -218,7 +218,7 @@ func (w writer) asPath(r plan.AsPath) {
 //	os.WriteFile(p, data, 0o644)   =>   p.WriteFile(data, 0o644)
 //	os.Symlink(target, p)          =>   p.Symlink(target)
 func (w writer) operation(r plan.Operation) {
-	w.Replace(r.N, func() string {
+	w.replaceByCall(r.N, func() string {
 		args := w.texts(r.N.Args[:r.Path])
 		if rest := r.N.Args[r.Path+1:]; len(rest) > 0 {
 			args = append(args, w.Between(rest[0].Pos(), r.N.Rparen))

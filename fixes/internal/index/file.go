@@ -97,3 +97,18 @@ func (f *File) HasComment(pos, end token.Pos) bool {
 	i, _ := slices.BinarySearchFunc(f.Syntax.Comments, pos, func(c *ast.CommentGroup, pos token.Pos) int { return int(c.End() - pos - 1) })
 	return i < len(f.Syntax.Comments) && f.Syntax.Comments[i].Pos() < end
 }
+
+// CommentsIn returns the comments inside a node.
+func (f *File) CommentsIn(n ast.Node) (comments []*ast.Comment) {
+	if !f.HasComment(n.Pos(), n.End()) {
+		return nil
+	}
+	for _, group := range f.Syntax.Comments {
+		for _, c := range group.List {
+			if n.Pos() < c.Pos() && c.Pos() < n.End() {
+				comments = append(comments, c)
+			}
+		}
+	}
+	return comments
+}

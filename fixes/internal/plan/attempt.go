@@ -81,6 +81,8 @@ func (p *Planner) attempt(site *model.Site, request Request) (*attempt, string) 
 		if reason != "" {
 			reason = helperJoins + ", and " + reason
 		}
+	case site.NoRoot && remember(p, "strangers' links", nil, p.makesStrangersLinks):
+		reason = "the name has no root, and the package also makes links that a stranger chooses, which a test of the name cannot see"
 	case site.NoRoot && (len(a.origin.names) == 0 || site.Fields != ""):
 		if reason = p.planLexical(a); reason != "" {
 			reason = "the name has no root, and " + reason

@@ -47,9 +47,6 @@ func (m *migration) join(s shape) {
 			m.take(valueOf(name))
 		}
 	}
-	if !j.OnlyRenames() {
-		m.keepComments(s.call, s.parts...)
-	}
 	m.rewrite(j)
 }
 
@@ -86,11 +83,6 @@ func (j Join) OnlyRenames() bool {
 // concatenate cuts a sum at its separators.
 func (m *migration) concatenate(e ast.Expr, s shape) {
 	c := Concat{At: at(e)}
-	var kept []ast.Expr
-	for _, piece := range s.pieces {
-		kept = append(kept, piece.Expr)
-	}
-	m.keepComments(e, kept...)
 	if c.OnPath = s.subject != nil && m.yields(valueOf(s.subject)); c.OnPath {
 		c.Root, c.Suffix = s.pieces[:1], s.pieces[1:]
 		if cut := elements(c.Suffix); slices.ContainsFunc(cut[1:], m.varies) {

@@ -86,3 +86,13 @@ func (p *Planner) isTestedLocal(name ast.Expr, stmt ast.Stmt) bool {
 			index.Contains(call, func(e ast.Expr) bool { return p.covers(test, e, stmt, name) })
 	})
 }
+
+// makesStrangersLinks reports whether a local name may lead through a link that an earlier entry made.
+func (p *Planner) makesStrangersLinks() bool {
+	for _, sites := range p.reported {
+		if slices.ContainsFunc(sites, func(site *model.Site) bool { return site.NoRoot && (site.StrangersTarget || makesLink(site)) }) {
+			return true
+		}
+	}
+	return false
+}

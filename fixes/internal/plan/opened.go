@@ -74,6 +74,9 @@ func (o *opening) collect() string {
 				return "the path is converted, or its parent is used"
 			}
 		case AsText:
+			if user, ok := o.Parent(r.N).(*ast.CallExpr); ok && len(o.reported[user]) > 0 {
+				return "the whole path also goes to a call that has a finding" // which a path joined anew would lose
+			}
 			o.texts = append(o.texts, r.N)
 		case Operation:
 			if op := o.sinkAt(r.N); r.Method != op.Method || op.Since > o.FileAt(r.N.Pos()).GoMinor() || op.Since > o.GoMinor() {

@@ -20,7 +20,7 @@ func (m *migration) operate(call *ast.CallExpr) {
 	r := Operation{At: at(call), Method: op.method, Path: op.Args[0].Index}
 	path := valueOf(call.Args[r.Path])
 	switch {
-	case op.Method == "Rename" && !m.yields(path) && m.effects.Pure(call.Args[1]) && !m.dropsComment(call, 1):
+	case op.Method == "Rename" && !m.yields(path) && m.effects.Pure(call.Args[1]):
 		r.Method, r.Path, path = "RenameFrom", 1, valueOf(call.Args[1])
 	case len(op.Args) == 2:
 		m.take(valueOf(call.Args[1]))

@@ -45,8 +45,6 @@ func (p *Planner) operationAt(call *ast.CallExpr) (*operation, string) {
 		return nil, "os.Root refuses the setuid, setgid and sticky bits"
 	case first > 0 && !p.effects.Pure(call.Args[first]) && slices.ContainsFunc(call.Args[:first], func(e ast.Expr) bool { return !p.effects.Pure(e) }):
 		return nil, "the arguments would be evaluated in another order"
-	case p.dropsComment(call, first):
-		return nil, "a comment among the arguments would be lost"
 	case sink.Kind == catalog.Glob:
 		if list := p.takerOf(value{call, 0}); list == nil || p.obstacleToRetyping(list) != "" {
 			return nil, "the matches are kept in a list"
@@ -62,15 +60,6 @@ func (p *Planner) operationAt(call *ast.CallExpr) (*operation, string) {
 		}
 	}
 	return op, ""
-}
-
-// dropsComment reports whether a comment stands before the path argument or just after it.
-func (p *Planner) dropsComment(call *ast.CallExpr, path int) bool {
-	file, end := p.FileAt(call.Pos()), call.Rparen
-	if path+1 < len(call.Args) {
-		end = call.Args[path+1].Pos()
-	}
-	return file.HasComment(call.Pos(), call.Args[path].Pos()) || file.HasComment(call.Args[path].End(), end)
 }
 
 func isUnportable(flag string) bool {

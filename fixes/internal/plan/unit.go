@@ -48,7 +48,9 @@ func (p *Planner) unit(group []*attempt, request Request, homes *homes) (*Unit, 
 			o.NotRoot, o.NeedsGo = homes.whyNotRoot(u.Calls)
 		}
 		if a.tests == nil && (backend != catalog.OnRoot || a.notRoot != "") {
-			o.Strategy = rewrite.Resolve
+			if o.Strategy = rewrite.Resolve; a.site.OnlyRaces {
+				return nil, "only os.Root mends this guard, since another check would race too"
+			}
 		}
 		u.Outcomes = append(u.Outcomes, o)
 	}

@@ -86,7 +86,6 @@ func (m *migration) take(v value) {
 		} else {
 			m.rewrite(derive)
 		}
-		m.keepComments(s.call, s.subject)
 		m.take(valueOf(s.subject))
 	case copied:
 		if place := m.placeOf(s.subject); place != nil && m.needsTwin(place) {
@@ -118,22 +117,6 @@ func (m *migration) wrap(v value, isRoot bool) {
 
 func (m *migration) isRootOfGroup(e ast.Expr) bool {
 	return m.placeOf(e) != nil && slices.ContainsFunc(m.group, func(a *attempt) bool { return m.isRoot(e, a.origin) })
-}
-
-// keepComments refuses to write an expression anew if it has a comment outside the parts that are kept.
-func (m *migration) keepComments(e ast.Expr, kept ...ast.Expr) {
-	file, pos := m.FileAt(e.Pos()), e.Pos()
-	for _, part := range kept {
-		if part != nil {
-			if file.HasComment(pos, part.Pos()) {
-				break
-			}
-			pos = part.End()
-		}
-	}
-	if file.HasComment(pos, e.End()) {
-		m.refuse("a comment inside the path's expression would be lost")
-	}
 }
 
 // fill makes paths of all that is stored in a place.

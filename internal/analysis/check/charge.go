@@ -45,6 +45,9 @@ func (cfg Config) choose(site model.Site, charges ...policy.Charge) charged {
 		chosen = charges[0]
 	}
 	site.Rule, site.Category = chosen.Rule, chosen.Category
+	site.OnlyRaces = chosen.Category == "race" && !slices.ContainsFunc(charges, func(c policy.Charge) bool {
+		return c.Category != "race" && slices.Contains(cfg.Analyzers, c.Rule)
+	})
 	c := charged{Charge: chosen, site: &site}
 	if isOn {
 		c.finding = &Finding{

@@ -8,6 +8,7 @@ import (
 	"github.com/rootfix/rootfix/fixes/internal/failure"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/model"
+	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
 const oldDisclosure = "// It checks and then acts, so unlike os.Root it can be raced."
@@ -21,8 +22,13 @@ func (m *migration) removeOldChecks() {
 	}
 	gone := map[*ast.CallExpr]bool{}
 	for _, site := range m.sites {
-		if all, seen := gone[site.OldCheck]; site.OldCheck != nil {
-			gone[site.OldCheck] = fixed[site] && (all || !seen)
+		check := site.OldCheck
+		// Only where an upgrade is on offer are all the calls known that rely on a check.
+		if check == nil && m.GoMinor() >= 25 && m.opts.Strategy != rewrite.Resolve {
+			check = site.WideCheck
+		}
+		if all, seen := gone[check]; check != nil {
+			gone[check] = fixed[site] && (all || !seen)
 		}
 	}
 	var deleted []ast.Node

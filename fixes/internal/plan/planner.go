@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/rootfix/rootfix/fixes/internal/effects"
 	"github.com/rootfix/rootfix/fixes/internal/index"
@@ -89,7 +90,9 @@ func (p *Planner) Plan(sites []*model.Site, request Request) *Plan {
 }
 
 func (p *Planner) importsSupport() bool {
-	return slices.ContainsFunc(p.Pass.Pkg.Imports(), func(pkg *types.Package) bool { return len(Supports(pkg)) > 0 })
+	return slices.ContainsFunc(p.Pass.Pkg.Imports(), func(pkg *types.Package) bool {
+		return strings.Contains(pkg.Path(), "/internal/") && len(Supports(pkg)) > 0
+	})
 }
 
 // units makes a unit of each group, and adds the attempts that fail to declined.

@@ -25,6 +25,8 @@ type Advice struct {
 	// OldCheck is the call of a check from an earlier release's fix, such as
 	// checkInside, that is all that guards the site.
 	OldCheck *ast.CallExpr
+	// WideCheck is such a call, where a name can still climb out of an inner directory.
+	WideCheck *ast.CallExpr
 	// Reaches lists what the callee does with the argument. It is empty for
 	// code that is out of sight.
 	Reaches []Reach

@@ -25,6 +25,8 @@ func (b *body) advise(c *candidate, hazards []Hazard, before check) {
 		a.OwnersLinks = a.OwnersLinks && p.Head.Tree == symbolic.OwnersLinks
 		if h.Kind == OldCheck {
 			a.OldCheck = before.call
+		} else if before.guard == symbolic.OldFix && h.Kind.IsEscape() && b.pkg.byObject[b.aboutCall(before.call).object].isOldCheck() {
+			a.WideCheck = before.call
 		}
 		for _, s := range p.Steps {
 			a.MayBeRoot = a.MayBeRoot || s.Listing == symbolic.Walked || s.Taint.Has(symbolic.Relative)

@@ -48,6 +48,9 @@ func (p *Planner) attempt(site *model.Site, request Request) (*attempt, string) 
 	if reason := p.obstacleAt(site.Arg.Pos()); reason != "" {
 		return nil, reason
 	}
+	if site.Op != nil && site.Callee != nil && site.Call != nil && len(site.Call.Args) < site.Callee.Signature().Params().Len() && !site.Callee.Signature().Variadic() {
+		return nil, "the call lacks some of its arguments"
+	}
 	a := &attempt{site: site, strategy: rewrite.Root}
 	if _, isType := p.Info.Defs[identOf(site.Arg)].(*types.TypeName); isType {
 		return a, "" // the support code itself, whose home is all that changes

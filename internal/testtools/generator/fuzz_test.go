@@ -117,3 +117,15 @@ func TestMutantsAreWellTypedAndIllTyped(t *testing.T) {
 		t.Errorf("%d of %d mutants are well-typed", good, total)
 	}
 }
+
+// An editor sees each call while its arguments are still being typed.
+func TestUnfinishedCalls(t *testing.T) {
+	for _, call := range []string{"WriteFile(PATH, nil)", "Mkdir(PATH)", "MkdirAll(PATH)", "OpenFile(PATH)", "Rename(PATH)", "Link(PATH)", "Symlink(PATH)", "Chmod(PATH)"} {
+		source := "func Run(dir, name string) error { return os." + strings.Replace(call, "PATH", "filepath.Join(dir, name)", 1) + " }"
+		for _, strategy := range []rewrite.Strategy{rewrite.Auto, rewrite.Resolve} {
+			if err := survives(analyzertest.Files{"m.go": analyzertest.Complete(source, nil)}, check.Config{Strategy: strategy, Host: rewrite.Editor}); err != nil {
+				t.Errorf("%s: %v", call, err)
+			}
+		}
+	}
+}

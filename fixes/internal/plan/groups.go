@@ -34,7 +34,7 @@ func (p *Planner) groups(attempts []*attempt) (groups [][]*attempt) {
 		for _, root := range a.origin.roots {
 			known(root)
 		}
-		if a.site.OldCheck != nil {
+		if p.oldCheckOf(a.site) != nil {
 			known(oldChecks{})
 		}
 		w := newWeb()

@@ -13,6 +13,15 @@ import (
 
 const oldDisclosure = "// It checks and then acts, so unlike os.Root it can be raced."
 
+// oldCheckOf returns the check of an earlier release that a site's fix replaces, or nil.
+func (p *Planner) oldCheckOf(site *model.Site) *ast.CallExpr {
+	// Only where an upgrade is on offer are all the calls known that rely on a check.
+	if site.OldCheck == nil && p.GoMinor() >= 25 && p.opts.Strategy != rewrite.Resolve {
+		return site.WideCheck
+	}
+	return site.OldCheck
+}
+
 // removeOldChecks deletes the checks of an earlier release whose calls all get
 // os.Root, and the checking functions that nothing calls any more.
 func (m *migration) removeOldChecks() {
@@ -22,11 +31,7 @@ func (m *migration) removeOldChecks() {
 	}
 	gone := map[*ast.CallExpr]bool{}
 	for _, site := range m.sites {
-		check := site.OldCheck
-		// Only where an upgrade is on offer are all the calls known that rely on a check.
-		if check == nil && m.GoMinor() >= 25 && m.opts.Strategy != rewrite.Resolve {
-			check = site.WideCheck
-		}
+		check := m.oldCheckOf(site)
 		if all, seen := gone[check]; check != nil {
 			gone[check] = fixed[site] && (all || !seen)
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -180,6 +181,9 @@ func (v verifier) judge(fixed []*check.Finding) func(*Program, error) (*Program,
 func (v verifier) compare(edited *Program, fixed []*check.Finding) (*Program, []*check.Finding, error) {
 	// An upgrade takes out code that rootfix wrote, with its comments.
 	upgrades := slices.ContainsFunc(v.findings, func(f *check.Finding) bool { return f.Category == check.CategoryUpgrade })
+	for name, text := range v.Files {
+		upgrades = upgrades || strings.Contains(text, "func checkInside(") && !strings.Contains(edited.Files[name], "func checkInside(")
+	}
 	kept := edited.comments()
 	before := v.comments()
 	for _, text := range slices.Sorted(maps.Keys(before)) {

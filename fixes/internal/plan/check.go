@@ -95,7 +95,8 @@ func (p *Planner) testsFor(site *model.Site) (tests []Test) {
 		method := map[use]string{{true, false}: "Check", {true, true}: "CheckFile", {false, true}: "CheckParent"}[uses[suffix]]
 		tests = append(tests, Test{suffix, method})
 	}
-	if tests == nil && site.Call != nil && p.isUsedAsFile(site) {
+	outOfSight := !slices.ContainsFunc(site.Reaches, func(r model.Reach) bool { return r.Op != "" || r.Suffix != "" })
+	if outOfSight && site.Call != nil && p.isUsedAsFile(site) {
 		return []Test{{Method: "CheckFile"}}
 	}
 	if tests == nil || site.Call == nil {
@@ -106,10 +107,20 @@ func (p *Planner) testsFor(site *model.Site) (tests []Test) {
 
 // isUsedAsFile reports whether the function shows that a path handed out of sight is never its own boundary.
 func (p *Planner) isUsedAsFile(site *model.Site) bool {
-	return !site.MayBeRoot && slices.ContainsFunc(site.Func.Calls, func(call *ast.CallExpr) bool {
-		op := p.sinkAt(call)
-		return op != nil && p.reported[call] != nil && slices.Contains(strings.Fields("ReadFile WriteFile Create OpenFile Remove RemoveAll Rename Link Symlink"), op.Method)
+	needsFile := func(op *catalog.Op) bool {
+		return op != nil && slices.Contains(strings.Fields("ReadFile WriteFile Create OpenFile Remove RemoveAll Rename Link Symlink"), op.Method)
+	}
+	called := slices.ContainsFunc(site.Func.Calls, func(call *ast.CallExpr) bool { return p.reported[call] != nil && needsFile(p.sinkAt(call)) })
+	// As in retry(os.Remove, p).
+	passed := slices.ContainsFunc(site.Call.Args, func(arg ast.Expr) bool {
+		selector, ok := arg.(*ast.SelectorExpr)
+		if !ok {
+			return false
+		}
+		fn, ok := p.Info.Uses[selector.Sel].(*types.Func)
+		return ok && needsFile(catalog.Lookup(catalog.Name(fn)))
 	})
+	return !site.MayBeRoot && (called || passed)
 }
 
 // addChecks adds the checks of the group, less those that an earlier one covers.

@@ -37,7 +37,9 @@ func TestReasons(t *testing.T) {
 		files := analyzertest.Files{"a.go": analyzertest.Complete(source, nil)}
 		for _, f := range archive.Files {
 			if inner, ok := strings.CutPrefix(f.Name, name+"/"); ok {
-				files[inner] = fileText(t, string(f.Data))
+				if files[inner] = string(f.Data); strings.HasSuffix(inner, ".go") {
+					files[inner] = fileText(t, files[inner])
+				}
 			}
 		}
 		t.Run(name, func(t *testing.T) {
@@ -79,7 +81,10 @@ func fileText(t *testing.T, source string) string {
 
 func reasonsFor(t *testing.T, files analyzertest.Files, settings string) (reasons []string) {
 	goVersion, cfg := parseSettings(t, settings)
-	program, err := analyzertest.Load(files.WithGo(goVersion))
+	if files["go.mod"] == "" {
+		files = files.WithGo(goVersion)
+	}
+	program, err := analyzertest.Load(files)
 	broken := strings.Contains(settings, "broken")
 	if err != nil && !broken {
 		t.Fatal(err)

@@ -13,7 +13,6 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/model"
-	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
@@ -76,20 +75,15 @@ func (p *Planner) attempt(site *model.Site, request Request) (*attempt, string) 
 		reason = p.planFileSystem(a)
 	case site.IsName && p.planInsideHelper(a, request):
 	case site.IsName:
-		const helperJoins = "the helper joins the name to a root of its own"
-		// A test of the name settles "..", which is all that rootslip is about.
-		if reason = p.planLexical(a); site.Rule != rule.Slip {
-			a.remains = helperJoins
-		}
-		if reason != "" {
-			reason = helperJoins + ", and " + reason
-		}
+		reason = p.planNameOnly(a, "the helper joins the name to a root of its own")
 	case site.NoRoot && remember(p, "strangers' links", nil, p.makesStrangersLinks):
 		reason = "the name has no root, and the package also makes links that a stranger chooses, which a test of the name cannot see"
 	case site.NoRoot && (len(a.origin.names) == 0 || site.Fields != ""):
 		if reason = p.planLexical(a); reason != "" {
 			reason = "the name has no root, and " + reason
 		}
+	case slices.ContainsFunc(site.Reaches, isVirtual):
+		reason = p.planNameOnly(a, "the file system may not be the machine's, so a check cannot see its links")
 	default:
 		reason = p.planWeb(a)
 	}

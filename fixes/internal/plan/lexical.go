@@ -7,8 +7,10 @@ import (
 	"github.com/rootfix/rootfix/fixes/internal/effects"
 	"github.com/rootfix/rootfix/fixes/internal/failure"
 	"github.com/rootfix/rootfix/fixes/internal/index"
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/model"
+	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
@@ -49,6 +51,23 @@ func (p *Planner) planLexical(a *attempt) string {
 		return nothingToTest
 	}
 	return ""
+}
+
+// planNameOnly is planLexical where the path cannot be confined, for the reason why.
+func (p *Planner) planNameOnly(a *attempt, why string) string {
+	if reason := p.planLexical(a); reason != "" {
+		return why + ", and " + reason
+	}
+	// A test of the name settles "..", which is all that rootslip is about.
+	if a.site.Rule != rule.Slip {
+		a.remains = why
+	}
+	return ""
+}
+
+func isVirtual(r model.Reach) bool {
+	op := catalog.Lookup(r.Op)
+	return op != nil && op.Kind == catalog.Virtual
 }
 
 func (p *Planner) lacksIsLocal(site *model.Site) bool { return p.FileAt(site.Arg.Pos()).GoMinor() < 20 }

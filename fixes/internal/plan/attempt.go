@@ -137,7 +137,7 @@ func (p *Planner) planWeb(a *attempt) string {
 		return notBuiltHere
 	}
 
-	if site.Call != nil && (catalog.SupportCall(site.Callee) != "" || isPath(p.Info.TypeOf(site.Arg))) {
+	if site.Call != nil && (catalog.SupportCall(site.Callee) != "" || a.remains != "" && isPath(p.Info.TypeOf(site.Arg))) {
 		return "" // the call is confined, but not all that reaches it
 	}
 	if site.Op != nil {

@@ -145,6 +145,10 @@ func (m *migration) addChecks() {
 		m.take(path)
 		c.AsText, c.Clean = !passed, unclean
 		if !m.readsWellTwice(path) {
+			if m.At(c.N.Pos()).HasGoto() { // which must not jump over a new variable
+				m.refuse(a.notRoot + ", and no check can go just before this call")
+				return
+			}
 			c.Hoist = m.locals.fresh(m.Planner, c.N.Pos(), "path", "target", "checked")
 		}
 		checks = append(checks, c)

@@ -50,7 +50,10 @@ func (p *Planner) absoluteMeant(site *model.Site) string {
 		return ""
 	}
 	helper := p.bodyOf(site.Call)
-	if p.names(site.Func.Decl, "Abs", "IsAbs") || site.Op == nil && (helper == nil || p.names(helper, "Abs", "IsAbs")) {
+	// A helper that only hands the name on may have it made absolute out of sight.
+	usesAsItIs := helper != nil && !p.names(helper, "Abs", "IsAbs") &&
+		index.Contains(helper, func(call *ast.CallExpr) bool { return p.sinkAt(call) != nil })
+	if p.names(site.Func.Decl, "Abs", "IsAbs") || site.Op == nil && !usesAsItIs {
 		return "the name has no root, and absolute names may be meant"
 	}
 	return ""

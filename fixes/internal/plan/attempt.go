@@ -13,6 +13,7 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/model"
+	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
@@ -74,6 +75,9 @@ func (p *Planner) attempt(site *model.Site, request Request) (*attempt, string) 
 	case p.readsFileSystem(site):
 		reason = p.planFileSystem(a)
 	case site.IsName && p.planInsideHelper(a, request):
+	case site.IsName && site.Rule != rule.Slip:
+		// A caller's own argument may be a whole path, and a test of it would leave the finding anyway.
+		reason = "the helper joins the name to a root of its own"
 	case site.IsName:
 		reason = p.planNameOnly(a, "the helper joins the name to a root of its own")
 	case site.NoRoot && remember(p, "strangers' links", nil, p.makesStrangersLinks):

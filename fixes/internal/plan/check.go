@@ -28,6 +28,8 @@ func (p *Planner) planCheck(a *attempt, why string) string {
 		return why + ", and adds names of its own, which a check here cannot see"
 	case stmt == nil || !p.canPrecede(stmt, site.Arg):
 		return why + ", and no check can go just before this call"
+	case p.isChecked(site, stmt):
+		return why + ", and " + nothingToTest
 	}
 	handler, ok := p.refusalAt(site, stmt)
 	if !ok {
@@ -36,6 +38,21 @@ func (p *Planner) planCheck(a *attempt, why string) string {
 	check := &Check{At: at(stmt), Path: ast.Unparen(site.Arg), Tests: p.testsFor(site), Handler: handler}
 	a.check, a.notRoot = check, why
 	return ""
+}
+
+// isChecked reports whether a site's argument is the text of a path that has had all the checks that a fix would add.
+func (p *Planner) isChecked(site *model.Site, stmt ast.Stmt) bool {
+	text, ok := ast.Unparen(site.Arg).(*ast.CallExpr)
+	if !ok || catalog.SupportCall(flow.Callee(p.Info, text)) != ".String" {
+		return false
+	}
+	return !slices.ContainsFunc(p.testsFor(site), func(test Test) bool {
+		return test.Suffix != "" || !slices.ContainsFunc(site.Func.Calls, func(call *ast.CallExpr) bool {
+			earlier := failure.StatementOf(site.Func, call)
+			return earlier != nil && catalog.SupportCall(flow.Callee(p.Info, call)) == "."+test.Method &&
+				p.covers(earlier, flow.Operands(p.Info, call)[0], stmt, flow.Operands(p.Info, text)[0])
+		})
+	})
 }
 
 // followsNewNames reports whether a callee uses names below the path that may be links.

@@ -39,9 +39,9 @@ type Fixture struct {
 	// Disclosed names scenarios, such as "unclean root", for which the docs
 	// tell users that the results differ. The files must still be the same.
 	Disclosed []string
-	// Crosses means that the program moves a file out of its inner boundary. os.Root
-	// then holds only the directory that both paths share, so a racer can win within it.
-	Crosses bool
+	// Raceable means that the fix rests on a check although it uses os.Root, as the
+	// docs disclose for a move between inner boundaries and for the matches of Glob.
+	Raceable bool
 	// Chained means that any call may depend on an earlier one, as in generated
 	// code. A refusal then shows in what follows, as a missing file or a skipped step.
 	Chained bool
@@ -137,8 +137,8 @@ func (f *Fixture) set(setting string) (ok bool) {
 		f.Suite.Absolute = true
 	case setting == "rootless":
 		f.Suite.Rootless = true
-	case setting == "crosses":
-		f.Crosses = true
+	case setting == "raceable":
+		f.Raceable = true
 	case setting == "race":
 		f.Race = true
 	default:

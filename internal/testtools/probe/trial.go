@@ -60,7 +60,7 @@ func (t Trial) programs() []analyzertest.Files {
 func (t Trial) jobs() []sandbox.Job {
 	var jobs []sandbox.Job
 	for _, v := range append([]Variant{{Title: "original", Files: t.Fixture.Files}}, t.Variants...) {
-		jobs = append(jobs, sandbox.Job{Title: t.Fixture.Name + ", " + v.Title, Program: programName(v.Files), Suite: t.Fixture.Suite, Racer: v.Rooted && !t.Fixture.Crosses})
+		jobs = append(jobs, sandbox.Job{Title: t.Fixture.Name + ", " + v.Title, Program: programName(v.Files), Suite: t.Fixture.Suite, Racer: v.Rooted && !t.Fixture.Raceable})
 	}
 	return jobs
 }

@@ -94,21 +94,23 @@ func (p *Package) GoMinor() int { return rewrite.GoMinor(p.Pass) }
 
 // HasComment reports whether a comment starts between two positions.
 func (f *File) HasComment(pos, end token.Pos) bool {
-	i, _ := slices.BinarySearchFunc(f.Syntax.Comments, pos, func(c *ast.CommentGroup, pos token.Pos) int { return int(c.End() - pos - 1) })
-	return i < len(f.Syntax.Comments) && f.Syntax.Comments[i].Pos() < end
+	groups := f.commentsFrom(pos)
+	return len(groups) > 0 && groups[0].Pos() < end
 }
 
 // CommentsIn returns the comments inside a node.
 func (f *File) CommentsIn(n ast.Node) (comments []*ast.Comment) {
-	if !f.HasComment(n.Pos(), n.End()) {
-		return nil
-	}
-	for _, group := range f.Syntax.Comments {
-		for _, c := range group.List {
-			if n.Pos() < c.Pos() && c.Pos() < n.End() {
-				comments = append(comments, c)
-			}
+	for _, group := range f.commentsFrom(n.Pos()) {
+		if group.Pos() >= n.End() {
+			break
 		}
+		comments = append(comments, group.List...)
 	}
 	return comments
+}
+
+// commentsFrom returns the comment groups that end after pos.
+func (f *File) commentsFrom(pos token.Pos) []*ast.CommentGroup {
+	i, _ := slices.BinarySearchFunc(f.Syntax.Comments, pos, func(c *ast.CommentGroup, pos token.Pos) int { return int(c.End() - pos - 1) })
+	return f.Syntax.Comments[i:]
 }

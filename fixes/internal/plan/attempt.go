@@ -17,6 +17,8 @@ import (
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
+const helperJoins = "the helper joins the name to a root of its own"
+
 // An attempt is how one finding can be fixed, before it meets the others of its unit.
 type attempt struct {
 	site   *model.Site
@@ -77,9 +79,9 @@ func (p *Planner) attempt(site *model.Site, request Request) (*attempt, string) 
 	case site.IsName && p.planInsideHelper(a, request):
 	case site.IsName && site.Rule != rule.Slip:
 		// A caller's own argument may be a whole path, and a test of it would leave the finding anyway.
-		reason = "the helper joins the name to a root of its own"
+		reason = helperJoins
 	case site.IsName:
-		reason = p.planNameOnly(a, "the helper joins the name to a root of its own")
+		reason = p.planNameOnly(a, helperJoins)
 	case site.NoRoot && remember(p, "strangers' links", nil, p.makesStrangersLinks):
 		reason = "the name has no root, and the package also makes links that a stranger chooses, which a test of the name cannot see"
 	case site.NoRoot && (len(a.origin.names) == 0 || site.Fields != ""):

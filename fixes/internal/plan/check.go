@@ -13,6 +13,8 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/model"
 )
 
+const noPlaceForCheck = "and no check can go just before this call"
+
 // planCheck puts a check before a call that must get the path as a string, for the reason why.
 func (p *Planner) planCheck(a *attempt, why string) string {
 	site := a.site
@@ -27,7 +29,7 @@ func (p *Planner) planCheck(a *attempt, why string) string {
 	case site.Call != nil && slices.ContainsFunc(site.Reaches, followsNewNames):
 		return why + ", and adds names of its own, which a check here cannot see"
 	case stmt == nil || !p.canPrecede(stmt, site.Arg):
-		return why + ", and no check can go just before this call"
+		return why + ", " + noPlaceForCheck
 	case p.isChecked(site, stmt):
 		return why + ", and " + nothingToTest
 	}
@@ -163,7 +165,7 @@ func (m *migration) addChecks() {
 		c.AsText, c.Clean = !passed, unclean
 		if !m.readsWellTwice(path) {
 			if m.At(c.N.Pos()).HasGoto() { // which must not jump over a new variable
-				m.refuse(a.notRoot + ", and no check can go just before this call")
+				m.refuse(a.notRoot + ", " + noPlaceForCheck)
 				return
 			}
 			c.Hoist = m.locals.fresh(m.Planner, c.N.Pos(), "path", "target", "checked")

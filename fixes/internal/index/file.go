@@ -55,11 +55,17 @@ func (f *File) examine() (*source.File, string) {
 	if err != nil {
 		return nil, "the file cannot be read as it was parsed"
 	}
-	// The syntax tree does not show every error, and where the parser guessed, positions are wrong.
-	if _, err := parser.ParseFile(token.NewFileSet(), "", text.Bytes(), parser.SkipObjectResolution); err != nil {
+	// Where the parser guessed, positions are wrong. A driver gives such a file only to an analyzer that asks for it.
+	if f.pkg.Pass.Analyzer.RunDespiteErrors && !parses(text.Bytes()) {
 		return nil, "the file has syntax errors"
 	}
 	return text, ""
+}
+
+// parses reads the text again, since a syntax tree does not show every error.
+func parses(text []byte) bool {
+	_, err := parser.ParseFile(token.NewFileSet(), "", text, parser.SkipObjectResolution)
+	return err == nil
 }
 
 // Constrained reports whether some builds of the package leave the file out.

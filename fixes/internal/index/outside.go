@@ -20,6 +20,8 @@ type Outside struct {
 	Files    map[string]bool // the base name of every Go file of the directory
 	// Excluded means that some file, other than a test, is left out of the build.
 	Excluded bool
+
+	unread []*ast.File
 }
 
 // Dir returns the package's directory.
@@ -34,6 +36,16 @@ func (p *Package) Dir() string {
 
 // Outside returns what the files beside the indexed ones hold.
 func (p *Package) Outside() *Outside {
+	o := p.surveyed()
+	for _, syntax := range o.unread {
+		o.read(syntax)
+	}
+	o.unread = nil
+	return o
+}
+
+// surveyed is Outside without what only a walk of the files shows, which most fixes never ask for.
+func (p *Package) surveyed() *Outside {
 	if p.outside != nil {
 		return p.outside
 	}
@@ -52,12 +64,18 @@ func (p *Package) Outside() *Outside {
 		}
 		o.Files[base] = true
 		text, _ := p.ReadFile(name) // what cannot be read cannot be compiled either
-		if syntax, _ := parser.ParseFile(token.NewFileSet(), name, append(text, '\n'), parser.SkipObjectResolution); syntax.Name.Name == p.Pass.Pkg.Name() {
+		if parse(text, parser.PackageClauseOnly).Name.Name == p.Pass.Pkg.Name() {
 			o.Excluded = o.Excluded || !strings.HasSuffix(base, "_test.go")
-			o.add(syntax)
+			o.add(parse(text, parser.SkipObjectResolution))
 		}
 	}
 	return o
+}
+
+// parse returns as much of a file as parses.
+func parse(text []byte, mode parser.Mode) *ast.File {
+	syntax, _ := parser.ParseFile(token.NewFileSet(), "", append(text, '\n'), mode) // nil would have it open the file
+	return syntax
 }
 
 // onDisk lists the package's directory, since a pass names no test that it does not include.
@@ -83,6 +101,15 @@ func (p *Package) ReadFile(name string) ([]byte, error) {
 }
 
 func (o *Outside) add(syntax *ast.File) {
+	o.unread = append(o.unread, syntax)
+	for _, decl := range syntax.Decls {
+		for _, name := range declaredBy(decl) {
+			o.Declares[name.Name] = true
+		}
+	}
+}
+
+func (o *Outside) read(syntax *ast.File) {
 	members := map[*ast.Ident]bool{}
 	for n := range ast.Preorder(syntax) {
 		switch n := n.(type) {
@@ -113,11 +140,6 @@ func (o *Outside) add(syntax *ast.File) {
 			}
 		}
 	}
-	for _, decl := range syntax.Decls {
-		for _, name := range declaredBy(decl) {
-			o.Declares[name.Name] = true
-		}
-	}
 }
 
 func declaredBy(decl ast.Decl) (names []*ast.Ident) {
@@ -141,7 +163,7 @@ func declaredBy(decl ast.Decl) (names []*ast.Ident) {
 
 // Taken reports whether any build of the package declares the name at package level.
 func (p *Package) Taken(name string) bool {
-	return p.Pass.Pkg.Scope().Lookup(name) != nil || p.Outside().Declares[name]
+	return p.Pass.Pkg.Scope().Lookup(name) != nil || p.surveyed().Declares[name]
 }
 
 // HasGoFiles reports whether a directory holds a package.

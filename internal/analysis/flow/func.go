@@ -40,12 +40,15 @@ type Func struct {
 	nesting int
 }
 
+// bytesPerNode is typical of Go source. Growing the map of parents would cost more than filling it.
+const bytesPerNode = 6
+
 // New indexes a declaration.
 func New(info *types.Info, decl ast.Decl) *Func {
 	f := &Func{
 		Info:       info,
 		Decl:       decl,
-		parent:     map[ast.Node]ast.Node{},
+		parent:     make(map[ast.Node]ast.Node, min(int(decl.End()-decl.Pos())/bytesPerNode, 1024)),
 		firstParam: map[ast.Node]int{},
 		returns:    map[ast.Node][]*ast.ReturnStmt{},
 		uses:       map[*types.Var][]*ast.Ident{},

@@ -59,14 +59,15 @@ func (pkg *pkgState) flagValue(name string) int64 {
 		return value
 	}
 	// A package that opens files through another need not import os itself.
-	candidates := pkg.pass.Pkg.Imports()
-	for _, imported := range pkg.pass.Pkg.Imports() {
-		candidates = slices.Concat(candidates, imported.Imports())
-	}
-	for _, imported := range candidates {
-		if c, ok := imported.Scope().Lookup(name).(*types.Const); ok && slices.Contains([]string{"os", "syscall", "golang.org/x/sys/unix"}, imported.Path()) {
-			pkg.flags[name], _ = constant.Int64Val(constant.ToInt(c.Val()))
-			return pkg.flags[name]
+	for _, importer := range append([]*types.Package{pkg.pass.Pkg}, pkg.pass.Pkg.Imports()...) {
+		for _, imported := range importer.Imports() {
+			if from := imported.Path(); from != "os" && from != "syscall" && from != "golang.org/x/sys/unix" {
+				continue
+			}
+			if c, ok := imported.Scope().Lookup(name).(*types.Const); ok {
+				pkg.flags[name], _ = constant.Int64Val(constant.ToInt(c.Val()))
+				return pkg.flags[name]
+			}
 		}
 	}
 	pkg.flags[name] = 0

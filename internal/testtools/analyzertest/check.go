@@ -37,6 +37,7 @@ func (p *Program) Results(cfg check.Config) ([]*check.Result, error) {
 // reaches the caller. The analyzer reads files from p.Files.
 func (p *Program) Run(a *analysis.Analyzer) ([]*checker.Action, error) {
 	inMemory := *a
+	inMemory.RunDespiteErrors = true
 	inMemory.Run = func(pass *analysis.Pass) (any, error) {
 		pass.ReadFile = p.readFile
 		return a.Run(pass)

@@ -56,6 +56,21 @@ func (m *migration) isNested(name ast.Expr) bool {
 	return built != nil && built.reaches && m.yields(valueOf(name))
 }
 
+// uncutName says why a finding stays, if one of its names holds a boundary and is confined only as a whole.
+func (m *migration) uncutName(a *attempt) string {
+	for _, name := range a.site.Bounded {
+		isName := func(e ast.Expr) bool { return ast.Unparen(e).Pos() == name.Pos && ast.Unparen(e).End() == name.End }
+		if a.tests == nil && !slices.ContainsFunc(m.rewrites, func(r Rewrite) bool {
+			cut, isCut := r.(Cut)
+			join, _ := r.(Join)
+			return isCut && isName(cut.N) || slices.ContainsFunc(join.Nested, isName)
+		}) {
+			return "a name holds a directory of its own, and can leave that; test its last part with filepath.IsLocal before it is joined"
+		}
+	}
+	return ""
+}
+
 // cutName returns the elements of a name such as "logs/" + id, if a variable one follows another.
 func (p *Planner) cutName(name ast.Expr) (cut [][]Piece) {
 	switch s := p.shapeOf(valueOf(name)); {

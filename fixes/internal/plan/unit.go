@@ -25,7 +25,7 @@ func (p *Planner) unit(group []*attempt, request Request, homes *homes) (*Unit, 
 	u := &Unit{Rewrites: m.rewrites, Paths: m.retyped()}
 	maps.DeleteFunc(u.Paths, func(v *types.Var, _ bool) bool { return m.own[v] != nil })
 	if len(m.rewrites) == 0 && upgraded == nil && slices.ContainsFunc(group, func(a *attempt) bool { return a.tests == nil }) {
-		return nil, cmp.Or(group[0].remains, "all that can be confined here is confined already")
+		return nil, cmp.Or(group[0].remains, m.uncutName(group[0]), "all that can be confined here is confined already")
 	}
 
 	backend := catalog.OnRoot
@@ -43,7 +43,7 @@ func (p *Planner) unit(group []*attempt, request Request, homes *homes) (*Unit, 
 	slices.SortStableFunc(u.Rewrites, byPosition)
 
 	for _, a := range group {
-		o := Outcome{Site: a.site, Strategy: a.strategy, Boundary: a.origin.boundary, Remains: a.remains, Caution: a.caution, NotRoot: a.notRoot}
+		o := Outcome{Site: a.site, Strategy: a.strategy, Boundary: a.origin.boundary, Remains: cmp.Or(a.remains, m.uncutName(a)), Caution: a.caution, NotRoot: a.notRoot}
 		if a.tests == nil && backend != catalog.OnRoot && a.notRoot == "" {
 			o.NotRoot, o.NeedsGo = homes.whyNotRoot(u.Calls)
 		}

@@ -77,8 +77,8 @@ func (cfg Config) run(pass *analysis.Pass) *Result {
 			}
 			findings[c.site], result.Findings = c.finding, append(result.Findings, c.finding)
 		}
-		if c.site.InRoot {
-			continue // the planner takes a path to be the machine's
+		if unplanned(c.site) != "" {
+			continue
 		}
 		sites = append(sites, c.site)
 	}
@@ -86,8 +86,8 @@ func (cfg Config) run(pass *analysis.Pass) *Result {
 	failures := cfg.attachFixes(pass, sites, findings, withheld)
 	result.Findings = slices.DeleteFunc(result.Findings, isIdleUpgrade)
 	for site, f := range findings {
-		if site.InRoot {
-			f.NoFix = "os.Root keeps the name only in the outer directory; test it with filepath.IsLocal, or open the inner one with Root.OpenRoot"
+		if reason := unplanned(site); reason != "" {
+			f.NoFix = reason
 		}
 		if cfg.Host.Can().Alternatives {
 			f.Fixes = append(f.Fixes, directives.insertion(site)...)
@@ -113,6 +113,17 @@ func (cfg Config) run(pass *analysis.Pass) *Result {
 	}
 	slices.SortStableFunc(result.Findings, func(a, b *Finding) int { return cmp.Compare(a.Pos, b.Pos) })
 	return result
+}
+
+// unplanned says why a site is not given to the planner, which would confine it only to the outer directory.
+func unplanned(site *model.Site) string {
+	switch {
+	case site.WholeName:
+		return "the callee takes the directory and the name as one; test the name with filepath.IsLocal before they are joined"
+	case site.InRoot:
+		return "os.Root keeps the name only in the outer directory; test it with filepath.IsLocal, or open the inner one with Root.OpenRoot"
+	}
+	return ""
 }
 
 func (cfg Config) failed(failure model.Failure) *Finding {

@@ -2,6 +2,8 @@ package model
 
 import (
 	"go/ast"
+
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
 // Advice is what the planning of fixes needs to know of a site, beyond its syntax.
@@ -12,8 +14,14 @@ type Advice struct {
 	NoRoot bool
 	// IsName means that the argument is a name, which the callee joins to a root of its own.
 	IsName bool
-	// InRoot means that the argument is used inside an os.Root, and can climb out of a directory there.
+	// InRoot means that the argument is kept in an outer directory, by an os.Root or
+	// by the callee, but holds a name that can leave a directory below that.
 	InRoot bool
+	// WholeName means that it is the callee, which joins the argument to a root as one name.
+	WholeName bool
+	// Bounded locates each name that holds a boundary of its own, as "public/"+name or a result of Rel can.
+	// The finding stays while one is confined as a whole. A span is not valid if the name is in another package.
+	Bounded []symbolic.Span
 	// Listed means that every variable name comes from a flat listing (not a walk) of its own directory.
 	Listed bool
 	// OwnersLinks means that a directive says the links under this root are meant.

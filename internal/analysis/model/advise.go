@@ -29,13 +29,17 @@ func (b *body) advise(c *candidate, hazards []Hazard, before check) {
 			a.WideCheck = before.call
 		}
 		for _, s := range p.Steps {
+			if s.Taint.HidesBoundary() && !slices.Contains(a.Bounded, s.Whole) {
+				a.Bounded = append(a.Bounded, s.Whole)
+			}
 			a.MayBeRoot = a.MayBeRoot || s.Listing == symbolic.Walked || s.Taint.Has(symbolic.Relative)
 			if s.Taint.Varies() {
 				flat, other = flat || s.Listing == symbolic.Flat, other || s.Listing != symbolic.Flat
 			}
 		}
 	}
-	a.InRoot = !slices.ContainsFunc(c.uses, func(u use) bool { return u.Inner == anyBoundary || u.Seen != Hidden }) && !c.IsName
+	a.InRoot = !slices.ContainsFunc(hazards, func(h Hazard) bool { return !h.inRoot }) && !c.IsName
+	a.WholeName = a.InRoot && !slices.ContainsFunc(hazards, func(h Hazard) bool { return h.inner != belowName })
 	a.Listed = flat && !other
 	for _, u := range c.uses {
 		if reach := reachOf(u); u.Op != "" && !slices.Contains(a.Reaches, reach) {

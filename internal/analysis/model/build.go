@@ -33,15 +33,19 @@ func (ev *evaluator) adding(op symbolic.StepOp, v *flow.Value) step {
 		return s
 	}
 	paths := ev.paths(v)
-	s.Text, s.Taint, s.Value = Spell(v.Expr), symbolic.TaintOf(paths), ev.number(v)
+	s.Text, s.Taint, s.Value = Spell(v.Expr), ev.pkg.nameTaint(paths), ev.number(v)
+	if flow.IsText(v.Type) && slices.ContainsFunc(paths, path.HasInnerClimber) {
+		s.Taint = s.Taint.With(symbolic.Bounded)
+	}
+	if s.Taint.Has(symbolic.Bounded) && v.Expr != nil {
+		s.Whole = spanOf(ast.Unparen(v.Expr))
+	}
 	if len(paths) == 1 && len(paths[0].Steps) == 0 {
 		switch head := paths[0].Head; {
 		case head.Kind == symbolic.Parameter && head.Fields == "" && !head.Inexact:
 			s.Param = 1 + head.Param
 		case head.Kind == symbolic.Constant && flow.IsText(v.Type):
 			s.Const, s.Text = true, head.Text
-		case head.Field != 0 && ev.pkg.holdsFixedNames(ev.pkg.fieldAtHead(paths[0])):
-			s.Taint = taint{}
 		}
 	} else if !s.Taint.Varies() && slices.ContainsFunc(paths, func(p path) bool { return p.Head.Kind == symbolic.Constant && p.Head.Text == ".." }) {
 		s.Const, s.Text = true, ".."

@@ -166,7 +166,9 @@ func (c *boundCall) withHead(p path, arg ast.Expr) []path {
 func (c *boundCall) held(operand ast.Expr, fields string) (*flow.Value, []path) {
 	b := c.caller
 	v, t := b.Value(operand), b.Info.TypeOf(operand)
-	if fields == "" {
+	if fields == "" && isFile(t) {
+		return v, b.eval.openedWith(v)
+	} else if fields == "" {
 		return v, c.paths(v)
 	}
 	var paths []path
@@ -200,6 +202,7 @@ func (c *boundCall) replay(p path, steps []step) path {
 		if s.Op == symbolic.WorkingDir && b.fn.testsContainment() {
 			continue
 		}
+		s = c.withInnerBoundary(s)
 		if args := c.args(s.Param - 1); len(args) == 1 {
 			given := b.eval.adding(s.Op, b.Value(args[0]))
 			s.Const, s.Text, s.Param, s.Value = given.Const, given.Text, given.Param, given.Value
@@ -219,6 +222,18 @@ func (c *boundCall) replay(p path, steps []step) path {
 		p = p.Then(s)
 	}
 	return p
+}
+
+// withInnerBoundary notes on a step of the callee that the operand which it adds has a directory of its own.
+func (c *boundCall) withInnerBoundary(s step) step {
+	for param := range (s.Taint.Whole & s.Taint.Open[symbolic.Up]).Params() {
+		for _, arg := range c.args(param) {
+			if given := c.caller.eval.adding(s.Op, c.caller.Value(arg)); given.Taint.Has(symbolic.Bounded) {
+				s.Taint, s.Whole = s.Taint.With(symbolic.Bounded), given.Whole
+			}
+		}
+	}
+	return s
 }
 
 // spellName names a step of the callee by the first operand that it is made from.

@@ -102,7 +102,7 @@ func (ev *evaluator) edited(transfer catalog.Transfer, v *flow.Value) []path {
 		return symbolic.Extend(ev.paths(e.text), step{Op: symbolic.Checked, At: spanOf(v.Call)})
 	case transfer == catalog.TrimsStart:
 		// What is left is a name, no longer a path under its root.
-		t := ev.withoutStart(e.text)
+		t := ev.withoutStart(e.text, v.Args[len(v.Args)-1])
 		if isConst && symbolic.StartsWithSeparator(cut) && t.Open[symbolic.Up] == 0 {
 			t = t.Closed(symbolic.Absolute.Set())
 		}
@@ -114,18 +114,25 @@ func (ev *evaluator) edited(transfer catalog.Transfer, v *flow.Value) []path {
 // sliced evaluates a part of a string.
 func (ev *evaluator) sliced(v *flow.Value) []path {
 	if slice, ok := v.Expr.(*ast.SliceExpr); ok && slice.Low != nil {
-		return other(v, ev.withoutStart(v.Args[0]))
+		var start *flow.Value
+		for n := range ast.Preorder(slice.Low) {
+			if call, ok := n.(*ast.CallExpr); ok && len(call.Args) == 1 && ev.Info.Types[call.Fun].IsBuiltin() {
+				start = ev.Value(call.Args[0]) // p[len(dir)+1:]
+			}
+		}
+		return other(v, ev.withoutStart(v.Args[0], start))
 	}
 	return ev.copied(v, edit{text: v.Args[0]})
 }
 
 // withoutStart describes text with its start cut off. From a path that a walk found, that is the walk's start.
-func (ev *evaluator) withoutStart(text *flow.Value) (t taint) {
+// start is nil if it is not known.
+func (ev *evaluator) withoutStart(text, start *flow.Value) (t taint) {
 	for _, p := range ev.paths(text) {
 		if p.Tail().Has(symbolic.Listed) && p.Head.Kind != symbolic.Constant {
 			t = t.Plus(p.Tail().With(symbolic.Variable | symbolic.Relative).Nested())
 		} else {
-			t = t.Plus(symbolic.TaintOf([]path{p}))
+			t = t.Plus(symbolic.TaintOf([]path{p})).With(ev.boundedBelow(p, start))
 		}
 	}
 	return t

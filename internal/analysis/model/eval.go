@@ -26,6 +26,7 @@ type evaluator struct {
 	added   []*flow.Value // by Step.Value, less 1
 	numbers map[*flow.Value]int
 	writes  map[*types.Var][]write
+	opening map[*flow.Value]bool // the files whose paths are being worked out
 }
 
 func newEvaluator(b *body) *evaluator {
@@ -36,6 +37,7 @@ func newEvaluator(b *body) *evaluator {
 		retried: map[*flow.Value]bool{},
 		numbers: map[*flow.Value]int{},
 		writes:  map[*types.Var][]write{},
+		opening: map[*flow.Value]bool{},
 	}
 }
 

@@ -51,6 +51,8 @@ type Hazard struct {
 	Inputs  []trace.Node  // where a name that can climb comes from
 
 	inputs []input
+	inner  Inner
+	inRoot bool
 }
 
 // Climbers returns those who can lead the path out with "..", or name any file with it.
@@ -78,7 +80,7 @@ func (h Hazard) danger() int {
 // kindsOf returns all that is wrong with a path that reaches a sink.
 func kindsOf(sink Sink, h Hazard) (kinds []HazardKind) {
 	op, p := sink.op(), h.Path
-	if p.In != "" || p.Has(symbolic.Temp) || p.Has(symbolic.Enter) && !p.Has(symbolic.FS) {
+	if p.In != "" || p.Has(symbolic.Temp) || p.IsOpened() && !op.IsArchive() && !sink.takesRoot() || p.Has(symbolic.Enter) && !p.Has(symbolic.FS) {
 		return nil
 	}
 	if op.IsArchive() {
@@ -142,7 +144,7 @@ func createsOneEntry(sink Sink, p path) bool {
 // races reports a call that os.Root could make, on a path that a plain Stat or Lstat looked at first.
 func races(site *Site, before check, p path) bool {
 	return site.Op != nil && site.Op.Method != "" && site.Op.Method != "Stat" && site.Op.Method != "Lstat" && site.Op.Kind != catalog.Root &&
-		before.call != nil && p.IsBuilt() && p.Guard() == symbolic.Unguarded && !p.Has(symbolic.Temp) && (!p.IsConfined() || p.Tail().Varies())
+		before.call != nil && p.IsBuilt() && p.Guard() == symbolic.Unguarded && !p.Has(symbolic.Temp) && !p.IsOpened() && (!p.IsConfined() || p.Tail().Varies())
 }
 
 // noteLinkedTrees marks the escapes of a stranger's names, if the package makes links for the same kind of

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"go/ast"
 	"slices"
 	"strings"
 
@@ -9,49 +10,101 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
-// An os.Root, like the check that the first release wrote, keeps a path in one
-// directory. In Join("public", name) the name can still climb out of public.
+// An os.Root, the check that the first release wrote, and a helper that confines its parameter
+// each keep a path in one directory. In Join("public", name) the name can still leave public.
 
-// insideRoot lists the names that a call uses inside an os.Root. Whoever opened
-// the root has shown care, so only a stranger's name counts.
-func (b *body) insideRoot(call staticCall, op *catalog.Op) (candidates []*candidate) {
-	operands := flow.Operands(b.Info, call.CallExpr)
+// insideRoot lists the names that a call uses inside an os.Root. Whoever opened the root by hand
+// has shown care, so only a stranger's name counts. Any name does in what the first release wrote:
+//
+//	root.Open(filepath.Join(".", "public", name))
+//
+//	name, err := filepath.Rel(dir, path)
+//	root, err := os.OpenRoot(filepath.Clean(dir))
+//	root.Open(name)
+func (b *body) insideRoot(call staticCall, op *catalog.Op, holder ast.Expr, names []ast.Expr) (candidates []*candidate) {
 	for _, arg := range op.Args {
-		if arg.Index+1 >= len(operands) {
+		if arg.Index >= len(names) {
 			break
 		}
-		c := b.newCandidate(call, operands[arg.Index+1])
+		c := b.newCandidate(call, names[arg.Index])
 		sink := Sink{Op: op.Name, Write: arg.Write, Follow: arg.Follow, Seen: Hidden, Inner: belowRoot}
-		// The name is often spelled Join(".", name), or taken from a whole path by Rel.
+		if op.HasFlags && arg.Index+1 < len(names) {
+			flags := b.openFlags(b.Value(names[arg.Index+1]))
+			sink.Write, sink.WriteIf = flags.Write, flags.writeIf
+		}
 		v := b.sameFile(c.value)
+		if slices.ContainsFunc(b.eval.paths(v), startsAtDot) {
+			sink.Seen = Doubted
+		}
 		if b.about(v).does.Transfer == catalog.JoinsPath && len(v.Args) == 2 && isText(v.Args[0], ".") {
 			c.value = v.Args[1]
 		} else if b.about(v).does.Transfer == catalog.Relates && len(v.Args) == 2 {
-			c.value, sink.Inner = v.Args[1], belowHead
+			if c.value, sink.Inner = v.Args[1], belowHead; b.opensCleaned(b.Value(holder), v.Args[0]) {
+				sink.Seen = Doubted
+			}
 		}
 		paths := b.eval.paths(c.value)
 		if sink.Inner == belowRoot || slices.ContainsFunc(paths, path.IsBuilt) {
 			paths = b.prover.refined(c.value, call.CallExpr)
+		}
+		sink.Outer = Spell(holder)
+		if dirs := b.eval.directoryOf(b.Value(holder)); len(dirs) == 1 {
+			sink.Outer = dirs[0].Spelling()
 		}
 		c.uses, candidates = []use{{Sink: sink, paths: paths}}, append(candidates, c)
 	}
 	return candidates
 }
 
-// belowOutermost returns p without the ways of the element that is joined to the outermost directory.
-func belowOutermost(p path, inner Inner) path {
-	p.Head.Taint = p.Head.Taint.Closed(symbolic.Leaving)
-	// How many elements may start before one lies in an inner directory.
-	outer := 0
-	if inner == belowHead || p.Head.Kind == symbolic.Constant && strings.Trim(p.Head.Text, "./") == "" {
-		outer = 1
+// rootCall returns what a call does inside an os.Root, with the root and the operands from the first name on. op is nil for other calls.
+func (fn *function) rootCall(call staticCall) (op *catalog.Op, root ast.Expr, names []ast.Expr) {
+	if call.inRoot == nil && (call.op == nil || call.op.Kind != catalog.InFS) {
+		return nil, nil, nil
 	}
+	info := fn.pkg.pass.TypesInfo
+	operands := flow.Operands(info, call.CallExpr)
+	if len(operands) < 2 {
+		return nil, nil, nil
+	}
+	if call.inRoot != nil {
+		return call.inRoot, operands[0], operands[1:]
+	}
+	// fs.ReadDir(root.FS(), name)
+	if opener, ok := operands[0].(*ast.CallExpr); ok && catalog.Name(flow.Callee(info, opener)) == "os.Root.FS" {
+		return catalog.Lookup("os." + call.object.Name()), flow.Operands(info, opener)[0], operands[1:]
+	}
+	return nil, nil, nil
+}
+
+func startsAtDot(p path) bool {
+	return p.Head.Kind == symbolic.Constant && p.Head.Text == "." && len(p.Steps) > 0 && p.Steps[0].Op == symbolic.Join
+}
+
+// opensCleaned reports whether root is os.OpenRoot(filepath.Clean(dir)).
+func (b *body) opensCleaned(root, dir *flow.Value) bool {
+	if root = root.Plain(); b.about(root).op == nil || len(root.Args) != 1 {
+		return false
+	}
+	return b.about(root.Args[0].Plain()).does.Transfer == catalog.CleansPath && b.identity(root.Args[0]) == b.identity(dir)
+}
+
+// belowOutermost returns p with the element that is joined to the outermost directory taken as fixed.
+func belowOutermost(p path, sink Sink) path {
+	if sink.Inner != belowHead {
+		// The path is a name, and gets the directory that it is used in.
+		first := step{Op: symbolic.Join, Child: true, Const: p.Head.Kind == symbolic.Constant, Text: p.Head.Text, Taint: p.Head.Taint}
+		if p.Head = (symbolic.Origin{Text: sink.Outer, IsRoot: true}); !first.Const || strings.Trim(first.Text, "./") != "" {
+			p.Steps = slices.Concat([]step{first}, p.Steps)
+		}
+	}
+	p.Head.Taint = p.Head.Taint.Closed(symbolic.Leaving)
+	elements := 0
 	return p.MapSteps(func(s step) step {
 		if s.Child {
-			outer--
+			elements++
 		}
-		if outer >= 0 {
-			s.Taint = s.Taint.Closed(symbolic.Leaving)
+		if elements <= 1 && !s.Taint.HidesBoundary() {
+			s.Taint = taint{}
 		}
 		return s
 	})
@@ -65,5 +118,63 @@ func (b *body) isCheckedTooWidely(sink Sink, p path, before check) bool {
 	if slices.ContainsFunc(b.eval.paths(b.Value(before.call.Args[0])), path.IsBuilt) {
 		return false
 	}
-	return belowOutermost(p.Exposed().MapTaints(b.asCalled), belowHead).Climbers(sink.op().OnDir) != 0
+	return belowOutermost(p.Exposed().MapTaints(b.asCalled), Sink{Inner: belowHead}).Climbers(sink.op().OnDir) != 0
+}
+
+// wholeNames returns a use for each parameter that p takes as one name, and that is settled as
+// one. A caller may have made it of a directory and a name of its own:
+//
+//	store.Load("public/" + name)
+func (b *body) wholeNames(sink Sink, p path, settled bool) (uses []Sink) {
+	for i, s := range p.Steps {
+		if !settled && !s.Confined {
+			continue
+		}
+		for param := range (s.Taint.Whole & s.Taint.Open[symbolic.Up]).Params() {
+			if v := b.Params[param]; flow.IsText(v.Type()) {
+				uses = append(uses, Sink{
+					Op: sink.Op, Write: sink.Write, WriteIf: sink.WriteIf, Follow: sink.Follow,
+					Path: paramPath(param, v), Seen: Doubted, Inner: belowName, Outer: p.Boundary(i),
+				})
+			}
+		}
+	}
+	return uses
+}
+
+// takesAsItIs reports whether on some branch a site uses a parameter under no root.
+func (c *candidate) takesAsItIs(param symbolic.Origin) bool {
+	return slices.ContainsFunc(c.uses, func(u use) bool {
+		return u.Inner == anyBoundary && slices.ContainsFunc(u.paths, func(p path) bool {
+			return p.Head.Kind == symbolic.Parameter && p.Head.Param == param.Param
+		})
+	})
+}
+
+// boundedBelow returns the trait Bounded, if what is left of p without its start holds a variable name below a directory.
+func (ev *evaluator) boundedBelow(p path, start *flow.Value) symbolic.Traits {
+	if start == nil {
+		return 0
+	}
+	isElement := func(s step) bool { return s.Child && s.Adds() }
+	for _, q := range ev.paths(start) {
+		if q.Head.Text != p.Head.Text || p.Guard().StopsClimbing() {
+			continue
+		}
+		elements := 0
+		for _, s := range q.Steps {
+			if isElement(s) && !s.IsSeparator() {
+				elements--
+			}
+		}
+		for _, s := range p.Exposed().Steps {
+			if isElement(s) {
+				elements++
+			}
+			if elements > 1 && s.Taint.Varies() {
+				return symbolic.Bounded
+			}
+		}
+	}
+	return 0
 }

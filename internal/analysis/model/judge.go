@@ -43,8 +43,8 @@ func (j *judge) run() {
 		if op := fn.opOf(call); op != nil {
 			j.admit(fn.body().direct(call, op)...)
 		}
-		if op := call.inRoot; op != nil {
-			j.admit(fn.body().insideRoot(call, op)...)
+		if op, root, names := fn.rootCall(call); op != nil {
+			j.admit(fn.body().insideRoot(call, op, root, names)...)
 		}
 	}
 	j.judgeFrom(0)
@@ -123,7 +123,11 @@ func (j *judge) judge(c *candidate) {
 			}
 			var own []Hazard
 			exempt := false
-			for _, q := range b.pkg.withStored(sink.Path, sink.takesRoot()) {
+			stored := []path{sink.Path}
+			if sink.Inner != belowName {
+				stored = b.pkg.withStored(sink.Path, sink.takesRoot())
+			}
+			for _, q := range stored {
 				h := j.hazardOf(sink, q, before)
 				switch {
 				case q.IsConfined():
@@ -150,7 +154,7 @@ func (j *judge) judge(c *candidate) {
 	for _, h := range bypassed {
 		// The root itself may stand beside the names below it, and any name beside those in a working directory.
 		if slices.ContainsFunc(confined, func(other Hazard) bool {
-			return other.Path.Head.Text != h.Path.Head.Text && !other.Path.Has(symbolic.WorkingDir)
+			return other.Path.Head.Text != h.Path.Head.Text && (!other.Path.Has(symbolic.WorkingDir) || other.Path.IsUnderRoot())
 		}) {
 			h.Kind = PassesThrough
 			found = append(found, h)
@@ -158,8 +162,11 @@ func (j *judge) judge(c *candidate) {
 	}
 	escapes := slices.ContainsFunc(found, func(h Hazard) bool { return h.Kind.IsEscape() })
 	for _, sink := range left {
+		if sink.Inner == belowName && c.takesAsItIs(sink.Path.Head) {
+			continue // callers may give it a whole path
+		}
 		// A finding here speaks for the argument's other uses too.
-		if !escapes || sink.AsRoot || sink.Seen == Hidden {
+		if !escapes || sink.AsRoot || sink.Seen == Hidden || sink.Inner == belowName {
 			b.leave(sink)
 		}
 	}
@@ -187,7 +194,7 @@ func (j *judge) hazardOf(sink Sink, p path, before check) Hazard {
 		p.Head.Taint, p.Steps = p.Head.Taint.Closed(symbolic.AllWays), append(root.Steps, p.Steps[opened:]...)
 	}
 	if sink.Inner != anyBoundary {
-		p = belowOutermost(p, sink.Inner)
+		p = belowOutermost(p, sink)
 	}
 	if op.Kind == catalog.Serve {
 		p = p.MapSteps(func(s step) step {
@@ -197,7 +204,8 @@ func (j *judge) hazardOf(sink Sink, p path, before check) Hazard {
 			return s
 		})
 	}
-	h := Hazard{Op: sink.Op, Write: sink.Write, Creates: sink.Write && sink.Follow && !sink.AsRoot && !op.OnDir && !op.MakesDirs, OnDir: op.OnDir || sink.AsRoot, Check: before.call, Path: p.MapTaints(b.asCalled)}
+	h := Hazard{Op: sink.Op, Write: sink.Write, Creates: sink.Write && sink.Follow && !sink.AsRoot && !op.OnDir && !op.MakesDirs, OnDir: op.OnDir || sink.AsRoot, Check: before.call, Path: p.MapTaints(b.asCalled).Exposed()}
+	h.inner, h.inRoot = sink.Inner, sink.inRoot()
 	h.Linked = p.Tail().IsStrangers() && slices.Contains(j.linkRoots, p.Head)
 	for i, s := range h.Path.Steps {
 		s.Taint.Open[symbolic.Up] = h.Path.ClimbersAt(i, h.OnDir) // here a name of just ".." may be enough
@@ -212,8 +220,8 @@ func (j *judge) kinds(c *candidate, sink Sink, h Hazard, before check) []HazardK
 	if races(&c.Site, before, h.Path) {
 		kinds = append(kinds, Race)
 	}
-	if sink.Inner != anyBoundary && sink.Seen != Hidden && h.Climbers() == 0 {
-		return nil // a link cannot get past the old check
+	if sink.Inner != anyBoundary && (sink.Inner == belowName || !sink.inRoot()) && h.Climbers() == 0 {
+		return nil // a link gets no further than the outer directory
 	}
 	if before.guard == symbolic.OldFix && sink.Inner == anyBoundary && j.fn.pkg.byObject[j.fn.body().aboutCall(before.call).object].isOldCheck() && !sink.AsRoot && !h.Path.IsConfined() && !isSupport(c.value.Type) {
 		return []HazardKind{OldCheck}

@@ -23,7 +23,7 @@ func (j *judge) settle(sink Sink, hazards []Hazard) (left []Sink) {
 	p, pkg := sink.Path, j.fn.pkg
 	escapes := slices.ContainsFunc(hazards, func(h Hazard) bool { return h.Kind.IsEscape() })
 	guard := p.Guard()
-	if p.In != "" || p.Has(symbolic.Temp) || guard == symbolic.Declared {
+	if p.In != "" || p.Has(symbolic.Temp) || p.IsOpened() || guard == symbolic.Declared {
 		return nil
 	}
 	if sink.Inner != anyBoundary {
@@ -43,6 +43,9 @@ func (j *judge) settle(sink Sink, hazards []Hazard) (left []Sink) {
 		left = append(left, hidden)
 	}
 	settled := escapes || guard == symbolic.OldFix
+	if !sink.op().IsArchive() && !sink.AsRoot && sink.Seen != Hidden && p.StartsBelowHead() {
+		left = append(left, j.fn.body().wholeNames(sink, p, settled)...)
+	}
 	name := slices.IndexFunc(p.Steps, func(s step) bool { return s.Taint.Varies() && (settled || s.Confined) })
 	switch {
 	case name >= 0 && p.StartsBelowHead() && !sink.op().IsArchive() && !p.Has(symbolic.FS) && sink.Seen != Hidden:

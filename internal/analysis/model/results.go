@@ -15,7 +15,7 @@ func (r *routine) mayReturnPath(index int) bool {
 	sig := r.signature()
 	t := sig.Results().At(index).Type()
 	switch {
-	case mayHoldPath(t):
+	case mayHoldPath(t), isFile(t):
 		return true
 	case hasTextField(t) && (StructOf(t).NumFields() == 1 || takesText(sig)):
 		return true
@@ -32,7 +32,15 @@ func (r *routine) summariseResults() {
 		var paths []path
 		for _, ret := range r.tellingReturns(index) {
 			v := b.Returned(ret, index)
+			if isFile(r.signature().Results().At(index).Type()) {
+				paths = append(paths, symbolic.Map(b.eval.openedWith(v), path.Portable)...)
+				continue
+			}
 			for _, p := range b.prover.refined(v, ret) {
+				// A caller that holds an interface cannot see which field this is.
+				if field := b.pkg.fieldAtHead(p); field != nil && !p.Head.IsRoot && len(p.Steps) == 0 && b.pkg.holdsFixedNames(field) {
+					p.Head = symbolic.Origin{Text: p.Head.Text}
+				}
 				paths = append(paths, r.guardedResult(p, v, ret).Portable())
 			}
 		}

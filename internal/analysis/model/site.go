@@ -48,6 +48,7 @@ type Sink struct {
 	Target  symbolic.Taint // of the link that the operation makes
 	Seen    Seen
 	Inner   Inner
+	Outer   string // spells the directory that an os.Root or a helper keeps the path in
 
 	local bool // rests on what this package's callers do, so it is not exported
 }
@@ -69,7 +70,11 @@ const (
 	anyBoundary Inner = iota
 	belowHead         // the path starts with that directory
 	belowRoot         // the path is a name in an os.Root
+	belowName         // the path is a name that a helper joins to a root, and answers for as a whole
 )
+
+// inRoot reports whether the outer directory is kept by other means than an old check.
+func (s Sink) inRoot() bool { return s.Outer != "" }
 
 var unknownOp = new(catalog.Op)
 

@@ -74,7 +74,11 @@ func (ev *evaluator) namesIn(whole *flow.Value) (t taint) {
 		if p.IsBuilt() {
 			t = t.Plus(p.Tail().Nested())
 		} else {
-			t = t.Plus(p.Taint())
+			whole := p.Taint()
+			if whole.Whole != 0 {
+				whole = whole.Part() // a caller passes the root too, so it is no name
+			}
+			t = t.Plus(whole)
 		}
 	}
 	return t

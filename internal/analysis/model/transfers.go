@@ -13,7 +13,7 @@ import (
 func (ev *evaluator) call(v *flow.Value) []path {
 	callee := ev.about(v)
 	switch {
-	case flow.IsError(v.Type):
+	case flow.IsError(v.Type), isFile(v.Type):
 		return other(v, symbolic.Anything())
 	case callee.support != "" && len(v.Args) > 0:
 		return ev.supportCall(callee.support, v)
@@ -81,7 +81,7 @@ func (ev *evaluator) pathCall(does *catalog.Call, v *flow.Value) []path {
 	case catalog.Matches:
 		return matches(ev.paths(first), false)
 	case catalog.NamesFile:
-		return ev.tempName(v)
+		return ev.fileName(v)
 	case catalog.CleansPath:
 		s.Op = symbolic.Clean
 		return ev.cleaned(v, symbolic.Extend(ev.paths(first), s))
@@ -124,20 +124,6 @@ func matches(patterns []path, confined bool) []path {
 			return s
 		})
 	})
-}
-
-// tempName evaluates f.Name() for a file made by os.CreateTemp.
-func (ev *evaluator) tempName(v *flow.Value) []path {
-	file := v.Args[0].Plain()
-	if op := ev.about(file).op; op == nil || op.Kind != catalog.Temp || len(file.Args) == 0 {
-		return nil
-	}
-	// With an empty directory the file is made elsewhere, so a bare root does not count.
-	dirs := ev.paths(file.Args[0])
-	if slices.ContainsFunc(dirs, func(p path) bool { return len(p.Steps) == 0 }) {
-		return other(v, taint{})
-	}
-	return symbolic.Extend(dirs, step{Op: symbolic.Temp, Child: true, Text: Spell(v.Expr), At: spanOf(v.Call)})
 }
 
 // nameCall describes the result of a call that makes a name.
@@ -189,7 +175,7 @@ func (ev *evaluator) relative(v *flow.Value) (t taint) {
 			below := slices.IndexFunc(p.Steps, func(s step) bool { return s.Taint.Has(symbolic.Listed) })
 			t = t.Plus(path{Steps: p.Steps[below:]}.Tail()).With(symbolic.Variable)
 		} else {
-			t = t.Plus(p.Taint())
+			t = t.Plus(p.Taint()).With(ev.boundedBelow(p, v.Args[0]))
 		}
 	}
 	return t.Nested().Closed(symbolic.Absolute.Set()).With(symbolic.Relative)

@@ -90,11 +90,22 @@ func (pkg *pkgState) holdsFixedNames(v *types.Var) bool {
 		return !slices.ContainsFunc(pkg.stores[v], func(s store) bool {
 			varies := true
 			if s.expr != nil {
-				s.fn.attempt(func() { varies = s.fn.body().asCalled(s.fn.body().eval.taint(s.value())).Varies() })
+				s.fn.attempt(func() { varies = s.fn.body().asCalled(pkg.nameTaint(s.fn.body().eval.paths(s.value()))).Varies() })
 			}
 			return varies
 		})
 	})
+}
+
+// nameTaint describes text that is any of the paths, knowing which fields hold only fixed names.
+func (pkg *pkgState) nameTaint(paths []path) (t taint) {
+	for _, p := range paths {
+		if field := pkg.fieldAtHead(p); field != nil && pkg.holdsFixedNames(field) {
+			p.Head.Taint = taint{}
+		}
+		t = t.Plus(symbolic.TaintOf([]path{p}))
+	}
+	return t
 }
 
 // initial returns the one value that a global variable is given, or else v.

@@ -16,8 +16,8 @@ import (
 //	}
 //	return filepath.Join(dir, name)
 //
-// Its caller can name any file, so dir is a working directory, not a root,
-// unless some function on the way tests that the result lies inside.
+// If dir is the directory of a file, as for a link's target or an include, it is
+// no root, unless some function on the way tests that the result lies inside.
 func (r *routine) markingWorkingDirs(results []path, index int) []path {
 	if len(results) < 2 {
 		return results

@@ -115,3 +115,19 @@ func (p Path) Spelling() string {
 	}
 	return text
 }
+
+// HasInnerClimber reports whether a name in p can climb out of a directory that p spells before it.
+// Beside a file, or after a constant "..", climbing is meant.
+func (p Path) HasInnerClimber() bool {
+	below := false
+	for i, s := range p.Steps {
+		if s.Op == Dir || s.Const && HasDotDot(s.Text) {
+			return false
+		}
+		below = below || s.Child && (i > 0 || p.Head.Kind != Constant || strings.Trim(p.Head.Text, Separators+".") != "")
+		if below && s.Taint.Open[Up] != 0 {
+			return true
+		}
+	}
+	return false
+}

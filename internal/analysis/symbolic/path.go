@@ -66,6 +66,7 @@ const (
 	Enter                    // what follows is a name inside the path, if that turns out to be a file system
 	Unwrap                   // the support code's String: nothing before it is confined any more
 	Bypass                   // the support code's Unconfined
+	Opened                   // a file was opened with the path, and has been asked for its name
 )
 
 // A Listing says how a name was found in the very directory that it is joined to.
@@ -92,6 +93,7 @@ type Step struct {
 	// These hold only within a function, or within a package.
 	At    Span // where the function takes the step
 	Inner Span // where a helper of the package takes it
+	Whole Span // the added expression, if its taint is Bounded
 	Value int  // the function's number for the added value, or 0
 	Entry int  // the function's identity of the directory entry whose name is added, or 0
 }
@@ -138,8 +140,12 @@ func (p Path) Then(s Step) Path {
 	if s.Guard.StopsClimbing() {
 		p = p.Closed(Leaving)
 	}
-	if n := len(p.Steps); s.Op == Dir && n > 0 && p.Steps[n-1].joinsOneElement() {
-		p.Steps = append(slices.Clip(p.Steps[:n-1]), Step{Op: Clean, At: s.At, Confined: p.Steps[n-1].Confined})
+	n := len(p.Steps)
+	for n > 0 && p.Steps[n-1].Op == Unwrap {
+		n--
+	}
+	if s.Op == Dir && n > 0 && p.Steps[n-1].joinsOneElement() {
+		p.Steps = slices.Concat(p.Steps[:n-1], []Step{{Op: Clean, At: s.At, Confined: p.Steps[n-1].Confined}}, p.Steps[n:])
 		return p
 	}
 	p.Steps = append(slices.Clip(p.Steps), s)
@@ -253,15 +259,19 @@ func (p Path) StartsBelowHead() bool {
 
 // IsUnderRoot reports whether p is built inside a caller's root.
 func (p Path) IsUnderRoot() bool {
-	return p.Head.IsRoot && p.StartsBelowHead() && !p.Has(WorkingDir) && !p.isSibling()
+	return p.Head.IsRoot && p.StartsBelowHead() && !(p.Has(WorkingDir) && p.isBesideHead()) && !p.isSibling()
+}
+
+// isBesideHead reports whether the names go into the directory of the head. p must have one.
+func (p Path) isBesideHead() bool {
+	return Path{Steps: p.Steps[:slices.IndexFunc(p.Steps, Step.Adds)]}.Has(Dir)
 }
 
 // isSibling recognises Join(Dir(file), Base(file)+".tmp"): the caller chose
 // the directory and the name together, so neither confines the other.
 func (p Path) isSibling() bool {
 	tail := p.Tail()
-	beside := Path{Steps: p.Steps[:slices.IndexFunc(p.Steps, Step.Adds)]}.Has(Dir)
-	return beside && !tail.Nests() && tail.By&^p.Head.Taint.By == 0 && !tail.Has(Listed)
+	return p.isBesideHead() && !tail.Nests() && tail.By&^p.Head.Taint.By == 0 && !tail.Has(Listed)
 }
 
 // IsDeep reports whether a variable part can be a directory on the way to the leaf.
@@ -289,7 +299,7 @@ func (p Path) IsClean() bool {
 			if !s.Const || s.Child || strings.ContainsAny(s.Text, Separators) {
 				return false
 			}
-		case Checked, WorkingDir, Bypass, Unwrap:
+		case Checked, WorkingDir, Bypass, Unwrap, Opened:
 		default:
 			return true
 		}
@@ -311,13 +321,23 @@ func (p Path) IsConfined() bool {
 	return slices.ContainsFunc(p.Steps, func(s Step) bool { return s.Confined })
 }
 
-// Exposed returns p with its confined names taken as fixed.
+// IsOpened reports whether p is the path of an open file, or leads to it. The call that opened it answers for that.
+func (p Path) IsOpened() bool {
+	for _, s := range slices.Backward(p.Steps) {
+		if s.Op == Opened || s.Adds() {
+			return s.Op == Opened
+		}
+	}
+	return false
+}
+
+// Exposed returns p with its confined names taken as fixed. Confining a name does not keep a boundary that lies inside it.
 func (p Path) Exposed() Path {
 	if !p.IsConfined() {
 		return p
 	}
 	return p.MapSteps(func(s Step) Step {
-		if s.Confined {
+		if s.Confined && !s.Taint.HidesBoundary() {
 			s.Taint = Taint{}
 		}
 		return s
@@ -339,7 +359,7 @@ func (p Path) Portable() Path {
 func (p Path) Exported() Path {
 	p.Head.Field = 0
 	return p.Portable().MapTaints(Taint.Exported).MapSteps(func(s Step) Step {
-		s.Inner = Span{}
+		s.Inner, s.Whole = Span{}, Span{}
 		return s
 	})
 }

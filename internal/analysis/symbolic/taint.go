@@ -81,6 +81,7 @@ const (
 	FromCaller                    // a string parameter that callers can fill with ".."
 	Relative                      // comes from filepath.Rel or a walk, so "." is honest
 	Resolved                      // comes from filepath.EvalSymlinks
+	Bounded                       // holds a variable name together with the directory that it was joined to
 )
 
 // A Span is a range of source in the package under analysis. Facts hold none.
@@ -148,6 +149,10 @@ func (t Taint) Varies() bool { return t.Has(Variable|Listed) || t.Whole != 0 }
 
 // Nests reports whether t may be several elements.
 func (t Taint) Nests() bool { return t.Open[Slash] != 0 }
+
+// HidesBoundary reports whether t holds a name that can leave a directory inside t, which confining t as a whole does not stop.
+// Rel has cleaned the ".." away, so no test of its result helps.
+func (t Taint) HidesBoundary() bool { return t.Has(Bounded) && (t.Open[Up] != 0 || t.Has(Relative)) }
 
 // IsStrangers reports whether a stranger has a say in t.
 func (t Taint) IsStrangers() bool { return t.By&Stranger != 0 }
@@ -263,6 +268,7 @@ func (t Taint) Element() Taint {
 	if t.Whole != 0 {
 		t.Traits, t.Whole = t.Traits|Variable, 0
 	}
+	t.Traits &^= Bounded
 	t.Open[Dots] |= t.Open[Up]
 	return t.Closed(Nesting)
 }

@@ -50,7 +50,7 @@ func (p Path) Summed() Path {
 // SameAs reports whether p and q differ at most in where their steps are taken, and in the spelling of an unknown head.
 func (p Path) SameAs(q Path) bool {
 	return p.sameHead(q) && slices.EqualFunc(p.Steps, q.Steps, func(a, b Step) bool {
-		a.At, a.Inner = b.At, b.Inner
+		a.At, a.Inner, a.Whole = b.At, b.Inner, b.Whole
 		return a == b
 	})
 }

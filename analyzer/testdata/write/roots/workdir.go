@@ -14,7 +14,16 @@ func resolveName(dir, name string) string {
 	return filepath.Join(dir, name)
 }
 
-func InWorkingDir(dir, name string) error { return os.Remove(resolveName(dir, name)) }
+func AbsolutePasses(dir, name string) error { return os.Remove(resolveName(dir, name)) } // want write dir name
+
+func BesideFile(file, include string) error {
+	return os.Remove(resolveName(filepath.Dir(file), include))
+}
+
+func InWorkingDir(name string) error {
+	wd, _ := os.Getwd()
+	return os.Remove(resolveName(wd, name))
+}
 
 func MeantToStayInside(dir, name string) error {
 	p := resolveName(dir, name)
@@ -42,7 +51,7 @@ func replacementDir(dir string, lookup func() replacement) string {
 }
 
 func NameFromElsewhere(dir string, lookup func() replacement) error {
-	return os.Remove(replacementDir(dir, lookup))
+	return os.Remove(replacementDir(dir, lookup)) // want write dir target
 }
 
 func relativeOnly(dir string, lookup func() replacement) string {

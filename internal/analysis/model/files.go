@@ -1,0 +1,83 @@
+package model
+
+import (
+	"go/types"
+	"slices"
+
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+)
+
+// An open file carries its path, which Name gives back. That is kept apart from
+// the file's value, since whoever chose the name did not write the contents.
+
+func isFile(t types.Type) bool {
+	pointer, ok := t.(*types.Pointer)
+	if !ok {
+		return false
+	}
+	named, ok := pointer.Elem().(*types.Named)
+	return ok && named.Obj().Name() == "File" && named.Obj().Pkg().Path() == "os"
+}
+
+// fileName evaluates f.Name(). It returns nil if nothing is known of the file.
+func (ev *evaluator) fileName(v *flow.Value) []path {
+	paths := ev.openedWith(v.Args[0])
+	if len(paths) == 0 {
+		return nil
+	}
+	return symbolic.Map(paths, func(p path) path {
+		if !p.Has(symbolic.Temp) {
+			p = p.Then(step{Op: symbolic.Unwrap}).Then(step{Op: symbolic.Opened, At: spanOf(v.Call)})
+		}
+		return p
+	})
+}
+
+// openedWith returns the paths that a file may have been opened with, as far as they are in sight.
+func (ev *evaluator) openedWith(file *flow.Value) (paths []path) {
+	for _, leaf := range file.Leaves() {
+		if !isFile(leaf.Type) || ev.opening[leaf] {
+			continue
+		}
+		ev.opening[leaf] = true
+		switch callee := ev.about(leaf); {
+		case leaf.Kind == flow.Param:
+			p := paramPath(leaf.Index, leaf.Var)
+			p.Head.IsRoot = false
+			paths = append(paths, p)
+		case leaf.Kind != flow.Call || len(leaf.Args) == 0:
+		case callee.op != nil && callee.op.Kind == catalog.Temp:
+			paths = append(paths, ev.tempFile(leaf)...)
+		case callee.inRoot != nil && len(leaf.Args) > 1:
+			paths = append(paths, ev.joined(ev.directoryOf(leaf.Args[0]), leaf.Args[:2], false, leaf.Call)...)
+		case callee.op != nil:
+			paths = append(paths, ev.paths(leaf.Args[0])...)
+		default:
+			if c := ev.callTo(leaf.Call); c != nil {
+				paths = append(paths, c.result(leaf)...)
+			}
+		}
+		delete(ev.opening, leaf)
+	}
+	return paths
+}
+
+// tempFile returns the path of a file that os.CreateTemp makes.
+func (ev *evaluator) tempFile(file *flow.Value) []path {
+	// With an empty directory the file is made elsewhere, so a bare root does not count.
+	dirs := ev.paths(file.Args[0])
+	if slices.ContainsFunc(dirs, func(p path) bool { return len(p.Steps) == 0 }) {
+		return other(file, taint{})
+	}
+	return symbolic.Extend(dirs, step{Op: symbolic.Temp, Child: true, Text: "a temporary name", At: spanOf(file.Call)})
+}
+
+// directoryOf returns the directory of an os.Root, or of the first argument of os.OpenInRoot.
+func (ev *evaluator) directoryOf(root *flow.Value) []path {
+	if opener := root.Plain(); ev.about(opener).op != nil && len(opener.Args) == 1 {
+		return ev.paths(opener.Args[0])
+	}
+	return ev.paths(root)
+}

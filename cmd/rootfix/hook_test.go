@@ -25,7 +25,7 @@ func testPreCommitHook(t *testing.T, folder string) {
 	_, hook, _ := strings.Cut(readFile(t, "../../docs/ci.md"), "```sh\n#!")
 	hook, _, _ = strings.Cut(hook, "```")
 	// rootfix fails in the first two modules, so the hook must pass them by.
-	files := tree{"tools/go.mod": "module tools\n", "testdata/go.mod": "module broken\n", "testdata/a.go": "not Go"}
+	files := tree{"tools/go.mod": "module tools\n", "tools/tools.go": "//go:build tools\n\npackage tools\n", "testdata/go.mod": "module broken\n", "testdata/a.go": "not Go"}
 	for name, content := range readArchive(t, "testdata/store.txtar") {
 		files[path.Join(folder, name)] = content
 	}

@@ -6,7 +6,9 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"os/signal"
 	"slices"
+	"syscall"
 
 	"golang.org/x/term"
 
@@ -34,6 +36,8 @@ func (c *command) serve(ctx context.Context) int {
 	if term.IsTerminal(int(os.Stdin.Fd())) {
 		c.log.Line("rootfix: lsp is for an editor to start, and is waiting for its messages; Ctrl+C stops it")
 	}
+	// Otherwise a write to an editor that has gone would end the process before it has removed its temporary files.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	if !server.Serve(ctx, os.Stdin, os.Stdout, c.options.settingsOf) {
 		return exitFindings
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -67,6 +68,22 @@ func TestExitStatus(t *testing.T) {
 		if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != want {
 			t.Errorf("rootfix %s, with no input: status %d, want %d\n%s", args, cmd.ProcessState.ExitCode(), want, out)
 		}
+	}
+}
+
+// A server that a signal ends would leave its temporary files behind.
+func TestEditorThatHasGone(t *testing.T) {
+	t.Parallel()
+	editor, output, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	editor.Close()
+	defer output.Close()
+	cmd := exec.Command(program, "lsp")
+	cmd.Stdin, cmd.Stdout = strings.NewReader(request(1, "initialize", "{}")), output
+	if err := cmd.Run(); cmd.ProcessState.ExitCode() != 1 {
+		t.Errorf("the server ended with %v, want status 1", err)
 	}
 }
 

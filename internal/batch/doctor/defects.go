@@ -7,7 +7,7 @@ import (
 
 // checkedUntil is the day up to which the table holds every report on os.Root
 // in the Go vulnerability database. Of the later ones it holds only GO-2026-6604.
-const checkedUntil = "2026-08-20"
+const checkedUntil = "2026-08-21"
 
 // soundReleases names the oldest release of each series that has none of the defects.
 const soundReleases = "go1.26.9, go1.27.2 or later"

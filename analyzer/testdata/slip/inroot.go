@@ -1,12 +1,19 @@
 package slip
 
 import (
+	"io/fs"
 	"net/http"
 	"os"
+	"path"
 	"path/filepath"
 )
 
 func removeIn(root *os.Root, name string) error { return root.Remove(filepath.Join(".", name)) }
+
+func InFileSystem(r *http.Request) {
+	fs.ReadFile(os.DirFS(uploads), path.Join("public", r.FormValue("f"))) // want request public
+	fs.ReadFile(os.DirFS(uploads), "public/"+r.FormValue("f"))
+}
 
 func InnerDirectory(root *os.Root, r *http.Request, own string) {
 	name := r.FormValue("f")

@@ -101,6 +101,7 @@ const (
 	RPC       Source = "an RPC"
 	Arguments Source = "a tool's arguments"
 	Archive   Source = "an archive"
+	Stream    Source = "an archive or another stream"
 	Download  Source = "a download"
 	Declared  Source = "a declared source"
 )
@@ -119,6 +120,8 @@ type Call struct {
 	// Fills is the operand, counted from 1, that the call decodes or reads
 	// into. Without a Source the data comes from the other operands.
 	Fills int
+	// Raw means that it fills a buffer with the bytes of its first operand, which may be any stream.
+	Raw bool
 	// SlashOnly means that the call knows no backslash, so it confines nothing on Windows.
 	SlashOnly bool
 }
@@ -220,12 +223,12 @@ var standardCalls = []Call{
 	{Name: "net/url.PathUnescape QueryUnescape Parse ParseRequestURI ParseQuery", Transfer: Decodes},
 	{Name: "html.UnescapeString", Transfer: Decodes},
 
-	{Name: "io.ReadFull ReadAtLeast", Fills: 2},
-	{Name: "io.Reader.Read", Fills: 2},
-	{Name: "io.ReaderAt.ReadAt", Fills: 2},
-	{Name: "net.Conn.Read", Fills: 2},
+	{Name: "io.ReadFull ReadAtLeast", Fills: 2, Raw: true},
+	{Name: "io.Reader.Read", Fills: 2, Raw: true},
+	{Name: "io.ReaderAt.ReadAt", Fills: 2, Raw: true},
+	{Name: "net.Conn.Read", Fills: 2, Raw: true},
 	{Name: "os.File.Read ReadAt", Fills: 2},
-	{Name: "bufio.Reader.Read", Fills: 2},
+	{Name: "bufio.Reader.Read", Fills: 2, Raw: true},
 	{Name: "bytes.Reader.Read", Fills: 2},
 	{Name: "bytes.Buffer.Read", Fills: 2},
 	{Name: "archive/tar.Reader.Read", Fills: 2},

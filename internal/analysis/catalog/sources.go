@@ -1,6 +1,10 @@
 package catalog
 
-import "strings"
+import (
+	"reflect"
+	"slices"
+	"strings"
+)
 
 const (
 	connect  = "connectrpc.com/connect."
@@ -20,6 +24,7 @@ var sourceCalls = []Call{
 	{Name: "archive/tar.Header.FileInfo", Source: Archive},
 	{Name: "archive/zip.FileHeader.FileInfo", Source: Archive},
 	{Name: "archive/zip.File.Open", Source: Archive},
+	{Name: "archive/zip.Reader.Open", Source: Archive},
 	{Name: "github.com/klauspost/compress/zip.File.Open", Source: Archive},
 	{Name: "github.com/sassoftware/go-rpmutils/cpio.Cpio_newc_header.Filename", Source: Archive},
 
@@ -60,6 +65,12 @@ var sourceCalls = []Call{
 	{Name: oldBeego + ".Controller.ParseForm", Source: Request, Fills: 2},
 	{Name: oldBeego + "/context.BeegoInput.Param Params Query Header Cookie URL URI", Source: Request},
 
+	{Name: "github.com/emicklei/go-restful.Request.PathParameter PathParameters QueryParameter QueryParameters BodyParameter HeaderParameter", Source: Request},
+	{Name: "github.com/emicklei/go-restful.Request.ReadEntity", Source: Request, Fills: 2},
+	{Name: "github.com/vektah/gqlparser/ast.Field.ArgumentMap", Source: Request},
+	{Name: "github.com/go-resty/resty.Response.Body String RawBody", Source: Download},
+	{Name: "github.com/theupdateframework/go-tuf/client.Client.Update Targets", Source: Download},
+
 	{Name: "google.golang.org/grpc.ServerStream.RecvMsg", Source: RPC, Fills: 2},
 	{Name: "google.golang.org/grpc/metadata.FromIncomingContext ValueFromIncomingContext", Source: RPC},
 	{Name: connect + "Request.Header", Source: RPC},
@@ -85,6 +96,14 @@ var sourceFields = []Field{
 	{Name: "net/http.Response.Body Header", Source: Download},
 	{Name: beego + "/context.BeegoInput.RequestBody", Source: Request},
 	{Name: oldBeego + "/context.BeegoInput.RequestBody", Source: Request},
+	{Name: "github.com/99designs/gqlgen/graphql.FieldContext.Args", Source: Request},
+	{Name: "github.com/graphql-go/graphql.ResolveParams.Args", Source: Request},
+	{Name: "github.com/opencontainers/image-spec/specs-go.Descriptor.Annotations", Source: Download},
+	{Name: "github.com/aws/aws-sdk-go/service/s3.Object.Key", Source: Download},
+	{Name: "github.com/aws/aws-sdk-go-v2/service/s3/types.Object.Key", Source: Download},
+	{Name: "github.com/minio/minio-go.ObjectInfo.Key", Source: Download},
+	{Name: "cloud.google.com/go/storage.ObjectAttrs.Name", Source: Download},
+	{Name: "gocloud.dev/blob.ListObject.Key", Source: Download},
 	{Name: connect + "Request.Msg", Source: RPC},
 	{Name: "github.com/bufbuild/connect-go.Request.Msg", Source: RPC},
 
@@ -158,4 +177,12 @@ func MayBeSourceField(field string) bool { return fieldNames[field] }
 // IsRawArguments reports whether a handler's parameter of the type with the given [TypeName] holds a tool's arguments, not yet decoded.
 func IsRawArguments(typeName string) bool {
 	return typeName == "encoding/json.RawMessage" || typeName == "encoding/json/jsontext.Value"
+}
+
+// IsRequestTag reports whether a struct tag binds its field to a part of a request's URL or form.
+func IsRequestTag(tag string) bool {
+	return tag != "" && slices.ContainsFunc([]string{"path", "uri", "param", "query", "form"}, func(key string) bool {
+		name := reflect.StructTag(tag).Get(key)
+		return name != "" && name != "-"
+	})
 }

@@ -16,6 +16,7 @@ type charged struct {
 	policy.Charge
 	site    *model.Site // a copy, with Rule and Category set
 	finding *Finding    // nil if no rule that the site breaks is on
+	asleep  *model.Site // the site while a latent finding is dormant, or nil if it then breaks no rule
 }
 
 // charge picks the rule for each site.
@@ -28,7 +29,11 @@ func (cfg Config) charge(pass *analysis.Pass, pkg *model.Package) (all []charged
 			}
 		}()
 		// Several fields of one argument can hold the same path.
-		if c := cfg.choose(*site, judge.Charges(site)...); !repeats(all, c) {
+		charges := slices.DeleteFunc(judge.Charges(site), func(c policy.Charge) bool { return c.Latent && !(cfg.Latent && cfg.enables(c.Rule)) })
+		if len(charges) == 0 {
+			return
+		}
+		if c := cfg.choose(*site, charges...); !repeats(all, c) {
 			all = append(all, c)
 		}
 	}
@@ -46,12 +51,17 @@ func (cfg Config) choose(site model.Site, charges ...policy.Charge) charged {
 	}
 	site.Rule, site.Category = chosen.Rule, chosen.Category
 	site.OnlyRaces = chosen.Category == "race" && !slices.ContainsFunc(charges, func(c policy.Charge) bool {
-		return c.Category != "race" && slices.Contains(cfg.Analyzers, c.Rule)
+		return c.Category != "race" && !c.Latent && slices.Contains(cfg.Analyzers, c.Rule)
 	})
-	c := charged{Charge: chosen, site: &site}
+	c := charged{Charge: chosen, site: &site, asleep: &site}
+	if chosen.Latent {
+		if c.asleep = nil; !charges[0].Latent {
+			c.asleep = cfg.choose(site, charges[0]).site
+		}
+	}
 	if isOn {
 		c.finding = &Finding{
-			Analyzer: chosen.Rule, Category: chosen.Category, Level: chosen.Level, Problem: chosen.Problem, Related: chosen.Related,
+			Analyzer: chosen.Rule, Category: chosen.Category, Level: chosen.Level, Problem: chosen.Problem, Related: chosen.Related, Latent: chosen.Latent,
 			Pos: site.Arg.Pos(), End: site.Arg.End(), Function: declName(site.Func.Decl),
 		}
 	}
@@ -76,7 +86,10 @@ func (cfg Config) withoutIdleUpgrades(pass *analysis.Pass, all []charged, withhe
 	var sites []*model.Site
 	trials := map[*model.Site]*Finding{}
 	for _, c := range all {
-		if sites = append(sites, c.site); c.Category == CategoryUpgrade {
+		if c.asleep == nil {
+			continue
+		}
+		if sites = append(sites, c.asleep); c.Category == CategoryUpgrade {
 			trials[c.site] = &Finding{Category: CategoryUpgrade}
 		}
 	}

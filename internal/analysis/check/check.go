@@ -59,7 +59,7 @@ func (cfg Config) run(pass *analysis.Pass) *Result {
 			continue
 		}
 		all = append(all, c.finding)
-		if len(c.Inputs) > 0 && rule.IsDefault(c.Rule) {
+		if len(c.Inputs) > 0 {
 			result.Trace.Targets = append(result.Trace.Targets, target(pass.Fset, c.site, c.Charge))
 		}
 	}
@@ -72,7 +72,11 @@ func (cfg Config) run(pass *analysis.Pass) *Result {
 	for _, c := range charged {
 		if c.finding != nil {
 			if isKnown(c.finding) {
-				withheld[c.site.Call] = true
+				if !c.Latent {
+					withheld[c.site.Call] = true
+				} else if c.asleep != nil {
+					sites = append(sites, c.asleep)
+				}
 				continue
 			}
 			findings[c.site], result.Findings = c.finding, append(result.Findings, c.finding)
@@ -115,9 +119,11 @@ func (cfg Config) run(pass *analysis.Pass) *Result {
 	return result
 }
 
-// unplanned says why a site is not given to the planner, which would confine it only to the outer directory.
+// unplanned says why a site is not given to the planner, or returns "".
 func unplanned(site *model.Site) string {
 	switch {
+	case site.FromElsewhere:
+		return "the path is made elsewhere, where other callers may give it a root; confine or test the name there"
 	case site.WholeName:
 		return "the callee takes the directory and the name as one; test the name with filepath.IsLocal before they are joined"
 	case site.InRoot:

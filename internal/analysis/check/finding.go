@@ -27,6 +27,9 @@ type Config struct {
 	// order, before fixes are planned. A finding it accepts is neither
 	// returned nor rewritten.
 	Known func(pass *analysis.Pass, f *Finding) bool
+	// Latent asks for the findings too that hold only if [Raise] makes them high.
+	// Known must accept the others of them, or they are fixed.
+	Latent bool
 }
 
 // Categories of findings that are about rootfix's input rather than a path.
@@ -44,10 +47,14 @@ type Finding struct {
 	Function string // "Save" or "Store.Save"
 	Problem  string // holds no position and does not depend on the fixes
 	Related  []analysis.RelatedInformation
+	Latent   bool // see [Config.Latent]
 
 	Fixes []rewrite.Fix // at most one, except in an editor
 	NoFix string        // why Fixes holds no rewrite
 }
+
+// IsDormant reports whether the finding is latent, and no stranger's name has reached it.
+func (f *Finding) IsDormant() bool { return f.Latent && f.Level != rule.High }
 
 // Message is the problem, followed by the reason if there is no fix, or only a lesser one.
 func (f *Finding) Message() string {

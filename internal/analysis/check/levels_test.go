@@ -27,7 +27,7 @@ func loadFiles(t *testing.T, archive string) *analyzertest.Program {
 // raised returns the findings of all packages, raised as the command does it: from shares that were stored.
 func raised(t *testing.T, program *analyzertest.Program, analyzers ...string) (findings []*check.Finding) {
 	t.Helper()
-	results, err := program.Results(check.Config{Analyzers: analyzers})
+	results, err := program.Results(check.Config{Analyzers: analyzers, Latent: true})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -44,7 +44,7 @@ func raised(t *testing.T, program *analyzertest.Program, analyzers ...string) (f
 		shares, findings = append(shares, share), append(findings, result.Findings...)
 	}
 	check.Raise(program.Fset, findings, shares)
-	return findings
+	return slices.DeleteFunc(findings, (*check.Finding).IsDormant)
 }
 
 func expect(t *testing.T, findings []*check.Finding, want ...string) {
@@ -199,6 +199,142 @@ func TestRaiseAcrossPackages(t *testing.T) {
 	if !slices.Equal(steps, want) {
 		t.Errorf("got steps %q, want %q", steps, want)
 	}
+}
+
+func TestNameFromAnotherPackageMakesFinding(t *testing.T) {
+	program := loadFiles(t, `
+-- job/job.go --
+package job
+
+type Job struct{ File, Log string }
+-- disk/disk.go --
+package disk
+
+import (
+	"os"
+	"path/filepath"
+
+	"example.com/m/job"
+)
+
+var Dir, Last string
+
+type Disk struct{}
+
+func (Disk) Whole(p string) error       { return os.Remove(p) }
+func (Disk) Global(name string) error   { return os.Remove(filepath.Join(Dir, name)) }
+func (Disk) Computed(name string) error { return os.Remove(filepath.Join(os.TempDir(), name)) }
+
+// Other lacks some methods of the interface.
+type Other struct{}
+
+func (Other) Whole(p string) error { return os.Remove(p) }
+
+func ByField(j *job.Job)      { os.Remove(j.File) }
+func ByOtherField(j *job.Job) { os.Remove(j.Log) }
+func ByVariable()             { os.Remove(Last) }
+func Direct(name string)      { os.Remove(filepath.Join(Dir, name)) }
+-- web/web.go --
+package web
+
+import (
+	"net/http"
+
+	"example.com/m/disk"
+	"example.com/m/job"
+)
+
+type Backend interface {
+	Whole(string) error
+	Global(string) error
+	Computed(string) error
+}
+
+func Handle(b Backend, jobs chan *job.Job, r *http.Request) {
+	name := r.FormValue("f")
+	b.Whole(name)
+	b.Global(name)
+	b.Computed(name)
+	jobs <- &job.Job{File: name, Log: "log"}
+	disk.Last = name
+	disk.Direct(name)
+}
+`)
+	expect(t, raised(t, program, rule.Defaults()...), "Disk.Whole rootslip/request high", "Disk.Global rootslip/request high",
+		"Disk.Computed rootslip/request high", "ByField rootslip/request high", "ByVariable rootslip/request high", "Handle rootslip/request high")
+	expect(t, raised(t, program, rule.Read))
+}
+
+func TestLinksRaiseTheirOwnTree(t *testing.T) {
+	expect(t, raised(t, loadFiles(t, `
+-- modes/modes.go --
+package modes
+
+import (
+	"archive/tar"
+	"os"
+	"path/filepath"
+)
+
+func Restore(dir string, h *tar.Header) {
+	if filepath.IsLocal(h.Name) {
+		os.Chmod(filepath.Join(dir, h.Name), 0o600)
+	}
+}
+-- unpack/unpack.go --
+package unpack
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"os"
+	"path/filepath"
+
+	"example.com/m/modes"
+)
+
+func Link(root *os.Root, h *tar.Header) {
+	if filepath.IsLocal(h.Linkname) {
+		root.Symlink(h.Linkname, h.Name)
+		modes.Restore(root.Name(), h)
+	}
+}
+
+func OtherFormat(dir string, f *zip.File) {
+	if filepath.IsLocal(f.Name) {
+		os.Create(filepath.Join(dir, f.Name))
+	}
+}
+`), rule.Defaults()...), "Restore rootwrite/write high", "OtherFormat rootwrite/write medium")
+}
+
+func TestHandleRepeatsNoFinding(t *testing.T) {
+	expect(t, raised(t, loadFiles(t, `
+-- store/store.go --
+package store
+
+import (
+	"os"
+	"path/filepath"
+)
+
+type Account struct{ Dir string }
+
+func Open(top, name string) *Account { return OpenAt(filepath.Join(top, name)) }
+
+func OpenAt(dir string) *Account {
+	os.Mkdir(dir, 0o700)
+	return &Account{dir}
+}
+
+func (a *Account) Close() { os.Remove(filepath.Join(a.Dir, "lock")) }
+-- user/user.go --
+package user
+
+import "example.com/m/store"
+
+func Use(top, name string) { store.Open(top, name).Close() }
+`), rule.Defaults()...), "Open rootwrite/write medium")
 }
 
 func TestNextRuleTakesOver(t *testing.T) {

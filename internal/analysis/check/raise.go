@@ -31,7 +31,7 @@ func Raise(fset *token.FileSet, findings []*Finding, shares []trace.Share) {
 
 // target describes a finding that another package can raise.
 func target(fset *token.FileSet, site *model.Site, c policy.Charge) trace.Target {
-	t := trace.Target{Key: trace.KeyAt(fset, site.Arg.Pos()), Inputs: c.Inputs}
+	t := trace.Target{Key: trace.KeyAt(fset, site.Arg.Pos()), Inputs: c.Inputs, Indirect: c.Latent || !rule.IsDefault(c.Rule)}
 	for _, step := range c.Steps {
 		t.Steps = append(t.Steps, trace.StepAt(fset, step.Pos, step.End, step.Message))
 	}

@@ -25,6 +25,7 @@ const (
 	Binary         // Args joined by Op, left to right
 	Composite      // a literal or an append; Args are the elements
 	Closure        // the function literal Expr
+	Found          // whether the map Args[0] has the key Args[1]
 	Choice         // any one of Args: a variable, or an expression that only wraps another
 )
 
@@ -275,6 +276,8 @@ func (f *Func) Result(e ast.Expr, index int) *Value {
 	if call, ok := ast.Unparen(e).(*ast.CallExpr); ok {
 		v.Expr, v.Call, v.Func = call, call, Callee(f.Info, call)
 		f.derive(v, Call, Operands(f.Info, call)...)
+	} else if lookup, ok := ast.Unparen(e).(*ast.IndexExpr); ok {
+		f.derive(v, Found, lookup.X, lookup.Index)
 	}
 	return v
 }

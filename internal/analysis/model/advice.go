@@ -17,6 +17,8 @@ type Advice struct {
 	// InRoot means that the argument is kept in an outer directory, by an os.Root or
 	// by the callee, but holds a name that can leave a directory below that.
 	InRoot bool
+	// FromElsewhere means that the whole path is made by code that reaches the site only through a field, a callback or an interface.
+	FromElsewhere bool
 	// WholeName means that it is the callee, which joins the argument to a root as one name.
 	WholeName bool
 	// Bounded locates each name that holds a boundary of its own, as "public/"+name or a result of Rel can.

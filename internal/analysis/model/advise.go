@@ -21,6 +21,7 @@ func (b *body) advise(c *candidate, hazards []Hazard, before check) {
 	for _, h := range hazards {
 		p := h.Path
 		a.Climbs = a.Climbs || h.Climbers() != 0 || h.Kind == ComposedEntry || h.Kind == CleanedEntry || h.Kind == DerivedEntry
+		a.FromElsewhere = h.Kind == WholePath
 		a.NoRoot = a.NoRoot || h.Climbers()&p.Anywhere()&symbolic.Stranger != 0
 		a.OwnersLinks = a.OwnersLinks && p.Head.Tree == symbolic.OwnersLinks
 		if h.Kind == OldCheck {
@@ -40,6 +41,9 @@ func (b *body) advise(c *candidate, hazards []Hazard, before check) {
 	}
 	a.InRoot = !slices.ContainsFunc(hazards, func(h Hazard) bool { return !h.inRoot }) && !c.IsName
 	a.WholeName = a.InRoot && !slices.ContainsFunc(hazards, func(h Hazard) bool { return h.inner != belowName })
+	if !a.InRoot && slices.ContainsFunc(hazards, func(h Hazard) bool { return h.inRoot }) && !c.IsName {
+		a.Bounded = append(a.Bounded, spanOf(c.Call)) // no rewrite of a name cuts it
+	}
 	a.Listed = flat && !other
 	for _, u := range c.uses {
 		if reach := reachOf(u); u.Op != "" && !slices.Contains(a.Reaches, reach) {

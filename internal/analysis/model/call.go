@@ -236,6 +236,20 @@ func (c *boundCall) withInnerBoundary(s step) step {
 	return s
 }
 
+// respell puts the operand in the place of the parameter that a directory's spelling starts with.
+func (c *boundCall) respell(dir string) string {
+	if dir == "" {
+		return dir
+	}
+	end := strings.IndexAny(dir+".", "./")
+	for i, param := range flow.Params(c.sig) {
+		if args := c.args(c.first + i); param.Name() == dir[:end] && len(args) == 1 {
+			return Spell(args[0]) + dir[end:]
+		}
+	}
+	return dir
+}
+
 // spellName names a step of the callee by the first operand that it is made from.
 func (c *boundCall) spellName(s step) string {
 	for param := range s.Taint.Whole.Params() {

@@ -65,6 +65,24 @@ func (b *body) givenTo(param int) taint {
 	return t
 }
 
+// isCalledIndirectly reports whether a parameter may be filled by a call through an interface or a function value.
+func (b *body) isCalledIndirectly(param int) bool {
+	owner := b.ownerOf(param)
+	if owner != b.Decl {
+		return len(b.callsOf(owner)) == 0
+	}
+	object := b.fn.object
+	if object.Signature().Recv() != nil {
+		if param == 0 {
+			return false
+		}
+		if object.Exported() || b.pkg.abstract[object.Name()] {
+			return true
+		}
+	}
+	return b.fn.isValue()
+}
+
 // callsOf returns every call of a function, or nil if some are out of sight.
 func (b *body) callsOf(fn ast.Node) []mention {
 	var calls []mention

@@ -27,6 +27,9 @@ func (ev *evaluator) field(v *flow.Value) []path {
 	isLiteral := func(p path) bool { return p.Head.Kind == symbolic.Literal }
 	if row := sourceField(holder.Plain().Type, v.Name); row.Source != "" && !slices.ContainsFunc(holders, isLiteral) {
 		t := strangers(row.Source, v.Expr)
+		if v.Var != nil {
+			t = strangersFrom(row.Source, v.Expr, v.Var.Pkg())
+		}
 		if row.Element {
 			t = t.Element()
 		}

@@ -26,6 +26,7 @@ type evaluator struct {
 	added   []*flow.Value // by Step.Value, less 1
 	numbers map[*flow.Value]int
 	writes  map[*types.Var][]write
+	stepped []*flow.Value        // see steppers
 	opening map[*flow.Value]bool // the files whose paths are being worked out
 }
 
@@ -204,6 +205,9 @@ func (ev *evaluator) global(v *flow.Value) []path {
 		head.Taint = strangers(catalog.Declared, v.Expr)
 	case !ev.pkg.holdsFixedNames(v.Var):
 		head.Taint = symbolic.Anything()
+		if carriesText(v.Type) {
+			head.Taint.Field = ev.pkg.fieldID(v.Var)
+		}
 	}
 	return []path{{Head: head}}
 }

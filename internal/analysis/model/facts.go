@@ -43,13 +43,32 @@ func (fn *function) exportedSummary() *Summary {
 	fn.attempt(func() { fact.Halts = fn.pkg.neverReturns(fn.object) })
 	for _, r := range s.results() {
 		if r.tells() {
-			fact.Results = append(fact.Results, Result{r.Index, symbolic.Map(r.Paths, path.Exported)})
+			fact.Results = append(fact.Results, Result{r.Index, symbolic.Map(r.Paths, fn.pkg.exportedResult)})
 		}
 	}
 	for _, fill := range s.fills() {
 		fact.Fills = append(fact.Fills, Fill{fill.Param, fill.Taint.Exported()})
 	}
 	return fact
+}
+
+func (pkg *pkgState) noteReported(p path) {
+	for _, s := range p.Portable().Steps {
+		if s.Taint.Varies() && s.Inner.IsValid() && !pkg.isDependency() {
+			pkg.reported[s.Inner] = true
+		}
+	}
+}
+
+// exportedResult takes as fixed a name that a returned struct keeps, if the package has a finding about it.
+// Otherwise every call of the struct's methods would repeat that finding, where it cannot be fixed.
+func (pkg *pkgState) exportedResult(p path) path {
+	return p.MapSteps(func(s step) step {
+		if p.In != "" && pkg.reported[s.Inner] {
+			s.Taint, s.Param = taint{}, 0
+		}
+		return s
+	}).Exported()
 }
 
 func exportedSinks(sinks []Sink) (exported []Sink) {

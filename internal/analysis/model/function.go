@@ -20,6 +20,8 @@ type function struct {
 	// The scan finds these, so that most functions need no more work.
 	calls       []staticCall
 	readsSource bool
+	looksUp     bool // it asks whether a map has a key
+	seesEOF     bool // it mentions io.EOF
 	testsText   bool // it loops over a string, or compares with ".."
 
 	opened     *body

@@ -33,6 +33,7 @@ const (
 	Rootless                                        // a tree is written below the working directory
 	DerivedEntry                                    // an entry's name comes from a parameter in some other way
 	FixedName                                       // a fixed name under a root
+	WholePath                                       // a parameter or a field is the whole path, which is wrong only if a stranger fills it
 )
 
 // IsEscape reports whether the hazard is answered for at its site.
@@ -147,12 +148,19 @@ func races(site *Site, before check, p path) bool {
 		before.call != nil && p.IsBuilt() && p.Guard() == symbolic.Unguarded && !p.Has(symbolic.Temp) && !p.IsOpened() && (!p.IsConfined() || p.Tail().Varies())
 }
 
+// A link is made with a target that a stranger chooses.
+type link struct {
+	maker  *function
+	target *symbolic.Source
+	at     symbolic.Span
+}
+
 // noteLinkedTrees marks the escapes of a stranger's names, if the package makes links for the same kind of
-// source. An extractor often makes its links in one function, and its files in another.
+// input. An extractor often makes its links in one function, and its files in another.
 func (pkg *pkgState) noteLinkedTrees() {
 	for _, site := range pkg.Sites {
 		for i, h := range site.Hazards {
-			if t := h.Path.Tail(); h.Kind.IsEscape() && t.IsStrangers() && t.Nests() && pkg.linkSources[t.Source.Kind] {
+			if t := h.Path.Tail(); h.Kind.IsEscape() && t.IsStrangers() && t.Nests() && slices.ContainsFunc(pkg.links, func(l link) bool { return l.target.MayBe(t.Source) }) {
 				site.Hazards[i].Linked = true
 			}
 		}

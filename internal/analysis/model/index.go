@@ -47,6 +47,11 @@ type store struct {
 
 func (s store) value() *flow.Value { return s.fn.body().Result(s.expr, s.result) }
 
+// mayBeStrangers reports whether the store is in a function that a stranger's text enters.
+func (s store) mayBeStrangers() bool {
+	return s.expr != nil && s.fn.pkg.pass.TypesInfo.Types[s.expr].Value == nil && (s.fn.mayDecode() || s.fn.takesSource())
+}
+
 // scan adds a declaration to the index, and lists its calls.
 func (fn *function) scan() {
 	pkg, info := fn.pkg, fn.pkg.pass.TypesInfo
@@ -72,6 +77,7 @@ func (fn *function) scan() {
 				pkg.mentions[object] = append(pkg.mentions[object], mention{fn, n, called[n]})
 			}
 		case *ast.SelectorExpr:
+			fn.seesEOF = fn.seesEOF || isEOF(info, n)
 			if catalog.MayBeSourceField(n.Sel.Name) && sourceField(info.TypeOf(n.X), n.Sel.Name).Source != "" {
 				fn.readsSource = true
 			}
@@ -80,9 +86,13 @@ func (fn *function) scan() {
 		case *ast.BasicLit:
 			fn.testsText = fn.testsText || n.Value == `".."`
 		case *ast.AssignStmt:
+			_, isLookup := n.Rhs[0].(*ast.IndexExpr)
+			fn.looksUp = fn.looksUp || isLookup && len(n.Lhs) > len(n.Rhs)
 			for i, target := range n.Lhs {
 				fn.scanStore(storedVar(info, target), n.Rhs, i, len(n.Lhs))
 			}
+		case *ast.SendStmt:
+			fn.scanStore(storedVar(info, n.Chan), []ast.Expr{n.Value}, 0, 1)
 		case *ast.ValueSpec:
 			for i, target := range n.Names {
 				fn.scanStore(storedVar(info, target), n.Values, i, len(n.Names))
@@ -99,7 +109,7 @@ func (fn *function) scan() {
 
 // scanStore records target i of an assignment with count targets.
 func (fn *function) scanStore(v *types.Var, values []ast.Expr, i, count int) {
-	if v == nil || v.IsField() && !mayHoldPath(v.Type()) && signatureOf(v.Type()) == nil {
+	if v == nil || v.IsField() && !mayHoldPath(v.Type()) && !carriesText(v.Type()) && !holdsFuncs(v.Type()) {
 		return
 	}
 	s := store{fn: fn, isZero: len(values) == 0}

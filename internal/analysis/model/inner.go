@@ -32,6 +32,9 @@ func (b *body) insideRoot(call staticCall, op *catalog.Op, holder ast.Expr, name
 			flags := b.openFlags(b.Value(names[arg.Index+1]))
 			sink.Write, sink.WriteIf = flags.Write, flags.writeIf
 		}
+		if op.Symlink {
+			sink.Target = symbolic.TaintOf(b.prover.refined(b.Value(names[arg.Index-1]), call.CallExpr))
+		}
 		v := b.sameFile(c.value)
 		if slices.ContainsFunc(b.eval.paths(v), startsAtDot) {
 			sink.Seen = Doubted
@@ -69,6 +72,14 @@ func (fn *function) rootCall(call staticCall) (op *catalog.Op, root ast.Expr, na
 	if call.inRoot != nil {
 		return call.inRoot, operands[0], operands[1:]
 	}
+	// http.ServeFileFS(w, r, rootFS(filepath.Clean(dir)), name)
+	if holder := call.op.Holder; holder+1 < len(operands) {
+		if conversion, ok := operands[holder].(*ast.CallExpr); ok {
+			if _, roots := fn.body().oldFileSystem(conversion); len(roots) > 0 {
+				return catalog.Lookup("os.Open"), conversion, operands[holder+1:]
+			}
+		}
+	}
 	// fs.ReadDir(root.FS(), name)
 	if opener, ok := operands[0].(*ast.CallExpr); ok && catalog.Name(flow.Callee(info, opener)) == "os.Root.FS" {
 		return catalog.Lookup("os." + call.object.Name()), flow.Operands(info, opener)[0], operands[1:]
@@ -80,12 +91,12 @@ func startsAtDot(p path) bool {
 	return p.Head.Kind == symbolic.Constant && p.Head.Text == "." && len(p.Steps) > 0 && p.Steps[0].Op == symbolic.Join
 }
 
-// opensCleaned reports whether root is os.OpenRoot(filepath.Clean(dir)).
+// opensCleaned reports whether root is os.OpenRoot(filepath.Clean(dir)), or that directory as a file system.
 func (b *body) opensCleaned(root, dir *flow.Value) bool {
-	if root = root.Plain(); b.about(root).op == nil || len(root.Args) != 1 {
-		return false
+	if root = root.Plain(); b.about(root).op != nil && len(root.Args) == 1 {
+		root = root.Args[0].Plain()
 	}
-	return b.about(root.Args[0].Plain()).does.Transfer == catalog.CleansPath && b.identity(root.Args[0]) == b.identity(dir)
+	return b.about(root).does.Transfer == catalog.CleansPath && b.identity(root) == b.identity(dir)
 }
 
 // belowOutermost returns p with the element that is joined to the outermost directory taken as fixed.

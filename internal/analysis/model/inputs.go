@@ -21,6 +21,8 @@ type input struct {
 	param  int
 	member string // of a struct parameter, or "" for all of it
 	field  *types.Var
+
+	indirect bool // only what comes through an interface or a function value counts
 }
 
 func (b *body) inputsOf(t taint) (inputs []input) {
@@ -32,7 +34,7 @@ func (b *body) inputsOf(t taint) (inputs []input) {
 	}
 	if t.Field != 0 {
 		h := b.pkg.holders[t.Field-1]
-		if inputs = append(inputs, h.inputs...); h.field != nil && holdsText(h.field.Type()) {
+		if inputs = append(inputs, h.inputs...); h.field != nil && carriesText(h.field.Type()) {
 			inputs = append(inputs, input{field: h.field})
 		}
 	}
@@ -45,18 +47,27 @@ type tracer struct {
 	*pkgState
 	nodes map[input]trace.Node
 	queue []input
+
+	owners map[*types.Var]*types.TypeName
+	listed map[*types.Scope]bool // in owners
 }
 
 func (pkg *pkgState) traceInputs() {
-	t := &tracer{pkgState: pkg, nodes: map[input]trace.Node{}}
+	t := &tracer{pkgState: pkg, nodes: map[input]trace.Node{}, owners: map[*types.Var]*types.TypeName{}, listed: map[*types.Scope]bool{}}
 	for _, site := range pkg.Sites {
 		for i, h := range site.Hazards {
-			if (h.Kind == UnderRoot || h.Kind == OtherRoot) && h.Climbers()&symbolic.Stranger == 0 {
+			if (h.Kind == UnderRoot || h.Kind == OtherRoot || h.Kind == WholePath) && h.Climbers()&symbolic.Stranger == 0 {
 				for _, in := range h.inputs {
+					if h.Kind == WholePath && in.field != nil && len(pkg.variable(in.field).Root) > 0 {
+						continue
+					}
 					if node := t.want(in); node != "" && !slices.Contains(site.Hazards[i].Inputs, node) {
 						site.Hazards[i].Inputs = append(site.Hazards[i].Inputs, node)
 					}
 				}
+			}
+			if t := h.Path.Tail(); h.Kind == UnderRoot && t.IsStrangers() && t.Nests() {
+				site.Hazards[i].Inputs = append(site.Hazards[i].Inputs, linksNode(pkg.pass.Pkg, t.Source))
 			}
 			site.Hazards[i].inputs = nil // they would keep the whole analysis alive
 		}
@@ -64,8 +75,13 @@ func (pkg *pkgState) traceInputs() {
 	for _, fn := range pkg.functions {
 		fn.attempt(func() { t.outward(fn) })
 	}
+	for _, link := range pkg.links {
+		t.intoHelpers(link)
+	}
 	for _, field := range pkg.stored {
-		if field.Pkg() != pkg.pass.Pkg && field.IsField() && pkg.variable(field).Node != "" {
+		// Which other package reads an exported field is not known here.
+		if field.Pkg() != pkg.pass.Pkg && pkg.variable(field).Node != "" ||
+			field.Exported() && carriesText(field.Type()) && pkg.inModule(field.Pkg()) && slices.ContainsFunc(pkg.stores[field], store.mayBeStrangers) {
 			t.want(input{field: field})
 		}
 	}
@@ -73,7 +89,7 @@ func (pkg *pkgState) traceInputs() {
 		if in := t.queue[0]; in.field != nil {
 			t.intoField(in.field, t.nodes[in])
 		} else {
-			in.body.fn.attempt(func() { t.intoParam(in.body, in.param, t.nodes[in]) })
+			in.body.fn.attempt(func() { t.intoParam(in, t.nodes[in]) })
 		}
 	}
 }
@@ -89,17 +105,65 @@ func (t *tracer) want(in input) trace.Node {
 		return node
 	}
 	if in.field != nil {
-		if known := t.variable(in.field); in.field.Pkg() == t.pass.Pkg {
-			known.Node = t.placeNode(in.field.Name(), in.field.Pos())
+		if node = t.fieldNode(in.field); in.field.Pkg() == t.pass.Pkg {
+			t.variable(in.field).Node = node
 		}
-		node = t.variable(in.field).Node
-	} else {
-		node = t.paramNode(in.body, in.param)
+	} else if node = t.paramNode(in.body, in.param); in.indirect {
+		node += "*"
 	}
 	if t.nodes[in] = node; node != "" {
 		t.queue = append(t.queue, in)
 	}
 	return node
+}
+
+// fieldNode names a field or a package's variable, or returns "" for one that no other package can name.
+func (t *tracer) fieldNode(field *types.Var) trace.Node {
+	switch {
+	case !field.IsField():
+		return trace.Node(field.Pkg().Path() + "." + field.Name())
+	case field.Exported() && t.inModule(field.Pkg()) && t.ownerOfField(field) != nil:
+		return trace.Node(field.Pkg().Path() + "." + t.ownerOfField(field).Name() + "." + field.Name())
+	case field.Pkg() == t.pass.Pkg:
+		return t.placeNode(field.Name(), field.Pos())
+	}
+	return t.variable(field).Node
+}
+
+// ownerOfField returns the top-level type that declares a field, or nil.
+// A pruned package still has it, since the field is mentioned.
+func (t *tracer) ownerOfField(field *types.Var) *types.TypeName {
+	if scope := field.Pkg().Scope(); !t.listed[scope] {
+		t.listed[scope] = true
+		for _, name := range scope.Names() {
+			if owner, ok := scope.Lookup(name).(*types.TypeName); ok && !owner.IsAlias() && StructOf(owner.Type()) != nil {
+				for field := range StructOf(owner.Type()).Fields() {
+					// A type that is defined from another shares its fields.
+					if other := t.owners[field]; other == nil || owner.Pos() < field.Pos() && (other.Pos() > field.Pos() || other.Pos() < owner.Pos()) {
+						t.owners[field] = owner
+					}
+				}
+			}
+		}
+	}
+	return t.owners[field]
+}
+
+// linksNode stands for the links among which a package uses names from one kind of source.
+func linksNode(pkg *types.Package, source *symbolic.Source) trace.Node {
+	return trace.Node(pkg.Path() + " among links from " + source.Kind)
+}
+
+// intoHelpers tells the packages that the maker of a link calls. An extractor may leave modes and times to them.
+func (t *tracer) intoHelpers(l link) {
+	told := map[*types.Package]bool{t.pass.Pkg: true}
+	for _, call := range l.maker.calls {
+		if call.object != nil && !told[call.object.Pkg()] && t.inModule(call.object.Pkg()) {
+			told[call.object.Pkg()] = true
+			steps := []trace.Step{t.step(l.at, "a link is made here")}
+			t.Edges = append(t.Edges, trace.Edge{To: linksNode(call.object.Pkg(), l.target), Source: DescribeSource(l.target), Steps: steps, Links: true})
+		}
+	}
 }
 
 // placeNode names something of this package that has no name of its own.
@@ -135,6 +199,27 @@ func methodNode(method *types.Func) trace.Node {
 	return trace.Node(text.String())
 }
 
+// exportedMethods lists those of t, sorted.
+func exportedMethods(t types.Type) (names []string) {
+	for method := range types.NewMethodSet(t).Methods() {
+		if method.Obj().Exported() {
+			names = append(names, method.Obj().Name())
+		}
+	}
+	return names
+}
+
+// offers lists the methods of a receiver's type. It is empty if some are promoted, which a pruned package may lack.
+func offers(receiver types.Type) []string {
+	if fields := StructOf(receiver); fields != nil && slices.ContainsFunc(slices.Collect(fields.Fields()), (*types.Var).Embedded) {
+		return nil
+	}
+	if _, isPointer := receiver.(*types.Pointer); !isPointer {
+		receiver = types.NewPointer(receiver)
+	}
+	return exportedMethods(receiver)
+}
+
 // outward finds the edges of the calls whose callees' needs are not known here, or are known by a fact.
 func (t *tracer) outward(fn *function) {
 	info := t.pass.TypesInfo
@@ -145,7 +230,7 @@ func (t *tracer) outward(fn *function) {
 		case call.op != nil:
 		case call.isAbstract():
 			if t.inModule(call.object.Pkg()) {
-				callee, feeds = methodNode(call.object), feeds&^symbolic.Param(0)
+				callee, feeds, indirect = methodNode(call.object), feeds&^symbolic.Param(0), !fn.mayReachSink(call)
 			}
 		case call.object != nil:
 			if s, ok := t.summaryOf(call.object); ok && s.fact != nil && s.fact.Feeds != 0 {
@@ -158,13 +243,19 @@ func (t *tracer) outward(fn *function) {
 			continue
 		}
 		operands := flow.Operands(info, call.CallExpr)
-		last := len(operands) - 1
+		last, known := len(operands)-1, len(t.Edges)
 		if call.object != nil {
 			last = len(flow.Params(call.object.Signature())) - 1
 		}
 		for i, operand := range operands {
 			if param, kind := min(i, last), info.TypeOf(operand); feeds&symbolic.Param(param) != 0 && mayHoldName(kind) && info.Types[operand].Value == nil {
 				t.passed(fn.body(), operand, call.CallExpr, trace.Edge{To: operandNode(callee, param), Indirect: indirect})
+			}
+		}
+		if call.isAbstract() && len(t.Edges) > known {
+			needs := exportedMethods(call.object.Signature().Recv().Type())
+			for i := range t.Edges[known:] {
+				t.Edges[known+i].Needs = needs
 			}
 		}
 	}
@@ -186,7 +277,8 @@ func fieldValueNode(field *types.Var) trace.Node {
 	return trace.Node(field.Pkg().Path() + "." + field.Name() + " " + types.TypeString(field.Type(), nil))
 }
 
-func (t *tracer) intoParam(b *body, param int, node trace.Node) {
+func (t *tracer) intoParam(in input, node trace.Node) {
+	b, param := in.body, in.param
 	owner := b.ownerOf(param)
 	index := param - b.FirstParam(owner)
 	var mentions []mention
@@ -201,14 +293,19 @@ func (t *tracer) intoParam(b *body, param int, node trace.Node) {
 		}
 	} else {
 		mentions = t.mentions[b.fn.object]
-		b.fn.routine(owner).Feeds |= symbolic.Param(param)
-		if b.fn.object.Signature().Recv() != nil {
+		if !in.indirect {
+			b.fn.routine(owner).Feeds |= symbolic.Param(param)
+		}
+		if receiver := b.fn.object.Signature().Recv(); receiver != nil {
 			if receivers = 1; index > 0 {
-				t.Edges = append(t.Edges, trace.Edge{From: operandNode(methodNode(b.fn.object), index), To: node, Whole: true})
+				t.Edges = append(t.Edges, trace.Edge{From: operandNode(methodNode(b.fn.object), index), To: node, Whole: true, Offers: offers(receiver.Type()), AfterIndirect: in.indirect})
 			}
 		}
 	}
 	for _, m := range mentions {
+		if in.indirect && m.call != nil {
+			continue
+		}
 		m.fn.attempt(func() {
 			caller := m.fn.body()
 			if m.call == nil {
@@ -274,6 +371,7 @@ func (t *tracer) add(b *body, v *flow.Value, at ast.Node, arrival trace.Step, te
 		}
 	}
 	for _, p := range b.prover.refinedAs(v, at, true) {
+		p = p.Exposed()
 		edge, name := template, p.Taint()
 		edge.To, edge.Steps = edge.To.Member(p.In), []trace.Step{arrival}
 		if name.Open[symbolic.Up]&symbolic.Stranger != 0 {

@@ -84,10 +84,12 @@ func (j *judge) admit(candidates ...*candidate) {
 	for _, c := range candidates {
 		j.candidates = append(j.candidates, c)
 		for _, u := range c.uses {
-			if u.Target.Who(symbolic.Leaving)&symbolic.Stranger == 0 {
+			// A target that only seems to stay inside, such as "a/../b", leaves once a is a link to ".".
+			if u.Target.Who(symbolic.Leaving|symbolic.Dotted)&symbolic.Stranger == 0 {
 				continue
 			}
-			c.StrangersTarget, j.fn.pkg.linkSources[u.Target.Source.Kind] = true, true
+			c.StrangersTarget = true
+			j.fn.pkg.links = append(j.fn.pkg.links, link{j.fn, u.Target.Source, spanOf(c.node())})
 			for _, p := range u.paths {
 				if p.IsBuilt() && !slices.Contains(j.linkRoots, p.Head) {
 					j.linkRoots = append(j.linkRoots, p.Head)
@@ -142,6 +144,7 @@ func (j *judge) judge(c *candidate) {
 				for _, h.Kind = range j.kinds(c, sink, h, before) {
 					if own = append(own, h); h.Kind.IsEscape() {
 						j.noteHandled(q, sink.Write)
+						b.pkg.noteReported(q)
 					}
 				}
 			}
@@ -170,9 +173,41 @@ func (j *judge) judge(c *candidate) {
 			b.leave(sink)
 		}
 	}
+	if len(found) == 0 && !b.pkg.isDependency() {
+		found = j.wholePaths(c, before)
+	}
 	if c.Hazards = worstOfEachKind(found); len(found) > 0 {
 		b.advise(c, found, before)
 	}
+}
+
+// wholePaths returns a hazard for each input that is a site's whole path, and that a name can reach with no summary following it.
+func (j *judge) wholePaths(c *candidate, before check) (hazards []Hazard) {
+	b := j.fn.body()
+	for _, u := range c.uses {
+		if u.Inner != anyBoundary || u.op().IsArchive() || u.op().Kind == catalog.Virtual || before.guard.StopsClimbing() {
+			continue
+		}
+		for _, p := range u.paths {
+			if p.Head.Taint.Open[symbolic.Up] == 0 || p.In != "" || p.IsOpened() || p.Has(symbolic.Enter) || p.Has(symbolic.Temp) || isSupport(c.value.Type) {
+				continue
+			}
+			inputs := slices.DeleteFunc(b.inputsOf(p.Head.Taint), func(in input) bool {
+				if in.field == nil {
+					return in.body != b || !b.isCalledIndirectly(in.param)
+				}
+				// A root is answered for at its stores, and any other field where it is read.
+				return c.Fields != "" || c.IsName || p.Head.Field != 0 && p.Head.Field != p.Head.Taint.Field || u.takesRoot() || len(b.pkg.storedPaths(in.field)) > 0
+			})
+			for i := range inputs {
+				inputs[i].indirect = inputs[i].field == nil
+			}
+			if len(inputs) > 0 {
+				hazards = append(hazards, Hazard{Kind: WholePath, Op: u.Op, Write: u.Write, Path: p, inputs: inputs})
+			}
+		}
+	}
+	return hazards
 }
 
 // withGuard notes on p the guard that its site has, if that is better than its own.

@@ -56,7 +56,7 @@ func (pr *prover) closing(v *flow.Value, ways symbolic.Ways) (proofs []proof) {
 		return nil // Abs has worked the ".." in
 	}
 	for steps := 0; ways != 0 && steps < symbolic.MaxSteps; steps++ {
-		proofs = append(proofs, proof{pr.identity(v), v, ways})
+		proofs = append(proofs, proof{id: pr.identity(v), value: v, ways: ways})
 		v = pr.sameFile(v)
 		switch transfer := pr.about(v).does.Transfer; {
 		case len(v.Args) == 0:
@@ -189,10 +189,32 @@ func (pr *prover) proofsOfHelper(call *ast.CallExpr, outcome bool) (proofs []pro
 	vetted := c.vets().when(outcome)
 	for param := range vetted.params().Params() {
 		for _, arg := range c.args(param) {
-			proofs = append(proofs, pr.closing(pr.Value(arg), vetted.of(param))...)
+			v, ways := pr.Value(arg), vetted.of(param)
+			if c.vets().Cleaned&symbolic.Param(param) != 0 && !pr.passesAsClean(v) {
+				ways &= symbolic.Absolute.Set()
+			}
+			for _, p := range pr.closing(v, ways) {
+				p.fields = c.vets().Fields
+				proofs = append(proofs, p)
+			}
 		}
 	}
 	return proofs
+}
+
+// passesAsClean reports whether v will do for a helper that takes its parameter to be cleaned. Only a stranger's text is known not to be.
+func (pr *prover) passesAsClean(v *flow.Value) bool {
+	paths := pr.eval.paths(v)
+	pr.trust(paths)
+	return !slices.ContainsFunc(paths, func(p path) bool { return !p.IsClean() && p.Taint().Open[symbolic.Up]&symbolic.Stranger != 0 })
+}
+
+func (pr *prover) trust(paths []path) {
+	for _, p := range paths {
+		if p.Head.Kind == symbolic.Parameter && len(p.Steps) == 0 {
+			pr.trusted |= symbolic.Param(p.Head.Param)
+		}
+	}
 }
 
 // proofsOfPrefix accepts the prefix tests that are right. Those about ".." need a cleaned path.
@@ -213,6 +235,8 @@ func (pr *prover) proofsOfPrefix(text, prefix *flow.Value, outcome bool) []proof
 	switch refusesUp := strings.TrimRight(constant, symbolic.Separators) == ".."; {
 	case !outcome && constant == "/":
 		return pr.closing(text, symbolic.Absolute.Set())
+	case !outcome && refusesUp && isCleaned && constant != "..":
+		return pr.closing(text, symbolic.Up.Set()) // ".." itself passes
 	case !outcome && refusesUp && isCleaned:
 		return pr.closing(text, symbolic.Climbing)
 	case !outcome && constant == ".":
@@ -222,6 +246,7 @@ func (pr *prover) proofsOfPrefix(text, prefix *flow.Value, outcome bool) []proof
 		return pr.closing(text, symbolic.Dots.Set())
 	case outcome && !refusesUp && constant != "/" && all(prefix, path.EndsInSeparator):
 		if isCleaned {
+			pr.trust(pr.eval.paths(text))
 			return pr.closing(text, staysInside)
 		}
 		return pr.closing(text, symbolic.Absolute.Set())

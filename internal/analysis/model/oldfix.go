@@ -108,7 +108,7 @@ func (b *body) oldFileSystem(call *ast.CallExpr) (c *boundCall, roots []Sink) {
 func (pkg *pkgState) dropNeedlessUpgrades() {
 	escaped := map[ast.Decl]bool{}
 	for _, site := range pkg.Sites {
-		if callee := pkg.byObject[site.Callee]; callee != nil && callee.isOldWrapper() && site.Arg != site.Call.Args[0] {
+		if callee := pkg.byObject[site.Callee]; callee != nil && callee.isOldWrapper() && site.Hazards[0].Kind != WholePath && site.Arg != site.Call.Args[0] {
 			escaped[callee.decl] = true
 		}
 	}

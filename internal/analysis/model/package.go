@@ -67,10 +67,11 @@ type pkgState struct {
 	flags     map[string]int64
 	holders   []holder // by symbolic.FieldID, less 1
 
-	// linkSources holds the kinds of source that choose the target of a link that the package makes.
-	linkSources map[string]bool
-	windows     bool
-	depth       int
+	links []link
+	// reported holds where each name is added that escapes in the package.
+	reported map[symbolic.Span]bool
+	windows  bool
+	depth    int
 }
 
 func run(pass *analysis.Pass) (any, error) {
@@ -79,16 +80,16 @@ func run(pass *analysis.Pass) (any, error) {
 		return &Package{}, nil
 	}
 	pkg := &pkgState{
-		index:       newIndex(),
-		pass:        pass,
-		byObject:    map[*types.Func]*function{},
-		callees:     map[*types.Func]*knownFunc{},
-		variables:   map[*types.Var]*variable{},
-		marks:       map[types.Object]*marks{},
-		typeNames:   map[*types.TypeName]catalog.Type{},
-		flags:       map[string]int64{},
-		linkSources: map[string]bool{},
-		windows:     targetsWindows(pass.Pkg),
+		index:     newIndex(),
+		pass:      pass,
+		byObject:  map[*types.Func]*function{},
+		callees:   map[*types.Func]*knownFunc{},
+		variables: map[*types.Var]*variable{},
+		marks:     map[types.Object]*marks{},
+		typeNames: map[*types.TypeName]catalog.Type{},
+		flags:     map[string]int64{},
+		reported:  map[symbolic.Span]bool{},
+		windows:   targetsWindows(pass.Pkg),
 	}
 	for _, file := range pass.Files {
 		if !IsTestFile(pass.Fset, file) {
@@ -127,7 +128,7 @@ func (pkg *pkgState) analyse() {
 }
 
 func (pkg *pkgState) judgeAll() {
-	pkg.Sites = nil
+	pkg.Sites, pkg.links = nil, nil
 	for _, fn := range pkg.functions {
 		fn.judged = false
 		for _, r := range fn.routines {

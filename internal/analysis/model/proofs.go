@@ -18,6 +18,7 @@ type prover struct {
 	*body
 	gates   [numClaims]map[flow.ID][]gate
 	matched map[*types.Var]bool
+	trusted symbolic.Choosers // the parameters that a test takes to be cleaned
 }
 
 // A claim is a kind of thing that the outcome of a condition can prove.
@@ -42,9 +43,10 @@ var (
 
 // A proof names a value, and the ways that are closed to it. For the other claims that is all of them.
 type proof struct {
-	id    flow.ID
-	value *flow.Value
-	ways  symbolic.Ways
+	id     flow.ID
+	value  *flow.Value
+	ways   symbolic.Ways
+	fields string // as in Vets
 }
 
 // A gate is a branch that proves something.
@@ -176,7 +178,9 @@ func shared(left, right []proof) (both []proof) {
 	return both
 }
 
-func (pr *prover) wholly(v *flow.Value) []proof { return []proof{{pr.ID(v), v, isHarmless}} }
+func (pr *prover) wholly(v *flow.Value) []proof {
+	return []proof{{id: pr.ID(v), value: v, ways: isHarmless}}
+}
 
 // isName reports whether e is a constant that names something inside a directory.
 func (pr *prover) isName(e ast.Expr) bool {

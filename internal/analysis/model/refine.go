@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"slices"
+	"strings"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
@@ -21,7 +22,7 @@ func (pr *prover) refinedAs(v *flow.Value, at ast.Node, asName bool) []path {
 		return paths
 	}
 	r := refinement{pr, at, map[role]taint{}}
-	open := r.open(role{v, asName})
+	open := r.open(role{value: v, asName: asName})
 	return symbolic.Map(paths, func(p path) path {
 		p.Head.Taint = p.Head.Taint.LimitedTo(open)
 		if p.IsAtTop() && open.Open[symbolic.Absolute] == 0 {
@@ -34,7 +35,7 @@ func (pr *prover) refinedAs(v *flow.Value, at ast.Node, asName bool) []path {
 				s.Taint.Open[symbolic.Absolute] = absolute
 			}
 			if s.Value != 0 {
-				s.Taint = s.Taint.LimitedTo(r.open(role{pr.eval.added[s.Value-1], true}))
+				s.Taint = s.Taint.LimitedTo(r.open(role{value: pr.eval.added[s.Value-1], asName: true}))
 			}
 			return s
 		})
@@ -52,6 +53,7 @@ type refinement struct {
 type role struct {
 	value  *flow.Value
 	asName bool
+	field  string // of the value, if only that is used
 }
 
 // open returns the taint of a value with just the ways that no condition closes, to it or to what it is made of.
@@ -65,7 +67,14 @@ func (r refinement) open(use role) taint {
 	if own.Who(symbolic.AllWays) == 0 {
 		return taint{}
 	}
-	closed := r.closedBy(r.gatesOf(closesWays)[r.identity(v)], r.at)
+	gates := r.gatesOf(closesWays)[r.identity(v)]
+	if use.field != "" {
+		gates = slices.DeleteFunc(slices.Clone(gates), func(g gate) bool { return g.fields != "" && !slices.Contains(strings.Fields(g.fields), use.field) })
+	}
+	closed := r.closedBy(gates, r.at)
+	if len(gates) > 0 && v.Expr != nil && v.Expr.Pos() < r.at.Pos() && r.Parent(v.Expr) != nil {
+		closed |= r.closedBy(gates, v.Expr) // it was tested before it was assigned
+	}
 	if !closed.Has(inside) && !use.asName && r.hidesClimbing(v) {
 		closed = 0
 	}
@@ -74,7 +83,13 @@ func (r refinement) open(use role) taint {
 	if transfer != catalog.Decodes {
 		for i, part := range r.partsOf(v) {
 			inherited = inherited.Plus(r.eval.taint(part))
-			open = open.Plus(r.open(role{part, use.asName || i > 0 && v.Kind != flow.Choice}))
+			next := role{value: part, asName: use.asName || i > 0 && v.Kind != flow.Choice}
+			if v.Kind == flow.Field {
+				next.field = v.Name
+			} else if v.Kind == flow.Choice {
+				next.field = use.field
+			}
+			open = open.Plus(r.open(next))
 		}
 	}
 	if (transfer == catalog.Respells || transfer == catalog.Replaces) && len(v.Args) > 0 {

@@ -78,8 +78,24 @@ func (b *body) direct(call staticCall, op *catalog.Op) (candidates []*candidate)
 			u.paths = b.prover.refinedAs(c.value, call.CallExpr, op.IsArchive())
 		}
 		c.uses, candidates = []use{u}, append(candidates, c)
+		if op.Kind == catalog.InFS && operands[op.Holder] != c.Arg && b.isDirectory(b.Value(operands[op.Holder])) {
+			// The file system refuses "..", but Join has worked that into the name.
+			u.Seen, u.Inner, u.Outer = Hidden, belowRoot, Spell(operands[op.Holder])
+			u.paths = slices.DeleteFunc(slices.Clone(b.prover.refined(c.value, call.CallExpr)), func(p path) bool { return !p.IsClean() })
+			c.uses = append(c.uses, u)
+		}
 	}
 	return candidates
+}
+
+// isDirectory reports whether a file system is known to stand for a directory.
+func (b *body) isDirectory(fsys *flow.Value) bool {
+	if support := b.about(fsys.Plain()).support; support == ".FS" || support == ".HTTPDir" {
+		return true
+	}
+	return slices.ContainsFunc(b.eval.paths(fsys), func(held path) bool {
+		return slices.ContainsFunc(b.pkg.withStored(held, false), func(p path) bool { return p.Has(symbolic.FS) })
+	})
 }
 
 // insideFS returns the paths that a call reaches through a file system that stands for a directory.
@@ -136,7 +152,7 @@ func (fn *function) mayReachSink(call staticCall) bool {
 		return slices.ContainsFunc(pkg.storedFuncs(held), func(object *types.Func) bool { return pkg.known(object).op != nil || hasSinks(object) })
 	}
 	// A literal with a sink has had its function opened. Another value needs a path to be given.
-	return fn.opened != nil || fn.anyCall(func(call staticCall) bool { return call.does.Transfer == catalog.JoinsPath })
+	return fn.opened != nil || fn.anyCall(func(call staticCall) bool { return call.does.Transfer == catalog.JoinsPath || call.does.Source != "" })
 }
 
 // throughHelpers lists the arguments of a call that reach the sinks of its callees.
@@ -162,7 +178,7 @@ func (h *helperCall) add(c *boundCall, sinks []Sink) {
 	c.refines = true
 	for _, sink := range sinks {
 		sink, p := c.withFlags(sink), sink.Path
-		c.asName, sink.Target = sink.op().IsArchive(), c.substitute(sink.Target)
+		c.asName, sink.Target, sink.Outer = sink.op().IsArchive(), c.substitute(sink.Target), c.respell(sink.Outer)
 		if name := c.climbingArg(sink); name != nil {
 			var paths []path
 			for _, arg := range c.headArgs(p) {

@@ -3,6 +3,7 @@ package model
 import (
 	"go/ast"
 	"go/types"
+	"slices"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
@@ -16,6 +17,15 @@ func strangers(source catalog.Source, e ast.Expr) taint {
 		from.At = spanOf(e)
 	}
 	return symbolic.From(from)
+}
+
+// strangersFrom is strangers for text that a function or a field of a library gives.
+func strangersFrom(source catalog.Source, e ast.Expr, library *types.Package) taint {
+	t := strangers(source, e)
+	if source == catalog.Archive && library != nil {
+		t.Source.Format = library.Path()
+	}
+	return t
 }
 
 func isDeclared(t taint) bool { return t.IsStrangers() && t.Source.Kind == string(catalog.Declared) }
@@ -65,8 +75,37 @@ func (ev *evaluator) sourceParam(v *flow.Value) catalog.Source {
 		return catalog.Arguments
 	case owner == ev.Decl && ev.fn.object.Exported() && rpcRequest(sig) == v.Var:
 		return catalog.RPC
+	case isBoundToRequest(v.Var.Type()) && (owner != ev.Decl || ev.fn.isValue()) && ev.isCalledIndirectly(v.Index):
+		return catalog.Request
 	}
 	return ""
+}
+
+// isValue reports whether the package hands the function to other code.
+func (fn *function) isValue() bool {
+	return slices.ContainsFunc(fn.pkg.mentions[fn.object], func(m mention) bool { return m.call == nil })
+}
+
+// isBoundToRequest reports whether t is a struct whose tags tell a framework to fill it from a request.
+func isBoundToRequest(t types.Type) bool {
+	fields := StructOf(t)
+	for i := 0; fields != nil && i < fields.NumFields(); i++ {
+		if catalog.IsRequestTag(fields.Tag(i)) {
+			return true
+		}
+	}
+	return false
+}
+
+// takesSource reports whether a parameter of the function may be a stranger's.
+func (fn *function) takesSource() bool {
+	if fn.object == nil {
+		return false
+	}
+	sig := fn.object.Signature()
+	return rpcRequest(sig) != nil || slices.ContainsFunc(flow.Params(sig), func(v *types.Var) bool {
+		return fn.pkg.sourceType(v.Type()).Source != "" || isBoundToRequest(v.Type())
+	})
 }
 
 // rpcRequest returns the request of a method that is shaped like a gRPC or Twirp handler, or nil:

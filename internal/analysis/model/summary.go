@@ -162,7 +162,7 @@ func (s summarised) vets() Vets {
 func (r *routine) summariseFills() {
 	for i, v := range flow.Params(r.signature()) {
 		_, isPointer := v.Type().Underlying().(*types.Pointer)
-		if !isPointer && !types.IsInterface(v.Type()) || !r.fn.mayDecode() {
+		if !isPointer && !types.IsInterface(v.Type()) && !isBytes(v.Type()) || !r.fn.mayDecode() {
 			continue
 		}
 		if t := r.fn.body().eval.decodedInto(v); t.By.OnlyParams() != 0 || t.IsStrangers() {

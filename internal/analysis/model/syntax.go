@@ -141,6 +141,25 @@ func holdsText(t types.Type) bool {
 	return isPathType(t)
 }
 
+// carriesText reports whether t holds text, or is a channel or a map of it.
+func carriesText(t types.Type) bool {
+	switch u := t.Underlying().(type) {
+	case *types.Chan:
+		return holdsText(u.Elem())
+	case *types.Map:
+		return holdsText(u.Elem())
+	}
+	return holdsText(t)
+}
+
+// holdsFuncs reports whether t is a function, or a table of them.
+func holdsFuncs(t types.Type) bool {
+	if table, ok := t.Underlying().(*types.Map); ok {
+		t = table.Elem()
+	}
+	return signatureOf(t) != nil
+}
+
 // hasTextField reports whether t is, or points to, a struct with a field of a path type.
 func hasTextField(t types.Type) bool {
 	if fields := StructOf(t); fields != nil {
@@ -182,7 +201,7 @@ func holdsNameWithin(t types.Type, depth int) bool {
 	}
 	switch u := t.Underlying().(type) {
 	case *types.Pointer:
-		return holdsNameWithin(u.Elem(), depth-1)
+		return StructOf(u) != nil && holdsNameWithin(u.Elem(), depth) || holdsText(u.Elem())
 	case *types.Slice:
 		return holdsNameWithin(u.Elem(), depth-1)
 	case *types.Map:

@@ -49,6 +49,9 @@ func (b *body) targets(call *ast.CallExpr) (calls []*boundCall, complete bool) {
 	}
 	complete = true
 	for _, leaf := range b.Value(call.Fun).Leaves() {
+		if leaf.Kind == flow.Element && storedVar(b.Info, leaf.Args[0].Expr) != nil {
+			leaf = leaf.Args[0].Plain() // one of a table
+		}
 		switch {
 		case leaf.Kind == flow.Const: // declared first, so that it can call itself
 		case leaf.Kind == flow.Closure:
@@ -59,7 +62,7 @@ func (b *body) targets(call *ast.CallExpr) (calls []*boundCall, complete bool) {
 			for _, object := range objects {
 				add(b.bindValue(call, object, operands))
 			}
-			complete = complete && len(objects) > 0 && !leaf.Var.Exported()
+			complete = complete && len(objects) > 0 && len(objects) <= maxTargets && !leaf.Var.Exported()
 		case leaf.Kind == flow.Unknown && namedFunc(b.Info, leaf.Expr) != nil:
 			method := &ast.CallExpr{Fun: leaf.Expr, Args: operands} // for the receiver of a method value
 			add(b.bindValue(call, namedFunc(b.Info, leaf.Expr), flow.Operands(b.Info, method)))
@@ -83,12 +86,21 @@ func (pkg *pkgState) storedFuncs(v *types.Var) (objects []*types.Func) {
 		return nil
 	}
 	for _, s := range pkg.stores[v] {
-		object := namedFunc(pkg.pass.TypesInfo, s.expr)
-		if object == nil || object.Signature().Recv() != nil {
-			return nil
+		values := []ast.Expr{s.expr}
+		if table, ok := s.expr.(*ast.CompositeLit); ok {
+			values = table.Elts
 		}
-		if !slices.Contains(objects, object) {
-			objects = append(objects, object)
+		for _, value := range values {
+			if pair, ok := value.(*ast.KeyValueExpr); ok {
+				value = pair.Value
+			}
+			object := namedFunc(pkg.pass.TypesInfo, value)
+			if object == nil || object.Signature().Recv() != nil {
+				return nil
+			}
+			if !slices.Contains(objects, object) {
+				objects = append(objects, object)
+			}
 		}
 	}
 	return objects

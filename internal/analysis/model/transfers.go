@@ -18,7 +18,7 @@ func (ev *evaluator) call(v *flow.Value) []path {
 	case callee.support != "" && len(v.Args) > 0:
 		return ev.supportCall(callee.support, v)
 	case callee.does.Source != "":
-		t := strangers(callee.does.Source, v.Call)
+		t := strangersFrom(callee.does.Source, v.Call, callee.object.Pkg())
 		if callee.does.Transfer == catalog.LastElement {
 			t = t.Element()
 		}
@@ -37,6 +37,9 @@ func (ev *evaluator) call(v *flow.Value) []path {
 	calls, complete := ev.targets(v.Call)
 	for _, c := range calls {
 		paths = append(paths, c.result(v)...)
+	}
+	if t := symbolic.TaintOf(paths); ev.isEntry(v) && !t.IsStrangers() && (len(paths) == 0 || t.Open[symbolic.Up] != 0) && !slices.ContainsFunc(paths, path.IsBuilt) {
+		return other(v, strangers(catalog.Stream, v.Call))
 	}
 	if len(paths) > 0 && complete {
 		return paths

@@ -1,9 +1,11 @@
 package model
 
 import (
+	"cmp"
 	"go/ast"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
@@ -12,7 +14,13 @@ import (
 
 // Vets says what a function has proved of its parameters once it has returned
 // true (or a nil error), or false.
-type Vets struct{ True, False Vetted }
+type Vets struct {
+	True, False Vetted
+	// Cleaned holds the parameters of which that is true only if the caller has cleaned them.
+	Cleaned symbolic.Choosers
+	// Fields lists, with spaces, the fields that were tested, if the one parameter is a struct and they are known.
+	Fields string
+}
 
 // Vetted holds, for each way, the parameters that it is closed to.
 type Vetted [inside + 1]symbolic.Choosers
@@ -66,6 +74,9 @@ func (r *routine) summariseVets() {
 	if !isError && !types.Identical(sig.Results().At(last).Type(), types.Typ[types.Bool]) {
 		return
 	}
+	if !isError && r.fn.looksUp && takesText(sig) {
+		defer r.vetLookups(last)
+	}
 	// A function that returns nothing but its verdict may be about the fields of a struct.
 	validatesStruct := last == 0 && len(flow.Params(sig)) == 1 && hasTextField(flow.Params(sig)[0].Type()) && !r.fn.pkg.isDependency()
 	if !takesText(sig) && !validatesStruct || !r.fn.mayProve() {
@@ -74,6 +85,62 @@ func (r *routine) summariseVets() {
 	r.Vets.True = r.vettedWhen(true, last)
 	if !isError {
 		r.Vets.False = r.vettedWhen(false, last)
+	}
+	vetted := r.Vets.True.params() | r.Vets.False.params()
+	// A test of the dots themselves needs no cleaning.
+	r.Vets.Cleaned = r.fn.body().prover.trusted & vetted &^ r.Vets.True[symbolic.DotPair]
+	if vetted != 0 && !takesText(sig) {
+		r.Vets.Fields = r.testedFields(last)
+	}
+}
+
+// testedFields lists the fields of the routine's struct that are tested. It is empty if a test is of all of it.
+func (r *routine) testedFields(result int) string {
+	pr := r.fn.body().prover
+	var proofs []proof
+	for _, gates := range pr.gatesOf(closesWays) {
+		for _, g := range gates {
+			proofs = append(proofs, g.proof)
+		}
+	}
+	for _, ret := range pr.Returns(r.node) {
+		if result < len(ret.Results) {
+			proofs = slices.Concat(proofs, pr.proofs(closesWays, ret.Results[result], true), pr.proofs(closesWays, ret.Results[result], false))
+		}
+	}
+	var fields []string
+	for _, p := range proofs {
+		if r.subjectsOf(p) == 0 {
+			continue
+		}
+		field, _, _ := strings.Cut(strings.TrimPrefix(pr.eval.taint(p.value).Member, "."), ".")
+		if field == "" && p.fields == "" {
+			return ""
+		}
+		fields = append(fields, strings.Fields(cmp.Or(field, p.fields))...)
+	}
+	slices.Sort(fields)
+	return strings.Join(slices.Compact(fields), " ")
+}
+
+// vetLookups notes a function that returns true only if a parameter is a key of a map, as for a set of allowed names.
+func (r *routine) vetLookups(result int) {
+	b := r.fn.body()
+	keys, found := ^symbolic.Choosers(0), false
+	for _, ret := range b.Returns(r.node) {
+		for _, leaf := range b.Returned(ret, result).Leaves() {
+			switch {
+			case leaf.Kind == flow.Found && leaf.Args[1].Plain().Kind == flow.Param:
+				keys, found = keys&symbolic.Param(leaf.Args[1].Plain().Index), true
+			case leaf.Kind != flow.Const || leaf.Const != nil && leaf.Const.String() == "true":
+				return
+			}
+		}
+	}
+	for w := range r.Vets.True {
+		if found {
+			r.Vets.True[w] |= keys
+		}
 	}
 }
 

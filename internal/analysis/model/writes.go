@@ -163,6 +163,9 @@ func (ev *evaluator) decodedBy(w write) (t taint) {
 	if callee.does.Fills == 0 {
 		return t // copied as it is
 	}
+	if !t.IsStrangers() && ev.readsStream(w) {
+		return strangers(catalog.Stream, w.call)
+	}
 	return t.Part().Decoded()
 }
 

@@ -76,6 +76,8 @@ func (w wording) problem() string {
 		return fmt.Sprintf("%s relies on %s, which can be raced; os.Root cannot", subject, model.Spell(w.Check.Fun))
 	case model.Rootless:
 		return fmt.Sprintf("%s can escape the working directory through a symlink in %s, which is under no root", subject, p.Head.Text)
+	case model.WholePath:
+		return fmt.Sprintf("%s can reach any file through %s", subject, p.Head.Text)
 	case model.FixedName:
 		return fmt.Sprintf("%s can escape %s if %s, or a directory above it, is a symlink", subject, p.Boundary(0), name)
 	case model.WeakGuard, model.Race, model.DanglingLink:

@@ -29,6 +29,8 @@ type Charge struct {
 	// Inputs are where a stranger's name would make the charge high, and Steps lead from there to the call.
 	Inputs []trace.Node
 	Steps  []analysis.RelatedInformation
+	// Latent means that the charge holds only once such a name arrives by an indirect way.
+	Latent bool
 
 	rank int // the lowest comes first
 }
@@ -54,20 +56,25 @@ func New(pass *analysis.Pass, edges []trace.Edge) *Judge {
 func (j *Judge) Charges(site *model.Site) (charges []Charge) {
 	for _, h := range site.Hazards {
 		c := charge(site, h)
-		if rise, ok := j.ways.To(h.Inputs); ok && c.Level != rule.High {
+		// Under any other root, a name that came by plain calls is reported at the first of them.
+		latent := h.Kind != model.UnderRoot
+		slip := c
+		slip.Rule, slip.Category, slip.rank, slip.Latent = rule.Slip, "request", rankLatent, true
+		if rise, ok := j.ways.To(h.Inputs, latent); ok && c.Level != rule.High {
 			raised := c
-			raised.Level, raised.Problem, raised.Inputs = rule.High, c.Problem+rise.Clause(), nil
+			raised.Level, raised.Problem, raised.Inputs, raised.Latent = rule.High, c.Problem+rise.Clause(), nil, false
 			raised.Related = append(Related(j.files, rise.Steps), c.Steps...)
-			if h.Kind == model.UnderRoot {
+			if !latent {
 				c = raised
 			}
-			// Under any other root, a name that came by plain calls is reported at the first of them.
-			if h.Kind == model.UnderRoot || rise.Indirect {
-				raised.Rule, raised.Category, raised.rank = rule.Slip, slipCategory(rise.Source), rankSlip
-				charges = append(charges, raised)
-			}
+			raised.Rule, raised.Category, raised.rank = rule.Slip, slipCategory(rise.Source), rankSlip
+			charges = append(charges, raised)
+		} else if latent && len(h.Inputs) > 0 {
+			charges = append(charges, slip)
 		}
-		charges = append(charges, c)
+		if h.Kind != model.WholePath {
+			charges = append(charges, c)
+		}
 	}
 	slices.SortStableFunc(charges, func(a, b Charge) int { return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(b.Level, a.Level)) })
 	return charges
@@ -109,6 +116,7 @@ const (
 	rankUpgrade
 	rankGuard
 	rankStrict
+	rankLatent
 )
 
 func charge(site *model.Site, h model.Hazard) Charge {

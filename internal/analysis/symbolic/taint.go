@@ -95,7 +95,13 @@ type Source struct {
 	Kind    string // as a message says it: "a request"
 	Text    string // how the code spells it
 	At      Span
-	URLPath bool // the path of a request's URL, not yet decoded again
+	Format  string // the package that reads it, if it is an archive's and that is known
+	URLPath bool   // the path of a request's URL, not yet decoded again
+}
+
+// MayBe reports whether s and t can be parts of the same input.
+func (s *Source) MayBe(t *Source) bool {
+	return s.Kind == t.Kind && (s.Format == t.Format || s.Format == "" || t.Format == "")
 }
 
 // A FieldID stands for a struct field within one package's analysis. Zero is none.

@@ -54,8 +54,26 @@ type Edge struct {
 	Steps    []Step
 	// Whole means that the value is handed on as it is, so a name in one of its fields stays there.
 	Whole bool
-	// Indirect means that the name travels through a field or a callback, where no summary follows it.
+	// Indirect means that the name travels through a field, a callback or an interface, where no summary follows it.
 	Indirect bool
+	// Needs lists the methods of the interface that the name is passed to, and Offers those
+	// of the type whose method takes it. Both are sorted. Offers is empty if it is not known.
+	Needs, Offers []string
+	// AfterIndirect means that the edge continues only one that is itself indirect.
+	AfterIndirect bool
+	// Links means that the name is the target of a link, which is made in the tree that To stands for.
+	Links bool
+}
+
+// follows reports whether a name that came by one edge can go on by e.
+func (e *Edge) follows(before *Edge) bool {
+	if e.AfterIndirect && !before.Indirect {
+		return false
+	}
+	return len(e.Offers) == 0 || !slices.ContainsFunc(before.Needs, func(method string) bool {
+		_, found := slices.BinarySearch(e.Offers, method)
+		return !found
+	})
 }
 
 // A Key identifies a finding by where it starts.
@@ -69,6 +87,8 @@ type Target struct {
 	Key    Key
 	Inputs []Node
 	Steps  []Step // from the function's start to the call
+	// Indirect means that only an indirect way counts, since a direct one is reported where it starts.
+	Indirect bool
 }
 
 // A Share is what one package knows. It can be encoded with gob or JSON.
@@ -82,10 +102,16 @@ type Rise struct {
 	Source   string
 	Steps    []Step // from the source to the call
 	Indirect bool   // some edge on the way is
+	Links    bool   // the source chooses the targets of links there
 }
 
 // Clause is what the rise adds to the finding's problem.
-func (r Rise) Clause() string { return ", which comes from " + r.Source }
+func (r Rise) Clause() string {
+	if r.Links {
+		return ", and links are made there whose targets come from " + r.Source
+	}
+	return ", which comes from " + r.Source
+}
 
 // Solve returns the findings that the shares raise, each by a shortest way.
 // Of equally short ways it takes the first, so give the shares in a fixed order.
@@ -94,7 +120,7 @@ func Solve(shares ...Share) map[Key]Rise {
 	rises := map[Key]Rise{}
 	for _, share := range shares {
 		for _, target := range share.Targets {
-			if rise, ok := ways.To(target.Inputs); ok {
+			if rise, ok := ways.To(target.Inputs, target.Indirect); ok {
 				rise.Steps = append(rise.Steps, target.Steps...)
 				rises[target.Key] = rise
 			}
@@ -108,9 +134,14 @@ func Solve(shares ...Share) map[Key]Rise {
 type Ways map[Node][]*arrival
 
 type arrival struct {
-	member string
-	edge   *Edge
-	from   *arrival // nil at the source
+	member   string
+	indirect bool // some edge on the way is
+	edge     *Edge
+	from     *arrival // nil at the source
+}
+
+func (a *arrival) repeats(earlier *arrival) bool {
+	return a.member == earlier.member && a.indirect == earlier.indirect && a.edge.Indirect == earlier.edge.Indirect && slices.Equal(a.edge.Needs, earlier.edge.Needs)
 }
 
 // overlaps reports whether two parts of one struct share a field. The empty name is all of it.
@@ -146,8 +177,11 @@ func Follow(shares ...Share) Ways {
 			if rest, ok := strings.CutPrefix(held, taken); ok && edge.Whole && strings.Count(member+rest, ".") <= maxDepth {
 				member += rest
 			}
-			if to != "" && overlaps(held, taken) && !slices.ContainsFunc(ways[to], func(a *arrival) bool { return a.member == member }) {
-				next := &arrival{member, edge, here.arrival}
+			if to == "" || !overlaps(held, taken) || here.arrival != nil && !edge.follows(here.edge) {
+				continue
+			}
+			next := &arrival{member, edge.Indirect || here.arrival != nil && here.indirect, edge, here.arrival}
+			if !slices.ContainsFunc(ways[to], next.repeats) {
 				ways[to], queue = append(ways[to], next), append(queue, visit{to, next})
 			}
 		}
@@ -155,14 +189,14 @@ func Follow(shares ...Share) Ways {
 	return ways
 }
 
-// To returns the way to the first of the nodes that is reached.
-func (w Ways) To(nodes []Node) (rise Rise, ok bool) {
+// To returns the way to the first of the nodes that is reached. If indirect is set, so must the way be.
+func (w Ways) To(nodes []Node, indirect bool) (rise Rise, ok bool) {
 	for _, node := range nodes {
 		whole, member := node.split()
-		if i := slices.IndexFunc(w[whole], func(a *arrival) bool { return overlaps(a.member, member) }); i >= 0 {
+		if i := slices.IndexFunc(w[whole], func(a *arrival) bool { return overlaps(a.member, member) && (a.indirect || !indirect) }); i >= 0 {
+			rise.Indirect, rise.Links = w[whole][i].indirect, w[whole][i].edge.Links
 			for a := w[whole][i]; a != nil; a = a.from {
 				rise.Source, rise.Steps = a.edge.Source, slices.Concat(a.edge.Steps, rise.Steps)
-				rise.Indirect = rise.Indirect || a.edge.Indirect
 			}
 			return rise, true
 		}

@@ -22,6 +22,8 @@ const (
 // fateOf decides by the current Config, so that a record made under another can be tested against it.
 func (s *Scanner) fateOf(p *load.Package, f *Finding, inBaseline bool) (_ fate, reason string) {
 	switch {
+	case f.IsDormant():
+		return excluded, ""
 	case inBaseline:
 		return known, ""
 	case s.excluded(f.Pos):

@@ -55,7 +55,7 @@ func (s *Scanner) analyse(r *run) (*record, error) {
 	}
 	if len(r.unit.Syntax) > 0 {
 		result, err := r.result(check.New(check.Config{
-			Analyzers: s.cfg.Analyzers, Strategy: s.cfg.Strategy, Host: s.cfg.Host, Preview: sieve.preview, Known: withhold,
+			Analyzers: s.cfg.Analyzers, Strategy: s.cfg.Strategy, Host: s.cfg.Host, Preview: sieve.preview, Known: withhold, Latent: true,
 			ShareSupport: func(module string) bool { return s.shared[module] },
 		}))
 		if err != nil {

@@ -186,3 +186,36 @@ func TestWithholdingPlansOnlyThatPackageAgain(t *testing.T) {
 		t.Errorf("analysed %d packages, and got %+v, %+v, %+v", analysed, first.Finding, withheld.Finding, again.Finding)
 	}
 }
+
+func TestLatentFindingWakesAndSleeps(t *testing.T) {
+	m := newModule(t, `
+-- go.mod --
+module m
+go 1.25
+-- disk/disk.go --
+package disk
+
+import (
+	"os"
+	"path/filepath"
+)
+
+type Disk struct{}
+
+func (Disk) Drop(name string) error { return os.Remove(filepath.Join("/srv", name)) }
+-- web/web.go --
+package web
+
+import "net/http"
+
+func Handle(d interface{ Drop(string) error }, r *http.Request) { d.Drop(r.FormValue("f")) }
+`)
+	cfg := Config{Analyzers: rule.Defaults(), Strategy: rewrite.Auto, Host: rewrite.Command}
+	if got, _ := m.scan(m.cache, cfg); !strings.Contains(got, "high os.Remove") || !strings.Contains(got, "os.Root") {
+		t.Errorf("want a high finding with its fix, got\n%s", got)
+	}
+	m.edit("web/web.go", `r.FormValue("f")`, `"index"`)
+	if got, _ := m.scan(m.cache, cfg); strings.Contains(got, "os.Remove") || !strings.Contains(got, "m/disk 0 0") {
+		t.Errorf("want no finding, got\n%s", got)
+	}
+}

@@ -2,6 +2,7 @@ package roots
 
 import (
 	"io/fs"
+	"net/http"
 	"os"
 	"path/filepath"
 )
@@ -78,3 +79,21 @@ func NewSuffixed(dir string, packed bool) suffixed {
 }
 
 func (s suffixed) DropIndex() { os.Remove(filepath.Join(s.dir, "index"+s.suffix)) }
+
+type rootFS string
+
+func (dir rootFS) Open(name string) (fs.File, error) { return os.OpenInRoot(string(dir), name) }
+
+func serveFileUnder(dir string, w http.ResponseWriter, r *http.Request, path string) {
+	name, err := filepath.Rel(dir, path)
+	if err != nil || !filepath.IsLocal(name) {
+		return
+	}
+	http.ServeFileFS(w, r, rootFS(filepath.Clean(dir)), filepath.ToSlash(name))
+}
+
+func ServedByFirstRelease(home, name string, w http.ResponseWriter, r *http.Request) {
+	serveFileUnder(home, w, r, filepath.Join(home, name))
+	serveFileUnder(home, w, r, filepath.Join(home, "www", name)) // want read home/www name
+	dropKey(home, "addons/"+name)                                // want write home/addons name
+}

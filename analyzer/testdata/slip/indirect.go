@@ -110,3 +110,41 @@ func KnownAccount(l *accountList, r *http.Request) {
 		os.Remove(filepath.Join(uploads, name))
 	}
 }
+
+type Importer struct {
+	AllowAnyPath bool
+	Strict       bool
+	Lenient      bool
+}
+
+func NewImporter() *Importer { return &Importer{Lenient: true, AllowAnyPath: false} }
+
+func (i *Importer) SafeByDefault(r *http.Request) {
+	name := r.FormValue("f")
+	if !i.AllowAnyPath {
+		if !filepath.IsLocal(name) {
+			return
+		}
+	}
+	os.Remove(filepath.Join(uploads, name))
+}
+
+func (i *Importer) SafeOnRequest(r *http.Request) {
+	name := r.FormValue("f")
+	if i.Strict {
+		if !filepath.IsLocal(name) {
+			return
+		}
+	}
+	os.Remove(filepath.Join(uploads, name)) // want request
+}
+
+func (i *Importer) OpenByDefault(r *http.Request) {
+	name := r.FormValue("f")
+	if !i.Lenient {
+		if !filepath.IsLocal(name) {
+			return
+		}
+	}
+	os.Remove(filepath.Join(uploads, name)) // want request
+}

@@ -2,6 +2,7 @@ package model
 
 import (
 	"go/ast"
+	"go/constant"
 	"go/token"
 	"go/types"
 
@@ -17,7 +18,8 @@ type index struct {
 	methods  map[string][]*function    // by name
 	abstract map[string]bool           // methods called through an interface
 	stores   map[*types.Var][]store
-	stored   []*types.Var // the keys of stores, in source order
+	stored   []*types.Var        // the keys of stores, in source order
+	switched map[*types.Var]bool // the bool fields that may be set to true
 }
 
 func newIndex() index {
@@ -27,6 +29,7 @@ func newIndex() index {
 		methods:  map[string][]*function{},
 		abstract: map[string]bool{},
 		stores:   map[*types.Var][]store{},
+		switched: map[*types.Var]bool{},
 	}
 }
 
@@ -109,6 +112,10 @@ func (fn *function) scan() {
 
 // scanStore records target i of an assignment with count targets.
 func (fn *function) scanStore(v *types.Var, values []ast.Expr, i, count int) {
+	if v != nil && v.IsField() && v.Type() == types.Typ[types.Bool] {
+		isOff := len(values) == count && values[i] != nil && isFalse(fn.pkg.pass.TypesInfo.Types[values[i]].Value)
+		fn.pkg.switched[v] = fn.pkg.switched[v] || !isOff
+	}
 	if v == nil || v.IsField() && !mayHoldPath(v.Type()) && !carriesText(v.Type()) && !holdsFuncs(v.Type()) {
 		return
 	}
@@ -123,6 +130,8 @@ func (fn *function) scanStore(v *types.Var, values []ast.Expr, i, count int) {
 	}
 	fn.pkg.stores[v] = append(fn.pkg.stores[v], s)
 }
+
+func isFalse(c constant.Value) bool { return c != nil && !constant.BoolVal(c) }
 
 func (fn *function) scanLiteral(lit *ast.CompositeLit) {
 	info := fn.pkg.pass.TypesInfo

@@ -76,6 +76,9 @@ func (pr *prover) gatesOf(c claim) map[flow.ID][]gate {
 			for _, outcome := range []bool{true, false} {
 				for _, p := range pr.proofsOfBranch(c, cond, outcome) {
 					gates[p.id] = append(gates[p.id], gate{Gate: flow.Gate{Node: cond, Branch: true, Outcome: outcome}, proof: p})
+					if option := pr.optOut(cond); c == closesWays && option != nil {
+						gates[p.id] = append(gates[p.id], gate{Gate: flow.Gate{Node: option.Cond, Branch: true}, proof: p})
+					}
 				}
 			}
 		}
@@ -84,6 +87,28 @@ func (pr *prover) gatesOf(c claim) map[flow.ID][]gate {
 		sortGates(list)
 	}
 	return gates
+}
+
+// optOut returns the if statement around a test that runs unless the owner of the receiver has turned it off, or nil.
+// An option that the package sets itself may be on by default.
+//
+//	if !s.AllowAnyPath { … }
+func (pr *prover) optOut(test ast.Node) *ast.IfStmt {
+	for n := pr.Parent(test); n != nil; n = pr.Parent(n) {
+		stmt, ok := n.(*ast.IfStmt)
+		if !ok || stmt.Else != nil || !flow.Contains(stmt.Body, test) {
+			continue
+		}
+		if not, ok := stmt.Cond.(*ast.UnaryExpr); ok && not.Op == token.NOT {
+			option := pr.Value(not.X).Plain()
+			if option.Kind == flow.Field && option.Var != nil && option.Var.Exported() && option.Var.Pkg() == pr.pkg.pass.Pkg && !pr.pkg.switched[option.Var] && pr.fn.object != nil {
+				if holder := option.Args[0].Plain(); holder.Kind == flow.Param && holder.Var == pr.fn.object.Signature().Recv() {
+					return stmt
+				}
+			}
+		}
+	}
+	return nil
 }
 
 func sortGates(gates []gate) {

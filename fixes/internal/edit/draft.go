@@ -3,6 +3,7 @@
 package edit
 
 import (
+	"bytes"
 	"cmp"
 	"go/ast"
 	"go/format"
@@ -169,7 +170,7 @@ func (d *Draft) Edits() []analysis.TextEdit {
 
 func (d *Draft) appendix() analysis.TextEdit {
 	pos, text := d.text.EOF(), "\n"+strings.Join(d.appended, "\n\n")+"\n"
-	body := strings.TrimRight(string(d.text.Bytes()), "\r\n")
+	body := bytes.TrimRight(d.text.Bytes(), "\r\n")
 	if len(body) == len(d.text.Bytes()) {
 		text = "\n" + text
 	} else if d.earlier != nil {
@@ -229,8 +230,8 @@ func (d *Draft) editsOf(run []ast.Decl) []analysis.TextEdit {
 	text = withoutRemoved(text)
 	// gofmt aligns fields and comments, and spaces a sum by how deep it stands.
 	// Code that was not formatted before keeps its own layout.
-	if old := d.text.Between(pos, end); formatted(old) == old {
-		text = formatted(text)
+	if old, tidy := d.text.Between(pos, end), formatted(text); tidy != text && formatted(old) == old {
+		text = tidy
 	}
 	return lineEdits(d.text, pos, end, text)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/sourcegraph/jsonrpc2"
 
 	"github.com/rootfix/rootfix/internal/server/protocol"
+	"github.com/rootfix/rootfix/internal/testtools/lsptest"
 )
 
 func frame(body string) string { return fmt.Sprintf("Content-Length: %d\r\n\r\n%s", len(body), body) }
@@ -91,34 +92,34 @@ func TestImpossibleChange(t *testing.T) {
 	c := newClient(t, files{"m.go": source("m", drop)}).start()
 	c.open("m.go")
 	backwards := protocol.ContentChange{Range: &protocol.Range{Start: protocol.Position{Line: 3}}}
-	c.notify("textDocument/didChange", object{"textDocument": object{"uri": c.uri("m.go")}, "contentChanges": []any{backwards}})
-	c.awaitMessage("open it again")
-	c.close("m.go")
-	c.only(c.open("m.go"))
+	c.Notify("textDocument/didChange", object{"textDocument": object{"uri": c.URI("m.go")}, "contentChanges": []any{backwards}})
+	c.AwaitMessage("open it again")
+	c.Close("m.go")
+	c.Only(c.open("m.go"))
 }
 
 func TestFileOutsideAnyModule(t *testing.T) {
 	c := newClient(t, files{"go.mod": "", "m.go": source("m", drop)}).start()
-	c.send("m.go", source("m", drop))
-	c.awaitMessage("outside any module")
-	c.write("go.mod", goMod("m"))
+	c.Send("m.go", source("m", drop))
+	c.AwaitMessage("outside any module")
+	c.Write("go.mod", goMod("m"))
 	c.awaitFindings("m.go", 1)
 }
 
 func TestMissingGo(t *testing.T) {
 	c := newClient(t, files{"m.go": source("m", drop)})
-	c.env = []string{"PATH=" + t.TempDir()}
-	c.start().send("m.go", source("m", drop))
-	c.awaitMessage("the go command is not on the editor's PATH")
-	if actions := c.actions("m.go", protocol.Diagnostic{}); len(actions) > 0 {
-		t.Errorf("got %q", titles(actions))
+	c.Env = []string{"PATH=" + t.TempDir()}
+	c.start().Send("m.go", source("m", drop))
+	c.AwaitMessage("the go command is not on the editor's PATH")
+	if actions := c.Actions("m.go", protocol.Diagnostic{}); len(actions) > 0 {
+		t.Errorf("got %q", lsptest.Titles(actions))
 	}
 }
 
 func TestBrokenGoMod(t *testing.T) {
 	c := newClient(t, files{"go.mod": goMod("m") + "requir x\n", "m.go": source("m", drop)}).start()
-	c.awaitMessage("unknown directive")
-	c.write("go.mod", goMod("m"))
+	c.AwaitMessage("unknown directive")
+	c.Write("go.mod", goMod("m"))
 	c.awaitFindings("m.go", 1)
 }
 
@@ -127,16 +128,16 @@ func TestFilesThatAreNotAnalysed(t *testing.T) {
 	if found := c.open("m_plan9.go"); len(found) > 0 {
 		t.Errorf("got %+v", found)
 	}
-	c.awaitLog("m_plan9.go is not analysed: it is not in this build")
+	c.AwaitLog("m_plan9.go is not analysed: it is not in this build")
 
 	// Going to a definition opens such files.
 	for _, pkg := range []string{"os", "golang.org/x/mod/modfile"} {
 		out, err := exec.Command("go", "list", "-f", "{{.Dir}}/{{index .GoFiles 0}}", pkg).Output()
-		c.check(err)
-		c.notify("textDocument/didOpen", object{"textDocument": object{"uri": protocol.FileURI(strings.TrimSpace(string(out))), "text": "packag"}})
+		c.Check(err)
+		c.Notify("textDocument/didOpen", object{"textDocument": object{"uri": protocol.FileURI(strings.TrimSpace(string(out))), "text": "packag"}})
 	}
-	c.awaitLog("part of Go or of the module cache")
-	c.action("m.go", c.only(c.open("m.go")), "os.Root")
+	c.AwaitLog("part of Go or of the module cache")
+	c.Action("m.go", c.Only(c.open("m.go")), "os.Root")
 }
 
 func TestCancelledRequest(t *testing.T) {
@@ -144,13 +145,13 @@ func TestCancelledRequest(t *testing.T) {
 	c.open("m.go")
 	// The fix runs the go command several times, so the cancellation is read long before it ends.
 	id := jsonrpc2.ID{Str: "slow", IsString: true}
-	call, err := c.conn.DispatchCall(context.Background(), "workspace/executeCommand",
-		object{"command": "rootfix.fix", "arguments": []object{{"scope": "module", "uri": c.uri("m.go")}}}, jsonrpc2.PickID(id))
-	c.check(err)
-	c.notify("$/cancelRequest", object{"id": id})
+	call, err := c.Conn.DispatchCall(context.Background(), "workspace/executeCommand",
+		object{"command": "rootfix.fix", "arguments": []object{{"scope": "module", "uri": c.URI("m.go")}}}, jsonrpc2.PickID(id))
+	c.Check(err)
+	c.Notify("$/cancelRequest", object{"id": id})
 	err = call.Wait(context.Background(), nil)
 	if e, ok := errors.AsType[*jsonrpc2.Error](err); !ok || e.Code != protocol.CodeCancelled {
 		t.Errorf("got %v, want the request cancelled", err)
 	}
-	c.apply(c.action("m.go", c.only(c.findings("m.go")), "os.Root"))
+	c.apply(c.Action("m.go", c.Only(c.Diagnostics("m.go")), "os.Root"))
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/rootfix/rootfix/internal/server/protocol"
+	"github.com/rootfix/rootfix/internal/testtools/lsptest"
 )
 
 // source returns a file that imports os and path/filepath.
@@ -26,50 +27,48 @@ func TestUnsavedBuffer(t *testing.T) {
 	if found := c.open("m.go"); len(found) > 0 {
 		t.Fatalf("findings in an empty file: %+v", found)
 	}
-	d := c.only(c.edit("m.go", source("m", drop)))
-	if d.Source != "rootwrite" || d.Severity != protocol.Warning || c.textAt("m.go", d.Range) != built {
+	d := c.Only(c.edit("m.go", source("m", drop)))
+	if d.Source != "rootwrite" || d.Severity != protocol.Warning || c.TextAt("m.go", d.Range) != built {
 		t.Errorf("got %+v, want a warning from rootwrite on %s", d, built)
 	}
 	// The first check had no use for this part of os.
 	if found := c.edit("m.go", source("m", drop+"\n\nfunc Lock(dir, name string) error { return os.Chmod("+built+", 0) }")); len(found) != 2 {
 		t.Errorf("got %+v, want two findings", found)
 	}
-	c.close("m.go")
+	c.Close("m.go")
 	c.awaitFindings("m.go", 0)
 
-	c.only(c.edit("never_saved.go", source("m", drop)))
-	c.close("never_saved.go")
+	c.Only(c.edit("never_saved.go", source("m", drop)))
+	c.Close("never_saved.go")
 	c.awaitFindings("never_saved.go", 0)
 }
 
 func TestReopenedFileIsPublishedAgain(t *testing.T) {
 	c := newClient(t, files{"m.go": source("m", drop)})
-	c.awaitScan(func() { c.start() })
+	c.AwaitRound(func() { c.start() })
 	for range 2 {
-		c.action("m.go", c.only(c.open("m.go")), "os.Root")
-		c.close("m.go")
-		c.mu.Lock()
-		clear(c.published)
-		c.mu.Unlock()
-		clear(c.versions)
+		c.Action("m.go", c.Only(c.open("m.go")), "os.Root")
+		c.Close("m.go")
+		c.With(func(h *lsptest.Heard) { clear(h.Published) })
+		clear(c.Versions)
 	}
 }
 
 func TestLinkedFolder(t *testing.T) {
 	c := newClient(t, files{"layout/layout.go": layout, "m.go": empty})
-	c.check(os.Symlink(c.dir, c.dir+"-link"))
-	c.dir += "-link"
-	c.apply(c.start().action("m.go", c.only(c.edit("m.go", source("m", drop))), "os.Root"))
-	c.only(c.edit("m.go", user))
+	c.Check(os.Symlink(c.Dir, c.Dir+"-link"))
+	c.Dir += "-link"
+	c.apply(c.start().Action("m.go", c.Only(c.edit("m.go", source("m", drop))), "os.Root"))
+	c.Only(c.edit("m.go", user))
 }
 
 func TestNewNestedModule(t *testing.T) {
 	c := newClient(t, files{"sub/m.go": source("m", drop), "m.go": source("m", drop)})
-	c.awaitScan(func() { c.start() })
-	c.only(c.open("sub/m.go"))
-	c.write("sub/go.mod", goMod("sub"))
-	c.await("both modules", func() bool { return c.scans >= 3 })
-	c.only(c.findings("sub/m.go"))
+	c.AwaitRound(func() { c.start() })
+	c.Only(c.open("sub/m.go"))
+	c.Write("sub/go.mod", goMod("sub"))
+	c.Await("both modules", func(h *lsptest.Heard) bool { return h.Rounds >= 3 })
+	c.Only(c.Diagnostics("sub/m.go"))
 }
 
 func TestEncodings(t *testing.T) {
@@ -79,14 +78,14 @@ func TestEncodings(t *testing.T) {
 	for encoding, start := range map[protocol.Encoding]uint32{"": ascii + 3, "utf-8": ascii + 6, "utf-16": ascii + 3, "utf-32": ascii + 2} {
 		t.Run(string(encoding), func(t *testing.T) {
 			c := newClient(t, files{"m.go": source("m", line+built+") }")})
-			c.capabilities = object{"general": object{"positionEncodings": []protocol.Encoding{"ebcdic", encoding}}}
-			d := c.only(c.start().open("m.go"))
+			c.Capabilities = object{"general": object{"positionEncodings": []protocol.Encoding{"ebcdic", encoding}}}
+			d := c.Only(c.start().open("m.go"))
 			if d.Range.Start != (protocol.Position{Line: 7, Character: start}) {
 				t.Fatalf("the finding starts at %+v, want character %d of line 7", d.Range.Start, start)
 			}
-			c.versions["m.go"]++
-			c.notify("textDocument/didChange", object{
-				"textDocument": object{"uri": c.uri("m.go"), "version": c.versions["m.go"]},
+			c.Versions["m.go"]++
+			c.Notify("textDocument/didChange", object{
+				"textDocument": object{"uri": c.URI("m.go"), "version": c.Versions["m.go"]},
 				"contentChanges": []protocol.ContentChange{
 					{Range: &d.Range, Text: `dir + "/" + name`},
 					{Range: &protocol.Range{}, Text: "// Package m is here.\r\n"},
@@ -94,7 +93,7 @@ func TestEncodings(t *testing.T) {
 				},
 			})
 			want := protocol.Range{Start: protocol.Position{Line: 8, Character: start}, End: protocol.Position{Line: 8, Character: start + 16}}
-			if got := c.only(c.awaitVersion("m.go")).Range; got != want {
+			if got := c.Only(c.awaitVersion("m.go")).Range; got != want {
 				t.Errorf("after the changes the finding is at %+v, want %+v", got, want)
 			}
 		})
@@ -103,7 +102,7 @@ func TestEncodings(t *testing.T) {
 
 func TestByteOrderMarkOnDisk(t *testing.T) {
 	c := newClient(t, files{"m.go": "\ufeffpackage m; import (\"os\"; \"path/filepath\"); " + strings.ReplaceAll(drop, "\n", " ")}).start()
-	if got := c.textAt("m.go", c.awaitFindings("m.go", 1)[0].Range); got != built {
+	if got := c.TextAt("m.go", c.awaitFindings("m.go", 1)[0].Range); got != built {
 		t.Errorf("the range covers %q", got)
 	}
 }
@@ -111,27 +110,27 @@ func TestByteOrderMarkOnDisk(t *testing.T) {
 func TestHalfTypedCodeKeepsItsFindings(t *testing.T) {
 	whole := source("m", drop)
 	c := newClient(t, files{"m.go": whole}).start()
-	c.only(c.open("m.go"))
+	c.Only(c.open("m.go"))
 	for _, typed := range []string{
 		strings.Replace(whole, "func Drop", "func New(\n\n\nfunc Drop", 1),
 		strings.Replace(whole, "\treturn", "\tx := os.Chm\n\t/* é */ return", 1) + "func (",
 		strings.Replace(whole, "\"os\"", "\"os\"\n\t\"example.com/m/mis", 1),
 		strings.Replace(whole, "package m", "packa", 1),
 	} {
-		c.awaitScan(func() {
-			if got := c.textAt("m.go", c.only(c.edit("m.go", typed)).Range); got != built {
+		c.AwaitRound(func() {
+			if got := c.TextAt("m.go", c.Only(c.edit("m.go", typed)).Range); got != built {
 				t.Errorf("the finding has moved to %q in:\n%s", got, typed)
 			}
 		})
-		if actions := c.actions("m.go", c.only(c.findings("m.go"))); len(actions) > 0 {
-			t.Errorf("code that does not compile has the fixes %q", titles(actions))
+		if actions := c.Actions("m.go", c.Only(c.Diagnostics("m.go"))); len(actions) > 0 {
+			t.Errorf("code that does not compile has the fixes %q", lsptest.Titles(actions))
 		}
 	}
-	c.awaitLog("keeps its last findings until it compiles")
+	c.AwaitLog("keeps its last findings until it compiles")
 	if found := c.edit("m.go", source("m", "func Drop(dir, name string) error {\n")); len(found) > 0 {
 		t.Errorf("the call is gone, but not %+v", found)
 	}
-	c.action("m.go", c.only(c.edit("m.go", whole)), "os.Root")
+	c.Action("m.go", c.Only(c.edit("m.go", whole)), "os.Root")
 }
 
 // TestEveryPrefix types a file byte by byte, and leaves out each of its words.
@@ -159,10 +158,10 @@ func TestBurstOfEditsEndsWithTheLast(t *testing.T) {
 	whole := source("m", drop+"\n\n"+strings.Replace(drop, "Drop", "Again", 1))
 	c := newClient(t, files{"m.go": empty}).start()
 	for end := range len(whole) {
-		c.send("m.go", whole[:end])
+		c.Send("m.go", whole[:end])
 	}
-	c.awaitScan(func() { c.edit("m.go", whole) })
-	if found := c.findings("m.go"); len(found) != 2 {
+	c.AwaitRound(func() { c.edit("m.go", whole) })
+	if found := c.Diagnostics("m.go"); len(found) != 2 {
 		t.Errorf("got %+v, want two findings", found)
 	}
 }
@@ -176,9 +175,9 @@ var fixedLayout = strings.Replace(layout, "Join(dir, name)", `Join(dir, "index")
 
 func TestEditOfAnImportedPackage(t *testing.T) {
 	c := newClient(t, files{"layout/layout.go": layout, "m.go": user}).start()
-	c.only(c.open("m.go"))
-	c.awaitScan(func() { c.edit("layout/layout.go", layout+"func (") })
-	c.only(c.findings("m.go"))
+	c.Only(c.open("m.go"))
+	c.AwaitRound(func() { c.edit("layout/layout.go", layout+"func (") })
+	c.Only(c.Diagnostics("m.go"))
 	c.edit("layout/layout.go", fixedLayout)
 	c.awaitFindings("m.go", 0)
 	if found := c.edit("m.go", user+"\n"); len(found) > 0 {
@@ -188,12 +187,12 @@ func TestEditOfAnImportedPackage(t *testing.T) {
 
 func TestChangesOnDisk(t *testing.T) {
 	c := newClient(t, files{"layout/layout.go": layout, "m.go": user}).start()
-	c.only(c.open("m.go"))
-	c.write("layout/layout.go", fixedLayout)
+	c.Only(c.open("m.go"))
+	c.Write("layout/layout.go", fixedLayout)
 	c.awaitFindings("m.go", 0)
-	c.write("new/deep/n.go", source("deep", drop))
+	c.Write("new/deep/n.go", source("deep", drop))
 	c.awaitFindings("new/deep/n.go", 1)
-	c.check(os.RemoveAll(c.path("new")))
+	c.Check(os.RemoveAll(c.Path("new")))
 	c.awaitFindings("new/deep/n.go", 0)
 }
 
@@ -206,11 +205,11 @@ func TestWorkspace(t *testing.T) {
 	}).start()
 	c.awaitFindings("app/m.go", 1)
 	c.awaitFindings("layout/drop.go", 1)
-	c.write("layout/layout.go", fixedLayout)
+	c.Write("layout/layout.go", fixedLayout)
 	c.awaitFindings("app/m.go", 0)
 	c.edit("layout/layout.go", layout)
 	c.awaitFindings("app/m.go", 1)
-	c.only(c.open("unlisted/m.go"))
+	c.Only(c.open("unlisted/m.go"))
 }
 
 func TestSeveralFolders(t *testing.T) {
@@ -220,10 +219,10 @@ func TestSeveralFolders(t *testing.T) {
 		tree[dir+"/m.go"] = source("m", drop+"\n\nfunc Load(dir, name string) ([]byte, error) { return os.ReadFile("+built+") }")
 	}
 	c := newClient(t, tree)
-	c.folders = []string{"a", "b"}
+	c.Folders = []string{"a", "b"}
 	c.start().awaitFindings("a/m.go", 2)
 	c.awaitFindings("b/m.go", 1)
-	c.notify("workspace/didChangeWorkspaceFolders", object{"event": object{"added": c.asFolders("c"), "removed": c.asFolders("a")}})
+	c.Notify("workspace/didChangeWorkspaceFolders", object{"event": object{"added": c.AsFolders("c"), "removed": c.AsFolders("a")}})
 	c.awaitFindings("c/m.go", 2)
 	c.awaitFindings("a/m.go", 0)
 }
@@ -268,19 +267,19 @@ func TestLevelFromAnotherPackage(t *testing.T) {
 	const handler = "package m\n\nimport (\n\t\"net/http\"\n\n\t\"example.com/m/store\"\n)\n\nfunc Get(dir string, r *http.Request) { store.Load(dir, r.FormValue(\"name\")) }\n"
 	c := newClient(t, files{"store/store.go": store, "m.go": handler, "rootfix.toml": "level = \"high\"\n"}).start()
 	d := c.awaitFindings("store/store.go", 1)[0]
-	if d.Severity != protocol.Warning || len(d.Related) == 0 || d.Related[0].Location.URI != c.uri("m.go") {
+	if d.Severity != protocol.Warning || len(d.Related) == 0 || d.Related[0].Location.URI != c.URI("m.go") {
 		t.Fatalf("got %+v, want a warning whose trace starts in the handler", d)
 	}
-	if got := c.textAt("m.go", d.Related[0].Location.Range); !strings.Contains(got, "FormValue") {
+	if got := c.TextAt("m.go", d.Related[0].Location.Range); !strings.Contains(got, "FormValue") {
 		t.Errorf("the trace starts at %q", got)
 	}
 	// The package alone knows nothing of the request.
-	if d = c.only(c.edit("store/store.go", store+"\nvar More int\n")); d.Severity != protocol.Warning {
+	if d = c.Only(c.edit("store/store.go", store+"\nvar More int\n")); d.Severity != protocol.Warning {
 		t.Errorf("an edit has lowered the finding to %+v", d)
 	}
-	c.action("store/store.go", d, "os.Root")
-	c.awaitScan(func() { c.edit("m.go", handler+"func (") })
-	if d = c.only(c.findings("store/store.go")); d.Severity != protocol.Warning {
+	c.Action("store/store.go", d, "os.Root")
+	c.AwaitRound(func() { c.edit("m.go", handler+"func (") })
+	if d = c.Only(c.Diagnostics("store/store.go")); d.Severity != protocol.Warning {
 		t.Errorf("a half-typed handler has lowered the finding to %+v", d)
 	}
 	c.edit("m.go", strings.Replace(handler, `r.FormValue("name")`, `"index"`, 1))
@@ -289,39 +288,38 @@ func TestLevelFromAnotherPackage(t *testing.T) {
 
 func TestSettings(t *testing.T) {
 	c := newClient(t, files{"m.go": levels, "old/old.go": source("old", drop), "rootfix.toml": "level = \"medium\"\nexclude = [\"old\"]\n"})
-	c.awaitScan(func() { c.start() })
+	c.AwaitRound(func() { c.start() })
 	if here, old := c.open("m.go"), c.open("old/old.go"); len(here) != 3 || len(old) != 0 {
 		t.Fatalf("got %+v, and %+v in the excluded package", here, old)
 	}
 
-	c.write("rootfix.toml", "# ours\nlevl = \"high\"\n")
-	c.awaitMessage("rootfix.toml:2: ")
+	c.Write("rootfix.toml", "# ours\nlevl = \"high\"\n")
+	c.AwaitMessage("rootfix.toml:2: ")
 	if d := c.awaitFindings("rootfix.toml", 1)[0]; d.Range.Start.Line != 1 || !strings.Contains(d.Message, "levl") {
 		t.Errorf("got %+v, want the bad key on its line", d)
 	}
 
-	c.write("rootfix.toml", "baseline = \"known.json\"\n")
-	c.awaitMessage("known.json")
+	c.Write("rootfix.toml", "baseline = \"known.json\"\n")
+	c.AwaitMessage("known.json")
 	c.awaitFindings("rootfix.toml", 0)
-	if out, err := exec.Command(program, "-C", c.dir, "-write-baseline=known.json", ".").CombinedOutput(); err != nil {
+	if out, err := exec.Command(program, "-C", c.Dir, "-write-baseline=known.json", ".").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	c.awaitFindings("m.go", 0)
 	c.awaitFindings("old/old.go", 1)
-	c.only(c.edit("m.go", levels+strings.Replace(drop, "Drop", "Fresh", 1)))
+	c.Only(c.edit("m.go", levels+strings.Replace(drop, "Drop", "Fresh", 1)))
 }
 
 func TestFlagsWin(t *testing.T) {
 	c := newClient(t, files{"m.go": levels, "rootfix.toml": "level = \"medium\"\n"})
-	c.flags = []string{"-level=high", "--stdio"}
-	c.only(c.start().open("m.go"))
+	c.Only(c.start("-level=high", "--stdio").open("m.go"))
 }
 
 func TestHover(t *testing.T) {
 	c := newClient(t, files{"m.go": source("m", "func Drop(dirs *[]string, name string) error { return os.Remove(filepath.Join((*dirs)[0], name)) }")}).start()
-	d := c.only(c.open("m.go"))
+	d := c.Only(c.open("m.go"))
 	hover := func(p protocol.Position) (h *protocol.Hover) {
-		c.check(c.request("textDocument/hover", object{"textDocument": object{"uri": c.uri("m.go")}, "position": p}, &h))
+		c.Check(c.Request("textDocument/hover", object{"textDocument": object{"uri": c.URI("m.go")}, "position": p}, &h))
 		return h
 	}
 	h := hover(d.Range.Start)

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/rootfix/rootfix/internal/server/protocol"
+	"github.com/rootfix/rootfix/internal/testtools/lsptest"
 )
 
 // store keeps a path in a field, so its fix needs support code.
@@ -30,27 +31,27 @@ func TestEachFix(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			// The disk differs from the buffer, so a fix or a check that reads the disk goes wrong.
 			c := newClient(t, files{"m.go": empty, "other.go": "package m\n\nvar _ = Drop\n"})
-			c.capabilities = tt.capabilities
-			actions := c.start().actions("m.go", c.only(c.edit("m.go", tt.text)))
+			c.Capabilities = tt.capabilities
+			actions := c.start().Actions("m.go", c.Only(c.edit("m.go", tt.text)))
 			if len(actions) < 3 || !actions[0].IsPreferred || slices.ContainsFunc(actions[1:], func(a protocol.CodeAction) bool { return a.IsPreferred }) {
 				t.Fatalf("want three actions or more, and only the first preferred; got %+v", actions)
 			}
 			for title, leaves := range map[string]string{"os.Root": "os.OpenRoot", "symlinks": "filepath.EvalSymlinks(", "Ignore": "//rootfix:ignore "} {
-				changed := c.apply(c.action("m.go", c.only(c.edit("m.go", tt.text)), title))
+				changed := c.apply(c.Action("m.go", c.Only(c.edit("m.go", tt.text)), title))
 				var all string
 				for _, name := range changed {
-					all += c.buffers[name]
+					all += c.Buffers[name]
 				}
 				if !strings.Contains(all, leaves) {
 					t.Errorf("%s: want %s in:\n%s", title, leaves, all)
 				}
-				if left := c.findings("m.go"); slices.ContainsFunc(left, func(d protocol.Diagnostic) bool { return d.Code != "directive" }) {
+				if left := c.Diagnostics("m.go"); slices.ContainsFunc(left, func(d protocol.Diagnostic) bool { return d.Code != "directive" }) {
 					t.Errorf("%s leaves %+v", title, left)
 				}
-				if fixed := c.buffers["m.go"]; strings.Contains(tt.text, "\r\n") && strings.Count(fixed, "\n") != strings.Count(fixed, "\r\n") {
+				if fixed := c.Buffers["m.go"]; strings.Contains(tt.text, "\r\n") && strings.Count(fixed, "\n") != strings.Count(fixed, "\r\n") {
 					t.Errorf("%s mixes line endings: %q", title, fixed)
 				}
-				c.saveAndVet()
+				c.SaveAndVet()
 			}
 		})
 	}
@@ -58,8 +59,8 @@ func TestEachFix(t *testing.T) {
 
 func TestFixByCommandOption(t *testing.T) {
 	c := newClient(t, files{"m.go": source("m", drop)})
-	c.options = object{"fixByCommand": true}
-	if action := c.start().action("m.go", c.only(c.open("m.go")), "os.Root"); action.Command == nil {
+	c.Settings = object{"fixByCommand": true}
+	if action := c.start().Action("m.go", c.Only(c.open("m.go")), "os.Root"); action.Command == nil {
 		t.Errorf("got %+v, want a command", action)
 	}
 }
@@ -68,15 +69,15 @@ func TestSupportFile(t *testing.T) {
 	for name, capabilities := range map[string]object{"created": capable, "not for an editor that cannot": {}} {
 		t.Run(name, func(t *testing.T) {
 			c := newClient(t, files{"m.go": source("m", store)})
-			c.capabilities = capabilities
-			changed := c.start().apply(c.action("m.go", c.open("m.go")[0], "os.Root"))
+			c.Capabilities = capabilities
+			changed := c.start().apply(c.Action("m.go", c.open("m.go")[0], "os.Root"))
 			if created := len(changed) > 1; created != (name == "created") {
 				t.Errorf("the fix changed %q", changed)
 			}
-			if left := c.findings("m.go"); len(left) > 0 {
+			if left := c.Diagnostics("m.go"); len(left) > 0 {
 				t.Errorf("the fix leaves %+v", left)
 			}
-			c.saveAndVet()
+			c.SaveAndVet()
 		})
 	}
 }
@@ -92,19 +93,19 @@ func TestFixAll(t *testing.T) {
 	for scope, fixed := range map[string][]string{"file": {"a.go"}, "package": {"a.go", "b.go"}, "module": {"a.go", "b.go", "sub/sub.go"}} {
 		t.Run(scope, func(t *testing.T) {
 			c := newClient(t, tree)
-			c.awaitScan(func() { c.start() })
+			c.AwaitRound(func() { c.start() })
 			d := c.open("a.go")[0]
-			if onSave := c.actions("a.go", d, "source.fixAll", "source"); len(onSave) > 0 {
-				t.Errorf("saving would apply %q", titles(onSave))
+			if onSave := c.Actions("a.go", d, "source.fixAll", "source"); len(onSave) > 0 {
+				t.Errorf("saving would apply %q", lsptest.Titles(onSave))
 			}
-			changed := c.apply(c.action("a.go", d, "in this "+scope))
+			changed := c.apply(c.Action("a.go", d, "in this "+scope))
 			for _, name := range []string{"a.go", "b.go", "sub/sub.go", "old/old.go"} {
 				wanted := slices.Contains(fixed, name)
-				if slices.Contains(changed, name) != wanted || wanted && len(c.findings(name)) > 0 {
-					t.Errorf("%s: changed %q, and left %+v", name, changed, c.findings(name))
+				if slices.Contains(changed, name) != wanted || wanted && len(c.Diagnostics(name)) > 0 {
+					t.Errorf("%s: changed %q, and left %+v", name, changed, c.Diagnostics(name))
 				}
 			}
-			c.saveAndVet()
+			c.SaveAndVet()
 		})
 	}
 }
@@ -113,9 +114,9 @@ var declared = regexp.MustCompile(`(?m)^func (\w+)\(`)
 
 func TestFixNeverClashesWithAnUnsavedTest(t *testing.T) {
 	c := newClient(t, files{"m.go": source("m", drop)}).start()
-	action := c.action("m.go", c.only(c.open("m.go")), "symlinks")
-	edit, err := c.editOf(action)
-	c.check(err)
+	action := c.Action("m.go", c.Only(c.open("m.go")), "symlinks")
+	edit, err := c.EditOf(action)
+	c.Check(err)
 	// Find a name that the fix declares, and let a test that was never saved take it.
 	var name string
 	for _, change := range edit.DocumentChanges {
@@ -128,33 +129,33 @@ func TestFixNeverClashesWithAnUnsavedTest(t *testing.T) {
 	if name == "" {
 		t.Fatalf("the fix declares no function: %+v", edit)
 	}
-	c.send("m_test.go", "package m\n\nfunc "+name+"() {}\n")
-	if edit, err := c.editOf(action); err != nil {
-		c.awaitMessage("would not compile")
+	c.Send("m_test.go", "package m\n\nfunc "+name+"() {}\n")
+	if edit, err := c.EditOf(action); err != nil {
+		c.AwaitMessage("would not compile")
 	} else if edit != nil {
 		c.apply(action) // it has found another name
-		c.saveAndVet()
+		c.SaveAndVet()
 	}
 }
 
 func TestFixAllTellsOfABrokenPackage(t *testing.T) {
 	c := newClient(t, files{"a.go": source("m", drop), "sub/sub.go": source("sub", drop)})
-	c.awaitScan(func() { c.start() })
+	c.AwaitRound(func() { c.start() })
 	c.edit("sub/sub.go", source("sub", drop+"\nfunc ("))
-	if changed := c.apply(c.action("a.go", c.only(c.open("a.go")), "in this module")); !slices.Equal(changed, []string{"a.go"}) {
+	if changed := c.apply(c.Action("a.go", c.Only(c.open("a.go")), "in this module")); !slices.Equal(changed, []string{"a.go"}) {
 		t.Errorf("changed %q", changed)
 	}
-	c.awaitMessage("example.com/m/sub is not fixed")
+	c.AwaitMessage("example.com/m/sub is not fixed")
 }
 
 func TestOutdatedFixIsRefused(t *testing.T) {
 	c := newClient(t, files{"m.go": source("m", drop)}).start()
-	action := c.action("m.go", c.only(c.open("m.go")), "os.Root")
+	action := c.Action("m.go", c.Only(c.open("m.go")), "os.Root")
 	c.edit("m.go", source("m", "// Drop drops.\n"+drop))
-	if edit, err := c.editOf(action); err == nil {
+	if edit, err := c.EditOf(action); err == nil {
 		t.Errorf("got %+v for older text", edit)
 	}
-	c.awaitMessage("has changed since")
+	c.AwaitMessage("has changed since")
 }
 
 func TestStaleDirective(t *testing.T) {
@@ -164,16 +165,16 @@ func TestStaleDirective(t *testing.T) {
 		{"\tprintln()", "\t//rootfix:ignore it was safe\r\n\tprintln()"},
 		{"println()", "println() //rootfix:ignore it was safe"},
 	} {
-		d := c.only(c.edit("m.go", strings.Replace(clean, tt.old, tt.new, 1)))
-		if got := c.textAt("m.go", d.Range); d.Code != "stale" || got != "//rootfix:ignore it was safe" {
+		d := c.Only(c.edit("m.go", strings.Replace(clean, tt.old, tt.new, 1)))
+		if got := c.TextAt("m.go", d.Range); d.Code != "stale" || got != "//rootfix:ignore it was safe" {
 			t.Errorf("got %+v on %q", d, got)
 		}
-		if c.apply(c.action("m.go", d, "Remove")); c.buffers["m.go"] != clean {
-			t.Errorf("the removal leaves %q", c.buffers["m.go"])
+		if c.apply(c.Action("m.go", d, "Remove")); c.Buffers["m.go"] != clean {
+			t.Errorf("the removal leaves %q", c.Buffers["m.go"])
 		}
 	}
-	d := c.only(c.edit("m.go", strings.Replace(clean, "println()", "println() //nolint:errcheck,rootfix", 1)))
-	if actions := c.actions("m.go", d); len(actions) > 0 {
-		t.Errorf("a directive that serves another linter has the actions %q", titles(actions))
+	d := c.Only(c.edit("m.go", strings.Replace(clean, "println()", "println() //nolint:errcheck,rootfix", 1)))
+	if actions := c.Actions("m.go", d); len(actions) > 0 {
+		t.Errorf("a directive that serves another linter has the actions %q", lsptest.Titles(actions))
 	}
 }

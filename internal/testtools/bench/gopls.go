@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// serverTargets holds, for the benchmarks in lsp, the highest ratio to stock gopls.
+// serverTargets holds, for the benchmarks in goplstest, the highest ratio to stock gopls.
 var serverTargets = []struct {
 	benchmark, what, metric, unit string
 	limit                         float64
@@ -23,7 +23,7 @@ var serverTargets = []struct {
 
 // againstStockGopls runs the language servers' own benchmarks, and judges their figures.
 func (b *bench) againstStockGopls() error {
-	out, err := goOutput("lsp", nil, "test", "-run=^$", "-bench=Stock", fmt.Sprintf("-benchtime=%dx", b.runs), "-timeout=60m", ".")
+	out, err := goOutput("internal/testtools/goplstest", nil, "test", "-run=^$", "-bench=Stock", fmt.Sprintf("-benchtime=%dx", b.runs), "-timeout=60m", ".")
 	if err != nil {
 		return err
 	}

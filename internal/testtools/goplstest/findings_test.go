@@ -1,6 +1,7 @@
-package main
+package goplstest
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"os"
@@ -8,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"golang.org/x/tools/gopls/internal/protocol"
+	"github.com/rootfix/rootfix/internal/server/protocol"
 )
 
 // The emoji takes four bytes, two UTF-16 units and one code point, so any
@@ -53,7 +54,7 @@ func Strict(name string) error { return os.Remove(filepath.Join("/srv", name)) }
 `
 
 func TestFindingInUnsavedBuffer(t *testing.T) {
-	c := connect(t, server, newModule(t, map[string]string{"store.go": "package m\n"}), object{"pullDiagnostics": true})
+	c := connect(t, newModule(t, map[string]string{"store.go": "package m\n"}), object{"pullDiagnostics": true})
 	c.edit("store.go", "package m\n")
 	if found := c.findings("store.go"); len(found) > 0 {
 		t.Fatalf("findings in an empty file: %+v", found)
@@ -63,31 +64,38 @@ func TestFindingInUnsavedBuffer(t *testing.T) {
 	if d.Source != "rootwrite" || !strings.Contains(d.Message, "s.BaseDir") || !strings.Contains(d.Message, "clé") {
 		t.Errorf("got %s: %s; want rootwrite to name the root and the name", d.Source, d.Message)
 	}
-	if d.CodeDescription == nil || !strings.HasSuffix(d.Message, "rootfix -explain rootwrite") {
-		t.Fatalf("%+v does not lead to its explanation", d)
-	}
-	if page, err := os.ReadFile(protocol.DocumentURI(d.CodeDescription.Href).Path()); !strings.HasPrefix(string(page), "# rootwrite\n") || !strings.Contains(string(page), "Before:") {
-		t.Errorf("the finding links to %s, which holds %q, %v", d.CodeDescription.Href, page, err)
+	if !strings.HasSuffix(d.Message, "rootfix -explain rootwrite") {
+		t.Errorf("%+v does not lead to its explanation", d)
 	}
 	const built = "filepath.Join(s.BaseDir, clé)"
-	if got := c.textAt("store.go", d.Range); got != built {
+	if got := c.TextAt("store.go", d.Range); got != built {
 		t.Errorf("the range covers %q, want %q", got, built)
 	}
-	if len(d.RelatedInformation) == 0 || c.textAt("store.go", d.RelatedInformation[0].Location.Range) != built {
-		t.Errorf("related information %+v does not point at %s", d.RelatedInformation, built)
+	if len(d.Related) == 0 || c.TextAt("store.go", d.Related[0].Location.Range) != built {
+		t.Errorf("related information %+v does not point at %s", d.Related, built)
 	}
 
-	var pulled struct{ Items []protocol.Diagnostic }
-	c.call("textDocument/diagnostic", object{"textDocument": object{"uri": c.uri("store.go")}}, &pulled)
+	var pulled struct {
+		Items []struct {
+			Message         string
+			CodeDescription struct{ Href protocol.URI }
+		}
+	}
+	c.Call("textDocument/diagnostic", object{"textDocument": object{"uri": c.URI("store.go")}}, &pulled)
 	if len(pulled.Items) != 1 || pulled.Items[0].Message != d.Message {
-		t.Errorf("pulled %+v, want the finding that was pushed", pulled.Items)
+		t.Fatalf("pulled %+v, want the finding that was pushed", pulled.Items)
+	}
+	link, err := pulled.Items[0].CodeDescription.Href.File()
+	c.Check(err)
+	if page, err := os.ReadFile(link); !strings.HasPrefix(string(page), "# rootwrite\n") || !strings.Contains(string(page), "Before:") {
+		t.Errorf("the finding links to %s, which holds %q, %v", link, page, err)
 	}
 }
 
 func TestAnalysesSetting(t *testing.T) {
-	const warning, info = protocol.SeverityWarning, protocol.SeverityInformation
-	type shown = map[string]protocol.DiagnosticSeverity
-	c := connect(t, server, newModule(t, map[string]string{"each.go": oneOfEach}), nil)
+	const warning, info = protocol.Warning, protocol.Information
+	type shown = map[string]protocol.Severity
+	c := connect(t, newModule(t, map[string]string{"each.go": oneOfEach}), nil)
 	c.edit("each.go", oneOfEach)
 	for _, tt := range []struct {
 		analyses object
@@ -99,7 +107,7 @@ func TestAnalysesSetting(t *testing.T) {
 		{object{"rootslip": false, "rootstrict": true}, shown{"rootwrite": warning, "rootread": info, "rootstrict": warning}},
 	} {
 		if tt.analyses != nil {
-			c.configure("analyses", tt.analyses)
+			c.Configure("analyses", tt.analyses)
 		}
 		got := shown{}
 		for _, d := range c.findings("each.go") {
@@ -138,27 +146,27 @@ func Mirror(from, to string) error {
 `
 
 func TestSeverityFollowsTheLevel(t *testing.T) {
-	const warning, info = protocol.SeverityWarning, protocol.SeverityInformation
-	c := connect(t, server, newModule(t, map[string]string{"m.go": levels}), nil)
+	const warning, info = protocol.Warning, protocol.Information
+	c := connect(t, newModule(t, map[string]string{"m.go": levels}), nil)
 	c.open("m.go")
-	expect := func(want ...protocol.DiagnosticSeverity) {
+	expect := func(want ...protocol.Severity) {
 		t.Helper()
 		found := c.findings("m.go")
-		slices.SortFunc(found, func(a, b protocol.Diagnostic) int { return protocol.CompareRange(a.Range, b.Range) })
-		if !slices.EqualFunc(found, want, func(d protocol.Diagnostic, s protocol.DiagnosticSeverity) bool { return d.Severity == s }) {
+		slices.SortFunc(found, func(a, b protocol.Diagnostic) int { return cmp.Compare(a.Range.Start.Line, b.Range.Start.Line) })
+		if !slices.EqualFunc(found, want, func(d protocol.Diagnostic, s protocol.Severity) bool { return d.Severity == s }) {
 			t.Errorf("got %+v, want the severities %v", found, want)
 		}
 	}
 	expect(warning, info, warning, info)
 	// One name switches an analyzer's warnings and its information.
-	c.configure("analyses", object{"rootwrite": false})
+	c.Configure("analyses", object{"rootwrite": false})
 	expect(warning, info)
 }
 
 func TestUnsavedEditInAnotherPackage(t *testing.T) {
 	const layout = "package layout\n\nimport \"path/filepath\"\n\nfunc Path(dir, name string) string { return filepath.Join(dir, name) }\n"
 	const user = "package m\n\nimport (\n\t\"os\"\n\n\t\"example.com/m/layout\"\n)\n\nfunc Drop(dir, name string) error { return os.Remove(layout.Path(dir, name)) }\n"
-	c := connect(t, server, newModule(t, map[string]string{"layout/layout.go": layout, "m.go": user}), nil)
+	c := connect(t, newModule(t, map[string]string{"layout/layout.go": layout, "m.go": user}), nil)
 	c.edit("m.go", user)
 	c.onlyFinding("m.go")
 	c.edit("layout/layout.go", strings.Replace(layout, "Join(dir, name)", `Join(dir, "index")`, 1))
@@ -169,15 +177,15 @@ func TestUnsavedEditInAnotherPackage(t *testing.T) {
 
 func TestStockAnalyzersRemain(t *testing.T) {
 	const source = "package m\n\nimport \"fmt\"\n\nfunc F() { fmt.Printf(\"%d\", \"text\") }\n"
-	c := connect(t, server, newModule(t, map[string]string{"m.go": source}), nil)
+	c := connect(t, newModule(t, map[string]string{"m.go": source}), nil)
 	c.edit("m.go", source)
-	if got := c.diagnostics("m.go"); len(got) != 1 || got[0].Source != "printf" {
+	if got := c.Diagnostics("m.go"); len(got) != 1 || got[0].Source != "printf" {
 		t.Errorf("got %+v, want one diagnostic from printf", got)
 	}
 }
 
 func TestCheckCommand(t *testing.T) {
-	out := run(t, newModule(t, map[string]string{"store.go": store}), server, "check", "store.go")
+	out := run(t, newModule(t, map[string]string{"store.go": store}), server(t), "check", "store.go")
 	if !strings.Contains(out, "store.go:11:") || !strings.Contains(out, "s.BaseDir") {
 		t.Errorf("want the finding on line 11, got:\n%s", out)
 	}
@@ -187,7 +195,7 @@ func TestVersion(t *testing.T) {
 	var got struct {
 		Version string
 	}
-	if err := json.Unmarshal([]byte(run(t, ".", server, "version", "-json")), &got); err != nil {
+	if err := json.Unmarshal([]byte(run(t, ".", server(t), "version", "-json")), &got); err != nil {
 		t.Fatal(err)
 	}
 	if _, gopls := goplsForThisGo(); got.Version != gopls+"+rootfix.devel" {

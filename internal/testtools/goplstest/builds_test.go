@@ -1,8 +1,7 @@
-package main
+package goplstest
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 )
@@ -30,8 +29,8 @@ func eachSession(t *testing.T, test func(t *testing.T, next func(*client) *clien
 	t.Run("same session", func(t *testing.T) { test(t, func(c *client) *client { return c }) })
 	t.Run("restarted", func(t *testing.T) {
 		test(t, func(c *client) *client {
-			c.stop()
-			return connect(t, server, c.dir, nil)
+			c.Stop()
+			return connect(t, c.Dir, nil)
 		})
 	})
 }
@@ -44,7 +43,7 @@ func TestSupportCodeIsNotRedeclaredInAnotherBuild(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			eachSession(t, func(t *testing.T, next func(*client) *client) {
-				c := connect(t, server, newModule(t, map[string]string{"a.go": tt.constraint + fmt.Sprintf(blob, "Any"), "c_windows.go": fmt.Sprintf(blob, "Windows")}), nil)
+				c := connect(t, newModule(t, map[string]string{"a.go": tt.constraint + fmt.Sprintf(blob, "Any"), "c_windows.go": fmt.Sprintf(blob, "Windows")}), nil)
 				c.open("a.go")
 				c.onlyFinding("a.go")
 				c.open("c_windows.go")
@@ -95,9 +94,9 @@ func TestHelperKeepsItsSignatureForAnotherBuild(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			eachSession(t, func(t *testing.T, next func(*client) *client) {
-				c := connect(t, server, newModule(t, before), nil)
+				c := connect(t, newModule(t, before), nil)
 				c.open("a.go")
-				c.check(os.WriteFile(c.uri("c_windows.go").Path(), []byte(windowsCaller), 0o644))
+				c.Write("c_windows.go", windowsCaller)
 
 				c = next(c)
 				c.open("a.go")

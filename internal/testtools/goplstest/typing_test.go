@@ -1,4 +1,4 @@
-package main
+package goplstest
 
 import (
 	"go/scanner"
@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"golang.org/x/tools/gopls/internal/protocol"
+	"github.com/rootfix/rootfix/internal/server/protocol"
 )
 
 const typingHeader = `package m
@@ -40,7 +40,7 @@ done:
 
 // TestHalfTypedCode cuts the code off at each token, and leaves out each token.
 func TestHalfTypedCode(t *testing.T) {
-	c := connect(t, server, newModule(t, map[string]string{"m.go": typingHeader}), nil)
+	c := connect(t, newModule(t, map[string]string{"m.go": typingHeader}), nil)
 	c.edit("m.go", typingHeader+typingBody)
 	whole := len(c.findings("m.go"))
 	if whole == 0 {
@@ -55,7 +55,7 @@ func TestHalfTypedCode(t *testing.T) {
 				if d.Code == "internal" || d.Range.Start == d.Range.End {
 					t.Errorf("got %+v in:\n%s", d, body)
 				}
-				c.actions("m.go", d, protocol.QuickFix)
+				c.Actions("m.go", d, protocol.QuickFix)
 			}
 		}
 	}
@@ -67,7 +67,7 @@ func TestHalfTypedCode(t *testing.T) {
 
 func TestFindingsReturnAfterADependencyIsRepaired(t *testing.T) {
 	user := strings.Replace(store, `"os"`, `_ "example.com/m/dep"; "os"`, 1)
-	c := connect(t, server, newModule(t, map[string]string{"dep/dep.go": "package dep\n", "store.go": user}), nil)
+	c := connect(t, newModule(t, map[string]string{"dep/dep.go": "package dep\n", "store.go": user}), nil)
 	c.edit("store.go", user)
 	c.edit("dep/dep.go", "package dep\n\nfunc F(dir string) { os.Remove(dir + \n")
 	c.edit("dep/dep.go", "package dep\n")

@@ -1,4 +1,4 @@
-package main
+package goplstest
 
 import (
 	"go/build"
@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"golang.org/x/tools/gopls/internal/protocol"
+	"github.com/rootfix/rootfix/internal/server/protocol"
 )
 
 // These start the titles.
@@ -43,7 +43,7 @@ func TestEachQuickFixWorksAlone(t *testing.T) {
 		t.Run(tt.name, func(t *testing.T) {
 			// The disk differs from the buffer, so a fix that reads the disk goes wrong.
 			dir := newModule(t, map[string]string{"go.mod": "module example.com/m\n\ngo " + tt.goVersion + "\n", "m.go": "package m\n"})
-			c := connect(t, server, dir, nil)
+			c := connect(t, dir, nil)
 			c.edit("m.go", tt.source)
 			if titles := c.titles("m.go", c.onlyFinding("m.go")); !slices.EqualFunc(titles, tt.want, strings.HasPrefix) {
 				t.Fatalf("quick-fixes are %q, want %q", titles, tt.want)
@@ -51,7 +51,7 @@ func TestEachQuickFixWorksAlone(t *testing.T) {
 			for _, title := range tt.want {
 				c.edit("m.go", tt.source)
 				c.fix("m.go", c.onlyFinding("m.go"), title)
-				fixed := c.buffers["m.go"]
+				fixed := c.Buffers["m.go"]
 				// The directive's placeholder is no reason, so it is reported in turn.
 				if left := c.pathFindings("m.go"); len(left) > 0 || (len(c.findings("m.go")) > 0) != (title == ignoreFix) || !strings.Contains(fixed, leaves[title]) {
 					t.Errorf("%s: want %s and no finding, got %+v in:\n%s", title, leaves[title], left, fixed)
@@ -90,9 +90,9 @@ func Drop(dir string, names []string) {
 	files := map[string]string{"store.go": store, "more.go": more}
 	for _, title := range []string{rootFix, resolveFix, ignoreFix} {
 		t.Run(title, func(t *testing.T) {
-			c := connect(t, server, newModule(t, files), nil)
+			c := connect(t, newModule(t, files), nil)
 			for _, name := range []string{"store.go", "more.go"} {
-				c.edit(name, string(c.text(name)))
+				c.edit(name, c.Text(name))
 				found := c.pathFindings(name)
 				if want := strings.Count(files[name], "filepath.Join"); len(found) != want {
 					t.Fatalf("%s: got %+v, want %d findings", name, found, want)
@@ -102,7 +102,7 @@ func Drop(dir string, names []string) {
 					c.saveAndCompile()
 					before := len(found)
 					if found = c.pathFindings(name); len(found) >= before {
-						t.Fatalf("the fix removed no finding:\n%s", c.buffers[name])
+						t.Fatalf("the fix removed no finding:\n%s", c.Buffers[name])
 					}
 				}
 			}
@@ -111,9 +111,9 @@ func Drop(dir string, names []string) {
 }
 
 func TestSavingFixesNothing(t *testing.T) {
-	c := connect(t, server, newModule(t, map[string]string{"store.go": store}), nil)
+	c := connect(t, newModule(t, map[string]string{"store.go": store}), nil)
 	c.edit("store.go", store)
-	if actions := c.actions("store.go", c.onlyFinding("store.go"), protocol.SourceFixAll); len(actions) > 0 {
+	if actions := c.Actions("store.go", c.onlyFinding("store.go"), fixAll); len(actions) > 0 {
 		t.Errorf("source.fixAll offers %+v", actions)
 	}
 }
@@ -121,10 +121,10 @@ func TestSavingFixesNothing(t *testing.T) {
 func TestFixTheFileOrThePackage(t *testing.T) {
 	for scope, other := range map[string]string{"in this file": "package m\n", "in this package": store} {
 		t.Run(scope, func(t *testing.T) {
-			c := connect(t, server, newModule(t, map[string]string{"m.go": levels, "store.go": other}), nil)
+			c := connect(t, newModule(t, map[string]string{"m.go": levels, "store.go": other}), nil)
 			c.open("store.go")
 			c.open("m.go")
-			if onSave := c.actions("m.go", c.findings("m.go")[0], protocol.SourceFixAll); len(onSave) > 0 {
+			if onSave := c.Actions("m.go", c.findings("m.go")[0], fixAll); len(onSave) > 0 {
 				t.Errorf("source.fixAll offers %+v", onSave)
 			}
 			c.fix("m.go", c.findings("m.go")[0], scope)
@@ -137,9 +137,9 @@ func TestFixTheFileOrThePackage(t *testing.T) {
 }
 
 func TestFixingAFileFixesNoOther(t *testing.T) {
-	c := connect(t, server, newModule(t, map[string]string{"m.go": levels, "store.go": store}), nil)
+	c := connect(t, newModule(t, map[string]string{"m.go": levels, "store.go": store}), nil)
 	c.open("m.go")
-	for _, action := range c.actions("m.go", c.findings("m.go")[0], protocol.QuickFix) {
+	for _, action := range c.Actions("m.go", c.findings("m.go")[0], protocol.QuickFix) {
 		if strings.Contains(action.Title, "in this file") && len(action.Edit.DocumentChanges) > 1 {
 			t.Errorf("%q edits store.go too", action.Title)
 		}
@@ -148,19 +148,19 @@ func TestFixingAFileFixesNoOther(t *testing.T) {
 
 func TestStaleDirective(t *testing.T) {
 	const clean = "package m\r\n\r\nfunc F() {\r\n\tprintln()\r\n}\r\n"
-	c := connect(t, server, newModule(t, map[string]string{"m.go": clean}), nil)
+	c := connect(t, newModule(t, map[string]string{"m.go": clean}), nil)
 	c.edit("m.go", strings.Replace(clean, "\tprintln", "\t//rootfix:ignore it was safe\r\n\tprintln", 1))
 	d := c.onlyFinding("m.go")
-	if got := c.textAt("m.go", d.Range); d.Severity != protocol.SeverityInformation || got != "//rootfix:ignore it was safe" {
+	if got := c.TextAt("m.go", d.Range); d.Severity != protocol.Information || got != "//rootfix:ignore it was safe" {
 		t.Errorf("got %+v on %q", d, got)
 	}
-	if c.fix("m.go", d, "Remove"); c.buffers["m.go"] != clean {
-		t.Errorf("the removal leaves %q", c.buffers["m.go"])
+	if c.fix("m.go", d, "Remove"); c.Buffers["m.go"] != clean {
+		t.Errorf("the removal leaves %q", c.Buffers["m.go"])
 	}
 }
 
 func TestDirectives(t *testing.T) {
-	c := connect(t, server, newModule(t, map[string]string{"store.go": store}), nil)
+	c := connect(t, newModule(t, map[string]string{"store.go": store}), nil)
 	for _, tt := range []struct{ before, directive string }{
 		{"\n}", " //rootfix:ignore keys are digests"},
 		{"\n}", " //nolint:rootfix"},
@@ -170,8 +170,8 @@ func TestDirectives(t *testing.T) {
 		c.edit("store.go", store)
 		c.onlyFinding("store.go")
 		c.edit("store.go", strings.Replace(store, tt.before, tt.directive+tt.before, 1))
-		if got := c.diagnostics("store.go"); len(got) > 0 {
-			t.Errorf("got %+v in:\n%s", got, c.buffers["store.go"])
+		if got := c.Diagnostics("store.go"); len(got) > 0 {
+			t.Errorf("got %+v in:\n%s", got, c.Buffers["store.go"])
 		}
 	}
 	c.edit("store.go", strings.Replace(store, "\n}", " //rootfix:ignore\n}", 1))

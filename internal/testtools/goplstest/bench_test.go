@@ -1,11 +1,10 @@
 //go:build linux || darwin
 
-package main
+package goplstest
 
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -14,7 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"golang.org/x/tools/gopls/internal/protocol"
+	"github.com/rootfix/rootfix/internal/server/protocol"
+	"github.com/rootfix/rootfix/internal/testtools/lsptest"
 )
 
 // An editing is what a session does. Its file imports fmt, os and path/filepath.
@@ -27,7 +27,7 @@ type editing struct {
 // large edits one of the module's largest packages.
 var large = editing{"large", "internal/cache/snapshot.go", 10, nil}
 
-// small edits a small package that has findings of its own. It is all of gopls's
+// small edits a small package that is full of file paths. It is all of gopls's
 // workspace, or the time that its importers take would hide the analyzers'.
 func small(edits int) editing {
 	return editing{"small", "internal/filecache/filecache.go", edits, object{"directoryFilters": []string{"-", "+internal/filecache"}}}
@@ -52,14 +52,14 @@ type contender struct {
 
 // BenchmarkAgainstStock compares gopls-rootfix with stock gopls.
 func BenchmarkAgainstStock(b *testing.B) {
-	ours := contender{name: "rootfix", command: []string{server}, gopls: true, escape: true}
+	ours := contender{name: "rootfix", command: []string{server(b)}, gopls: true, escape: true}
 	compare(b, ours, large, small(200))
 }
 
 // BenchmarkBesideStock compares rootfix lsp with stock gopls.
 func BenchmarkBesideStock(b *testing.B) {
 	program := filepath.Join(b.TempDir(), "rootfix")
-	run(b, "..", "go", "build", "-buildvcs=false", "-o", program, "./cmd/rootfix")
+	run(b, checkout, "go", "build", "-buildvcs=false", "-o", program, "./cmd/rootfix")
 	compare(b, contender{name: "rootfix", command: []string{program, "lsp"}, escape: true}, large, small(10))
 }
 
@@ -87,9 +87,7 @@ func (e editing) measure(b *testing.B, dir string, stock, ours contender) {
 	turns := []*contender{&stock, &ours}
 	for b.Loop() {
 		for _, c := range turns {
-			start := time.Now()
-			c.start(b, dir, e.settings)
-			c.edit(b, e.file, 0, "load-ms", start)
+			c.load(b, dir, e)
 		}
 		for n := range e.edits {
 			for _, c := range turns {
@@ -118,46 +116,50 @@ func (e editing) measure(b *testing.B, dir string, stock, ours contender) {
 	}
 }
 
-func (c *contender) start(b *testing.B, dir string, settings object) {
-	// GO_TELEMETRY_CHILD stops stock gopls from starting its telemetry process.
-	env := []string{"GOPLSCACHE=" + b.TempDir(), "GO_TELEMETRY_CHILD=2"}
-	if !c.gopls {
-		env = []string{"GOCACHE=" + b.TempDir()} // where rootfix keeps its own cache
+func (c *contender) load(b *testing.B, dir string, e editing) {
+	c.client = newClient(b, dir, e.settings)
+	if c.gopls {
+		// Without a home, gopls makes no index of the module cache. That costs what the machine's other
+		// projects make it cost, and falls on whichever server starts first.
+		// GO_TELEMETRY_CHILD stops stock gopls from starting its telemetry process.
+		c.client.Env = append(withHome(b, os.DevNull), "GOPLSCACHE="+b.TempDir(), "GO_TELEMETRY_CHILD=2")
+	} else {
+		c.client.Env = []string{"GOCACHE=" + b.TempDir()} // where rootfix keeps its own cache
 	}
-	c.client = connectTo(b, exec.Command(c.command[0], c.command[1:]...), dir, settings, env...)
+	start := time.Now()
+	c.client.Start(c.command[0], c.command[1:]...)
+	c.edit(b, e.file, 0, "load-ms", start)
 }
 
 // edit records when the edit's diagnostics arrive. It returns only when the
 // server has finished all its work, which would slow the other's turn.
 func (c *contender) edit(b *testing.B, file string, n int, unit string, start time.Time) {
-	source, err := os.ReadFile(filepath.Join(c.client.dir, file))
-	c.client.check(err)
+	source, err := os.ReadFile(c.client.Path(file))
+	c.client.Check(err)
 	var took time.Duration
-	c.client.mu.Lock()
-	c.client.onPublish = func(shown []protocol.Diagnostic) {
-		shows := func(parts ...string) bool {
-			return slices.ContainsFunc(shown, func(d protocol.Diagnostic) bool {
-				return !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(d.Message, part) })
-			})
+	c.client.With(func(h *lsptest.Heard) {
+		h.OnPublish = func(shown []protocol.Diagnostic) {
+			shows := func(parts ...string) bool {
+				return slices.ContainsFunc(shown, func(d protocol.Diagnostic) bool {
+					return !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(d.Message, part) })
+				})
+			}
+			if took == 0 && shows(fmt.Sprintf(`"edit %d"`, n)) == c.gopls && shows("can escape", fmt.Sprintf("name%d", n)) == c.escape {
+				took = time.Since(start)
+			}
 		}
-		if took == 0 && shows(fmt.Sprintf(`"edit %d"`, n)) == c.gopls && shows("can escape", fmt.Sprintf("name%d", n)) == c.escape {
-			took = time.Since(start)
-		}
-	}
-	c.client.mu.Unlock()
+	})
 	c.client.edit(file, string(source)+fmt.Sprintf(benchEdit, n))
-
-	c.client.mu.Lock()
-	defer c.client.mu.Unlock()
-	if c.client.onPublish = nil; took == 0 {
-		b.Fatalf("%s shows the wrong diagnostics for edit %d: %+v", c.name, n, c.client.published[c.client.uri(file)])
+	c.client.With(func(h *lsptest.Heard) { h.OnPublish = nil })
+	if took == 0 {
+		b.Fatalf("%s shows the wrong diagnostics for edit %d: %+v", c.name, n, c.client.Diagnostics(file))
 	}
 	c.record(unit, took.Seconds()*1000)
 }
 
 func (c *contender) finish() {
-	c.client.stop()
-	state := c.client.cmd.ProcessState
+	c.client.Stop()
+	state := c.client.Cmd.ProcessState
 	peak := float64(state.SysUsage().(*syscall.Rusage).Maxrss)
 	if runtime.GOOS == "linux" {
 		peak *= 1024

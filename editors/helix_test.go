@@ -16,6 +16,7 @@ func (d *desk) startHelix() helix {
 	h := helix{d}
 	h.tmux("new-session", "-d", "-x", "250", "-y", "50", d.tool("hx"), "store.go")
 	d.t.Cleanup(func() { h.tmux("kill-server") })
+	h.tmux("set-option", "remain-on-exit", "on")
 	d.await("●", h.screen)
 	return h
 }
@@ -62,4 +63,7 @@ func (h helix) fix(part string) {
 		}
 		return "saved"
 	})
+	// Unlike the end of its terminal, this has Helix shut its servers down.
+	h.keys(":quit-all", "Enter")
+	h.await("Pane is dead", h.screen)
 }

@@ -38,9 +38,9 @@ func newDesk(t *testing.T) *desk {
 	d.write(filepath.Join(d.module, "store.go"), d.source()+strictOnly)
 	d.tool("gopls-rootfix")
 
-	// The go command keeps its own settings and cache.
-	goEnv := strings.Split(d.run("go", "env", "GOENV", "GOCACHE", "GOPATH"), "\n")
-	d.env = []string{"GOENV=" + goEnv[0], "GOCACHE=" + goEnv[1], "GOPATH=" + goEnv[2], "HOME=" + d.home}
+	// The go command keeps its own settings and build cache, but not its modules, which each new gopls would index.
+	goEnv := strings.Split(d.run("go", "env", "GOENV", "GOCACHE"), "\n")
+	d.env = []string{"GOENV=" + goEnv[0], "GOCACHE=" + goEnv[1], "GOMODCACHE=" + filepath.Join(d.home, "modules"), "HOME=" + d.home, "TMPDIR=" + d.home}
 	d.env = append(d.env, "GO_TELEMETRY_CHILD=2") // stock gopls then starts no telemetry process
 	for name, dir := range map[string]string{"CONFIG": "config", "DATA": "data", "STATE": "state", "CACHE": "cache"} {
 		d.env = append(d.env, "XDG_"+name+"_HOME="+filepath.Join(d.home, dir))

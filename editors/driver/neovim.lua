@@ -51,6 +51,13 @@ local function drive()
     return finding("rootwrite") == nil
   end)
   vim.cmd.wall()
+  -- Neovim would not wait for its servers, which go on writing to their caches.
+  for _, client in ipairs(vim.lsp.get_clients()) do
+    client:stop()
+  end
+  wait_for("the servers to end", function()
+    return #vim.api.nvim_get_proc_children(vim.fn.getpid()) == 0
+  end)
 end
 
 local ok, err = pcall(drive)

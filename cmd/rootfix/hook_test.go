@@ -46,7 +46,7 @@ func testPreCommitHook(t *testing.T, folder string) {
 
 	mustRun(t, dir, "git", "add", ".")
 	rootfix(t, exitClean, filepath.Join(dir, folder), "-fix")
-	if out, err := commit(); err == nil || !strings.Contains(out, "(rootwrite)") {
+	if out, err := commit(); err == nil || !strings.Contains(out, "(rootwrite)") || !strings.Contains(out, "in "+folder+"/") {
 		t.Errorf("findings are staged, yet: %v\n%s", err, out)
 	}
 	mustRun(t, dir, "git", "add", ".")

@@ -31,6 +31,7 @@ const (
 	Rewrites   // keeps dots and separators where they are
 	Respells   // drops characters of the call's choosing
 	Replaces   // the second operand by the third
+	MapsText   // the second operand, by the function of a character that is the first
 	BuiltText  // what was written to a buffer
 	WritesText // adds to a buffer
 	WritesFormat
@@ -106,8 +107,11 @@ const (
 	Declared  Source = "a declared source"
 )
 
-// Last as a [Call]'s Fills stands for its last operand.
-const Last = -1
+// As a [Call]'s Fills, these stand for its last operand, and for all but its first.
+const (
+	Last = -1
+	Rest = -2
+)
 
 // A Call says what a function does with text. The zero Call says nothing.
 type Call struct {
@@ -185,12 +189,13 @@ var standardCalls = []Call{
 	{Name: "strings.ToLower ToUpper Clone", Transfer: Rewrites},
 	{Name: "strings.TrimSpace TrimFunc TrimLeftFunc TrimRightFunc ToValidUTF8", Transfer: Respells},
 	{Name: "strings.Replace ReplaceAll Replacer.Replace", Transfer: Replaces},
+	{Name: "strings.Map", Transfer: MapsText},
 	{Name: "strings.NewReplacer", Role: Compiles},
 	{Name: "strings.Split SplitN SplitSeq FieldsFunc FieldsFuncSeq", Transfer: Carries, Role: Splits},
 	{Name: "strings.Contains ContainsRune", Test: Contains},
-	{Name: "strings.ContainsAny", Test: ContainsAny},
+	{Name: "strings.ContainsAny ContainsFunc", Test: ContainsAny},
 	{Name: "strings.Index IndexByte IndexRune", Test: Index},
-	{Name: "strings.IndexAny", Test: IndexAny},
+	{Name: "strings.IndexAny IndexFunc", Test: IndexAny},
 	{Name: "strings.HasPrefix", Test: HasPrefix},
 	{Name: "strings.Builder.String", Transfer: BuiltText},
 	{Name: "strings.Builder.Write WriteString WriteByte WriteRune", Transfer: WritesText},
@@ -232,6 +237,7 @@ var standardCalls = []Call{
 	{Name: "bytes.Reader.Read", Fills: 2},
 	{Name: "bytes.Buffer.Read", Fills: 2},
 	{Name: "archive/tar.Reader.Read", Fills: 2},
+	{Name: "fmt.Sscan Sscanf Sscanln Fscan Fscanf Fscanln", Fills: Rest},
 	{Name: "encoding/binary.Read", Fills: Last},
 	{Name: "encoding/json.Unmarshal Decoder.Decode UnmarshalRead", Fills: 2},
 	{Name: "encoding/xml.Unmarshal Decoder.Decode Decoder.DecodeElement", Fills: 2},

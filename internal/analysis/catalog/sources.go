@@ -64,6 +64,7 @@ var sourceCalls = []Call{
 	{Name: oldBeego + ".Controller.GetString GetStrings Input GetFile GetFiles", Source: Request},
 	{Name: oldBeego + ".Controller.ParseForm", Source: Request, Fills: 2},
 	{Name: oldBeego + "/context.BeegoInput.Param Params Query Header Cookie URL URI", Source: Request},
+	{Name: oldBeego + "/context.BeegoInput.Bind", Source: Request, Fills: 2},
 
 	{Name: "github.com/emicklei/go-restful.Request.PathParameter PathParameters QueryParameter QueryParameters BodyParameter HeaderParameter", Source: Request},
 	{Name: "github.com/emicklei/go-restful.Request.ReadEntity", Source: Request, Fills: 2},
@@ -107,7 +108,7 @@ var sourceFields = []Field{
 	{Name: connect + "Request.Msg", Source: RPC},
 	{Name: "github.com/bufbuild/connect-go.Request.Msg", Source: RPC},
 
-	{Name: "archive/tar.Header.Name Linkname", Source: Archive},
+	{Name: "archive/tar.Header.Name Linkname PAXRecords", Source: Archive},
 	{Name: "archive/zip.File.Name", Source: Archive},
 	{Name: "archive/zip.FileHeader.Name", Source: Archive},
 	{Name: "github.com/klauspost/compress/zip.File.Name", Source: Archive},

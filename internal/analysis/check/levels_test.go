@@ -377,3 +377,98 @@ func F(dir, name string) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestSourcesBehindInterfaces(t *testing.T) {
+	expect(t, raised(t, loadFiles(t, `
+-- remote/remote.go --
+package remote
+
+import (
+	"encoding/json"
+	"net/http"
+)
+
+type Item struct{ File string }
+
+type Client interface {
+	Get(url string, into any) error
+	List() []Item
+	Defaults() []Item
+}
+
+type client struct{}
+
+func (client) Get(url string, into any) error {
+	response, _ := http.Get(url)
+	return json.NewDecoder(response.Body).Decode(into)
+}
+
+func (c client) List() (items []Item) {
+	c.Get("index", &items)
+	return
+}
+
+func (client) Defaults() []Item { return nil }
+
+func Own(c Client, dir string) { remove(dir, c.List()[0].File) }
+-- remote/remove.go --
+package remote
+
+import (
+	"os"
+	"path/filepath"
+)
+
+func remove(dir, name string) { os.Remove(filepath.Join(dir, name)) }
+-- a.go --
+package m
+
+import (
+	"os"
+	"path/filepath"
+
+	"example.com/m/remote"
+)
+
+func Filled(c remote.Client, dir string) {
+	var item remote.Item
+	c.Get("item", &item)
+	os.Remove(filepath.Join(dir, item.File))
+}
+
+func Returned(c remote.Client, dir string) { os.Remove(filepath.Join(dir, c.List()[0].File)) }
+
+func Local(c remote.Client, dir string) { os.Remove(filepath.Join(dir, c.Defaults()[0].File)) }
+`), rule.Defaults()...), "remove rootwrite/write high", "Filled rootwrite/write high", "Returned rootwrite/write high", "Local rootwrite/write medium")
+}
+
+func TestBoundaryInCallersWords(t *testing.T) {
+	findings := raised(t, loadFiles(t, `
+-- a.go --
+package m
+
+import (
+	"net/http"
+	"os"
+	"path/filepath"
+)
+
+func drop(dir, name string) {
+	root, _ := os.OpenRoot(dir)
+	root.Remove(filepath.Join("addons", name))
+}
+
+func dropIn(name string, dirs ...string) { drop(dirs[0], name) }
+
+type Server struct{ home string }
+
+func (s *Server) Plain(r *http.Request)    { drop(s.home, r.FormValue("f")) }
+func (s *Server) Variadic(r *http.Request) { dropIn(r.FormValue("f"), s.home) }
+`), rule.Defaults()...)
+	expect(t, findings, "Server.Plain rootslip/request high", "Server.Variadic rootslip/request high")
+	for _, f := range findings {
+		if !strings.Contains(f.Problem, "can escape s.home/addons through") {
+			t.Errorf("%s: %s", f.Function, f.Problem)
+		}
+	}
+}

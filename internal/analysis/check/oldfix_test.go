@@ -21,7 +21,7 @@ func TestFirstReleasesHelpers(t *testing.T) {
 	reworded := strings.NewReplacer("checkInside", "confine", "checkParentInside", "confineParent").
 		Replace(regexp.MustCompile(`(?m)^//.*\n`).ReplaceAllString(string(text), ""))
 	// That release confined neither a root that is built from a name, nor a name to an inner directory.
-	tooWide := []string{"Caller write", "Inner write", "InnerWrapped write", "OtherCaller write", "Wide write"}
+	tooWide := []string{"Caller write", "Inner write", "InnerServed read", "InnerStat read", "InnerWrapped write", "OtherCaller write", "Wide write"}
 	for name, test := range map[string]struct {
 		archive  string
 		strategy rewrite.Strategy

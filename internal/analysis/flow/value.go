@@ -45,6 +45,7 @@ type Value struct {
 	Func  *types.Func // what Call names, if it is a function or method
 
 	def *Def
+	ret *ast.ReturnStmt // the bare return that gives the result Var
 	id  ID
 }
 
@@ -245,6 +246,27 @@ func (f *Func) FieldValue(holder ast.Expr, field *types.Var) *Value {
 	return v
 }
 
+// Variable returns the local variable that v is a use of, by its name or by a bare return, or nil.
+func (f *Func) Variable(v *Value) *types.Var {
+	if v.ret != nil {
+		return v.Var
+	}
+	if name, ok := v.Expr.(*ast.Ident); ok {
+		return f.Local(name)
+	}
+	return nil
+}
+
+// AssignedField is [Func.FieldValue] for a use of a [Func.Variable], if the declaration assigns that field.
+func (f *Func) AssignedField(use *Value, field *types.Var) *Value {
+	if use.ret == nil {
+		return f.FieldValue(use.Expr, field)
+	}
+	v := &Value{Type: field.Type(), Var: field, Name: field.Name()}
+	f.fillSlot(v, slot{v: use.Var, fields: "." + field.Name()}, use.ret)
+	return v
+}
+
 func (f *Func) fillCall(v *Value, call *ast.CallExpr) {
 	fun := f.Info.Types[call.Fun]
 	name, _ := ast.Unparen(call.Fun).(*ast.Ident)
@@ -293,8 +315,9 @@ func (f *Func) Returned(ret *ast.ReturnStmt, index int) *Value {
 		return f.Result(ret.Results[0], index)
 	case len(ret.Results) == 0:
 		result := sig.Results().At(index)
-		v := &Value{Type: result.Type()}
+		v := &Value{Type: result.Type(), ret: ret}
 		f.fillSlot(v, slot{v: result}, ret)
+		v.Var = result
 		return v
 	}
 	return &Value{}

@@ -241,9 +241,15 @@ func (c *boundCall) respell(dir string) string {
 	if dir == "" {
 		return dir
 	}
-	end := strings.IndexAny(dir+".", "./")
+	if inner, ok := strings.CutPrefix(dir, "Dir("); ok {
+		return "Dir(" + c.respell(inner)
+	}
+	end := strings.IndexAny(dir+".", "./[+)")
 	for i, param := range flow.Params(c.sig) {
 		if args := c.args(c.first + i); param.Name() == dir[:end] && len(args) == 1 {
+			if _, rest, isElement := strings.Cut(dir, "]"); isElement && strings.HasPrefix(dir[end:], "[") && !types.Identical(c.caller.Info.TypeOf(args[0]), param.Type()) {
+				return Spell(args[0]) + rest // the one operand of a variadic parameter
+			}
 			return Spell(args[0]) + dir[end:]
 		}
 	}

@@ -19,8 +19,8 @@ func (ev *evaluator) field(v *flow.Value) []path {
 	holders := ev.paths(holder)
 	if selector, ok := v.Expr.(*ast.SelectorExpr); ok && holder.Expr == nil {
 		// The field is assigned somewhere, so its holder was not reached through the variable.
-		if name, ok := selector.X.(*ast.Ident); ok {
-			holders = slices.Concat(holders, ev.written(name))
+		if name, ok := selector.X.(*ast.Ident); ok && ev.Local(name) != nil {
+			holders = slices.Concat(holders, ev.written(ev.Local(name)))
 		}
 	}
 	// A header that the function fills in itself is no stranger's.
@@ -109,7 +109,7 @@ func (ev *evaluator) element(v *flow.Value) []path {
 	if t, ok := ev.group(v); ok {
 		return other(v, t)
 	}
-	paths := slices.DeleteFunc(slices.Clone(ev.paths(v.Args[0])), path.IsEmpty)
+	paths := slices.DeleteFunc(slices.Clone(ev.paths(v.Args[0])), func(p path) bool { return p.IsEmpty() || p.In == inKeys })
 	if len(paths) == 0 {
 		return other(v, symbolic.Anything()) // filled out of sight
 	}
@@ -122,6 +122,19 @@ func (ev *evaluator) element(v *flow.Value) []path {
 		}
 		return p
 	})
+}
+
+// inKeys is the In of text that a map holds as a key.
+const inKeys = ".[key]"
+
+// asKey returns a stranger's text as a map holds it, so that it goes wherever the map does.
+func (ev *evaluator) asKey(key ast.Expr) []path {
+	if v := ev.Value(key); flow.IsText(v.Type) && ev.fn.meetsStrangers() {
+		if t := ev.taint(v); t.IsStrangers() {
+			return []path{{Head: symbolic.Origin{Text: Spell(key), Taint: t}, In: inKeys}}
+		}
+	}
+	return nil
 }
 
 // key evaluates a key of a map, by the keys that the declaration gives it.
@@ -164,6 +177,9 @@ func (ev *evaluator) composite(v *flow.Value) []path {
 	if fields == nil || lit == nil {
 		for _, arg := range v.Args {
 			paths = append(paths, ev.paths(arg)...)
+			if pair, ok := ev.Parent(arg.Expr).(*ast.KeyValueExpr); ok {
+				paths = append(paths, ev.asKey(pair.Key)...)
+			}
 		}
 		return paths
 	}

@@ -140,11 +140,13 @@ func (ev *evaluator) choice(v *flow.Value) []path {
 	for _, arg := range v.Args {
 		paths = append(paths, ev.paths(arg)...)
 	}
+	if local := ev.Variable(v); local != nil {
+		paths = ev.withAssignedFields(append(paths, ev.written(local)...), local, v)
+	}
 	if name, ok := v.Expr.(*ast.Ident); ok {
 		if ev.prover.isOneOfConstants(name, v) {
 			return other(v, taint{})
 		}
-		paths = ev.withAssignedFields(append(paths, ev.written(name)...), name)
 		paths = ev.prover.withTestedEntries(paths, name) // the path may be kept for later
 	}
 	return ev.converted(v, paths)

@@ -96,14 +96,29 @@ func (pkg *pkgState) exportMembers(t types.Type) {
 	}
 }
 
-// abstractSummary describes a method of an interface by its directives, and by the sinks of its implementations here.
+// abstractSummary describes a method of an interface by its directives, and by what its implementations here do:
+// their sinks, and the strangers' text that they give.
 func (pkg *pkgState) abstractSummary(method *types.Func) *Summary {
 	fact := new(Summary)
 	if declared, ok := pkg.summaryOf(method); ok {
 		*fact = *declared.fact
 	}
 	for _, fn := range pkg.implementations(method) {
-		fact.Sinks = slices.Concat(fact.Sinks, exportedSinks(summarised{local: fn.routine(fn.decl)}.sinks()))
+		s := summarised{local: fn.routine(fn.decl)}
+		fact.Sinks = slices.Concat(fact.Sinks, exportedSinks(s.sinks()))
+		if !fn.mayDecode() {
+			continue
+		}
+		for _, r := range s.results() {
+			if symbolic.TaintOf(r.Paths).IsStrangers() {
+				fact.Results = append(slices.Clip(fact.Results), Result{r.Index, symbolic.Map(r.Paths, pkg.exportedResult)})
+			}
+		}
+		for _, fill := range s.fills() {
+			if fill.Taint.IsStrangers() {
+				fact.Fills = append(slices.Clip(fact.Fills), Fill{fill.Param, fill.Taint.Exported()})
+			}
+		}
 	}
 	return fact
 }

@@ -2,7 +2,6 @@ package model
 
 import (
 	"go/ast"
-	"go/constant"
 	"go/token"
 	"go/types"
 
@@ -52,7 +51,7 @@ func (s store) value() *flow.Value { return s.fn.body().Result(s.expr, s.result)
 
 // mayBeStrangers reports whether the store is in a function that a stranger's text enters.
 func (s store) mayBeStrangers() bool {
-	return s.expr != nil && s.fn.pkg.pass.TypesInfo.Types[s.expr].Value == nil && (s.fn.mayDecode() || s.fn.takesSource())
+	return s.expr != nil && s.fn.pkg.pass.TypesInfo.Types[s.expr].Value == nil && s.fn.meetsStrangers()
 }
 
 // scan adds a declaration to the index, and lists its calls.
@@ -85,7 +84,7 @@ func (fn *function) scan() {
 				fn.readsSource = true
 			}
 		case *ast.RangeStmt:
-			fn.testsText = fn.testsText || flow.IsText(info.TypeOf(n.X))
+			fn.testsText = fn.testsText || flow.IsText(info.TypeOf(n.X)) || isBytes(info.TypeOf(n.X))
 		case *ast.BasicLit:
 			fn.testsText = fn.testsText || n.Value == `".."`
 		case *ast.AssignStmt:
@@ -130,8 +129,6 @@ func (fn *function) scanStore(v *types.Var, values []ast.Expr, i, count int) {
 	}
 	fn.pkg.stores[v] = append(fn.pkg.stores[v], s)
 }
-
-func isFalse(c constant.Value) bool { return c != nil && !constant.BoolVal(c) }
 
 func (fn *function) scanLiteral(lit *ast.CompositeLit) {
 	info := fn.pkg.pass.TypesInfo

@@ -88,7 +88,7 @@ func (b *body) leave(sink Sink) {
 		param = slices.Max(params)
 	}
 	r := b.fn.routine(b.ownerOf(param))
-	if sink.op().Inspects && r.guardsParam(param) || !sink.takesRoot() && b.opensRoot(p) {
+	if sink.op().Inspects && r.guardsParam(param) && !b.fn.isOldWrapper() || !sink.takesRoot() && b.opensRoot(p) {
 		return
 	}
 	sink.Path = p.Portable()

@@ -2,7 +2,6 @@ package model
 
 import (
 	"go/ast"
-	"go/token"
 	"slices"
 	"strings"
 
@@ -25,13 +24,17 @@ func (pr *prover) proofsOfTest(test ast.Expr, outcome bool) []proof {
 			return pr.closing(pr.Value(e.X), symbolic.Dots.Set())
 		}
 	case *ast.IndexExpr:
-		if outcome {
+		if outcome && !pr.hasStrangersKeys(pr.Value(e.X)) {
 			return pr.closing(pr.Value(e.Index), isHarmless) // found in a set of allowed names
 		}
 	case *ast.CallExpr:
 		return pr.proofsOfCall(e, outcome)
 	}
 	return nil
+}
+
+func (pr *prover) hasStrangersKeys(set *flow.Value) bool {
+	return symbolic.TaintOf(pr.eval.key(&flow.Value{Args: []*flow.Value{set}})).Who(symbolic.Leaving)&symbolic.Stranger != 0
 }
 
 // saysAbsent reports whether a comparison shows that strings.Index, or the like, found nothing.
@@ -95,6 +98,9 @@ func (pr *prover) proofsOfEqual(x, y ast.Expr) []proof {
 		if text, _ := pr.Value(y).Text(); symbolic.HasDotDot(text) {
 			return nil
 		}
+		if dir := pr.Value(x).Plain(); pr.about(dir).does.Transfer == catalog.TakesDir && pr.isCleanedBelow(dir.Args[0], other) {
+			return pr.closing(dir.Args[0], staysInside)
+		}
 		// It equals a name that someone else chose, or its own root.
 		if !other.IsStrangers() && other.By&own.By == 0 || pr.isHeadOf(y, x) {
 			return pr.closing(pr.Value(x), isHarmless)
@@ -109,6 +115,13 @@ func (pr *prover) proofsOfEqual(x, y ast.Expr) []proof {
 		return pr.closing(pr.Value(x), ways)
 	}
 	return nil
+}
+
+// isCleanedBelow reports whether v is a cleaned path whose names are chosen by none of those who choose dir.
+func (pr *prover) isCleanedBelow(v *flow.Value, dir taint) bool {
+	return !slices.ContainsFunc(pr.eval.paths(v), func(p path) bool {
+		return !p.IsClean() || !p.IsBuilt() || p.Tail().By&dir.By&^symbolic.Unknown != 0
+	})
 }
 
 // isHeadOf reports whether a path was joined to root.
@@ -141,7 +154,7 @@ func (pr *prover) proofsOfCall(call *ast.CallExpr, outcome bool) []proof {
 		if list := first.Plain(); !outcome && isText(last, "..") && pr.about(list).does.Role == catalog.Splits {
 			return pr.proofsOfParts(list)
 		}
-		if outcome {
+		if outcome && pr.eval.taint(first).Who(symbolic.Leaving)&symbolic.Stranger == 0 {
 			return pr.closing(last, isHarmless)
 		}
 	case catalog.Parses:
@@ -151,6 +164,9 @@ func (pr *prover) proofsOfCall(call *ast.CallExpr, outcome bool) []proof {
 	case catalog.Contains, catalog.Index, catalog.ContainsAny, catalog.IndexAny:
 		if text, ok := constText(last); ok && !outcome {
 			return pr.closing(first, pr.closedByAbsence(text, does.Test == catalog.ContainsAny || does.Test == catalog.IndexAny))
+		}
+		if finder := last.Plain(); !outcome && signatureOf(finder.Type) != nil && finder.Expr != nil {
+			return pr.closing(first, pr.pkg.closedByFinder(finder.Expr))
 		}
 	case catalog.HasPrefix:
 		return pr.proofsOfPrefix(first, last, outcome)
@@ -268,38 +284,21 @@ func (pr *prover) proofsOfParts(split *flow.Value) []proof {
 
 // proofsOfLoop returns what holds after a loop that returns on meeting a bad part, or a bad character.
 func (pr *prover) proofsOfLoop(loop *ast.RangeStmt) []proof {
-	var returns, plain, dots, slashes, dotDot bool
+	list := pr.Value(loop.X)
+	if flow.IsText(list.Type) || list.Kind == flow.Choice && flow.IsText(list.Plain().Type) { // also as []byte(name)
+		return pr.closing(list, pr.pkg.closedByLoop(loop))
+	}
+	var returns, dotDot bool
 	for n := range ast.Preorder(loop.Body) {
 		switch n := n.(type) {
 		case *ast.ReturnStmt:
 			returns = true
-		case *ast.CallExpr:
-			plain = plain || pr.aboutCall(n).does.Test == catalog.IsPlainRune
 		case *ast.BasicLit:
-			r := runeOf(pr.Info.Types[n].Value)
-			if n.Kind != token.CHAR {
-				r = 0
-			}
-			plain, dots, slashes = plain || r == 'z' || r == '9', dots || r == '.', slashes || r == '/'
 			dotDot = dotDot || n.Value == `".."`
 		}
 	}
-	switch {
-	case !returns:
-	case dotDot:
-		if list := pr.Value(loop.X).Plain(); pr.about(list).does.Role == catalog.Splits {
-			return pr.proofsOfParts(list)
-		}
-	case plain && flow.IsText(pr.Info.TypeOf(loop.X)):
-		// The loop lists what it allows, so what it does not mention is refused.
-		var ways symbolic.Ways
-		if !dots {
-			ways |= symbolic.Dotted
-		}
-		if !slashes {
-			ways |= symbolic.Nesting
-		}
-		return pr.closing(pr.Value(loop.X), ways)
+	if returns && dotDot && pr.about(list.Plain()).does.Role == catalog.Splits {
+		return pr.proofsOfParts(list.Plain())
 	}
 	return nil
 }

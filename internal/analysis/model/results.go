@@ -15,7 +15,7 @@ func (r *routine) mayReturnPath(index int) bool {
 	sig := r.signature()
 	t := sig.Results().At(index).Type()
 	switch {
-	case mayHoldPath(t), isFile(t):
+	case mayHoldPath(t), isFile(t), wrapsText(t):
 		return true
 	case hasTextField(t) && (StructOf(t).NumFields() == 1 || takesText(sig)):
 		return true

@@ -97,6 +97,9 @@ func isBoundToRequest(t types.Type) bool {
 	return false
 }
 
+// meetsStrangers reports whether a stranger's text may enter the function other than from its callers.
+func (fn *function) meetsStrangers() bool { return fn.mayDecode() || fn.takesSource() }
+
 // takesSource reports whether a parameter of the function may be a stranger's.
 func (fn *function) takesSource() bool {
 	if fn.object == nil {
@@ -154,6 +157,9 @@ func (fn *function) mayDecode() bool {
 		defer fn.pkg.ascend()
 		return fn.readsSource || fn.anyCall(func(call staticCall) bool {
 			if call.does.Source != "" || call.does.Fills != 0 || fn.pkg.marksOf(call.object).source {
+				return true
+			}
+			if call.isAbstract() && slices.ContainsFunc(fn.pkg.implementations(call.object), (*function).mayDecode) {
 				return true
 			}
 			s, ok := fn.pkg.summaryOf(call.object)

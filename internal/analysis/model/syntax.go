@@ -141,6 +141,15 @@ func holdsText(t types.Type) bool {
 	return isPathType(t)
 }
 
+// wrapsText reports whether t points to text, or is a type parameter that may stand for it, as in helpers for optional values.
+func wrapsText(t types.Type) bool {
+	if pointer, ok := t.(*types.Pointer); ok {
+		t = pointer.Elem()
+	}
+	_, isParam := t.(*types.TypeParam)
+	return isParam || flow.IsText(t)
+}
+
 // carriesText reports whether t holds text, or is a channel or a map of it.
 func carriesText(t types.Type) bool {
 	switch u := t.Underlying().(type) {

@@ -111,10 +111,13 @@ func (pkg *pkgState) storedFuncs(v *types.Var) (objects []*types.Func) {
 func (pkg *pkgState) implementations(method *types.Func) (found []*function) {
 	candidates := pkg.methods[method.Name()]
 	iface, ok := method.Signature().Recv().Type().Underlying().(*types.Interface)
-	if !ok || len(candidates) == 0 || pkg.isStandard(method) || method.Exported() && !takesText(method.Signature()) {
+	if !ok || len(candidates) == 0 || pkg.isStandard(method) {
 		return nil
 	}
 	for _, fn := range candidates {
+		if method.Exported() && !takesText(method.Signature()) && !fn.mayDecode() {
+			continue // it takes no path and gives no name
+		}
 		receiver := fn.object.Signature().Recv().Type()
 		if _, isPointer := receiver.(*types.Pointer); !isPointer {
 			receiver = types.NewPointer(receiver)

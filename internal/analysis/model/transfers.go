@@ -161,7 +161,12 @@ func (ev *evaluator) nameCall(does *catalog.Call, v *flow.Value) taint {
 		return taint{Traits: symbolic.Listed}
 	case catalog.NamesFile, catalog.OpensFS:
 		return symbolic.Anything()
+	case catalog.MapsText:
+		return ev.taint(v.Args[len(v.Args)-1]).Respelled().Closed(ev.pkg.closedByMapping(v.Args[0].Plain().Expr))
 	case catalog.Yields:
+		if v.Func.Signature().Recv() == nil && !t.IsStrangers() && ev.readsConnection(v.Args[0]) {
+			return strangers(catalog.Stream, v.Call)
+		}
 		return t.Part()
 	}
 	if v.Func.Signature().Recv() != nil {

@@ -71,41 +71,43 @@ func (ev *evaluator) writeAt(use ast.Expr) (write, bool) {
 	case w.operand < 0:
 		return w, false
 	case does.Fills != 0:
-		return w, w.operand == does.Fills-1 || does.Fills == catalog.Last && w.operand == len(operands)-1
+		return w, w.operand == does.Fills-1 || does.Fills == catalog.Last && w.operand == len(operands)-1 || does.Fills == catalog.Rest && w.operand > 0
 	case does.Transfer == catalog.WritesText || does.Transfer == catalog.WritesFormat:
 		return w, w.operand == 0
 	case ev.Info.Types[call.Fun].IsBuiltin():
 		return w, w.operand == 0 && lastName(call.Fun).Name == "copy"
 	}
-	s, ok := ev.pkg.summaryOf(flow.Callee(ev.Info, call))
-	return w, ok && slices.ContainsFunc(s.fills(), func(f Fill) bool { return f.Param == w.operand })
+	fills := func(object *types.Func) bool {
+		s, ok := ev.pkg.summaryOf(object)
+		return ok && slices.ContainsFunc(s.fills(), func(f Fill) bool { return f.Param == w.operand })
+	}
+	callee := ev.aboutCall(call)
+	return w, fills(callee.object) || callee.isAbstract() && slices.ContainsFunc(ev.pkg.implementations(callee.object), func(fn *function) bool { return fills(fn.object) })
 }
 
 // written returns what writes have put into a local variable.
-func (ev *evaluator) written(name *ast.Ident) (paths []path) {
-	local := ev.Local(name)
-	if local == nil {
-		return nil
-	}
+func (ev *evaluator) written(local *types.Var) (paths []path) {
+	keys := 0
 	for _, w := range ev.writesTo(local) {
 		if w.sent != nil {
 			paths = append(paths, ev.paths(ev.Value(w.sent))...)
+		} else if w.key != nil && keys < maxWrites {
+			keys, paths = keys+1, append(paths, ev.asKey(w.key)...)
 		}
 	}
 	if t := ev.decodedInto(local); t.Varies() {
-		paths = append(paths, path{Head: symbolic.Origin{Text: name.Name, Taint: t}})
+		paths = append(paths, path{Head: symbolic.Origin{Text: local.Name(), Taint: t}})
 	}
 	return paths
 }
 
 // withAssignedFields returns the paths of a struct variable that is used whole,
 // with the fields that have been assigned as they are at that use.
-func (ev *evaluator) withAssignedFields(paths []path, name *ast.Ident) []path {
-	local := ev.Local(name)
-	if local == nil || StructOf(local.Type()) == nil || ev.pkg.isDependency() {
+func (ev *evaluator) withAssignedFields(paths []path, local *types.Var, use *flow.Value) []path {
+	if StructOf(local.Type()) == nil || ev.pkg.isDependency() {
 		return paths
 	}
-	if selector, ok := ev.Parent(name).(*ast.SelectorExpr); ok && storedVar(ev.Info, selector) != nil {
+	if selector, ok := ev.Parent(use.Expr).(*ast.SelectorExpr); ok && storedVar(ev.Info, selector) != nil {
 		return paths // only one field is wanted
 	}
 	var done []*types.Var
@@ -116,7 +118,7 @@ func (ev *evaluator) withAssignedFields(paths []path, name *ast.Ident) []path {
 		done = append(done, w.field)
 		in := "." + w.field.Name()
 		paths = slices.DeleteFunc(paths, func(p path) bool { return p.In == in || strings.HasPrefix(p.In, in+".") })
-		for _, p := range ev.paths(ev.FieldValue(name, w.field)) {
+		for _, p := range ev.paths(ev.AssignedField(use, w.field)) {
 			if p.Taint().IsStrangers() || p.Taint().Whole != 0 && !p.IsBuilt() {
 				paths = append(paths, inField(p, w.field)...)
 			}
@@ -147,10 +149,12 @@ func (ev *evaluator) decodedBy(w write) (t taint) {
 	if callee.does.Source != "" {
 		return strangers(callee.does.Source, w.call)
 	}
-	if c := ev.callTo(w.call); c != nil && callee.does.Fills == 0 {
-		for _, fill := range c.fills() {
-			if fill.Param == w.operand {
-				t = t.Plus(c.substitute(fill.Taint))
+	if calls, _ := ev.targets(w.call); len(calls) > 0 && callee.does.Fills == 0 {
+		for _, c := range calls {
+			for _, fill := range c.fills() {
+				if fill.Param == w.operand {
+					t = t.Plus(c.substitute(fill.Taint))
+				}
 			}
 		}
 		return t

@@ -91,6 +91,9 @@ func (p Path) Boundary(i int) string {
 		start--
 	}
 	p.Steps = p.Steps[:max(start, 0)]
+	if text := strings.TrimRight(p.Spelling(), Separators); text != "" {
+		return text
+	}
 	return p.Spelling()
 }
 

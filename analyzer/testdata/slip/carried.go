@@ -5,6 +5,7 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
+	"iter"
 	"maps"
 	"net"
 	"net/http"
@@ -70,6 +71,41 @@ func MapKeys(h *tar.Header) {
 	for _, name := range slices.Sorted(maps.Keys(map[string]bool{h.Name: true})) {
 		os.Create(filepath.Join(uploads, name)) // want archive
 	}
+}
+
+func entries(tr *tar.Reader) iter.Seq2[string, error] {
+	return func(yield func(string, error) bool) {
+		for {
+			h, err := tr.Next()
+			if err != nil || !yield(h.Name, nil) {
+				return
+			}
+		}
+	}
+}
+
+func Iterated(tr *tar.Reader) {
+	for name := range entries(tr) {
+		os.Create(filepath.Join(uploads, name)) // want archive
+		os.Create(filepath.Join(uploads, filepath.Base(name)))
+	}
+}
+
+func visit(names []string, do func(string)) {
+	for _, name := range names {
+		do(name)
+	}
+}
+
+func Visited(r *http.Request) {
+	visit(r.Form["f"], func(name string) {
+		os.Create(filepath.Join(uploads, name)) // want request
+	})
+}
+
+func Expanded(r *http.Request) {
+	os.Create(os.ExpandEnv(r.FormValue("f"))) // want request
+	os.Create(os.ExpandEnv("$HOME/log"))
 }
 
 func OwnAllowList(r *http.Request) {

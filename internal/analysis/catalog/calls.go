@@ -226,6 +226,7 @@ var standardCalls = []Call{
 	{Name: "encoding/base64.Encoding.DecodeString", Transfer: Decodes},
 	{Name: "net/url.PathEscape QueryEscape", Transfer: Escapes},
 	{Name: "net/url.PathUnescape QueryUnescape Parse ParseRequestURI ParseQuery", Transfer: Decodes},
+	{Name: "os.ExpandEnv Expand", Transfer: Yields},
 	{Name: "html.UnescapeString", Transfer: Decodes},
 
 	{Name: "io.ReadFull ReadAtLeast", Fills: 2, Raw: true},
@@ -294,6 +295,16 @@ var moduleCalls = []Call{
 	{Name: "github.com/pelletier/go-toml.NewDecoder", Transfer: Yields},
 	{Name: "github.com/goccy/go-json.NewDecoder", Transfer: Yields},
 	{Name: "github.com/json-iterator/go.NewDecoder API.NewDecoder", Transfer: Yields},
+
+	{Name: "github.com/bytedance/sonic.Unmarshal UnmarshalString", Fills: 2},
+	{Name: "github.com/spf13/cast.ToString ToStringE ToStringSlice ToStringMap ToStringMapString", Transfer: Yields},
+	{Name: "github.com/tidwall/gjson.Get GetBytes Parse ParseBytes", Transfer: Yields},
+	{Name: "github.com/klauspost/compress/gzip.NewReader", Transfer: Yields},
+	{Name: "github.com/klauspost/compress/zstd.NewReader", Transfer: Yields},
+	{Name: "github.com/ulikunitz/xz.NewReader", Transfer: Yields},
+	{Name: "golang.org/x/text/transform.NewReader String Bytes", Transfer: Yields},
+	{Name: "golang.org/x/text/encoding.Decoder.String Bytes Reader", Transfer: Yields},
+	{Name: "golang.org/x/text/unicode/norm.Form.String Bytes", Transfer: Decodes}, // NFKC makes ".." of U+2025
 
 	// These exit through a hook, which their bodies do not show.
 	{Name: "github.com/sirupsen/logrus.Fatal Fatalf Fatalln Panic Panicf Panicln", Role: Halts},

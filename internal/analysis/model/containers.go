@@ -124,6 +124,24 @@ func (ev *evaluator) element(v *flow.Value) []path {
 	})
 }
 
+// yielded returns the strangers' text that a function literal yields, if it is an iterator. It then counts as a list.
+func (ev *evaluator) yielded(v *flow.Value) (paths []path) {
+	sig := signatureOf(v.Type)
+	if !isIterator(sig) {
+		return nil
+	}
+	for _, use := range ev.Uses(sig.Params().At(0)) {
+		if call, ok := ev.Parent(use).(*ast.CallExpr); ok && call.Fun == use {
+			for _, arg := range call.Args {
+				if value := ev.Value(arg); ev.taint(value).IsStrangers() && !flow.IsError(value.Type) {
+					paths = append(paths, ev.paths(value)...)
+				}
+			}
+		}
+	}
+	return paths
+}
+
 // inKeys is the In of text that a map holds as a key.
 const inKeys = ".[key]"
 

@@ -124,6 +124,8 @@ func (ev *evaluator) compute(v *flow.Value) []path {
 		return ev.composite(v)
 	case flow.Choice:
 		return ev.choice(v)
+	case flow.Closure:
+		return append(ev.yielded(v), other(v, symbolic.Anything())...)
 	case flow.Unknown:
 		// What is written through the address of a field.
 		if _, ok := v.Expr.(*ast.SelectorExpr); ok {

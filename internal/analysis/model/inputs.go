@@ -236,7 +236,7 @@ func (t *tracer) outward(fn *function) {
 			if s, ok := t.summaryOf(call.object); ok && s.fact != nil && s.fact.Feeds != 0 {
 				callee, feeds = trace.Node(catalog.Name(call.object)), s.fact.Feeds
 			}
-		case info.Types[call.Fun].IsValue() && (fn.mayDecode() || storedVar(info, call.Fun) != nil):
+		case info.Types[call.Fun].IsValue() && (fn.mayDecode() || storedVar(info, call.Fun) != nil || fn.passesTextOn(call)):
 			callee, indirect = t.valueNode(fn.body(), call.Fun), true
 		}
 		if callee == "" {
@@ -259,6 +259,14 @@ func (t *tracer) outward(fn *function) {
 			}
 		}
 	}
+}
+
+// passesTextOn reports whether a function that takes text calls one of its parameters with text, as a helper that visits a list does.
+func (fn *function) passesTextOn(call staticCall) bool {
+	info := fn.pkg.pass.TypesInfo
+	callee, _ := info.Uses[lastName(call.Fun)].(*types.Var)
+	return callee != nil && callee.Kind() == types.ParamVar && fn.object != nil && takesText(fn.object.Signature()) &&
+		slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return flow.IsText(info.TypeOf(arg)) })
 }
 
 // valueNode names the parameter or field that holds a called function, or returns "".

@@ -20,7 +20,7 @@ func (r *routine) mayReturnPath(index int) bool {
 	case hasTextField(t) && (StructOf(t).NumFields() == 1 || takesText(sig)):
 		return true
 	}
-	return !isNumeric(t) && !flow.IsError(t) && signatureOf(t) == nil && (r.declared().source || r.fn.mayDecode())
+	return !isNumeric(t) && !flow.IsError(t) && (signatureOf(t) == nil || isIterator(signatureOf(t))) && (r.declared().source || r.fn.mayDecode())
 }
 
 func (r *routine) summariseResults() {

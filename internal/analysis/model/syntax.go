@@ -199,6 +199,15 @@ func signatureOf(t types.Type) *types.Signature {
 	return sig
 }
 
+// isIterator reports whether a loop can range over a function of that signature, which may be nil.
+func isIterator(sig *types.Signature) bool {
+	if sig == nil || sig.Params().Len() != 1 || sig.Results().Len() != 0 {
+		return false
+	}
+	yield := signatureOf(sig.Params().At(0).Type())
+	return yield != nil && yield.Results().Len() == 1 && isNumeric(yield.Results().At(0).Type())
+}
+
 func isNamed(t types.Type) bool { return t != nil && t != t.Underlying() }
 
 // mayHoldName reports whether t is text, or data with text a few levels inside.

@@ -276,7 +276,15 @@ import (
 	"path/filepath"
 )
 
-func Restore(dir string, h *tar.Header) {
+func Restore(dir string, h *tar.Header) { setMode(dir, h) }
+
+func setMode(dir string, h *tar.Header) {
+	if filepath.IsLocal(h.Name) {
+		os.Chmod(filepath.Join(dir, h.Name), 0o600)
+	}
+}
+
+func NotCalled(dir string, h *tar.Header) {
 	if filepath.IsLocal(h.Name) {
 		os.Chmod(filepath.Join(dir, h.Name), 0o600)
 	}
@@ -305,7 +313,7 @@ func OtherFormat(dir string, f *zip.File) {
 		os.Create(filepath.Join(dir, f.Name))
 	}
 }
-`), rule.Defaults()...), "Restore rootwrite/write high", "OtherFormat rootwrite/write medium")
+`), rule.Defaults()...), "setMode rootwrite/write high", "NotCalled rootwrite/write medium", "OtherFormat rootwrite/write medium")
 }
 
 func TestHandleRepeatsNoFinding(t *testing.T) {

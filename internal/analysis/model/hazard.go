@@ -150,7 +150,6 @@ func races(site *Site, before check, p path) bool {
 
 // A link is made with a target that a stranger chooses.
 type link struct {
-	maker  *function
 	target *symbolic.Source
 	at     symbolic.Span
 }

@@ -66,8 +66,10 @@ func (pkg *pkgState) traceInputs() {
 					}
 				}
 			}
-			if t := h.Path.Tail(); h.Kind == UnderRoot && t.IsStrangers() && t.Nests() {
-				site.Hazards[i].Inputs = append(site.Hazards[i].Inputs, linksNode(pkg.pass.Pkg, t.Source))
+			if tail := h.Path.Tail(); h.Kind == UnderRoot && tail.IsStrangers() && tail.Nests() && h.Climbers()&symbolic.Stranger == 0 {
+				for _, entry := range t.entriesTo(site.Func.Decl) {
+					site.Hazards[i].Inputs = append(site.Hazards[i].Inputs, linksNode(entry, tail.Source))
+				}
 			}
 			site.Hazards[i].inputs = nil // they would keep the whole analysis alive
 		}
@@ -75,9 +77,7 @@ func (pkg *pkgState) traceInputs() {
 	for _, fn := range pkg.functions {
 		fn.attempt(func() { t.outward(fn) })
 	}
-	for _, link := range pkg.links {
-		t.intoHelpers(link)
-	}
+	t.intoHelpers()
 	for _, field := range pkg.stored {
 		// Which other package reads an exported field is not known here.
 		if field.Pkg() != pkg.pass.Pkg && pkg.variable(field).Node != "" ||
@@ -149,19 +149,52 @@ func (t *tracer) ownerOfField(field *types.Var) *types.TypeName {
 	return t.owners[field]
 }
 
-// linksNode stands for the links among which a package uses names from one kind of source.
-func linksNode(pkg *types.Package, source *symbolic.Source) trace.Node {
-	return trace.Node(pkg.Path() + " among links from " + source.Kind)
+// linksNode stands for the links among which an exported function is given names from one kind of source.
+// A method goes by its name and type alone, since it may be called through an interface.
+func linksNode(function *types.Func, source *symbolic.Source) trace.Node {
+	name := trace.Node(catalog.Name(function))
+	if function.Signature().Recv() != nil {
+		name = trace.Node(function.Pkg().Path()) + methodNode(function)
+	}
+	return name + trace.Node(" among links from "+source.Kind)
 }
 
-// intoHelpers tells the packages that the maker of a link calls. An extractor may leave modes and times to them.
-func (t *tracer) intoHelpers(l link) {
-	told := map[*types.Package]bool{t.pass.Pkg: true}
-	for _, call := range l.maker.calls {
-		if call.object != nil && !told[call.object.Pkg()] && t.inModule(call.object.Pkg()) {
-			told[call.object.Pkg()] = true
-			steps := []trace.Step{t.step(l.at, "a link is made here")}
-			t.Edges = append(t.Edges, trace.Edge{To: linksNode(call.object.Pkg(), l.target), Source: DescribeSource(l.target), Steps: steps, Links: true})
+// entriesTo returns the exported functions from which the package's calls lead to a declaration.
+func (t *tracer) entriesTo(decl ast.Decl) (entries []*types.Func) {
+	start, ok := decl.(*ast.FuncDecl)
+	if !ok {
+		return nil
+	}
+	reached := []*types.Func{t.pass.TypesInfo.Defs[start.Name].(*types.Func)}
+	seen := map[*types.Func]bool{reached[0]: true}
+	for ; len(reached) > 0; reached = reached[1:] {
+		if reached[0].Exported() {
+			entries = append(entries, reached[0])
+		}
+		for _, m := range t.mentions[reached[0]] {
+			if caller := m.fn.object; caller != nil && !seen[caller] {
+				reached, seen[caller] = append(reached, caller), true
+			}
+		}
+	}
+	return entries
+}
+
+// intoHelpers tells the functions that the package calls in others about its links. An extractor may leave modes and times to them.
+func (t *tracer) intoHelpers() {
+	told := map[trace.Node]bool{}
+	for _, l := range t.links {
+		steps := []trace.Step{t.step(l.at, "a link is made here")}
+		for _, fn := range t.functions {
+			for _, call := range fn.calls {
+				if call.object == nil || call.object.Pkg() == t.pass.Pkg || !t.inModule(call.object.Pkg()) {
+					continue
+				}
+				if node := linksNode(call.object, l.target); !told[node] {
+					told[node] = true
+					t.Edges = append(t.Edges, trace.Edge{To: node, Source: DescribeSource(l.target), Steps: steps, Links: true})
+				}
+			}
 		}
 	}
 }

@@ -89,7 +89,7 @@ func (j *judge) admit(candidates ...*candidate) {
 				continue
 			}
 			c.StrangersTarget = true
-			j.fn.pkg.links = append(j.fn.pkg.links, link{j.fn, u.Target.Source, spanOf(c.node())})
+			j.fn.pkg.links = append(j.fn.pkg.links, link{u.Target.Source, spanOf(c.node())})
 			for _, p := range u.paths {
 				if p.IsBuilt() && !slices.Contains(j.linkRoots, p.Head) {
 					j.linkRoots = append(j.linkRoots, p.Head)

@@ -110,7 +110,8 @@ func (a *Analysis) callKeeps(call *ast.CallExpr) bool {
 	}
 	decl := a.pkg.DeclOf(callee)
 	if decl == nil {
-		return callee.Pkg() == nil || slices.Contains(inert, callee.Pkg().Path()) && !slices.Contains(moving, catalog.Name(callee))
+		return callee.Pkg() == nil || slices.Contains(inert, callee.Pkg().Path()) && !slices.Contains(moving, catalog.Name(callee)) &&
+			!slices.ContainsFunc(flow.Operands(a.pkg.Info, call), a.isUnknownWriter)
 	}
 	keeps, known := a.keeps[callee]
 	if !known {
@@ -119,4 +120,14 @@ func (a *Analysis) callKeeps(call *ast.CallExpr) bool {
 		a.keeps[callee] = keeps
 	}
 	return keeps
+}
+
+// isUnknownWriter reports whether writing to e runs code that is out of sight, such as a log that rotates its directory.
+func (a *Analysis) isUnknownWriter(e ast.Expr) bool {
+	t := a.pkg.Info.TypeOf(e)
+	if t == nil || !types.IsInterface(t) || slices.Contains([]string{"net/http.ResponseWriter", "hash.Hash"}, catalog.TypeName(t)) {
+		return false
+	}
+	write, _, _ := types.LookupFieldOrMethod(t, false, nil, "Write")
+	return write != nil
 }

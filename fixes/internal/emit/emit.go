@@ -142,8 +142,14 @@ func (w writer) write(r plan.Rewrite) {
 		w.grow(r)
 	case plan.AsText:
 		w.Wrap(r.N, func(path string) string { return path + ".String()" })
+	case plan.AsTextIfInside:
+		w.Wrap(r.N, func(path string) string { return path + ".StringIfInside()" })
 	case plan.AsPath:
 		w.asPath(r)
+	case plan.InDir:
+		w.Wrap(r.N, func(name string) string { return call(w.support("Join", r.N), w.Text(r.Dir), name) })
+	case plan.DeclareError:
+		w.Replace(r.N, func() string { return "var " + w.Original(r.N.Lhs[1]) + " error" })
 	case plan.Unwrap:
 		w.Replace(r.N, func() string { return w.Text(r.Inner) })
 	case plan.CleanName:

@@ -151,6 +151,9 @@ func (w writer) under(r plan.Under) {
 		if root += r.Root.Fields; r.Root.Convert {
 			root = call("string", root)
 		}
+		if r.Root.Parent {
+			root = w.std("path/filepath", r.N) + call("Dir", root)
+		}
 		if len(r.Root.Fixed) == 0 {
 			return call(w.support("Under", r.N), root, w.Unwrapped(r.N))
 		}
@@ -219,7 +222,7 @@ func (w writer) asPath(r plan.AsPath) {
 //	os.Symlink(target, p)          =>   p.Symlink(target)
 func (w writer) operation(r plan.Operation) {
 	w.replaceByCall(r.N, func() string {
-		args := w.texts(r.N.Args[:r.Path])
+		args := w.texts(r.N.Args[r.First:r.Path])
 		if rest := r.N.Args[r.Path+1:]; len(rest) > 0 {
 			args = append(args, w.Between(rest[0].Pos(), r.N.Rparen))
 		}

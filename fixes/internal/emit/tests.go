@@ -49,6 +49,8 @@ func (w writer) check(r plan.Check) {
 			}
 			if check += call("." + test.Method); r.Handler.Skips() {
 				passed = append(passed, check+" == nil")
+			} else if r.Handler.Quiet || r.Handler.Response != "" {
+				lines = append(lines, block("if "+check+" != nil", w.handler(r.Handler, ""))...)
 			} else {
 				lines = append(lines, block("if "+err+" := "+check+"; "+err+" != nil", w.handler(r.Handler, err))...)
 			}
@@ -156,6 +158,13 @@ func (w writer) handler(h failure.Handler, err string) []string {
 	if h.Body != nil {
 		return []string{w.Between(h.Body[0].Pos(), h.Body[len(h.Body)-1].End())}
 	}
+	if h.Quiet {
+		return []string{"return nil // an error would end the walk unseen"}
+	}
+	if h.Response != "" {
+		http := w.std("net/http", h.Func)
+		return []string{http + call("Error", h.Response, `"invalid path"`, http+"StatusBadRequest"), "return"}
+	}
 	var results []string
 	for _, field := range h.Func.Results.List {
 		for i := range max(len(field.Names), 1) {
@@ -168,7 +177,9 @@ func (w writer) handler(h failure.Handler, err string) []string {
 
 // failing spells a handler for an error that is in no variable yet.
 func (w writer) failing(h failure.Handler, err func() string) []string {
-	if h.Body == nil {
+	if h.Quiet || h.Response != "" {
+		return w.handler(h, "")
+	} else if h.Body == nil {
 		return w.handler(h, err())
 	}
 	var mentions []*ast.Ident

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/rootfix/rootfix/fixes/internal/index"
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 )
 
@@ -18,6 +19,10 @@ type Handler struct {
 	Err  *types.Var
 	// Without a Body, Func returns the error and zero values.
 	Func *ast.FuncType
+	// Quiet makes it return nil in place of the error.
+	Quiet bool
+	// Response, if set, names the http.ResponseWriter that is told, by a Func without results.
+	Response string
 }
 
 // Skips reports whether the handler only leaves out the statement, having neither Body nor Func.
@@ -154,6 +159,24 @@ func Returning(f *flow.Func, n ast.Node) (Handler, bool) {
 		return Handler{}, false
 	}
 	return Handler{Func: TypeOf(fn)}, true
+}
+
+// Responding returns the handler that answers the request of the HTTP handler around n.
+func Responding(f *flow.Func, n ast.Node, visible func(*types.Var) bool) (Handler, bool) {
+	fn := f.Enclosing(n)
+	if sig := f.Signature(fn); sig != nil && sig.Results().Len() == 0 {
+		for param := range sig.Params().Variables() {
+			if IsResponse(param.Type()) && visible(param) {
+				return Handler{Func: TypeOf(fn), Response: param.Name()}, true
+			}
+		}
+	}
+	return Handler{}, false
+}
+
+// IsResponse reports whether t is http.ResponseWriter.
+func IsResponse(t types.Type) bool {
+	return t != nil && types.IsInterface(t) && catalog.TypeName(t) == "net/http.ResponseWriter"
 }
 
 // TypeOf returns the signature of a function declaration or literal.

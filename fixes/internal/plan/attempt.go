@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rootfix/rootfix/fixes/internal/effects"
 	"github.com/rootfix/rootfix/fixes/internal/failure"
 	"github.com/rootfix/rootfix/fixes/internal/index"
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
@@ -23,16 +24,23 @@ const helperJoins = "the helper joins the name to a root of its own"
 type attempt struct {
 	site   *model.Site
 	origin origin
+	// oldRoot is the root of an earlier release that the fix takes out, if any.
+	oldRoot *oldRoot
 
-	starts  []*node // of its web
-	check   *Check  // for a call that the path type cannot make
-	notRoot string  // why not
+	starts []*node // of its web
+	check  *Check  // for a call that the path type cannot make
+	// ifInside is, in place of a check, the argument that is "" if it leads outside.
+	ifInside ast.Expr
+	notRoot  string // why not
 	// tests holds the rewrites of a fix that has no web, and strategy says which it is.
 	tests    []Rewrite
 	strategy rewrite.Strategy
 	remains  string
 	caution  string
 }
+
+// confines reports whether the fix is more than a test of a name.
+func (a *attempt) confines() bool { return a.tests == nil || a.starts != nil }
 
 func (a *attempt) addTo(w *web) {
 	for _, n := range a.starts {
@@ -50,7 +58,7 @@ func (p *Planner) attempt(site *model.Site, request Request) (*attempt, string) 
 	if reason := p.obstacleAt(site.Arg.Pos()); reason != "" {
 		return nil, reason
 	}
-	if site.Op != nil && site.Callee != nil && site.Call != nil && len(site.Call.Args) < site.Callee.Signature().Params().Len() && !site.Callee.Signature().Variadic() {
+	if site.Op != nil && site.Call != nil && p.lacksArguments(site.Call) {
 		return nil, "the call lacks some of its arguments"
 	}
 	a := &attempt{site: site, strategy: rewrite.Root}
@@ -64,6 +72,10 @@ func (p *Planner) attempt(site *model.Site, request Request) (*attempt, string) 
 		a.caution = cmp.Or(p.absoluteMeant(site), meant)
 	}
 	switch {
+	case site.FromElsewhere:
+		reason = "the path is made elsewhere, where other callers may give it a root; confine or test the name there"
+	case site.InRoot && len(p.fileSystemsOf(site)) == 0:
+		reason = p.planOldRoot(a, request.Strategy != rewrite.Resolve)
 	case p.addsEntry(site):
 		reason = p.planEntry(a)
 	case p.hasAbsoluteTwin(site, a.origin) && !request.Regardless:
@@ -111,23 +123,23 @@ func identOf(e ast.Expr) *ast.Ident {
 func (p *Planner) planWeb(a *attempt) string {
 	site := a.site
 	start, field := source{value: valueOf(site.Arg)}, p.fieldAt(site)
-	if site.Fields != "" {
-		if field == nil {
-			return "the path is handed over in a struct of another package, or as a type other than string"
-		}
+	if site.Fields != "" && field == nil || site.Fields == "" && isNamedText(p.Info.TypeOf(site.Arg)) {
+		return p.planEntrance(a)
+	} else if field != nil {
 		start = source{place: field}
 	}
 	built := p.backward.explore(start)
 	switch {
+	case site.Dangling && effects.Simple(site.Arg) && isString(p.Info.TypeOf(site.Arg)):
+		// The guard has dealt with all but the last element, which need only stay in its own directory.
+		a.include(func(w *web) { w.under[ast.Unparen(site.Arg)] = Root{Expr: ast.Unparen(site.Arg), Parent: true} })
 	case built.reaches:
 		a.starts, a.remains = append(a.starts, built), p.otherBranch(built, a.origin)
 		if _, named := p.foreignRoot(site); site.Foreign != nil && !named {
 			return anotherPackage
 		}
-		for _, part := range slices.Concat(a.origin.names, a.origin.fixed) {
-			if reason := p.obstacleAt(part.Pos()); reason != "" {
-				return reason // a directory on the way would stay unconfined
-			}
+		if reason := p.builtOutOfReach(a); reason != "" {
+			return reason
 		}
 		for _, name := range a.origin.names {
 			// Only where ".." is possible is a directory within a name worth a boundary.
@@ -162,6 +174,21 @@ func (p *Planner) planWeb(a *attempt) string {
 		return p.planCheck(a, p.outOfSight(site))
 	}
 	return p.planHandover(a, place)
+}
+
+// builtOutOfReach says why a directory on a path's way would stay unconfined: it is joined where this host cannot edit.
+func (p *Planner) builtOutOfReach(a *attempt) (reason string) {
+	for _, part := range slices.Concat(a.origin.names, a.origin.fixed) {
+		reason = cmp.Or(reason, p.obstacleAt(part.Pos()))
+	}
+	for _, h := range a.site.Hazards {
+		for _, s := range h.Path.Steps {
+			if h.Kind.IsEscape() && s.Taint.Varies() && s.Inner.IsValid() && p.FileAt(s.Inner.Pos) != nil {
+				reason = cmp.Or(reason, p.obstacleAt(s.Inner.Pos))
+			}
+		}
+	}
+	return reason
 }
 
 // fieldAt returns the field that holds the path, if the site's argument is a struct.

@@ -70,6 +70,9 @@ func (p *Planner) expandSource(s source, n *node) {
 		if op, reason := p.operationAt(shape.call); op == nil {
 			n.endsAt(s.expr, reason)
 			return
+		} else if op.method != "Glob" {
+			n.endsAt(s.expr, keptInList)
+			return
 		}
 		n.add(func(w *web) { w.ops[shape.call] = true })
 		n.link(p.sourceNode(valueOf(shape.subject), s.role))

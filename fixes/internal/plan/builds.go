@@ -12,8 +12,17 @@ import (
 
 // join decides which parts of a Join get a boundary of their own.
 func (m *migration) join(s shape) {
-	j := Join{At: at(s.call), Root: s.parts[:1], Names: s.parts[1:], Spread: s.spread}
 	onPath := m.yields(valueOf(s.subject))
+	if dir := m.rebased[s.call]; dir != nil && !onPath {
+		if text, _ := m.constant(s.subject); text == "." {
+			s.parts = s.parts[1:]
+		}
+		s.subject, s.parts = dir, slices.Concat([]ast.Expr{dir}, s.parts)
+		if m.yields(valueOf(dir)) {
+			m.refuse(tooWide + ", and that is itself a path of the fix")
+		}
+	}
+	j := Join{At: at(s.call), Root: s.parts[:1], Names: s.parts[1:], Spread: s.spread}
 	if isPath(m.Info.TypeOf(s.call)) && !onPath {
 		return // as an earlier fix wrote it
 	}
@@ -154,11 +163,24 @@ func (p *Planner) isMessage(call *ast.CallExpr) bool {
 	return callee != nil && callee.Pkg() != nil && (callee.Pkg().Path() == "log" || callee.Pkg().Path() == "log/slog" || callee.FullName() == "fmt.Errorf")
 }
 
-// printsStringer reports whether e is an operand of a standard Printf that prints a path just as its text.
+// printsStringer reports whether e is an operand of a call that prints a path just as its text: a standard
+// Println, or a function like Printf whose constant format has %s, %v or %q for it. Sprintf may build a path, so it gets the text.
 func (p *Planner) printsStringer(e ast.Expr) bool {
 	call, ok := p.Parent(e).(*ast.CallExpr)
-	if !ok || !slices.Contains([]string{"fmt.Errorf", "fmt.Printf", "log.Printf", "log.Fatalf", "log.Logger.Printf"}, p.calleeName(call)) || e == call.Args[0] {
+	if !ok || isString(p.Info.TypeOf(call)) || p.Info.Types[call.Fun].IsType() || p.Info.TypeOf(call.Fun) == nil {
 		return false
 	}
-	return slices.ContainsFunc(p.formatPieces(call), func(piece Piece) bool { return piece.Expr == e && (piece.Verb == "" || piece.Verb == "%q") })
+	if slices.Contains([]string{"fmt.Println", "log.Println", "log.Logger.Println"}, p.calleeName(call)) {
+		return true
+	}
+	sig, _ := p.Info.TypeOf(call.Fun).Underlying().(*types.Signature)
+	if sig == nil || !sig.Variadic() || sig.Params().Len() < 2 || len(call.Args) < sig.Params().Len() {
+		return false
+	}
+	format := sig.Params().Len() - 2
+	operands, _ := sig.Params().At(format + 1).Type().(*types.Slice)
+	if operands == nil || !types.Identical(operands.Elem(), types.Universe.Lookup("any").Type()) || slices.Index(call.Args, e) <= format {
+		return false
+	}
+	return slices.ContainsFunc(p.formatPieces(call, format), func(piece Piece) bool { return piece.Expr == e && (piece.Verb == "" || piece.Verb == "%q") })
 }

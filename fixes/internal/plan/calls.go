@@ -25,6 +25,10 @@ func callsOf(rewrites []Rewrite) (calls []string) {
 			calls = append(calls, "Path."+r.Method)
 		case Copy:
 			calls = append(calls, "Path.With")
+		case AsTextIfInside:
+			calls = append(calls, "Path.StringIfInside")
+		case InDir:
+			calls = append(calls, "Join")
 		case ReadTwin:
 			calls = append(calls, "Path.For")
 		case Grow:

@@ -16,8 +16,10 @@ import (
 const noPlaceForCheck = "and no check can go just before this call"
 
 // planCheck puts a check before a call that must get the path as a string, for the reason why.
-func (p *Planner) planCheck(a *attempt, why string) string {
-	site := a.site
+func (p *Planner) planCheck(a *attempt, why string) string { return p.planCheckAt(a, a.site, why) }
+
+// planCheckAt is planCheck for the place where the path leaves sight, which may come before the finding.
+func (p *Planner) planCheckAt(a *attempt, site *model.Site, why string) string {
 	var user ast.Expr = site.Call
 	if site.Call == nil {
 		user = site.Arg
@@ -26,20 +28,42 @@ func (p *Planner) planCheck(a *attempt, why string) string {
 	switch {
 	case site.Fields != "":
 		return why + ", and the path is inside a struct"
-	case site.Call != nil && slices.ContainsFunc(site.Reaches, followsNewNames):
+	case site.Target == nil && slices.ContainsFunc(site.Reaches, func(r model.Reach) bool { return p.followsNewNames(a.site, r) }):
 		return why + ", and adds names of its own, which a check here cannot see"
-	case stmt == nil || !p.canPrecede(stmt, site.Arg):
-		return why + ", " + noPlaceForCheck
-	case p.isChecked(site, stmt):
+	case stmt != nil && p.isChecked(site, stmt):
 		return why + ", and " + nothingToTest
 	}
-	handler, ok := p.refusalAt(site, stmt)
-	if !ok {
+	hasPlace := stmt != nil && p.canPrecede(stmt, site.Arg)
+	handler, canRefuse := p.refusalAt(site, stmt)
+	switch {
+	// To a callee that reports no errors, such as a test of existence, a refused path is absent.
+	case p.readsAsItIs(site) && (!hasPlace || !canRefuse || !returnsError(site.Callee.Signature())):
+		a.ifInside = ast.Unparen(site.Arg)
+	case !hasPlace:
+		return why + ", " + noPlaceForCheck
+	case !canRefuse:
 		return why + ", and the function has no way to report a refusal"
+	default:
+		a.check = &Check{At: at(stmt), Path: ast.Unparen(site.Arg), Tests: p.testsFor(site), Handler: handler}
 	}
-	check := &Check{At: at(stmt), Path: ast.Unparen(site.Arg), Tests: p.testsFor(site), Handler: handler}
-	a.check, a.notRoot = check, why
+	a.notRoot = why
 	return ""
+}
+
+func returnsError(sig *types.Signature) bool {
+	return sig.Results().Len() > 0 && flow.IsError(sig.Results().At(sig.Results().Len()-1).Type())
+}
+
+// readsAsItIs reports whether a site's callee, in another package, only opens or looks at the
+// very text that it gets. To such a callee "" is a missing file, and never the working directory.
+func (p *Planner) readsAsItIs(site *model.Site) bool {
+	if site.Call == nil || site.Op != nil || site.Callee == nil || site.Callee.Pkg() == p.Pass.Pkg || len(site.Reaches) == 0 {
+		return false
+	}
+	return !slices.ContainsFunc(site.Reaches, func(r model.Reach) bool {
+		op := catalog.Lookup(r.Op)
+		return r.Write || !r.AsItIs || op == nil || op.Kind == catalog.Root || op.Method == "" && op.Name != "os.ReadDir"
+	})
 }
 
 // isChecked reports whether a site's argument is the text of a path that has had all the checks that a fix would add.
@@ -57,18 +81,19 @@ func (p *Planner) isChecked(site *model.Site, stmt ast.Stmt) bool {
 	})
 }
 
-// followsNewNames reports whether a callee uses names below the path that may be links.
-// The name of a temporary file is new.
-func followsNewNames(r model.Reach) bool {
+// followsNewNames reports whether a callee uses names below the path that may be links, and no
+// finding would be left to say so. The name of a temporary file is new.
+func (p *Planner) followsNewNames(site *model.Site, r model.Reach) bool {
 	op := catalog.Lookup(r.Op)
-	return r.AddsNames && r.Follow && (op == nil || op.Kind != catalog.Temp) || op != nil && op.Kind == catalog.Tree
+	hasOwnFindings := r.AsRoot && site.Callee != nil && site.Callee.Pkg() != nil && p.inModule(site.Callee.Pkg().Path())
+	return r.AddsNames && r.Follow && !hasOwnFindings && (op == nil || op.Kind != catalog.Temp) || op != nil && op.Kind == catalog.Tree
 }
 
 // canPrecede reports whether e has the same value before its statement as in it.
 func (p *Planner) canPrecede(stmt ast.Stmt, e ast.Expr) bool {
 	f := p.At(stmt.Pos())
-	if f.HasGoto() && !effects.Simple(e) {
-		return false // a goto must not jump over a new variable
+	if !effects.Simple(e) && !p.canDeclareAt(stmt) {
+		return false
 	}
 	for n := ast.Node(e); n != stmt; n = f.Parent(n) {
 		earlier := true
@@ -85,6 +110,9 @@ func (p *Planner) canPrecede(stmt ast.Stmt, e ast.Expr) bool {
 	}
 	return true
 }
+
+// canDeclareAt reports whether a new variable can go before n. A goto must not jump over one.
+func (p *Planner) canDeclareAt(n ast.Node) bool { return !p.At(n.Pos()).HasGoto() }
 
 func (p *Planner) readsOnlySteadyLocals(e ast.Expr) bool {
 	for n := range ast.Preorder(e) {
@@ -112,13 +140,18 @@ func (p *Planner) testsFor(site *model.Site) (tests []Test) {
 	}
 	for _, suffix := range suffixes {
 		method := map[use]string{{true, false}: "Check", {true, true}: "CheckFile", {false, true}: "CheckParent"}[uses[suffix]]
-		tests = append(tests, Test{suffix, method})
+		if method == "CheckParent" && !strings.ContainsAny(suffix, separators) {
+			suffix = "" // the parent is the same
+		}
+		if !slices.Contains(tests, Test{suffix, method}) {
+			tests = append(tests, Test{suffix, method})
+		}
 	}
 	outOfSight := !slices.ContainsFunc(site.Reaches, func(r model.Reach) bool { return r.Op != "" || r.Suffix != "" })
 	if outOfSight && site.Call != nil && p.isUsedAsFile(site) {
 		return []Test{{Method: "CheckFile"}}
 	}
-	if tests == nil || site.Call == nil {
+	if tests == nil || site.Target != nil {
 		return []Test{{Method: "Check"}}
 	}
 	return tests
@@ -142,117 +175,22 @@ func (p *Planner) isUsedAsFile(site *model.Site) bool {
 	return !site.MayBeRoot && (called || passed)
 }
 
-// addChecks adds the checks of the group, less those that an earlier one covers.
-func (m *migration) addChecks() {
-	var checks []Check
-	for _, a := range m.group {
-		if a.check == nil {
-			continue
-		}
-		c, path := *a.check, valueOf(a.check.Path)
-		passed := m.taken[path] // to a helper that now takes a path, and hands it on as a string
-		if !m.yields(path) {
-			m.refuse(notBuiltHere)
-			return
-		}
-		unclean := !passed && m.mayBeUnclean(path, map[value]bool{})
-		if m.readsWellTwice(path) && !unclean && slices.ContainsFunc(checks, func(earlier Check) bool {
-			return !earlier.Handler.Skips() && m.covers(earlier.N, earlier.Path, c.N, c.Path) && coversTests(earlier.Tests, c.Tests) && !m.mayLinkBetween(earlier.N, c.N)
-		}) {
-			continue
-		}
-		m.take(path)
-		c.AsText, c.Clean = !passed, unclean
-		if !m.readsWellTwice(path) {
-			if m.At(c.N.Pos()).HasGoto() { // which must not jump over a new variable
-				m.refuse(a.notRoot + ", " + noPlaceForCheck)
-				return
-			}
-			c.Hoist = m.locals.fresh(m.Planner, c.N.Pos(), "path", "target", "checked")
-		}
-		checks = append(checks, c)
-		m.rewrite(c)
-	}
-}
-
-func coversTests(earlier, later []Test) bool {
-	return !slices.ContainsFunc(later, func(t Test) bool {
-		return !slices.Contains(earlier, t) && !slices.Contains(earlier, Test{t.Suffix, "CheckFile"})
-	})
-}
-
-// mayLinkBetween reports whether the code from one statement up to another may make a symlink.
-func (m *migration) mayLinkBetween(from, to ast.Stmt) bool {
-	return slices.ContainsFunc(m.At(from.Pos()).Calls, func(call *ast.CallExpr) bool {
-		if call.Pos() < from.Pos() || call.Pos() >= to.Pos() {
-			return false
-		}
-		sink := m.sinkAt(call)
-		return sink != nil && sink.Symlink || slices.ContainsFunc(m.reported[call], makesLink)
-	})
-}
-
-func makesLink(site *model.Site) bool {
-	return slices.ContainsFunc(site.Reaches, func(r model.Reach) bool { return catalog.Lookup(r.Op) != nil && catalog.Lookup(r.Op).Symlink })
-}
-
-func (m *migration) readsWellTwice(v value) bool {
-	if _, ok := m.under[v.expr]; ok || m.placeOf(v.expr) != nil && m.needsTwin(m.placeOf(v.expr)) {
-		return false
-	}
-	switch s := m.shapeOf(v); s.kind {
-	case derived, pathText:
-		return effects.Simple(s.subject)
-	case concatenated:
-		return s.subject != nil && effects.Simple(s.subject) && !m.varies(s.pieces[1:]) && !m.builds[v.expr]
-	}
-	return effects.Simple(v.expr)
-}
-
-// mayBeUnclean reports whether a path's text can hold "link/..", which a check does not see.
-func (m *migration) mayBeUnclean(v value, seen map[value]bool) bool {
-	if seen[v] {
-		return false
-	}
-	seen[v] = true
-	var sources []value
-	switch s := m.shapeOf(v); s.kind {
-	case joined, opaque:
-		_, finished := m.under[v.expr]
-		return finished
-	case concatenated:
-		if m.varies(s.pieces[1:]) || s.subject == nil {
-			return true
-		}
-		sources = []value{valueOf(s.subject)}
-	case variable, returned:
-		if s.place.IsField() || s.kind == returned {
-			sources = m.storesTo(s.place)
-		}
-		if !s.place.IsField() {
-			for _, d := range m.At(s.place.Pos()).Defs(s.place) {
-				if d.Rhs != nil {
-					sources = append(sources, value{ast.Unparen(d.Rhs), d.Index})
-				}
-			}
-		}
-	case confined:
-		return s.subject == nil || s.method == "With"
-	default:
-		sources = []value{valueOf(s.subject)}
-	}
-	return slices.ContainsFunc(sources, func(v value) bool { return m.mayBeUnclean(v, seen) })
-}
-
 // refusalAt returns what the code does in place of a site's call, which stands in stmt, when its path is refused.
 func (p *Planner) refusalAt(site *model.Site, stmt ast.Stmt) (failure.Handler, bool) {
+	f := site.Func
 	if site.Call == nil {
-		return failure.Returning(site.Func, site.Arg)
+		return failure.Returning(f, site.Arg)
 	}
-	if h, ok := failure.Of(site.Func, site.Call); ok {
+	if p.returnsToDroppedWalk(site.Call) {
+		return failure.Handler{Func: failure.TypeOf(f.Enclosing(site.Call)), Quiet: true}, true
+	}
+	if h, ok := failure.Of(f, site.Call); ok {
 		return h, true
 	}
-	// A call whose outcome nobody looks at can simply be left out.
-	alone, ok := stmt.(*ast.ExprStmt)
-	return failure.Handler{}, ok && alone.X == site.Call && !site.Func.Halts(site.Call)
+	// A call whose outcome nobody looks at can simply be left out, unless it was to answer a request.
+	answers := slices.ContainsFunc(site.Call.Args, func(arg ast.Expr) bool { return failure.IsResponse(p.Info.TypeOf(arg)) })
+	if alone, ok := stmt.(*ast.ExprStmt); ok && alone.X == site.Call && !f.Halts(site.Call) && !answers {
+		return failure.Handler{}, true
+	}
+	return failure.Responding(f, site.Call, func(w *types.Var) bool { return p.Lookup(w.Name(), site.Call.Pos()) == w })
 }

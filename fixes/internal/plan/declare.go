@@ -21,6 +21,8 @@ type separation struct {
 	inherits bool
 }
 
+const holdsBoth = " holds both the path and other text; give the path its own"
+
 func (m *migration) separateVariables() {
 	m.own = map[*types.Var]*separation{}
 	for _, v := range inOrder(m.retyped()) {
@@ -30,20 +32,27 @@ func (m *migration) separateVariables() {
 		first := m.At(v.Pos()).Defs(v)[0]
 		_, inLoop := m.Parent(first.Node).(*ast.RangeStmt)
 		must := v.Kind() != types.LocalVar || first.Lhs == nil || inLoop && !m.defs[first] && !m.rangesOverPaths(first) || !m.defs[first] && m.isOneOfSeveral(first)
+		// One of several results cannot be made a path, so it has to stay in the old variable.
+		should := slices.ContainsFunc(m.At(v.Pos()).Defs(v), m.isOtherResult)
 		// A variable that starts as some other text reads better as two.
-		if !must && (m.defs[first] || inLoop || first.Rhs == nil || m.isConstant(first.Rhs) || m.placeOf(first.Rhs) != nil) {
+		if !must && !should && (m.defs[first] || inLoop || first.Rhs == nil || m.isConstant(first.Rhs) || m.placeOf(first.Rhs) != nil) {
 			continue
 		}
-		if s := m.separationOf(v); s != nil && (must || !s.inherits) {
+		if s := m.separationOf(v); s != nil && (must || should || !s.inherits) {
 			m.own[v] = s
 		} else if must {
-			m.refuse("the variable " + v.Name() + " holds both the path and other text; give the path its own")
+			m.refuse("the variable " + v.Name() + holdsBoth)
 		}
 	}
 }
 
 func (m *migration) rangesOverPaths(d *flow.Def) bool {
 	return m.placeOf(d.Rhs) != nil && m.places[m.placeOf(d.Rhs)]
+}
+
+// isOtherResult reports whether a definition is one of several results that stays text.
+func (m *migration) isOtherResult(d *flow.Def) bool {
+	return !m.defs[d] && m.isOneOfSeveral(d) && !m.isConversion(value{ast.Unparen(d.Rhs), d.Index})
 }
 
 func (m *migration) isOneOfSeveral(d *flow.Def) bool {
@@ -54,24 +63,39 @@ func (m *migration) isOneOfSeveral(d *flow.Def) bool {
 	return ok
 }
 
-// separationOf moves all that happens to v from its first path on to a new variable, if that is possible.
+// separationOf gives v's first path, and all that follows, a new variable, if that is possible.
 func (m *migration) separationOf(v *types.Var) *separation {
 	f := m.At(v.Pos())
 	defs := f.Defs(v)
 	i := slices.IndexFunc(defs[1:], func(d *flow.Def) bool { return m.defs[d] })
-	if i < 0 || f.HasGoto() {
+	if i < 0 || !m.canDeclareAt(f.Decl) {
 		return nil
 	}
-	// The outermost statement after v's declaration runs once for each v, and all later uses are in its scope.
-	s := &separation{mentions: map[*ast.Ident]bool{}}
+	// The outermost statement after v's declaration runs once for each v, and all later uses are in its
+	// scope. An inner one serves where that also gives v one of several results, which cannot be a path.
+	var before ast.Stmt
 	for n := defs[i+1].Node; n != nil && n.Pos() > v.Pos(); n = f.Parent(n) {
-		if stmt, ok := n.(ast.Stmt); ok && slices.Contains(index.Statements(f.Parent(n)), stmt) {
-			s.before = stmt
+		stmt, ok := n.(ast.Stmt)
+		if !ok || !slices.Contains(index.Statements(f.Parent(n)), stmt) {
+			continue
 		}
+		if before != nil && f.InLoop(before) == f.InLoop(defs[0].Node) && f.Enclosing(before) == f.Enclosing(stmt) && slices.ContainsFunc(defs, func(d *flow.Def) bool {
+			return m.isOtherResult(d) && stmt.Pos() <= d.Node.Pos() && d.Node.Pos() < before.Pos()
+		}) {
+			break
+		}
+		before = stmt
 	}
-	if s.before == nil {
+	if before == nil {
 		return nil
 	}
+	return m.separationAt(v, before)
+}
+
+// separationAt moves all that happens to v from a statement on to a new variable, if that is possible.
+func (m *migration) separationAt(v *types.Var, before ast.Stmt) *separation {
+	f := m.At(v.Pos())
+	defs, s := f.Defs(v), &separation{before: before, mentions: map[*ast.Ident]bool{}}
 	moved := func(d *flow.Def) bool { return d != defs[0] && d.Node.Pos() >= s.before.Pos() }
 	isRead := false
 	for _, use := range f.Uses(v) {

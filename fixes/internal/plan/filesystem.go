@@ -9,19 +9,33 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/model"
+	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
 func (p *Planner) readsFileSystem(site *model.Site) bool {
 	return site.Op != nil && site.Op.Kind == catalog.InFS || site.Op == nil && len(p.fileSystemsIn(site.Arg, map[ast.Node]bool{})) > 0
 }
 
-// planFileSystem replaces each os.DirFS or http.Dir that a call reads through.
-func (p *Planner) planFileSystem(a *attempt) string {
-	holder := a.site.Arg
-	if a.site.Op != nil {
-		holder = flow.Operands(p.Info, a.site.Call)[a.site.Op.Holder]
+// fileSystemsOf returns the calls of os.DirFS and http.Dir that a site reads through.
+func (p *Planner) fileSystemsOf(site *model.Site) []*ast.CallExpr {
+	if !p.readsFileSystem(site) {
+		return nil
+	} else if site.Op != nil {
+		return p.fileSystemsIn(flow.Operands(p.Info, site.Call)[site.Op.Holder], map[ast.Node]bool{})
 	}
-	systems := p.fileSystemsIn(holder, map[ast.Node]bool{})
+	return p.fileSystemsIn(site.Arg, map[ast.Node]bool{})
+}
+
+// planFileSystem replaces each of them.
+func (p *Planner) planFileSystem(a *attempt) string {
+	systems := p.fileSystemsOf(a.site)
+	if a.site.InRoot || a.site.Bounded != nil {
+		// A file system sees only what Join has left of "public/../x", so that name is tested first.
+		if p.planLexical(a) != "" {
+			a.tests = nil
+		}
+		a.strategy, a.remains = rewrite.Root, "a link can still lead elsewhere in the file system; make one for the inner directory"
+	}
 	if len(systems) == 0 {
 		return "the file system is not made by os.DirFS or http.Dir in sight of this call"
 	}

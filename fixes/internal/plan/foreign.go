@@ -38,6 +38,9 @@ func (p *Planner) foreignRoot(site *model.Site) (Root, bool) {
 // mayImport reports whether a package is in this module, so that go.mod need not change, and is not internal to another part of it.
 func (p *Planner) mayImport(importPath string) bool {
 	i := strings.LastIndex(importPath+"/", "/internal/")
-	inModule := p.Pass.Module != nil && strings.HasPrefix(importPath+"/", p.Pass.Module.Path+"/")
-	return inModule && token.IsIdentifier(path.Base(importPath)) && (i < 0 || strings.HasPrefix(p.Pass.Pkg.Path()+"/", importPath[:i+1]))
+	return p.inModule(importPath) && token.IsIdentifier(path.Base(importPath)) && (i < 0 || strings.HasPrefix(p.Pass.Pkg.Path()+"/", importPath[:i+1]))
+}
+
+func (p *Planner) inModule(importPath string) bool {
+	return p.Pass.Module != nil && strings.HasPrefix(importPath+"/", p.Pass.Module.Path+"/")
 }

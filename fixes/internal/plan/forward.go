@@ -16,7 +16,10 @@ func (p *Planner) expandUses(place *types.Var, n *node) {
 	}
 	n.add(func(w *web) { w.places[place] = true })
 	for _, id := range p.Mentions(place) {
-		if use := p.Named(id); !p.isAssigned(use) {
+		use := p.Named(id)
+		if loop, ok := p.Parent(use).(*ast.RangeStmt); ok && isList(place.Type()) && loop.Value != nil && p.placeOf(loop.Value) != nil {
+			n.link(p.forward.node(p.placeOf(loop.Value)))
+		} else if !p.isAssigned(use) {
 			p.follow(valueOf(use), n)
 		}
 	}
@@ -70,7 +73,9 @@ func (p *Planner) followDerived(e ast.Expr, s shape, n *node) {
 
 // followCall reports whether a call is one that uses its argument, rather than derives from it.
 func (p *Planner) followCall(call *ast.CallExpr, arg ast.Expr, n *node) bool {
-	if param := p.parameterFor(call, arg); param != nil {
+	if p.oldRoots[call] != nil {
+		return true // only its own finding takes it out
+	} else if param := p.parameterFor(call, arg); param != nil {
 		n.step(func(w *web) { w.calls[call], w.entered[param] = true, true }).link(p.forward.node(param))
 		return true
 	}
@@ -89,6 +94,9 @@ func (p *Planner) followCall(call *ast.CallExpr, arg ast.Expr, n *node) bool {
 	}
 	step := n.step(func(w *web) { w.ops[call] = true })
 	step.isGoal()
+	if op.method == "Glob" {
+		step.link(p.forward.node(p.takerOf(valueOf(call))))
+	}
 	if param := p.walkedParameter(call); param != nil {
 		step.step(func(w *web) { w.entered[param] = true }).link(p.forward.node(param))
 	}

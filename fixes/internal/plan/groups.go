@@ -31,10 +31,13 @@ func (p *Planner) groups(attempts []*attempt) (groups [][]*attempt) {
 			return ok
 		}
 		known(a.site.Func.Decl)
+		if a.check != nil {
+			known(p.DeclAt(a.check.N.Pos()))
+		}
 		for _, root := range a.origin.roots {
 			known(root)
 		}
-		if p.oldCheckOf(a.site) != nil {
+		if p.oldCheckOf(a.site) != nil || a.oldRoot != nil {
 			known(oldChecks{})
 		}
 		w := newWeb()
@@ -54,7 +57,7 @@ func (p *Planner) groups(attempts []*attempt) (groups [][]*attempt) {
 	return groups
 }
 
-// oldChecks is the key of the attempts that may leave an earlier release's check unused.
+// oldChecks is the key of the attempts that may leave an earlier release's helper unused.
 type oldChecks struct{}
 
 // touched yields a position in each declaration that a web can change, but for the places that are known.

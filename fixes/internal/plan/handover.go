@@ -24,6 +24,11 @@ func (p *Planner) planHandover(a *attempt, place *types.Var) string {
 	if i := slices.IndexFunc(site.Reaches, isMissed); i >= 0 && len(used.loose) == 0 {
 		return p.planCheck(a, "the helper also hands the path to "+site.Reaches[i].Op+" as a string")
 	}
+	if site.Call != nil && site.Fields == "" && p.returnsToDroppedWalk(site.Call) && slices.ContainsFunc(site.Reaches, func(r model.Reach) bool { return r.Follow }) {
+		if a.check = p.skipOf(site.Call, site.Arg); a.check == nil {
+			return droppedWalk
+		}
+	}
 	a.starts = append(a.starts, used)
 	if !place.IsField() {
 		a.include(func(w *web) { w.calls[site.Call], w.entered[place] = true, true })
@@ -79,7 +84,7 @@ func (p *Planner) planInsideHelper(a *attempt, request Request) bool {
 				continue
 			}
 			own, _ := p.attempt(inner, request)
-			if own == nil || own.starts == nil || own.check != nil || own.notRoot != "" || own.remains != "" {
+			if own == nil || own.starts == nil || own.check != nil || own.ifInside != nil || own.notRoot != "" || own.remains != "" {
 				return false
 			}
 			starts, a.origin = append(starts, own.starts...), own.origin

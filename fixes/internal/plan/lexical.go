@@ -14,16 +14,26 @@ import (
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
-const nothingToTest = "another test of it would add nothing"
+const (
+	nothingToTest  = "another test of it would add nothing"
+	keepInVariable = "it cannot be tested just before this call; keep it in a variable"
+)
 
 // planLexical refuses the names that are not local, and leaves links alone.
 func (p *Planner) planLexical(a *attempt) string {
 	site, f := a.site, a.site.Func
 	names := a.origin.names
-	if site.NoRoot || site.IsName {
+	if site.IsName {
+		names = nil
+		for _, name := range site.Names {
+			names = append(names, p.wholeName(name))
+		}
+	} else if site.NoRoot {
 		names = []ast.Expr{p.wholeName(site.Arg)}
 	}
 	switch {
+	case site.IsName && names == nil:
+		return "several arguments meet in one name; test that where it is made"
 	case !site.Climbs || len(names) == 0:
 		return nothingToTest
 	case site.Call == nil || site.Fields != "" && (!effects.Simple(site.Arg) || !site.NoRoot && !site.IsName || !p.reachesText(site)):
@@ -36,12 +46,14 @@ func (p *Planner) planLexical(a *attempt) string {
 	}
 	for _, name := range names {
 		test := Lexical{At: at(stmt), Name: name, Fields: site.Fields, Joined: !site.NoRoot, OldGo: p.lacksIsLocal(site), Handler: handler}
-		if name == site.Arg && !effects.Simple(name) {
+		if site.IsName && len(names) > 1 && !p.effects.Pure(name) {
+			return keepInVariable
+		} else if name == site.Arg && !effects.Simple(name) {
 			test.Hoist = "name" // the unit finds a free one
 		}
 		if !flow.Contains(f.Decl, name) || site.Fields == "" && !isString(p.Info.TypeOf(name)) || !p.canPrecede(stmt, site.Arg) ||
 			test.Hoist == "" && (!p.effects.Pure(name) || !p.meansTheSameAt(name, stmt)) {
-			return "it cannot be tested just before this call; keep it in a variable"
+			return keepInVariable
 		}
 		if !p.isTestedLocal(name, stmt) {
 			a.tests = append(a.tests, test)

@@ -38,8 +38,8 @@ func (m *migration) rewrite(r Rewrite) { m.rewrites = append(m.rewrites, r) }
 
 // decide fills in the rewrites, or says why the web cannot be migrated.
 func (m *migration) decide() string {
-	for before := -1; before != len(m.places) && m.refusal == ""; {
-		before = len(m.places)
+	for before := -1; before != len(m.places)+len(m.defs) && m.refusal == ""; {
+		before = len(m.places) + len(m.defs)
 		m.separateVariables()
 		m.chooseVariants()
 		m.addForcedPlaces()
@@ -70,6 +70,7 @@ func (m *migration) decide() string {
 	}
 	m.passPaths()
 	m.addChecks()
+	m.removeOldRoots()
 	m.removeOldChecks()
 	m.giveText()
 	return m.refusal

@@ -23,7 +23,7 @@ func (p *Planner) oldCheckOf(site *model.Site) *ast.CallExpr {
 }
 
 // removeOldChecks deletes the checks of an earlier release whose calls all get
-// os.Root, and the checking functions that nothing calls any more.
+// os.Root, and that release's helpers that nothing calls any more.
 func (m *migration) removeOldChecks() {
 	fixed := map[*model.Site]bool{}
 	for _, a := range m.group {
@@ -43,8 +43,14 @@ func (m *migration) removeOldChecks() {
 			deleted, checkers = append(deleted, stmt), append(checkers, m.DeclOf(flow.Callee(m.Info, call)))
 		}
 	}
+	for _, call := range inOrder(m.ops) {
+		if m.oldRoots[call] != nil {
+			checkers = append(checkers, m.DeclOf(flow.Callee(m.Info, call)))
+		}
+	}
 	isDeleted := func(n ast.Node) bool {
-		return slices.ContainsFunc(deleted, func(outer ast.Node) bool { return flow.Contains(outer, n) })
+		call, _ := m.Parent(n).(*ast.CallExpr)
+		return m.oldRoots[call] != nil && m.ops[call] || slices.ContainsFunc(deleted, func(outer ast.Node) bool { return flow.Contains(outer, n) })
 	}
 	for ; len(checkers) > 0; checkers = checkers[1:] {
 		decl := checkers[0]

@@ -48,7 +48,9 @@ func (p *Planner) opened(m *migration, request Request) ([]Rewrite, string) {
 
 // collect sorts the migration's rewrites, of which only some have a plain form.
 func (o *opening) collect() string {
-	if o.existing != nil || slices.ContainsFunc(o.group, func(a *attempt) bool { return a.site.Func != o.f || a.tests != nil || a.notRoot != "" }) {
+	if o.existing != nil || slices.ContainsFunc(o.group, func(a *attempt) bool {
+		return a.site.Func != o.f || a.tests != nil || a.oldRoot != nil || a.notRoot != "" || o.uncutName(a) != ""
+	}) {
 		return "the root is used in several functions, or in several ways"
 	}
 	for _, r := range o.migration.rewrites {
@@ -128,7 +130,7 @@ func (o *opening) examineUses() string {
 	}
 	for _, n := range slices.Concat(o.texts, exprsOf(inOrder(o.uses)), exprsOf(o.builds)) {
 		f := o.At(n.Pos())
-		if _, inGo := f.Parent(n).(*ast.GoStmt); inGo || f.Enclosing(n) != f.Decl || f.HasGoto() {
+		if _, inGo := f.Parent(n).(*ast.GoStmt); inGo || f.Enclosing(n) != f.Decl || !o.canDeclareAt(n) {
 			return "a closure or a goroutine may outlive the root"
 		}
 	}

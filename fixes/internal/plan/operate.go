@@ -18,6 +18,17 @@ func (m *migration) operate(call *ast.CallExpr) {
 		return
 	}
 	r := Operation{At: at(call), Method: op.method, Path: op.Args[0].Index}
+	if m.oldRoots[call] != nil {
+		// The first argument may be the root's directory, or its file system.
+		if m.bodyOf(call) != nil || m.calleeName(call) == "io/fs.ReadDir" {
+			r.First = 1
+		}
+		for _, arg := range op.Args {
+			m.takeOld(call.Args[arg.Index])
+		}
+		m.rewrite(r)
+		return
+	}
 	path := valueOf(call.Args[r.Path])
 	switch {
 	case op.Method == "Rename" && !m.yields(path) && m.effects.Pure(call.Args[1]):
@@ -26,7 +37,7 @@ func (m *migration) operate(call *ast.CallExpr) {
 		m.take(valueOf(call.Args[1]))
 	case op.Method == "Remove" && m.isParent(path.expr):
 		r.Method = "Prune"
-	case op.Kind == catalog.Glob && !slices.ContainsFunc(m.At(call.Pos()).Calls, m.actsOnLink):
+	case op.method == "Glob" && !slices.ContainsFunc(m.At(call.Pos()).Calls, m.actsOnLink):
 		r.Method += "Inside" // the matches may go where nothing confines them
 	case op.Kind == catalog.Walk && !m.places[m.walkedParameter(call)]:
 		r.Method += "Strings"
@@ -55,7 +66,7 @@ func (m *migration) cleanNames(open *ast.CallExpr) {
 	}
 	for _, use := range f.Uses(f.Local(assign.Lhs[0])) {
 		if name, ok := f.Parent(f.Parent(use)).(*ast.CallExpr); ok && m.calleeName(name) == "os.File.Name" {
-			if user, ok := f.Parent(name).(*ast.CallExpr); !ok || m.sinkAt(user) == nil && derivations[m.calleeName(user)] == "" {
+			if user, ok := f.Parent(name).(*ast.CallExpr); !ok || m.sinkAt(user) == nil && derivations[m.calleeName(user)] == "" && m.calleeName(user) != "path/filepath.Base" {
 				m.rewrite(CleanName{at(name)})
 			}
 		}
@@ -79,7 +90,7 @@ func (m *migration) addNeighbours() {
 		}
 		for _, call := range f.Calls {
 			sink := m.sinkAt(call)
-			if sink == nil || sink.Method == "" && sink.Kind != catalog.Temp || sink.Since > m.GoMinor() && m.GoMinor() >= 24 || m.opts.Withheld[call] || m.hasOwnFinding(call) {
+			if sink == nil || sink.Method == "" && sink.Kind != catalog.Temp || sink.Since > m.GoMinor() && m.GoMinor() >= 24 || m.opts.Withheld[call] || m.hasOwnFinding(call) || m.oldRoots[call] != nil {
 				continue
 			}
 			op, _ := m.operationAt(call)

@@ -23,10 +23,20 @@ type operation struct {
 
 // sinkAt returns the catalog's row for a call, or for a conversion such as http.Dir, or nil.
 func (p *Planner) sinkAt(call *ast.CallExpr) *catalog.Op {
-	if fun := p.Info.Types[call.Fun]; fun.IsType() {
+	if old := p.oldRoots[call]; old != nil {
+		return old.calls[call]
+	} else if fun := p.Info.Types[call.Fun]; fun.IsType() {
 		return catalog.Lookup(catalog.TypeName(fun.Type))
+	} else if p.lacksArguments(call) {
+		return nil
 	}
 	return catalog.Lookup(p.calleeName(call))
+}
+
+// lacksArguments reports whether a call is still being typed.
+func (p *Planner) lacksArguments(call *ast.CallExpr) bool {
+	callee := flow.Callee(p.Info, call)
+	return callee != nil && len(call.Args) < callee.Signature().Params().Len() && !callee.Signature().Variadic() && !p.takesResults(call)
 }
 
 // operationAt returns how the path type makes a call, or says why it cannot.
@@ -43,16 +53,16 @@ func (p *Planner) operationAt(call *ast.CallExpr) (*operation, string) {
 	switch {
 	case sink.Perm != 0 && p.mentionsAny(call.Args[sink.Perm], "ModeSetuid", "ModeSetgid", "ModeSticky"):
 		return nil, "os.Root refuses the setuid, setgid and sticky bits"
-	case first > 0 && !p.effects.Pure(call.Args[first]) && slices.ContainsFunc(call.Args[:first], func(e ast.Expr) bool { return !p.effects.Pure(e) }):
+	case first > 0 && p.oldRoots[call] == nil && !p.effects.Pure(call.Args[first]) && slices.ContainsFunc(call.Args[:first], func(e ast.Expr) bool { return !p.effects.Pure(e) }):
 		return nil, "the arguments would be evaluated in another order"
 	case sink.Kind == catalog.Glob:
 		if list := p.takerOf(value{call, 0}); list == nil || p.obstacleToRetyping(list) != "" {
-			return nil, "the matches are kept in a list"
+			op.method = "GlobStrings"
 		}
 	case op.method == "HTTPDir" && !p.onlyNeedsInterface(call):
 		return nil, "the code needs the type http.Dir"
 	case sink.HasFlags:
-		if names, known := p.flagNames(call.Args[1]); !known || slices.ContainsFunc(names, isUnportable) {
+		if names, known := p.flagNames(call.Args[first+1]); !known || slices.ContainsFunc(names, isUnportable) {
 			op.method = "OpenFileAny"
 			if slices.ContainsFunc(names, isUnportable) {
 				op.notRoot = "os.Root treats the flag " + names[slices.IndexFunc(names, isUnportable)] + " in its own way"
@@ -122,12 +132,8 @@ func (p *Planner) findHazard(call *ast.CallExpr) string {
 	if reason := failure.Hazard(f, call, sink != nil && (sink.Method == "Stat" || sink.Method == "Lstat")); reason != "" {
 		return reason
 	}
-	// A walk finds only paths that are inside, so only following one can be refused.
-	if fn := f.Enclosing(call); fn != nil && (sink == nil || sink.Args[0].Follow) {
-		isDropped := func(walk *ast.CallExpr) bool { return failure.Dropped(p.At(walk.Pos()), walk) }
-		if slices.ContainsFunc(p.walksCalling(fn), isDropped) && failure.Returned(f, call) {
-			return "a refusal would end a walk whose error is dropped; skip symlinks in the callback"
-		}
+	if p.endsDroppedWalk(call) && p.skipOf(call, call.Args[sink.Args[0].Index]) == nil {
+		return droppedWalk
 	}
 	return ""
 }

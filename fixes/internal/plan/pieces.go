@@ -55,10 +55,10 @@ func (p *Planner) listPieces(call *ast.CallExpr) (pieces []Piece) {
 	return pieces
 }
 
-// formatPieces reads a call of Sprintf that uses each operand once, in order.
-func (p *Planner) formatPieces(call *ast.CallExpr) (pieces []Piece) {
-	format, ok := p.constant(call.Args[0])
-	operands := call.Args[1:]
+// formatPieces reads a call of Sprintf that uses each operand once, in order. at is the index of its format.
+func (p *Planner) formatPieces(call *ast.CallExpr, at int) (pieces []Piece) {
+	format, ok := p.constant(call.Args[at])
+	operands := call.Args[at+1:]
 	for ok = ok && !call.Ellipsis.IsValid(); ok && format != ""; {
 		text, rest, found := strings.Cut(format, "%")
 		if text != "" {

@@ -49,35 +49,36 @@ func (p *Planner) examinePlace(v *types.Var) string {
 	return ""
 }
 
+const keptInList = "the path is kept in a list"
+
 // examineList accepts the matches of a Glob, if they are only counted, indexed and ranged over.
 func (p *Planner) examineList(v *types.Var) string {
-	const reason = "the path is kept in a list"
 	if v.Kind() != types.LocalVar {
-		return reason
+		return keptInList
 	}
 	defs := p.At(v.Pos()).Defs(v)
 	if len(defs) != 1 || defs[0].Rhs == nil {
-		return reason
+		return keptInList
 	}
 	if _, ok := defs[0].Node.(*ast.AssignStmt); !ok {
-		return reason
+		return keptInList
 	}
 	if made := p.shapeOf(valueOf(defs[0].Rhs)); made.kind != matched && made.kind != confined {
-		return reason
+		return keptInList
 	}
 	for _, use := range p.Mentions(v) {
 		switch parent := p.Parent(use).(type) {
 		case *ast.RangeStmt:
 			if parent.Tok == token.ASSIGN {
-				return reason
+				return keptInList
 			}
 		case *ast.IndexExpr:
 		case *ast.CallExpr:
 			if name, ok := parent.Fun.(*ast.Ident); !ok || p.Info.Uses[name] != types.Universe.Lookup("len") {
-				return reason
+				return keptInList
 			}
 		default:
-			return reason
+			return keptInList
 		}
 	}
 	return ""

@@ -23,6 +23,8 @@ type Planner struct {
 	sites   []*model.Site // all of the package
 
 	foreignRoots map[value]Root
+	oldRoots     map[*ast.CallExpr]*oldRoot // by each call that goes through one
+	extenders    map[*ast.CallExpr]bool     // see model.Advice
 	shapes       map[value]shape
 	answers      map[[2]any]any
 	backward     *graph[source]
@@ -35,13 +37,21 @@ func New(pkg *index.Package, sites []*model.Site, opts rewrite.Options, only *in
 	p := &Planner{
 		Package: pkg, opts: opts, can: opts.Host.Can(), only: only, effects: effects.New(pkg), sites: sites,
 		foreignRoots: map[value]Root{}, shapes: map[value]shape{}, answers: map[[2]any]any{},
-		reported: map[*ast.CallExpr][]*model.Site{},
+		reported: map[*ast.CallExpr][]*model.Site{}, oldRoots: map[*ast.CallExpr]*oldRoot{},
 	}
 	p.backward, p.forward = newGraph(p.expandSource), newGraph(p.expandUses)
 	for _, site := range sites {
+		if site.Extenders != nil {
+			p.extenders = site.Extenders
+		}
 		p.reported[site.Call] = append(p.reported[site.Call], site)
 		if root, ok := p.foreignRoot(site); ok {
 			p.foreignRoots[valueOf(site.Foreign.Call)] = root
+		}
+		if old := p.oldRootAt(site); old != nil && p.oldRoots[site.Call] == nil {
+			for call := range old.calls {
+				p.oldRoots[call] = old
+			}
 		}
 	}
 	return p

@@ -84,6 +84,7 @@ type Root struct {
 	Fields         string
 	Const          string
 	Convert        bool // its type is not plain string
+	Parent         bool // the directory is the parent of what the above spell
 	Fixed          []string
 }
 
@@ -91,11 +92,18 @@ type Root struct {
 type (
 	// AsText gives a path to code that takes a string.
 	AsText struct{ At[ast.Expr] }
+	// AsTextIfInside is AsText for code that only reads the file. It gives "" for a path that leads outside.
+	AsTextIfInside struct{ At[ast.Expr] }
 	// AsPath gives a string to code that takes a path.
 	AsPath struct {
 		At[ast.Expr]
 		IsRoot bool // it is a root, rather than a path that is left unconfined
 		Empty  bool // it is the "" of a failed call
+	}
+	// InDir makes a path of a name that was used inside an opened Dir.
+	InDir struct {
+		At[ast.Expr]
+		Dir ast.Expr
 	}
 	// Unwrap undoes an earlier AsText or AsPath.
 	Unwrap struct {
@@ -111,6 +119,7 @@ type Operation struct {
 	At[*ast.CallExpr]
 	Method string
 	Path   int // the argument that becomes the receiver
+	First  int // the arguments before this one go
 }
 
 // The rewrites of declarations.
@@ -161,6 +170,8 @@ type (
 		At[*ast.Ident]
 		Line *ast.Comment
 	}
+	// DeclareError leaves of an assignment only the declaration of its error.
+	DeclareError struct{ At[*ast.AssignStmt] }
 	// Delete removes a statement or a declaration.
 	Delete struct{ At[ast.Node] }
 )

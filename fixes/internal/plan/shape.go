@@ -168,7 +168,7 @@ func (p *Planner) classifyCall(call *ast.CallExpr, index int) shape {
 	case "path/filepath.Join", "path.Join":
 		return p.classifyJoin(call)
 	case "fmt.Sprintf":
-		return concatenation(p.formatPieces(call))
+		return concatenation(p.formatPieces(call, 0))
 	case "strings.Join":
 		return concatenation(p.listPieces(call))
 	case "path/filepath.Glob":
@@ -184,6 +184,8 @@ func (p *Planner) classifyCall(call *ast.CallExpr, index int) shape {
 	default:
 		if method := derivations[name]; method != "" {
 			return shape{kind: derived, subject: call.Args[0], call: call, method: method}
+		} else if p.extenders[call] && callee != nil && isString(p.Info.TypeOf(call)) && isString(callee.Signature().Params().At(0).Type()) && callee.Signature().Recv() == nil {
+			return shape{kind: derived, subject: call.Args[0], call: call, method: "Map"}
 		}
 	}
 	return shape{}

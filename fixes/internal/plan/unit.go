@@ -28,6 +28,12 @@ func (p *Planner) unit(group []*attempt, request Request, homes *homes) (*Unit, 
 		return nil, cmp.Or(group[0].remains, m.uncutName(group[0]), "all that can be confined here is confined already")
 	}
 
+	for _, a := range group {
+		if a.oldRoot != nil && m.uncutName(a) != "" {
+			return nil, m.uncutName(a) // one root for another would gain nothing
+		}
+	}
+
 	backend := catalog.OnRoot
 	if len(m.rewrites) > 0 || upgraded != nil {
 		opened, reason := p.opened(m, request)
@@ -39,15 +45,18 @@ func (p *Planner) unit(group []*attempt, request Request, homes *homes) (*Unit, 
 			u.Calls, backend = callsOf(m.rewrites), u.Home.Backend
 		}
 	}
+	if backend != catalog.OnRoot && len(m.given) > 0 {
+		return nil, tooWide + ", and the mend needs Go 1.25 in go.mod"
+	}
 	u.Rewrites = slices.Concat(u.Rewrites, p.tests(group, m.locals))
 	slices.SortStableFunc(u.Rewrites, byPosition)
 
 	for _, a := range group {
 		o := Outcome{Site: a.site, Strategy: a.strategy, Boundary: a.origin.boundary, Remains: cmp.Or(a.remains, m.uncutName(a)), Caution: a.caution, NotRoot: a.notRoot}
-		if a.tests == nil && backend != catalog.OnRoot && a.notRoot == "" {
+		if a.confines() && backend != catalog.OnRoot && a.notRoot == "" {
 			o.NotRoot, o.NeedsGo = homes.whyNotRoot(u.Calls)
 		}
-		if a.tests == nil && (backend != catalog.OnRoot || a.notRoot != "") {
+		if a.confines() && (backend != catalog.OnRoot || a.notRoot != "") {
 			if o.Strategy = rewrite.Resolve; a.site.OnlyRaces {
 				return nil, "only os.Root mends this guard, since another check would race too"
 			}

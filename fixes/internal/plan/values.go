@@ -5,6 +5,8 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+
+	"github.com/rootfix/rootfix/fixes/internal/effects"
 )
 
 // yields reports whether a value can be made a path without leaving it unconfined.
@@ -25,7 +27,8 @@ func (m *migration) yields(v value) bool {
 		fn, _ := m.ownerOf(s.place)
 		return m.hasPathType(s.place.Type()) || m.places[s.place] && m.usesVariant(fn, s.call)
 	case matched:
-		return m.ops[s.call]
+		op, _ := m.operationAt(s.call)
+		return m.ops[s.call] && op != nil && op.method == "Glob"
 	case pathText:
 		return m.hasPathType(m.Info.TypeOf(s.subject))
 	case unconfined, confined:
@@ -60,6 +63,9 @@ func (m *migration) take(v value) {
 	if root, ok := m.under[v.expr]; ok {
 		if root.Expr != nil && m.Info.Defs[identOf(root.Expr)] != nil && (m.places[m.placeOf(root.Expr)] || m.places[m.lastField(m.Info.TypeOf(root.Expr), root.Fields)]) {
 			m.refuse("the root of the walk becomes a path itself")
+		}
+		if root.Parent && m.places[m.placeOf(v.expr)] {
+			m.refuse("the variable " + types.ExprString(v.expr) + holdsBoth)
 		}
 		m.rewrite(Under{at(v.expr), root})
 		return // it is built from the text, so it is not taken
@@ -106,13 +112,29 @@ func (m *migration) take(v value) {
 
 // wrap makes a path of a string that no build of the web has made.
 func (m *migration) wrap(v value, isRoot bool) {
-	if _, isTuple := m.Info.TypeOf(v.expr).(*types.Tuple); isTuple {
+	if _, isTuple := m.Info.TypeOf(v.expr).(*types.Tuple); isTuple && m.isConversion(v) {
+		call := v.expr.(*ast.CallExpr)
+		m.rewrite(Derive{at(call), "Convert", true})
+		m.wrap(valueOf(call.Args[0]), false)
+		return
+	} else if isTuple {
 		m.refuse("a variable that holds the path is also given one of several results of " + types.ExprString(v.expr))
 		return
 	}
 	text, isConst := m.constant(v.expr)
 	_, isReturned := m.Parent(v.expr).(*ast.ReturnStmt)
 	m.rewrite(AsPath{at(v.expr), isRoot, isConst && text == "" && isReturned && !m.FileAt(v.expr.Pos()).HasComment(v.expr.Pos(), v.expr.End())})
+}
+
+// isConversion reports whether a value is the first result of a func(string) (string, error), which Convert can call.
+func (m *migration) isConversion(v value) bool {
+	call, ok := v.expr.(*ast.CallExpr)
+	if !ok || v.index != 0 || len(call.Args) != 1 || !effects.Simple(call.Fun) || m.variants[m.bodyOf(call)] != nil || m.ops[call] {
+		return false
+	}
+	sig, _ := m.Info.TypeOf(call.Fun).Underlying().(*types.Signature)
+	return sig != nil && sig.Params().Len() == 1 && isString(sig.Params().At(0).Type()) && sig.Results().Len() == 2 &&
+		isString(sig.Results().At(0).Type()) && types.Identical(sig.Results().At(1).Type(), types.Universe.Lookup("error").Type())
 }
 
 func (m *migration) isRootOfGroup(e ast.Expr) bool {
@@ -166,9 +188,12 @@ func (m *migration) giveText() {
 				if ok && !m.isAssigned(index) {
 					give(index)
 				} else if ok {
-					m.refuse("the path is kept in a list")
+					m.refuse(keptInList)
 				}
 			} else if !m.isAssigned(use) && m.holdsPath(id, place) {
+				if dir := m.rebasedPlaces[place]; dir != nil && !m.taken[valueOf(use)] {
+					m.restoreText(use, dir)
+				}
 				give(use)
 			}
 		}

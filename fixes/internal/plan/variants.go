@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 )
 
@@ -91,7 +90,7 @@ func (m *migration) addForcedPlaces() {
 		}
 	}
 	for _, call := range inOrder(m.ops) {
-		if m.sinkAt(call).Kind == catalog.Glob {
+		if op, _ := m.operationAt(call); op != nil && op.method == "Glob" {
 			force(valueOf(call))
 		}
 	}

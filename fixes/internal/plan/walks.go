@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rootfix/rootfix/fixes/internal/effects"
+	"github.com/rootfix/rootfix/fixes/internal/failure"
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 )
@@ -21,6 +22,32 @@ func (p *Planner) walksCalling(fn ast.Node) []*ast.CallExpr {
 func (p *Planner) isWalk(call *ast.CallExpr) bool {
 	sink := p.sinkAt(call)
 	return sink != nil && sink.Kind == catalog.Walk && len(call.Args) == 2
+}
+
+const droppedWalk = "a refusal would end a walk whose error is dropped; skip symlinks in the callback"
+
+// returnsToDroppedWalk reports whether a call's error ends a walk, and then goes unseen.
+func (p *Planner) returnsToDroppedWalk(call *ast.CallExpr) bool {
+	f := p.At(call.Pos())
+	isDropped := func(walk *ast.CallExpr) bool { return failure.Dropped(p.At(walk.Pos()), walk) }
+	return f.Enclosing(call) != nil && slices.ContainsFunc(p.walksCalling(f.Enclosing(call)), isDropped) && failure.Returned(f, call)
+}
+
+// endsDroppedWalk reports whether an operation's refusal would do so. A walk
+// finds only paths that are inside, so only following one can be refused.
+func (p *Planner) endsDroppedWalk(call *ast.CallExpr) bool {
+	sink := p.sinkAt(call)
+	return sink != nil && sink.Args[0].Follow && sink.Args[0].Index < len(call.Args) && p.returnsToDroppedWalk(call)
+}
+
+// skipOf returns the check by which such a walk passes over a path that leads outside, or nil if it has no place.
+func (p *Planner) skipOf(call *ast.CallExpr, path ast.Expr) *Check {
+	f := p.At(call.Pos())
+	stmt := failure.StatementOf(f, call)
+	if stmt == nil || !p.canPrecede(stmt, path) {
+		return nil
+	}
+	return &Check{At: at(stmt), Path: ast.Unparen(path), Tests: []Test{{Method: "Check"}}, Handler: failure.Handler{Func: failure.TypeOf(f.Enclosing(call)), Quiet: true}}
 }
 
 // walkedParameter returns the parameter that gets a walk's paths, if its type can change, and otherwise nil.

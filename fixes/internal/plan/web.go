@@ -25,6 +25,12 @@ type web struct {
 	ops     map[*ast.CallExpr]bool
 	// revisited holds what earlier fixes wrote, and may now be given a path.
 	revisited map[ast.Expr]bool
+
+	// These take out an oldRoot.
+	given         map[ast.Expr]oldArgument
+	rebased       map[ast.Expr]ast.Expr // the directory that a build of a name now starts from
+	rebasedPlaces map[*types.Var]ast.Expr
+	gone          map[ast.Stmt]bool
 }
 
 func newWeb() *web {
@@ -37,6 +43,7 @@ func newWeb() *web {
 		places: map[*types.Var]bool{}, entered: map[*types.Var]bool{}, defs: map[*flow.Def]bool{},
 		builds: map[ast.Expr]bool{}, under: map[ast.Expr]Root{},
 		fences: map[*ast.ReturnStmt]Fence{}, calls: map[*ast.CallExpr]bool{}, ops: map[*ast.CallExpr]bool{}, revisited: map[ast.Expr]bool{},
+		given: map[ast.Expr]oldArgument{}, rebased: map[ast.Expr]ast.Expr{}, rebasedPlaces: map[*types.Var]ast.Expr{}, gone: map[ast.Stmt]bool{},
 	}
 }
 

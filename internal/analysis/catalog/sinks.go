@@ -260,6 +260,7 @@ var supportOps = map[string]string{
 	"WalkDir":        "path/filepath.WalkDir",
 	"Glob":           "path/filepath.Glob",
 	"GlobInside":     "path/filepath.Glob",
+	"GlobStrings":    "path/filepath.Glob",
 	"ServeFile":      "net/http.ServeFile",
 	"Prune":          "os.Remove",
 	"OpenIn":         "os.OpenInRoot",

@@ -81,18 +81,12 @@ func (cfg Config) run(pass *analysis.Pass) *Result {
 			}
 			findings[c.site], result.Findings = c.finding, append(result.Findings, c.finding)
 		}
-		if unplanned(c.site) != "" {
-			continue
-		}
 		sites = append(sites, c.site)
 	}
 
 	failures := cfg.attachFixes(pass, sites, findings, withheld)
 	result.Findings = slices.DeleteFunc(result.Findings, isIdleUpgrade)
 	for site, f := range findings {
-		if reason := unplanned(site); reason != "" {
-			f.NoFix = reason
-		}
 		if cfg.Host.Can().Alternatives {
 			f.Fixes = append(f.Fixes, directives.insertion(site)...)
 		}
@@ -117,19 +111,6 @@ func (cfg Config) run(pass *analysis.Pass) *Result {
 	}
 	slices.SortStableFunc(result.Findings, func(a, b *Finding) int { return cmp.Compare(a.Pos, b.Pos) })
 	return result
-}
-
-// unplanned says why a site is not given to the planner, or returns "".
-func unplanned(site *model.Site) string {
-	switch {
-	case site.FromElsewhere:
-		return "the path is made elsewhere, where other callers may give it a root; confine or test the name there"
-	case site.WholeName:
-		return "the callee takes the directory and the name as one; test the name with filepath.IsLocal before they are joined"
-	case site.InRoot:
-		return "os.Root keeps the name only in the outer directory; test it with filepath.IsLocal, or open the inner one with Root.OpenRoot"
-	}
-	return ""
 }
 
 func (cfg Config) failed(failure model.Failure) *Finding {

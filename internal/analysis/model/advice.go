@@ -14,9 +14,13 @@ type Advice struct {
 	NoRoot bool
 	// IsName means that the argument is a name, which the callee joins to a root of its own.
 	IsName bool
+	// Names then holds each argument that a stranger can climb with. It is nil if the callee mixes several in one name.
+	Names []ast.Expr
 	// InRoot means that the argument is kept in an outer directory, by an os.Root or
 	// by the callee, but holds a name that can leave a directory below that.
 	InRoot bool
+	// WholePath then means that the argument starts from that outer directory, and so is no mere name in it.
+	WholePath bool
 	// FromElsewhere means that the whole path is made by code that reaches the site only through a field, a callback or an interface.
 	FromElsewhere bool
 	// WholeName means that it is the callee, which joins the argument to a root as one name.
@@ -32,6 +36,8 @@ type Advice struct {
 	StrangersTarget bool
 	// MayBeRoot means that the name comes from a walk or from Rel, so "." is honest input.
 	MayBeRoot bool
+	// Dangling means that a guard has resolved the path, and only a link at its end whose target is missing gets past.
+	Dangling bool
 	// OldCheck is the call of a check from an earlier release's fix, such as
 	// checkInside, that is all that guards the site.
 	OldCheck *ast.CallExpr
@@ -42,6 +48,9 @@ type Advice struct {
 	Reaches []Reach
 	// Foreign is set if a function of another package builds the path.
 	Foreign *ForeignPath
+	// Extenders holds the package's calls of other packages' functions that
+	// return their only argument, at most with another ending. All sites share it.
+	Extenders map[*ast.CallExpr]bool
 }
 
 // A Reach is one operation on a site's argument, or on a path made from it.
@@ -50,6 +59,8 @@ type Reach struct {
 	Write, Follow bool
 	Suffix        string // constant text that the callee adds, such as ".tmp" or "/data"
 	AddsNames     bool   // the callee adds variable names below the argument
+	AsRoot        bool   // it takes the argument as a root, and so has findings of its own for those
+	AsItIs        bool   // the operation gets the argument unchanged
 }
 
 // A ForeignPath says where a function of another package builds the path that it returns.

@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"go/ast"
 	"go/token"
 	"slices"
 	"strings"
@@ -16,7 +17,10 @@ func (b *body) advise(c *candidate, hazards []Hazard, before check) {
 	if slices.ContainsFunc(hazards, isEscape) {
 		hazards = slices.DeleteFunc(slices.Clone(hazards), func(h Hazard) bool { return !isEscape(h) })
 	}
-	a := Advice{StrangersTarget: c.StrangersTarget, IsName: c.IsName, OwnersLinks: true}
+	a := Advice{StrangersTarget: c.StrangersTarget, OwnersLinks: true, Extenders: b.pkg.extenders}
+	a.IsName = slices.ContainsFunc(hazards, func(h Hazard) bool { return h.inName })
+	a.Dangling = !slices.ContainsFunc(hazards, func(h Hazard) bool { return h.Kind != DanglingLink }) &&
+		slices.ContainsFunc(b.eval.paths(c.value), func(p path) bool { return p.Has(symbolic.Resolve) })
 	flat, other := false, false
 	for _, h := range hazards {
 		p := h.Path
@@ -41,6 +45,7 @@ func (b *body) advise(c *candidate, hazards []Hazard, before check) {
 	}
 	a.InRoot = !slices.ContainsFunc(hazards, func(h Hazard) bool { return !h.inRoot }) && !c.IsName
 	a.WholeName = a.InRoot && !slices.ContainsFunc(hazards, func(h Hazard) bool { return h.inner != belowName })
+	a.WholePath = a.InRoot && !slices.ContainsFunc(hazards, func(h Hazard) bool { return h.inner != belowHead })
 	if !a.InRoot && slices.ContainsFunc(hazards, func(h Hazard) bool { return h.inRoot }) && !c.IsName {
 		a.Bounded = append(a.Bounded, spanOf(c.Call)) // no rewrite of a name cuts it
 	}
@@ -50,8 +55,48 @@ func (b *body) advise(c *candidate, hazards []Hazard, before check) {
 			a.Reaches = append(a.Reaches, reach)
 		}
 	}
-	a.Foreign = b.foreignPath(c)
+	a.Names, a.Foreign = c.names(), b.foreignPath(c)
 	c.Advice = a
+}
+
+// names gathers Advice.Names from all uses.
+func (c *candidate) names() []ast.Expr {
+	names := []ast.Expr{c.Arg}
+	for _, u := range c.uses {
+		if u.isName && u.names == nil {
+			return nil
+		}
+		for _, name := range u.names {
+			if !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
+// separateNames returns the arguments with which a stranger can climb in a path that the
+// callee builds. It returns nil if two meet in one name, where a test of each proves nothing.
+func (c *boundCall) separateNames(sink Sink) []ast.Expr {
+	names, parts := []ast.Expr{}, []taint(nil)
+	if !c.suppliesHead(sink.Path) {
+		parts = append(parts, sink.Path.Head.Taint)
+	}
+	for _, s := range sink.Path.Steps {
+		parts = append(parts, s.Taint)
+	}
+	for _, part := range parts {
+		before := len(names)
+		for param := range part.Who(symbolic.Climbing).Params() {
+			if args := c.args(param); len(args) > 0 && c.memberTaint(param, part.Member).Who(symbolic.Climbing)&symbolic.Stranger != 0 {
+				names = append(names, args[0])
+			}
+		}
+		if len(names) > before+1 {
+			return nil
+		}
+	}
+	return names
 }
 
 func reachOf(u use) Reach {
@@ -69,7 +114,8 @@ func reachOf(u use) Reach {
 			reach.Suffix += s.Text
 		}
 	}
-	reach.AddsNames = reach.AddsNames || u.AsRoot
+	reach.AddsNames, reach.AsRoot = reach.AddsNames || u.AsRoot, u.AsRoot
+	reach.AsItIs = !u.AsRoot && !u.isName && !slices.ContainsFunc(u.added, func(s step) bool { return s.Op != symbolic.Checked })
 	return reach
 }
 
@@ -139,4 +185,16 @@ func (f *ForeignPath) countElements(steps []step) bool {
 		}
 	}
 	return true
+}
+
+// onlyExtends reports whether the callee is another package's, and returns its one argument with at most another ending.
+func (c *boundCall) onlyExtends() bool {
+	if c.local != nil || c.count != 1 || c.sig.Variadic() || c.sig.Results().Len() != 1 || len(c.results()) != 1 {
+		return false
+	}
+	return !slices.ContainsFunc(c.results()[0].Paths, func(p path) bool {
+		return !p.IsEmpty() && (!c.suppliesHead(p) || p.Head.Fields != "" || p.In != "") || slices.ContainsFunc(p.Steps, func(s step) bool {
+			return s.Op != symbolic.Clean && (s.Op != symbolic.Append || s.Child || !s.Const || s.Nests())
+		})
+	})
 }

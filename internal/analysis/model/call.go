@@ -100,6 +100,9 @@ func (c *boundCall) substitute(t taint) taint {
 }
 
 func (c *boundCall) result(v *flow.Value) []path {
+	if c.onlyExtends() {
+		c.caller.pkg.extenders[c.call] = true
+	}
 	var paths []path
 	for _, r := range c.results() {
 		if r.Index != v.Index {

@@ -54,6 +54,7 @@ type Hazard struct {
 	inputs []input
 	inner  Inner
 	inRoot bool
+	inName bool // the site's argument is only a name in the path
 }
 
 // Climbers returns those who can lead the path out with "..", or name any file with it.
@@ -95,7 +96,8 @@ func kindsOf(sink Sink, h Hazard) (kinds []HazardKind) {
 	varies := p.IsBuilt() && (tail.Has(symbolic.Variable) || tail.Whole != 0 || tail.Has(symbolic.Listed) && (sink.Follow || p.IsDeep()))
 	hasFixedName := p.IsBuilt() && slices.ContainsFunc(p.Steps, func(s step) bool { return s.Adds() && s.Listing == symbolic.NotListed && !s.Confined })
 	unguarded := !guard.LooksAtLinks()
-	passesDangling := h.Creates && (guard == symbolic.Dangling || guard == symbolic.FailsOpen && varies)
+	leafConfined := len(p.Steps) > 0 && p.Steps[len(p.Steps)-1].Confined
+	passesDangling := h.Creates && !leafConfined && (guard == symbolic.Dangling || guard == symbolic.FailsOpen && varies)
 	add := func(kind HazardKind, applies bool) {
 		if applies {
 			kinds = append(kinds, kind)

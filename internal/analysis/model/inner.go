@@ -36,6 +36,9 @@ func (b *body) insideRoot(call staticCall, op *catalog.Op, holder ast.Expr, name
 			sink.Target = symbolic.TaintOf(b.prover.refined(b.Value(names[arg.Index-1]), call.CallExpr))
 		}
 		v := b.sameFile(c.value)
+		if b.about(v).does.Transfer == catalog.TakesDir && len(v.Args) == 1 && b.about(b.sameFile(v.Args[0])).does.Transfer == catalog.Relates {
+			v = b.sameFile(v.Args[0])
+		}
 		if slices.ContainsFunc(b.eval.paths(v), startsAtDot) {
 			sink.Seen = Doubted
 		}

@@ -131,6 +131,7 @@ func (j *judge) judge(c *candidate) {
 			}
 			for _, q := range stored {
 				h := j.hazardOf(sink, q, before)
+				h.inName = u.isName
 				switch {
 				case q.IsConfined():
 					confined = append(confined, h)
@@ -258,7 +259,7 @@ func (j *judge) kinds(c *candidate, sink Sink, h Hazard, before check) []HazardK
 	if sink.Inner != anyBoundary && (sink.Inner == belowName || !sink.inRoot()) && h.Climbers() == 0 {
 		return nil // a link gets no further than the outer directory
 	}
-	if before.guard == symbolic.OldFix && sink.Inner == anyBoundary && j.fn.pkg.byObject[j.fn.body().aboutCall(before.call).object].isOldCheck() && !sink.AsRoot && !h.Path.IsConfined() && !isSupport(c.value.Type) {
+	if before.guard == symbolic.OldFix && sink.Inner == anyBoundary && j.fn.pkg.byObject[j.fn.body().aboutCall(before.call).object].isOldCheck() && !sink.AsRoot && !j.fn.body().isCheckedRoot(c.value, before) && !h.Path.IsConfined() && !isSupport(c.value.Type) {
 		return []HazardKind{OldCheck}
 	}
 	return slices.DeleteFunc(kinds, func(kind HazardKind) bool {

@@ -78,6 +78,11 @@ func (fn *function) confinesOneCall() bool {
 	return fn.isOldCheck() || fn.isOldWrapper() || fn.anyCall(func(call staticCall) bool { return call.op != nil && call.op.Method == "OpenRoot" })
 }
 
+// isCheckedRoot reports whether v is the directory of such a check, rather than its path.
+func (b *body) isCheckedRoot(v *flow.Value, before check) bool {
+	return len(before.call.Args) > 0 && b.identity(v) == b.identity(b.Value(before.call.Args[0]))
+}
+
 // oldCheckSinks says that such a check takes its first parameter as a root, so that a built one is reported.
 func (fn *function) oldCheckSinks() []Sink {
 	return []Sink{{Write: true, Follow: true, AsRoot: true, Path: paramPath(0, fn.object.Signature().Params().At(0))}}

@@ -69,9 +69,10 @@ type pkgState struct {
 
 	links []link
 	// reported holds where each name is added that escapes in the package.
-	reported map[symbolic.Span]bool
-	windows  bool
-	depth    int
+	reported  map[symbolic.Span]bool
+	extenders map[*ast.CallExpr]bool // see Advice
+	windows   bool
+	depth     int
 }
 
 func run(pass *analysis.Pass) (any, error) {
@@ -89,6 +90,7 @@ func run(pass *analysis.Pass) (any, error) {
 		typeNames: map[*types.TypeName]catalog.Type{},
 		flags:     map[string]int64{},
 		reported:  map[symbolic.Span]bool{},
+		extenders: map[*ast.CallExpr]bool{},
 		windows:   targetsWindows(pass.Pkg),
 	}
 	for _, file := range pass.Files {

@@ -22,6 +22,9 @@ type use struct {
 	Sink
 	paths []path
 	added []step // by the callee, to the argument
+	// isName means that the callee joins the argument to a root of its own.
+	isName bool
+	names  []ast.Expr // then, all such arguments; see separateNames
 }
 
 func (b *body) newCandidate(call staticCall, arg ast.Expr) *candidate {
@@ -79,9 +82,15 @@ func (b *body) direct(call staticCall, op *catalog.Op) (candidates []*candidate)
 		}
 		c.uses, candidates = []use{u}, append(candidates, c)
 		if op.Kind == catalog.InFS && operands[op.Holder] != c.Arg && b.isDirectory(b.Value(operands[op.Holder])) {
-			// The file system refuses "..", but Join has worked that into the name.
-			u.Seen, u.Inner, u.Outer = Hidden, belowRoot, Spell(operands[op.Holder])
-			u.paths = slices.DeleteFunc(slices.Clone(b.prover.refined(c.value, call.CallExpr)), func(p path) bool { return !p.IsClean() })
+			// The file system refuses "..", but Join has worked that into the name, as http.Dir does itself.
+			cleans := op.Name == "net/http.Dir.Open" || op.Name == "net/http.FileSystem.Open"
+			u.Seen, u.Inner, u.Outer = Doubted, belowRoot, Spell(operands[op.Holder])
+			u.paths = symbolic.Map(b.prover.refined(c.value, call.CallExpr), func(p path) path {
+				if p.IsClean() || cleans {
+					return p
+				}
+				return p.Closed(symbolic.Leaving)
+			})
 			c.uses = append(c.uses, u)
 		}
 	}
@@ -188,13 +197,13 @@ func (h *helperCall) add(c *boundCall, sinks []Sink) {
 				paths = []path{c.withOwnHead(p, p.Head.Text)}
 			}
 			candidate := h.candidateFor(c, name, "")
-			candidate.IsName, candidate.uses = true, append(candidate.uses, use{Sink: sink, paths: paths})
+			candidate.IsName, candidate.uses = true, append(candidate.uses, use{Sink: sink, paths: paths, isName: true, names: c.separateNames(sink)})
 			continue
 		}
 		for _, arg := range c.headArgs(p) {
 			candidate := h.candidateFor(c, arg, p.Head.Fields)
 			paths := symbolic.Map(c.handedOver(p, arg), c.descending)
-			candidate.uses = append(candidate.uses, use{sink, paths, c.replay(path{}, p.Steps).Steps})
+			candidate.uses = append(candidate.uses, use{Sink: sink, paths: paths, added: c.replay(path{}, p.Steps).Steps})
 		}
 	}
 }

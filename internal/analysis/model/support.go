@@ -50,6 +50,10 @@ func (ev *evaluator) supportCall(call string, v *flow.Value) []path {
 		s.Op = symbolic.Bypass
 	case ".Glob", ".GlobInside":
 		return matches(paths, true)
+	case ".GlobStrings":
+		paths, s.Op = matches(paths, true), symbolic.Unwrap
+	case ".StringIfInside":
+		return paths
 	case ".String":
 		if ev.grader.isChecked(v.Args[0], v.Call) {
 			return paths

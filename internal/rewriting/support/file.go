@@ -49,7 +49,8 @@ func Read(s Style, file *ast.File, text func(ast.Node) string) Copy {
 		if ast.IsExported(d.Key[strings.IndexByte(d.Key, '.')+1:]) {
 			c.Calls = append(c.Calls, d.Key)
 		}
-		if withoutSpace(text(decl)) != withoutSpace(d.textFrom(d.code, s, qualify)) {
+		spells := func(d *Decl) bool { return withoutSpace(text(decl)) == withoutSpace(d.textFrom(d.code, s, qualify)) }
+		if !spells(d) && !slices.ContainsFunc(d.superseded, spells) {
 			c.Edited = keyOf(decl)
 		}
 	}

@@ -22,7 +22,7 @@ import (
 // Version is the version in the marker of the support code that this release writes.
 const Version = "v1"
 
-//go:embed rooted/path.go rooted/root.go rooted/resolve.go
+//go:embed rooted/path.go rooted/root.go rooted/resolve.go rooted/superseded.go
 var sources embed.FS
 
 // A Style is one way of spelling the support code.
@@ -48,6 +48,8 @@ type Decl struct {
 	holes []hole
 	needs []string
 	goMin int
+	// superseded holds what earlier releases wrote in its place.
+	superseded []*Decl
 }
 
 // A hole is a stretch of a declaration's text that depends on the style or the file.
@@ -65,7 +67,7 @@ type library struct {
 
 var (
 	onRoot    = sync.OnceValue(func() *library { return load("rooted/path.go", "rooted/root.go") })
-	onResolve = sync.OnceValue(func() *library { return load("rooted/path.go", "rooted/resolve.go") })
+	onResolve = sync.OnceValue(func() *library { return load("rooted/path.go", "rooted/resolve.go", "rooted/superseded.go") })
 )
 
 func (s Style) library() *library {
@@ -197,7 +199,11 @@ func load(names ...string) *library {
 		for _, syntax := range file.Decls[1:] {
 			start := source.Start(syntax)
 			d := &Decl{Key: keyOf(syntax), text: text[start-file.FileStart : syntax.End()-file.FileStart], code: int(syntax.Pos() - start)}
-			lib.decls, lib.byKey[d.Key] = append(lib.decls, d), d
+			if current := lib.byKey[d.Key]; current != nil {
+				current.superseded = append(current.superseded, d)
+			} else {
+				lib.decls, lib.byKey[d.Key] = append(lib.decls, d), d
+			}
 			readers = append(readers, &reader{lib, imports, d, syntax})
 		}
 	}

@@ -5,10 +5,12 @@ import (
 	"go/ast"
 	"go/format"
 	"go/types"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/rewriting/support"
@@ -17,7 +19,7 @@ import (
 
 var calls = strings.Fields(`Join Under Unconfined Path.Join Path.Nest Path.Extend Path.Append Path.With Path.For Path.Map
 	Path.Convert Path.Dir Path.Split Path.Check Path.CheckFile Path.CheckParent Path.Prune Path.RenameFrom Path.OpenFileAny
-	Path.GlobInside Path.WalkStrings Path.WalkDirStrings`)
+	Path.GlobInside Path.GlobStrings Path.StringIfInside Path.WalkStrings Path.WalkDirStrings`)
 
 func init() {
 	for _, op := range catalog.All {
@@ -129,6 +131,45 @@ func TestUpgrade(t *testing.T) {
 	edited := strings.Replace(before, "{ return p.path }", `{ return "" }`, 1)
 	if _, err := (support.File{Style: now}).Extend([]byte(edited), nil); err == nil || !strings.Contains(err.Error(), "Path.String has been edited") {
 		t.Errorf("replacing edited code: %v", err)
+	}
+}
+
+// TestReleasedCopies extends and upgrades what the release e77bb46 wrote, and runs the result.
+func TestReleasedCopies(t *testing.T) {
+	const program = `package main
+
+import "os"
+
+func main() {
+	p := rootedJoin("no/such", "a")
+	if err := p.Rename(p.Append(".old")); !os.IsNotExist(err) {
+		panic(err)
+	}
+	if p.RemoveAll() != nil || p.MkdirAll(0o700) != nil || p.StringIfInside() == "" || p.Join("..").StringIfInside() != "" {
+		os.Exit(1)
+	}
+}
+`
+	for _, move := range [][2]catalog.Backend{{catalog.OnRoot, catalog.OnRoot}, {catalog.OnOldGo, catalog.OnOldGo}, {catalog.OnOldGo, catalog.OnRoot}} {
+		released, err := os.ReadFile("testdata/released-" + string(move[0]) + ".go.txt")
+		if err != nil {
+			t.Fatal(err)
+		}
+		old := strings.Replace(strings.ReplaceAll(string(released), "\r\n", "\n"), "package m", "package main", 1)
+		style := support.Style{Backend: move[1], Prefix: "rooted"}
+		text := extend(t, style, old, "Path.Rename", "Path.Append", "Path.RemoveAll", "Path.StringIfInside")
+		if _, code, _ := strings.Cut(old, "\n)\n"); move[0] == move[1] && !strings.Contains(text, code) {
+			t.Errorf("%v: the released code has changed:\n%s", move, text)
+		}
+		dir := t.TempDir()
+		if err := os.CopyFS(dir, fstest.MapFS{"rooted.go": {Data: []byte(text)}, "main.go": {Data: []byte(program)}}); err != nil {
+			t.Fatal(err)
+		}
+		run := exec.Command("go", "run", "main.go", "rooted.go")
+		run.Dir = dir
+		if out, err := run.CombinedOutput(); err != nil {
+			t.Errorf("%v: %v\n%s", move, err, out)
+		}
 	}
 }
 

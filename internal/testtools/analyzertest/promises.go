@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
-	"strings"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -176,13 +176,16 @@ func (v verifier) judge(fixed []*check.Finding) func(*Program, error) (*Program,
 	}
 }
 
+// firstHelper matches the helpers that the first release wrote.
+var firstHelper = regexp.MustCompile(`func (checkInside|\w+InRoot|\w+Under)\(dir, `)
+
 // compare returns the edited program and its findings, which must be among the
 // old ones and not among those fixed.
 func (v verifier) compare(edited *Program, fixed []*check.Finding) (*Program, []*check.Finding, error) {
 	// An upgrade takes out code that rootfix wrote, with its comments.
 	upgrades := slices.ContainsFunc(v.findings, func(f *check.Finding) bool { return f.Category == check.CategoryUpgrade })
 	for name, text := range v.Files {
-		upgrades = upgrades || strings.Contains(text, "func checkInside(") && !strings.Contains(edited.Files[name], "func checkInside(")
+		upgrades = upgrades || len(firstHelper.FindAllString(edited.Files[name], -1)) < len(firstHelper.FindAllString(text, -1))
 	}
 	kept := edited.comments()
 	before := v.comments()

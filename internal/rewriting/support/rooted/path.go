@@ -136,6 +136,14 @@ func (p Path) CheckParent() error {
 	return Path{p.dir, filepath.Dir(filepath.Clean(p.path))}.Check()
 }
 
+// StringIfInside returns the path, or "" if it leads outside. To code that reads it, that is a missing file.
+func (p Path) StringIfInside() string {
+	if p.Check() != nil {
+		return ""
+	}
+	return p.checked()
+}
+
 func (p Path) OpenIn(name string) (*os.File, error) { return p.Join(name).Open() }
 
 // Prune is Remove for a parent that has become empty, which may be the directory that p must stay in.
@@ -250,6 +258,15 @@ func (p Path) GlobInside() (inside []Path, err error) {
 		}
 	}
 	return inside, err
+}
+
+// GlobStrings is GlobInside for code that keeps the matches as text.
+func (p Path) GlobStrings() (matches []string, err error) {
+	inside, err := p.GlobInside()
+	for _, q := range inside {
+		matches = append(matches, q.path)
+	}
+	return matches, err
 }
 
 var globEscaper = strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]")

@@ -27,7 +27,11 @@ func (p Path) Check() error {
 		if _, err := os.Readlink(link); err != nil {
 			continue
 		}
-		if target, err := filepath.EvalSymlinks(link); err != nil {
+		target, err := filepath.EvalSymlinks(link)
+		if missing, ok := err.(*os.PathError); ok && os.IsNotExist(err) {
+			target, err = missing.Path, nil // as far as a dangling link gets
+		}
+		if err != nil {
 			return &os.PathError{Op: "open", Path: p.path, Err: cause(err)}
 		} else if !p.dir.holds(target) {
 			return &os.PathError{Op: "open", Path: p.path, Err: errEscapes}

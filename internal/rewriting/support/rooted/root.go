@@ -33,6 +33,8 @@ func within[T any](p Path, plain func(string) (T, error), op func(*os.Root, stri
 	if err == nil {
 		defer root.Close()
 		result, err = op(root, name)
+	} else if os.IsNotExist(err) {
+		result, err = plain("") // fails as the call does for any missing file
 	}
 	if e, ok := err.(*os.PathError); ok {
 		e.Op, e.Path = strings.TrimSuffix(e.Op, "at"), p.path // as package os words it
@@ -209,7 +211,8 @@ func (p Path) move(verb string, to Path, plain func(string, string) error, op fu
 	if err == nil && dir == nil {
 		return plain(p.checked(), to.checked())
 	} else if err == nil {
-		err = Path{dir, p.path}.replace(nil, func(root *os.Root, name string) error {
+		missing := func(string) error { return plain("", "") }
+		err = Path{dir, p.path}.replace(missing, func(root *os.Root, name string) error {
 			return op(root, name, Path{dir, to.path}.name())
 		})
 	}

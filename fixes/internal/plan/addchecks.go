@@ -1,0 +1,147 @@
+package plan
+
+import (
+	"go/ast"
+	"slices"
+
+	"github.com/rootfix/rootfix/fixes/internal/effects"
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/analysis/model"
+)
+
+// addChecks adds the checks of the group, less those that an earlier one covers.
+func (m *migration) addChecks() {
+	var added []Check
+	for _, c := range m.wantedChecks() {
+		path := valueOf(c.Path)
+		passed := m.taken[path] // to a call that now takes a path
+		if !m.yields(path) {
+			m.refuse(notBuiltHere)
+			return
+		}
+		unclean := !passed && m.mayBeUnclean(path, map[value]bool{})
+		if m.readsWellTwice(path) && !unclean && slices.ContainsFunc(added, func(earlier Check) bool {
+			return !earlier.Handler.Skips() && m.covers(earlier.N, earlier.Path, c.N, c.Path) && coversTests(earlier.Tests, c.Tests) && !m.mayLinkBetween(earlier.N, c.N)
+		}) {
+			continue
+		}
+		m.take(path)
+		c.AsText, c.Clean = !passed, unclean
+		if !m.readsWellTwice(path) {
+			if !m.canDeclareAt(c.N) {
+				m.refuse("the call takes a string, " + noPlaceForCheck)
+				return
+			}
+			c.Hoist = m.locals.fresh(m.Planner, c.N.Pos(), "path", "target", "checked")
+		}
+		added = append(added, c)
+		m.rewrite(c)
+	}
+	for _, a := range m.group {
+		if a.ifInside == nil || m.taken[valueOf(a.ifInside)] {
+			continue
+		} else if !m.yields(valueOf(a.ifInside)) {
+			m.refuse(notBuiltHere)
+			return
+		}
+		m.take(valueOf(a.ifInside))
+		m.rewrite(AsTextIfInside{at(a.ifInside)})
+	}
+}
+
+// wantedChecks returns one check for each expression that needs any.
+func (m *migration) wantedChecks() (checks []Check) {
+	want := func(c *Check) {
+		if c == nil {
+			return
+		}
+		i := slices.IndexFunc(checks, func(other Check) bool { return other.Path == c.Path })
+		if i < 0 {
+			checks = append(checks, *c)
+			return
+		}
+		for _, test := range c.Tests {
+			if !coversTests(checks[i].Tests, []Test{test}) {
+				checks[i].Tests = append(slices.Clip(checks[i].Tests), test)
+			}
+		}
+	}
+	for _, a := range m.group {
+		want(a.check)
+	}
+	for _, call := range inOrder(m.ops) {
+		if path := call.Args[m.sinkAt(call).Args[0].Index]; m.endsDroppedWalk(call) && m.yields(valueOf(path)) {
+			want(m.skipOf(call, path))
+		}
+	}
+	return checks
+}
+
+func coversTests(earlier, later []Test) bool {
+	return !slices.ContainsFunc(later, func(t Test) bool {
+		return !slices.Contains(earlier, t) && !slices.Contains(earlier, Test{t.Suffix, "CheckFile"})
+	})
+}
+
+// mayLinkBetween reports whether the code from one statement up to another may make a symlink.
+func (m *migration) mayLinkBetween(from, to ast.Stmt) bool {
+	return slices.ContainsFunc(m.At(from.Pos()).Calls, func(call *ast.CallExpr) bool {
+		if call.Pos() < from.Pos() || call.Pos() >= to.Pos() {
+			return false
+		}
+		sink := m.sinkAt(call)
+		return sink != nil && sink.Symlink || slices.ContainsFunc(m.reported[call], makesLink)
+	})
+}
+
+func makesLink(site *model.Site) bool {
+	return slices.ContainsFunc(site.Reaches, func(r model.Reach) bool { return catalog.Lookup(r.Op) != nil && catalog.Lookup(r.Op).Symlink })
+}
+
+func (m *migration) readsWellTwice(v value) bool {
+	if _, ok := m.under[v.expr]; ok || m.placeOf(v.expr) != nil && m.needsTwin(m.placeOf(v.expr)) {
+		return false
+	}
+	switch s := m.shapeOf(v); s.kind {
+	case derived, pathText:
+		return effects.Simple(s.subject)
+	case concatenated:
+		return s.subject != nil && effects.Simple(s.subject) && !m.varies(s.pieces[1:]) && !m.builds[v.expr]
+	}
+	return effects.Simple(v.expr)
+}
+
+// mayBeUnclean reports whether a path's text can hold "link/..", which a check does not see.
+func (m *migration) mayBeUnclean(v value, seen map[value]bool) bool {
+	if seen[v] {
+		return false
+	}
+	seen[v] = true
+	var sources []value
+	switch s := m.shapeOf(v); s.kind {
+	case joined, opaque:
+		_, finished := m.under[v.expr]
+		return finished
+	case concatenated:
+		if m.varies(s.pieces[1:]) || s.subject == nil {
+			return true
+		}
+		sources = []value{valueOf(s.subject)}
+	case variable, returned:
+		if s.place.IsField() || s.kind == returned {
+			sources = m.storesTo(s.place)
+		}
+		if !s.place.IsField() {
+			for _, d := range m.At(s.place.Pos()).Defs(s.place) {
+				if d.Rhs != nil {
+					sources = append(sources, value{ast.Unparen(d.Rhs), d.Index})
+				}
+			}
+		}
+	case confined:
+		return s.subject == nil || s.method == "With"
+	default:
+		sources = []value{valueOf(s.subject)}
+	}
+	return slices.ContainsFunc(sources, func(v value) bool { return m.mayBeUnclean(v, seen) })
+}

@@ -28,6 +28,7 @@ type attempt struct {
 	oldRoot *oldRoot
 
 	starts []*node // of its web
+	nests  bool    // the callee is to take the site's name as a path
 	check  *Check  // for a call that the path type cannot make
 	// ifInside is, in place of a check, the argument that is "" if it leads outside.
 	ifInside ast.Expr
@@ -74,6 +75,7 @@ func (p *Planner) attempt(site *model.Site, request Request) (*attempt, string) 
 	switch {
 	case site.FromElsewhere:
 		reason = "the path is made elsewhere, where other callers may give it a root; confine or test the name there"
+	case site.WholeName && p.planNested(a, request):
 	case site.InRoot && len(p.fileSystemsOf(site)) == 0:
 		reason = p.planOldRoot(a, request.Strategy != rewrite.Resolve)
 	case p.addsEntry(site):

@@ -62,14 +62,14 @@ func (m *migration) join(s shape) {
 // isNested reports whether a name is a relative path with boundaries of its own.
 func (m *migration) isNested(name ast.Expr) bool {
 	built := m.backward.nodes[source{value: valueOf(name), role: relative}]
-	return built != nil && built.reaches && m.yields(valueOf(name))
+	return (built != nil && built.reaches || m.nested[m.placeOf(name)]) && m.yields(valueOf(name))
 }
 
 // uncutName says why a finding stays, if one of its names holds a boundary and is confined only as a whole.
 func (m *migration) uncutName(a *attempt) string {
 	for _, name := range a.site.Bounded {
 		isName := func(e ast.Expr) bool { return ast.Unparen(e).Pos() == name.Pos && ast.Unparen(e).End() == name.End }
-		if a.tests == nil && !slices.ContainsFunc(m.rewrites, func(r Rewrite) bool {
+		if a.tests == nil && !a.nests && !slices.ContainsFunc(m.rewrites, func(r Rewrite) bool {
 			cut, isCut := r.(Cut)
 			join, _ := r.(Join)
 			return isCut && isName(cut.N) || slices.ContainsFunc(join.Nested, isName)
@@ -101,7 +101,7 @@ func (p *Planner) cutName(name ast.Expr) (cut [][]Piece) {
 
 // OnlyRenames reports whether the arguments of a Join stay just as they are.
 func (j Join) OnlyRenames() bool {
-	return j.Method == "" && len(j.Root) == 1 && j.Rest == nil && j.Nested == nil && j.Root[0] == j.N.Args[0]
+	return j.Method == "" && len(j.Root) == 1 && j.Rest == nil && j.Nested == nil && j.Root[0] == j.N.Args[0] && !j.Spread
 }
 
 // concatenate cuts a sum at its separators.

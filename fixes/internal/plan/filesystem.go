@@ -9,6 +9,7 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/model"
+	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
@@ -29,12 +30,16 @@ func (p *Planner) fileSystemsOf(site *model.Site) []*ast.CallExpr {
 // planFileSystem replaces each of them.
 func (p *Planner) planFileSystem(a *attempt) string {
 	systems := p.fileSystemsOf(a.site)
-	if a.site.InRoot || a.site.Bounded != nil {
+	if a.site.Op == nil && a.site.Bounded != nil {
+		return "the helper joins a name to a directory inside the file system; give it a file system of that directory"
+	} else if a.site.InRoot || a.site.Bounded != nil {
 		// A file system sees only what Join has left of "public/../x", so that name is tested first.
 		if p.planLexical(a) != "" {
 			a.tests = nil
 		}
-		a.strategy, a.remains = rewrite.Root, "a link can still lead elsewhere in the file system; make one for the inner directory"
+		if a.strategy = rewrite.Root; a.site.Rule != rule.Slip || a.tests == nil {
+			a.remains = "a link can still lead elsewhere in the file system; make one for the inner directory"
+		}
 	}
 	if len(systems) == 0 {
 		return "the file system is not made by os.DirFS or http.Dir in sight of this call"

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"go/ast"
 	"go/types"
 	"slices"
 
@@ -92,4 +93,30 @@ func (p *Planner) planInsideHelper(a *attempt, request Request) bool {
 	}
 	a.starts = starts
 	return starts != nil
+}
+
+// planNested lets a helper take a name that holds a directory, such as "public/"+id, as a
+// path, so that each part keeps its boundary when the helper joins it to its root. It reports whether it can.
+func (p *Planner) planNested(a *attempt, request Request) bool {
+	site := a.site
+	param := p.parameterFor(site.Call, p.Outermost(site.Arg))
+	if param == nil || p.obstacleToRetyping(param) != "" || len(p.At(param.Pos()).Defs(param)) > 1 {
+		return false
+	}
+	// Any other use that leads to a file would get the name as a whole.
+	for _, use := range p.Mentions(param) {
+		call, _ := p.Parent(use).(*ast.CallExpr)
+		if call == nil || !p.isMessage(call) && (p.shapeOf(valueOf(call)).kind != joined || call.Args[0] == use) {
+			return false
+		}
+	}
+	built := p.backward.explore(source{value: valueOf(site.Arg), role: relative})
+	if !built.reaches || !p.planInsideHelper(a, request) {
+		return false
+	}
+	a.starts, a.nests = append(a.starts, built), true
+	a.include(func(w *web) {
+		w.calls[site.Call], w.places[param], w.entered[param], w.nested[param] = true, true, true, true
+	})
+	return true
 }

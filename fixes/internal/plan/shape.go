@@ -217,7 +217,27 @@ func (p *Planner) classifyJoin(call *ast.CallExpr) shape {
 	if s.subject = s.parts[0]; len(s.parts) == 1 {
 		return shape{}
 	}
+	// In Join(dir, Join(names...)) each of the names has a directory too.
+	if list := p.joinedList(s.parts[len(s.parts)-1]); list != nil && !s.spread && !p.FileAt(call.Pos()).HasComment(call.Pos(), call.End()) {
+		s.parts, s.spread = append(slices.Clone(s.parts[:len(s.parts)-1]), list), true
+	}
 	return s
+}
+
+// joinedList returns the names of Join(names...), if they are a parameter, or nil.
+func (p *Planner) joinedList(e ast.Expr) ast.Expr {
+	call, _ := ast.Unparen(e).(*ast.CallExpr)
+	if call == nil || len(call.Args) != 1 {
+		return nil
+	}
+	switch name, f := p.calleeName(call), p.At(e.Pos()); {
+	case name == "path/filepath.FromSlash":
+		return p.joinedList(call.Args[0])
+	case name != "path/filepath.Join" && name != "path.Join" || !call.Ellipsis.IsValid():
+	case f.Local(call.Args[0]) != nil && f.Local(call.Args[0]).Kind() == types.ParamVar:
+		return call.Args[0]
+	}
+	return nil
 }
 
 func (p *Planner) classifySupport(call *ast.CallExpr, name string, index int) shape {

@@ -92,6 +92,7 @@ const (
 	Compiles            // returns the regular expression or replacer that its operands spell
 	Splits              // returns the parts of its first operand
 	MakesError          // never returns nil
+	HandsOut            // gives its text to a program, a driver or the kernel, which may take it for a path
 )
 
 // A Source says where a stranger's text comes from, in the words of a message.
@@ -133,6 +134,7 @@ type Call struct {
 var standardCalls = []Call{
 	{Name: "path/filepath.Join", Transfer: JoinsPath},
 	{Name: "path.Join", Transfer: JoinsPath, SlashOnly: true},
+	{Name: "net/url.JoinPath", Transfer: JoinsPath, SlashOnly: true},
 	{Name: "path/filepath.Clean", Transfer: CleansPath},
 	{Name: "path.Clean", Transfer: CleansPath, SlashOnly: true},
 	{Name: "path/filepath.Dir", Transfer: TakesDir},
@@ -244,6 +246,9 @@ var standardCalls = []Call{
 	{Name: "encoding/xml.Unmarshal Decoder.Decode Decoder.DecodeElement", Fills: 2},
 	{Name: "encoding/gob.Decoder.Decode", Fills: 2},
 
+	{Name: "os/exec.Command CommandContext", Role: HandsOut},
+	{Name: "database/sql.Open", Role: HandsOut},
+	{Name: "net.Listen ListenPacket Dial DialTimeout", Role: HandsOut},
 	{Name: "errors.New", Role: MakesError},
 	{Name: "errors.Is", Test: IsError},
 	{Name: "fmt.Errorf", Role: MakesError},
@@ -307,6 +312,8 @@ var moduleCalls = []Call{
 	{Name: "golang.org/x/text/unicode/norm.Form.String Bytes", Transfer: Decodes}, // NFKC makes ".." of U+2025
 
 	// These exit through a hook, which their bodies do not show.
+	{Name: "github.com/jmoiron/sqlx.Open Connect MustOpen MustConnect", Role: HandsOut},
+	{Name: "gorm.io/driver/sqlite.Open", Role: HandsOut},
 	{Name: "github.com/sirupsen/logrus.Fatal Fatalf Fatalln Panic Panicf Panicln", Role: Halts},
 	{Name: "github.com/sirupsen/logrus.Logger.Fatal Fatalf Fatalln Panic Panicf Panicln", Role: Halts},
 	{Name: "github.com/sirupsen/logrus.Entry.Fatal Fatalf Fatalln Panic Panicf Panicln", Role: Halts},

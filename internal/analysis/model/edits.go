@@ -142,7 +142,12 @@ func (ev *evaluator) withoutStart(text, start *flow.Value) (t taint) {
 func (ev *evaluator) copied(v *flow.Value, e edit) []path {
 	paths := ev.paths(e.text)
 	if e.closes.Has(symbolic.Slash) || !slices.ContainsFunc(paths, path.HasVariableName) {
-		return other(v, e.apply(symbolic.TaintOf(paths)).Plus(e.added))
+		t := e.apply(symbolic.TaintOf(paths)).Plus(e.added)
+		// A pattern such as "users/{id}" gives what is put in it a directory.
+		if pattern, _ := e.text.Text(); e.added.Varies() && strings.ContainsAny(strings.Trim(pattern, symbolic.Separators), symbolic.Separators) {
+			t = t.With(symbolic.Bounded)
+		}
+		return other(v, t)
 	}
 	return symbolic.Map(paths, func(p path) path {
 		return p.MapTaints(e.apply).Then(step{Op: symbolic.Append, Text: Spell(v.Expr), Taint: e.added, At: spanOf(v.Expr)})

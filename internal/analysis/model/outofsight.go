@@ -38,15 +38,17 @@ func (j *judge) isHandled(s step) bool {
 }
 
 // textArgs yields the arguments that a call gives to string parameters, if the
-// callee is this package's or is not known until run time.
+// callee is this package's, is not known until run time, or hands them out.
 func (b *body) textArgs(call staticCall) iter.Seq2[int, ast.Expr] {
 	return func(yield func(int, ast.Expr) bool) {
 		sig := signatureOf(b.Info.TypeOf(call.Fun))
-		if sig == nil || !b.isDynamic(call) && b.pkg.byObject[call.object] == nil {
+		if sig == nil || !b.isDynamic(call) && b.pkg.byObject[call.object] == nil && call.does.Role != catalog.HandsOut {
 			return
 		}
-		for i, arg := range call.Args[:min(len(call.Args), sig.Params().Len())] {
-			if flow.IsText(sig.Params().At(i).Type()) && b.Info.Types[arg].Value == nil && !yield(i, arg) {
+		for i, arg := range call.Args {
+			// Of a list, only a program's arguments count. Other lists are messages.
+			isText := i < sig.Params().Len() && flow.IsText(sig.Params().At(i).Type()) || call.does.Role == catalog.HandsOut && flow.IsText(b.Info.TypeOf(arg))
+			if isText && b.Info.Types[arg].Value == nil && !yield(i, arg) {
 				return
 			}
 		}
@@ -64,7 +66,9 @@ func (b *body) isDynamic(call staticCall) bool {
 // losesSight reports whether argument i of a call reaches unknown code, at once or through this package's helpers.
 func (b *body) losesSight(call staticCall, i int) bool {
 	helper := b.pkg.byObject[call.object]
-	if helper == nil {
+	if call.does.Role == catalog.HandsOut {
+		return true
+	} else if helper == nil {
 		_, complete := b.targets(call.CallExpr)
 		return !complete
 	}

@@ -84,7 +84,10 @@ func (b *body) direct(call staticCall, op *catalog.Op) (candidates []*candidate)
 		if op.Kind == catalog.InFS && operands[op.Holder] != c.Arg && b.isDirectory(b.Value(operands[op.Holder])) {
 			// The file system refuses "..", but Join has worked that into the name, as http.Dir does itself.
 			cleans := op.Name == "net/http.Dir.Open" || op.Name == "net/http.FileSystem.Open"
-			u.Seen, u.Inner, u.Outer = Doubted, belowRoot, Spell(operands[op.Holder])
+			u.Seen, u.Inner, u.Outer = Hidden, belowRoot, Spell(operands[op.Holder])
+			if b.isCallersDirectory(b.Value(operands[op.Holder])) {
+				u.Seen = Doubted
+			}
 			u.paths = symbolic.Map(b.prover.refined(c.value, call.CallExpr), func(p path) path {
 				if p.IsClean() || cleans {
 					return p
@@ -107,12 +110,25 @@ func (b *body) isDirectory(fsys *flow.Value) bool {
 	})
 }
 
+// isCallersDirectory reports whether the directory of such a file system is a caller's root.
+func (b *body) isCallersDirectory(fsys *flow.Value) bool {
+	if b.about(fsys.Plain()).support != "" {
+		fsys = fsys.Plain().Args[0]
+	}
+	return slices.ContainsFunc(b.eval.paths(fsys), func(held path) bool {
+		return slices.ContainsFunc(b.pkg.withStored(held, false), func(p path) bool { return p.Head.IsRoot })
+	})
+}
+
 // insideFS returns the paths that a call reaches through a file system that stands for a directory.
 func (b *body) insideFS(c *candidate, holder ast.Expr) (paths []path) {
 	name := step{Op: symbolic.Join, Child: true, Text: "the request path", Taint: symbolic.Anything()}
 	if holder != c.Arg {
 		name = b.eval.adding(symbolic.Join, c.value)
 		name.Taint = name.Taint.LimitedTo(symbolic.TaintOf(b.prover.refinedAs(c.value, c.Call, true)))
+	}
+	if name.Taint.HidesBoundary() && !b.isDirectory(b.Value(holder)) && slices.ContainsFunc(b.eval.paths(c.value), path.IsClean) {
+		name.Taint = name.Taint.With(symbolic.Relative) // as after Rel, the ".." has done its work already
 	}
 	known := false
 	name.Taint, name.Value, name.At = name.Taint.Closed(symbolic.Leaving), 0, spanOf(c.Call) // these file systems refuse ".."

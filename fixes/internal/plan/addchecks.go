@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"github.com/rootfix/rootfix/fixes/internal/effects"
+	"github.com/rootfix/rootfix/fixes/internal/failure"
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/model"
 )
 
@@ -20,6 +22,9 @@ func (m *migration) addChecks() {
 			return
 		}
 		unclean := !passed && m.mayBeUnclean(path, map[value]bool{})
+		if m.readsWellTwice(path) && !unclean && m.hasSucceeded(c) {
+			continue
+		}
 		if m.readsWellTwice(path) && !unclean && slices.ContainsFunc(added, func(earlier Check) bool {
 			return !earlier.Handler.Skips() && m.covers(earlier.N, earlier.Path, c.N, c.Path) && coversTests(earlier.Tests, c.Tests) && !m.mayLinkBetween(earlier.N, c.N)
 		}) {
@@ -47,6 +52,22 @@ func (m *migration) addChecks() {
 		m.take(valueOf(a.ifInside))
 		m.rewrite(AsTextIfInside{at(a.ifInside)})
 	}
+}
+
+// hasSucceeded reports whether a call that the fix confines has just done all that a check would, on a path that goes to another program.
+func (m *migration) hasSucceeded(c Check) bool {
+	f := m.At(c.N.Pos())
+	if !slices.Equal(c.Tests, []Test{{Method: "Check"}}) || !slices.ContainsFunc(m.group, func(a *attempt) bool { return a.site.HandedOut && ast.Unparen(a.site.Arg) == c.Path }) {
+		return false
+	}
+	return slices.ContainsFunc(f.Calls, func(call *ast.CallExpr) bool {
+		if !m.ops[call] || m.oldRoots[call] != nil || !catalog.ImpliesCheck(catalog.SupportMethod(m.sinkAt(call))) {
+			return false
+		}
+		gate, ok := f.SuccessOf(call)
+		stmt := failure.StatementOf(f, call)
+		return ok && stmt != nil && f.Passes(c.N, []flow.Gate{gate}) && !m.mayLinkBetween(stmt, c.N) && f.ID(f.Value(call.Args[0])) == f.ID(f.Value(c.Path))
+	})
 }
 
 // wantedChecks returns one check for each expression that needs any.

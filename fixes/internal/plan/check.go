@@ -21,7 +21,7 @@ func (p *Planner) planCheck(a *attempt, why string) string { return p.planCheckA
 // planCheckAt is planCheck for the place where the path leaves sight, which may come before the finding.
 func (p *Planner) planCheckAt(a *attempt, site *model.Site, why string) string {
 	var user ast.Expr = site.Call
-	if site.Call == nil {
+	if !isInCall(site) {
 		user = site.Arg
 	}
 	stmt := failure.StatementOf(site.Func, user)
@@ -49,6 +49,9 @@ func (p *Planner) planCheckAt(a *attempt, site *model.Site, why string) string {
 	a.notRoot = why
 	return ""
 }
+
+// isInCall reports whether a site's path stands in its call, rather than in a store or in a list that is made earlier.
+func isInCall(site *model.Site) bool { return site.Call != nil && flow.Contains(site.Call, site.Arg) }
 
 func returnsError(sig *types.Signature) bool {
 	return sig.Results().Len() > 0 && flow.IsError(sig.Results().At(sig.Results().Len()-1).Type())
@@ -178,7 +181,7 @@ func (p *Planner) isUsedAsFile(site *model.Site) bool {
 // refusalAt returns what the code does in place of a site's call, which stands in stmt, when its path is refused.
 func (p *Planner) refusalAt(site *model.Site, stmt ast.Stmt) (failure.Handler, bool) {
 	f := site.Func
-	if site.Call == nil {
+	if !isInCall(site) {
 		return failure.Returning(f, site.Arg)
 	}
 	if p.returnsToDroppedWalk(site.Call) {

@@ -36,7 +36,7 @@ func (p *Planner) planLexical(a *attempt) string {
 		return "several arguments meet in one name; test that where it is made"
 	case !site.Climbs || len(names) == 0:
 		return nothingToTest
-	case site.Call == nil || site.Fields != "" && (!effects.Simple(site.Arg) || !site.NoRoot && !site.IsName || !p.reachesText(site)):
+	case !isInCall(site) || site.Fields != "" && (!effects.Simple(site.Arg) || !site.NoRoot && !site.IsName || !p.reachesText(site)):
 		return "it is not an argument of the call"
 	}
 	stmt := failure.StatementOf(f, site.Call)

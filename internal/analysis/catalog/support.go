@@ -3,6 +3,7 @@ package catalog
 import (
 	"go/types"
 	"reflect"
+	"slices"
 	"strings"
 )
 
@@ -76,6 +77,11 @@ var supportMethods = map[string]string{
 	"path/filepath.Walk": "Walk", "path/filepath.WalkDir": "WalkDir", "path/filepath.Glob": "Glob",
 	"os.OpenInRoot": "OpenIn", "os.DirFS": "FS", "net/http.Dir": "HTTPDir", "net/http.ServeFile": "ServeFile",
 	"syscall.Unlink": "Unlink", "syscall.Rmdir": "Rmdir", "syscall.Chmod": "ChmodBits",
+}
+
+// ImpliesCheck reports whether a method of the support code succeeds only for a path that Check accepts.
+func ImpliesCheck(method string) bool {
+	return slices.Contains(strings.Fields("MkdirAll Mkdir Stat Open Create ReadFile WriteFile ReadDir"), method)
 }
 
 // SupportMethod returns the method of the support code that does what an operation does, or "".

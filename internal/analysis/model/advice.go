@@ -36,6 +36,8 @@ type Advice struct {
 	StrangersTarget bool
 	// MayBeRoot means that the name comes from a walk or from Rel, so "." is honest input.
 	MayBeRoot bool
+	// HandedOut means that the argument goes, as it is, to another program.
+	HandedOut bool
 	// Dangling means that a guard has resolved the path, and only a link at its end whose target is missing gets past.
 	Dangling bool
 	// OldCheck is the call of a check from an earlier release's fix, such as

@@ -55,7 +55,7 @@ func (b *body) advise(c *candidate, hazards []Hazard, before check) {
 			a.Reaches = append(a.Reaches, reach)
 		}
 	}
-	a.Names, a.Foreign = c.names(), b.foreignPath(c)
+	a.Names, a.Foreign, a.HandedOut = c.names(), b.foreignPath(c), b.isHandedOut(c.Arg)
 	c.Advice = a
 }
 

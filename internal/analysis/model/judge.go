@@ -69,6 +69,7 @@ func (j *judge) run() {
 		for _, call := range fn.calls {
 			j.admit(j.outOfSight(call, judged)...)
 		}
+		j.admit(j.workingDirectories()...)
 		j.judgeFrom(known)
 	}
 	for _, c := range j.candidates {

@@ -2,6 +2,7 @@ package model
 
 import (
 	"go/ast"
+	"go/types"
 	"iter"
 	"slices"
 
@@ -15,21 +16,62 @@ import (
 func (j *judge) outOfSight(call staticCall, judged map[ast.Expr]bool) (candidates []*candidate) {
 	b := j.fn.body()
 	for i, arg := range b.textArgs(call) {
-		if judged[arg] || b.grader.index().isGuard[call.CallExpr] {
+		if judged[arg] || !flow.IsText(b.Info.TypeOf(arg)) || b.grader.index().isGuard[call.CallExpr] {
 			continue
 		}
-		u := use{Sink: Sink{Follow: true, Seen: Doubted, local: true}}
-		for _, p := range b.prover.refined(b.Value(arg), call.CallExpr) {
-			if at := slices.IndexFunc(p.Steps, j.isHandled); at >= 0 {
-				u.Write, u.paths = u.Write || j.handled[p.Steps[at].At], append(u.paths, p)
-			}
-		}
-		if len(u.paths) > 0 && b.losesSight(call, i) {
+		if u := j.handledUse(arg, call.CallExpr); len(u.paths) > 0 && b.losesSight(call, i) {
 			c := b.newCandidate(call, arg)
+			judged[arg] = true // one list may go to several calls
 			c.uses, candidates = []use{u}, append(candidates, c)
 		}
 	}
 	return candidates
+}
+
+// workingDirectories lists the stores by which such a path becomes the directory of a command.
+func (j *judge) workingDirectories() (candidates []*candidate) {
+	b := j.fn.body()
+	for n := range ast.Preorder(j.fn.decl) {
+		if dir, field := b.commandDir(n); dir != nil {
+			if u := j.handledUse(dir, dir); len(u.paths) > 0 {
+				c := b.newCandidate(staticCall{knownFunc: unknownFunc}, dir)
+				c.Target, c.uses, candidates = field, []use{u}, append(candidates, c)
+			}
+		}
+	}
+	return candidates
+}
+
+// commandDir returns the value and the field of `cmd.Dir = dir`, or nil.
+func (b *body) commandDir(n ast.Node) (ast.Expr, *types.Var) {
+	if assign, ok := n.(*ast.AssignStmt); ok && len(assign.Lhs) == 1 && len(assign.Rhs) == 1 {
+		if sel, ok := assign.Lhs[0].(*ast.SelectorExpr); ok && sel.Sel.Name == "Dir" && catalog.TypeName(b.Info.TypeOf(sel.X)) == "os/exec.Cmd" {
+			field, _ := b.Info.Uses[sel.Sel].(*types.Var)
+			return assign.Rhs[0], field
+		}
+	}
+	return nil, nil
+}
+
+// isHandedOut reports whether e is the directory of a command, or an operand of a call that hands it out.
+func (b *body) isHandedOut(e ast.Node) bool {
+	if dir, _ := b.commandDir(b.Parent(e)); dir != nil {
+		return true
+	}
+	call, ok := b.Parent(e).(*ast.CallExpr)
+	return ok && b.aboutCall(call).does.Role == catalog.HandsOut
+}
+
+// handledUse returns a use of those paths of e that escape, or are confined, elsewhere.
+func (j *judge) handledUse(e ast.Expr, at ast.Node) use {
+	b := j.fn.body()
+	u := use{Sink: Sink{Follow: true, Seen: Doubted, local: true}}
+	for _, p := range b.prover.refined(b.Value(e), at) {
+		if i := slices.IndexFunc(p.Steps, j.isHandled); i >= 0 {
+			u.Write, u.paths = u.Write || j.handled[p.Steps[i].At], append(u.paths, p)
+		}
+	}
+	return u
 }
 
 func (j *judge) isHandled(s step) bool {
@@ -46,13 +88,59 @@ func (b *body) textArgs(call staticCall) iter.Seq2[int, ast.Expr] {
 			return
 		}
 		for i, arg := range call.Args {
-			// Of a list, only a program's arguments count. Other lists are messages.
-			isText := i < sig.Params().Len() && flow.IsText(sig.Params().At(i).Type()) || call.does.Role == catalog.HandsOut && flow.IsText(b.Info.TypeOf(arg))
-			if isText && b.Info.Types[arg].Value == nil && !yield(i, arg) {
-				return
+			i = min(i, sig.Params().Len()-1)
+			if i < 0 || !holdsText(sig.Params().At(i).Type()) {
+				continue
+			}
+			// A program gets each string of a list, and finds a path after an option. To other callees a list is no path.
+			parts := []ast.Expr{arg}
+			if call.does.Role == catalog.HandsOut || !flow.IsText(sig.Params().At(i).Type()) && b.pkg.byObject[call.object] != nil {
+				parts = b.partsOf(arg, map[*types.Var]bool{})
+			} else if !flow.IsText(sig.Params().At(i).Type()) {
+				continue
+			}
+			for _, part := range parts {
+				if b.Info.Types[part].Value == nil && !yield(i, part) {
+					return
+				}
 			}
 		}
 	}
+}
+
+// partsOf returns the strings that the declaration puts in a list, or after constant text, as in "--out="+path.
+func (b *body) partsOf(e ast.Expr, seen map[*types.Var]bool) (parts []ast.Expr) {
+	var inner []ast.Expr
+	switch e := ast.Unparen(e).(type) {
+	case *ast.BinaryExpr:
+		if b.Info.Types[e.X].Value != nil {
+			inner = []ast.Expr{e.Y}
+		}
+	case *ast.CompositeLit:
+		inner = e.Elts
+	case *ast.CallExpr:
+		if b.Info.Types[e.Fun].IsBuiltin() || b.aboutCall(e).does.Transfer == catalog.Concats {
+			inner = e.Args
+		}
+	case *ast.Ident:
+		if v := b.Local(e); v != nil && v.Kind() == types.LocalVar && !flow.IsText(v.Type()) {
+			for _, d := range b.Defs(v) {
+				if d.Rhs != nil && !seen[v] {
+					inner = append(inner, d.Rhs)
+				}
+			}
+			if seen[v] = true; inner == nil {
+				return nil
+			}
+		}
+	}
+	if inner == nil {
+		return []ast.Expr{e}
+	}
+	for _, e := range inner {
+		parts = append(parts, b.partsOf(e, seen)...)
+	}
+	return parts
 }
 
 // isDynamic reports whether a call is of a function value or an interface that the catalog does not describe.

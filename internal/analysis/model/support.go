@@ -89,16 +89,21 @@ func (ev *evaluator) namesIn(whole *flow.Value) (t taint) {
 }
 
 // isChecked reports whether one of the Check methods of a support path runs on every way to at.
+// For text that goes to another program, a call that succeeded on the path is as good.
 func (g *grader) isChecked(used *flow.Value, at ast.Node) bool {
 	if g.supportChecks == nil {
 		g.supportChecks = slices.DeleteFunc(slices.Clone(g.fn.calls), func(call staticCall) bool {
-			return !strings.HasPrefix(call.support, ".Check") || g.isDropped(call.CallExpr)
+			return !strings.HasPrefix(call.support, ".Check") && !catalog.ImpliesCheck(strings.TrimPrefix(call.support, ".")) || g.isDropped(call.CallExpr)
 		})
 	}
 	var gates []flow.Gate
 	for _, call := range flow.Near(g.supportChecks, at, func(call staticCall) ast.Node { return call.CallExpr }) {
 		operands := flow.Operands(g.Info, call.CallExpr)
-		if gate, ok := g.GateOf(call.CallExpr, at); ok && len(operands) == 1 && g.covers(g.Value(operands[0]), used) {
+		if !strings.HasPrefix(call.support, ".Check") {
+			if gate, ok := g.SuccessOf(call.CallExpr); ok && g.sameCall(g.Value(operands[0]), used) && g.isHandedOut(at) {
+				gates = append(gates, gate)
+			}
+		} else if gate, ok := g.GateOf(call.CallExpr, at); ok && len(operands) == 1 && g.covers(g.Value(operands[0]), used) {
 			gates = append(gates, gate)
 		}
 	}
@@ -111,7 +116,7 @@ func (g *grader) isDropped(call *ast.CallExpr) bool {
 	case *ast.ExprStmt, *ast.DeferStmt, *ast.GoStmt:
 		return true
 	case *ast.AssignStmt:
-		name, _ := parent.Lhs[0].(*ast.Ident)
+		name, _ := parent.Lhs[len(parent.Lhs)-1].(*ast.Ident)
 		return name != nil && name.Name == "_"
 	}
 	return false

@@ -181,8 +181,13 @@ func hasTextField(t types.Type) bool {
 	return false
 }
 
-// mayHoldPath reports whether t holds text or is a file system.
+// mayHoldPath reports whether t holds text, even as the values of a map, or is a file system.
 func mayHoldPath(t types.Type) bool {
+	if t == nil {
+		return false
+	} else if m, ok := t.Underlying().(*types.Map); ok {
+		return holdsText(m.Elem())
+	}
 	return holdsText(t) || types.IsInterface(t) && catalog.IsFileSystem(catalog.TypeName(t))
 }
 

@@ -2,6 +2,7 @@ package model
 
 import (
 	"fmt"
+	"go/ast"
 	"go/types"
 	"slices"
 
@@ -132,8 +133,8 @@ func (pkg *pkgState) storedPaths(field *types.Var) []path {
 	var paths []path
 	for _, s := range pkg.stores[field] {
 		var stored []path
-		isBuilt := s.isZero
-		if s.expr != nil {
+		isBuilt := s.isZero || pkg.isEmptyContainer(s.expr)
+		if s.expr != nil && !isBuilt {
 			s.fn.attempt(func() { stored, isBuilt = s.paths(field) })
 		}
 		if !isBuilt {
@@ -143,6 +144,18 @@ func (pkg *pkgState) storedPaths(field *types.Var) []path {
 	}
 	known.Paths = symbolic.Union(paths)
 	return known.Paths
+}
+
+// isEmptyContainer reports whether e makes a map or a list with nothing in it.
+func (pkg *pkgState) isEmptyContainer(e ast.Expr) bool {
+	switch e := e.(type) {
+	case *ast.CompositeLit:
+		return len(e.Elts) == 0
+	case *ast.CallExpr:
+		name, _ := e.Fun.(*ast.Ident)
+		return name != nil && pkg.pass.TypesInfo.Uses[name] == types.Universe.Lookup("make")
+	}
+	return false
 }
 
 // paths returns the built paths that a store puts in a field. It fails if the store puts only other text there.

@@ -28,6 +28,8 @@ func (w wording) subject() string {
 		op = strings.TrimPrefix(op, "go-") // the package is not named like its folder
 	}
 	switch {
+	case w.site.Call == nil && w.site.Target.Pkg().Path() == "os/exec":
+		return "the command's directory"
 	case w.site.Call == nil:
 		return "the root that is stored in " + w.site.Target.Name()
 	case w.Op == "", w.site.Callee != nil && catalog.InRoot(catalog.Name(w.site.Callee)) != nil && w.site.InRoot:

@@ -28,7 +28,7 @@ func newOverlay(cfg Config, env Env) (overlay, error) {
 		return o, nil
 	}
 	var index overlayIndex
-	content, err := os.ReadFile(absolute(cfg.Dir, name))
+	content, err := os.ReadFile(absolute(cfg.Dir, name)) //rootfix:ignore the user names this file
 	if err == nil {
 		err = json.Unmarshal(content, &index)
 	}

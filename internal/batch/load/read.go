@@ -53,7 +53,7 @@ func (g *Graph) readFile(f *File) error {
 	if f.Content != nil {
 		return nil
 	}
-	content, err := g.ReadFile(f.Name)
+	content, err := g.ReadFile(f.Name) //rootfix:ignore the go command follows a linked Go file too
 	if err != nil {
 		return err
 	}

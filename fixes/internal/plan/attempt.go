@@ -85,8 +85,10 @@ func (p *Planner) attempt(site *model.Site, request Request) (*attempt, string) 
 	case p.absoluteMeant(site) != "" && !request.Regardless:
 		reason = p.absoluteMeant(site)
 	case meant != "" && !request.Regardless:
-		if a.remains = meant; p.planLexical(a) != "" {
+		if p.planLexical(a) != "" {
 			reason = meant
+		} else if !site.OwnersLinks { // under that directive only ".." is reported
+			a.remains = meant
 		}
 	case p.readsFileSystem(site):
 		reason = p.planFileSystem(a)
@@ -137,7 +139,7 @@ func (p *Planner) planWeb(a *attempt) string {
 		a.include(func(w *web) { w.under[ast.Unparen(site.Arg)] = Root{Expr: ast.Unparen(site.Arg), Parent: true} })
 	case built.reaches:
 		a.starts, a.remains = append(a.starts, built), p.otherBranch(built, a.origin)
-		if _, named := p.foreignRoot(site); site.Foreign != nil && !named {
+		if _, named := p.foreignRoot(site); site.Foreign != nil && !named || p.isNamedElsewhere(a) {
 			return anotherPackage
 		}
 		if reason := p.builtOutOfReach(a); reason != "" {

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"go/token"
+	"go/types"
 	"path"
 	"slices"
 	"strings"
@@ -43,4 +44,14 @@ func (p *Planner) mayImport(importPath string) bool {
 
 func (p *Planner) inModule(importPath string) bool {
 	return p.Pass.Module != nil && strings.HasPrefix(importPath+"/", p.Pass.Module.Path+"/")
+}
+
+// isNamedElsewhere reports whether a path's only variable names are those that another package put in a field of its own.
+func (p *Planner) isNamedElsewhere(a *attempt) bool {
+	isForeign := func(head any) bool {
+		field, _ := head.(*types.Var)
+		return field != nil && field.IsField() && field.Pkg() != p.Pass.Pkg
+	}
+	return len(a.origin.names) == 0 && slices.ContainsFunc(a.origin.heads, isForeign) &&
+		slices.ContainsFunc(a.site.Hazards, func(h model.Hazard) bool { return h.Path.HasVariableName() })
 }

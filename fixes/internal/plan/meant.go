@@ -44,8 +44,11 @@ func (p *Planner) linksMeant(f *flow.Func, o origin) string {
 	return ""
 }
 
-// absoluteMeant says why a name with no root may be absolute by design, or returns "". An archive's never is.
+// absoluteMeant says why a name may be absolute by design, or returns "". An archive's never is.
 func (p *Planner) absoluteMeant(site *model.Site) string {
+	if p.startsAtWorkingDir(p.originOf(site.Arg)) {
+		return movingRoot
+	}
 	if !site.NoRoot || site.Category == "archive" || site.Call == nil {
 		return ""
 	}
@@ -57,6 +60,24 @@ func (p *Planner) absoluteMeant(site *model.Site) string {
 		return "the name has no root, and absolute names may be meant"
 	}
 	return ""
+}
+
+const movingRoot = `the root is a working directory that the code moves, so ".." and absolute names seem meant`
+
+// startsAtWorkingDir reports whether a path's root is a field that is set to paths
+// made from itself, and passes absolute names through, as a shell's directory does:
+//
+//	s.dir = s.resolve(name)
+func (p *Planner) startsAtWorkingDir(o origin) bool {
+	return slices.ContainsFunc(o.heads, func(head any) bool {
+		field, _ := head.(*types.Var)
+		return field != nil && field.IsField() && p.FileAt(field.Pos()) != nil && remember(p, "moves", field, func() bool {
+			return slices.ContainsFunc(p.storesTo(field), func(stored value) bool {
+				from := p.originOf(stored.expr)
+				return from.passesThrough && len(from.names) > 0 && slices.Contains(from.heads, head)
+			})
+		})
+	})
 }
 
 // hasAbsoluteTwin finds the unreported call that would stay behind a clean run in

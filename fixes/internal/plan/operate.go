@@ -94,7 +94,7 @@ func (m *migration) addNeighbours() {
 				continue
 			}
 			op, _ := m.operationAt(call)
-			if op == nil || op.notRoot != "" || len(sink.Args) != 1 {
+			if op == nil || op.notRoot != "" || len(sink.Args) == 2 && !m.yields(valueOf(call.Args[1])) {
 				continue
 			}
 			if arg := sink.Args[0]; m.yields(valueOf(call.Args[arg.Index])) && (arg.Write || !arg.Follow || m.linksMeant(f, m.originOf(call.Args[arg.Index])) == "") {

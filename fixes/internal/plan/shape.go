@@ -178,7 +178,9 @@ func (p *Planner) classifyCall(call *ast.CallExpr, index int) shape {
 	case "strings.Replace", "strings.ReplaceAll":
 		// Replacing a directory moves the path to another root on purpose.
 		old, isConst := p.constant(call.Args[1])
-		if replacement, ok := p.constant(call.Args[2]); ok && (replacement == "" || isConst && !strings.ContainsAny(old+replacement, separators)) {
+		replacement, isFixed := p.constant(call.Args[2])
+		isPlaceholder := strings.ContainsAny(old, "<{$%")
+		if isFixed && replacement == "" || isConst && (isFixed || isPlaceholder) && !strings.ContainsAny(old+replacement, separators) {
 			return p.copyOf(call.Args[0])
 		}
 	default:

@@ -62,7 +62,7 @@ func (m *migration) fillTwin(v *types.Var) {
 				m.refuse("the path must be in a variable before it goes in the field " + v.Name())
 				return
 			}
-			store.Hoist = m.locals.fresh(m.Planner, e.Pos(), "path", strings.ToLower(v.Name()[:1])+v.Name()[1:]+"Path")
+			store.Hoist = m.locals.fresh(m.Planner, e.Pos(), "path", strings.ToLower(v.Name()[:1])+v.Name()[1:], "file", "joined")
 		default:
 			m.refuse("the field " + v.Name() + " is not assigned by a statement of its own")
 		}

@@ -133,6 +133,7 @@ func (p *Planner) planWeb(a *attempt) string {
 		start = source{place: field}
 	}
 	built := p.backward.explore(start)
+	kept, isKept := p.rootOfKept(site)
 	switch {
 	case site.Dangling && effects.Simple(site.Arg) && isString(p.Info.TypeOf(site.Arg)):
 		// The guard has dealt with all but the last element, which need only stay in its own directory.
@@ -153,6 +154,9 @@ func (p *Planner) planWeb(a *attempt) string {
 		}
 	case site.OldCheck != nil && p.effects.Pure(site.OldCheck.Args[0]):
 		a.include(func(w *web) { w.under[ast.Unparen(site.Arg)] = Root{Expr: site.OldCheck.Args[0]} })
+	case isKept && field == nil && !p.climbsOnPurpose(built):
+		a.include(func(w *web) { w.under[ast.Unparen(site.Arg)] = kept })
+		a.origin.boundary = strings.Join(append([]string{types.ExprString(kept.Expr) + kept.Fields}, kept.Fixed...), "/")
 	case len(built.loose) > 0:
 		return built.loose[0].reason
 	default:
@@ -249,7 +253,7 @@ func (p *Planner) planOperation(a *attempt) string {
 	a.notRoot = op.notRoot
 	if len(op.Args) == 2 {
 		from, to := p.originFromCallers(call.Args[0]), p.originFromCallers(call.Args[1])
-		if !from.sharesRoot(to) && !from.temporary {
+		if !from.sharesRoot(to) && !from.temporary && !p.keptUnderOneRoot(call) {
 			a.notRoot = "the two paths are not under one root"
 		}
 	}

@@ -34,6 +34,7 @@ type source struct {
 
 const (
 	notBuiltHere   = "the path does not come from a Join or a sum that rootfix can follow"
+	constantClimb  = `the path climbs with a constant "..", so leaving the directory is meant`
 	anotherPackage = "another package builds the path, and the directory that it must stay in cannot be named here"
 )
 
@@ -121,7 +122,7 @@ func (p *Planner) expandJoin(s source, join shape, n *node) {
 	fixed := !slices.ContainsFunc(names, func(name ast.Expr) bool { return !p.isConstant(name) })
 	switch text, _ := p.constant(names[len(names)-1]); {
 	case fixed && slices.ContainsFunc(names, p.isClimbing), climbs(text):
-		n.endsAt(s.expr, `the path climbs with a constant "..", so leaving the directory is meant`)
+		n.endsAt(s.expr, constantClimb)
 	case s.role == relative && !p.isBoundary(join.subject):
 	case fixed && (s.role >= publicHead || p.isConstant(join.subject)):
 		n.link(p.sourceNode(valueOf(join.subject), max(s.role, head)))

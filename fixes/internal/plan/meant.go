@@ -74,9 +74,16 @@ func (p *Planner) startsAtWorkingDir(o origin) bool {
 		return field != nil && field.IsField() && p.FileAt(field.Pos()) != nil && remember(p, "moves", field, func() bool {
 			return slices.ContainsFunc(p.storesTo(field), func(stored value) bool {
 				from := p.originOf(stored.expr)
-				return from.passesThrough && len(from.names) > 0 && slices.Contains(from.heads, head)
+				return len(from.names) > 0 && slices.Contains(from.heads, head) && p.testsAbsolute(p.At(stored.expr.Pos()))
 			})
 		})
+	})
+}
+
+// testsAbsolute reports whether a function, or one that it calls, asks if a name is absolute.
+func (p *Planner) testsAbsolute(f *flow.Func) bool {
+	return p.names(f.Decl, "IsAbs") || slices.ContainsFunc(f.Calls, func(call *ast.CallExpr) bool {
+		return p.bodyOf(call) != nil && p.takesAbsolute(call)
 	})
 }
 

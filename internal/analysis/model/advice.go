@@ -28,6 +28,9 @@ type Advice struct {
 	// Bounded locates each name that holds a boundary of its own, as "public/"+name or a result of Rel can.
 	// The finding stays while one is confined as a whole. A span is not valid if the name is in another package.
 	Bounded []symbolic.Span
+	// BuiltAt locates the step that adds the one variable name of each of the argument's paths. It is nil
+	// if one has no such name or several, or is changed in a way that its root is not.
+	BuiltAt []symbolic.Span
 	// Listed means that every variable name comes from a flat listing (not a walk) of its own directory.
 	Listed bool
 	// OwnersLinks means that a directive says the links under this root are meant.

@@ -56,7 +56,24 @@ func (b *body) advise(c *candidate, hazards []Hazard, before check) {
 		}
 	}
 	a.Names, a.Foreign, a.HandedOut = c.names(), b.foreignPath(c), b.isHandedOut(c.Arg)
+	a.BuiltAt = builtAt(b.eval.paths(c.value))
 	c.Advice = a
+}
+
+func builtAt(paths []path) (spans []symbolic.Span) {
+	for _, p := range slices.DeleteFunc(slices.Clone(paths), path.IsEmpty) {
+		names := slices.DeleteFunc(slices.Clone(p.Steps), func(s step) bool { return !s.Taint.Varies() })
+		if len(names) != 1 || p.In != "" || names[0].Taint.HidesBoundary() {
+			return nil
+		}
+		if slices.ContainsFunc(p.Steps[slices.Index(p.Steps, names[0]):], func(s step) bool {
+			return !s.Adds() && !slices.Contains([]symbolic.StepOp{symbolic.Clean, symbolic.Dir, symbolic.Checked, symbolic.Unwrap}, s.Op) || s.Const && strings.Contains(s.Text, "..")
+		}) {
+			return nil
+		}
+		spans = append(spans, names[0].At)
+	}
+	return spans
 }
 
 // names gathers Advice.Names from all uses.

@@ -154,7 +154,7 @@ func (p *Planner) planWeb(a *attempt) string {
 		}
 	case site.OldCheck != nil && p.effects.Pure(site.OldCheck.Args[0]):
 		a.include(func(w *web) { w.under[ast.Unparen(site.Arg)] = Root{Expr: site.OldCheck.Args[0]} })
-	case isKept && field == nil && !p.climbsOnPurpose(built):
+	case isKept && field == nil && !leavesOnPurpose(built):
 		a.include(func(w *web) { w.under[ast.Unparen(site.Arg)] = kept })
 		a.origin.boundary = strings.Join(append([]string{types.ExprString(kept.Expr) + kept.Fields}, kept.Fixed...), "/")
 	case len(built.loose) > 0:

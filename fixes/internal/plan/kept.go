@@ -92,6 +92,6 @@ func (p *Planner) keptUnderOneRoot(call *ast.CallExpr) bool {
 	return isKept && isAlsoKept && from.Expr == to.Expr && from.Fields == to.Fields
 }
 
-func (p *Planner) climbsOnPurpose(built *node) bool {
-	return slices.ContainsFunc(built.loose, func(end looseEnd) bool { return end.reason == constantClimb })
+func leavesOnPurpose(built *node) bool {
+	return slices.ContainsFunc(built.loose, func(end looseEnd) bool { return end.reason == constantClimb || end.reason == optionalFence })
 }

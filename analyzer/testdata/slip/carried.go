@@ -45,6 +45,18 @@ func FromConnection(conn net.Conn) {
 	os.Create(filepath.Join(uploads, conn.RemoteAddr().String()))
 }
 
+type wrappedRequest struct{ *http.Request }
+
+type routedRequest struct {
+	wrappedRequest
+	Host string
+}
+
+func Embedded(r routedRequest) {
+	os.Create(filepath.Join(uploads, r.URL.Path)) // want request
+	os.RemoveAll(filepath.Join(uploads, r.Host))
+}
+
 func FromRecords(h *tar.Header) {
 	os.Create(filepath.Join(uploads, h.PAXRecords["path"])) // want archive
 }

@@ -167,3 +167,25 @@ func Dangling(r *http.Request) {
 		os.Create(p) // want request dangling
 	}
 }
+
+func admitNew(name string) (string, error) {
+	p := filepath.Join(uploads, name)
+	resolved, err := filepath.EvalSymlinks(p)
+	if err != nil && !os.IsNotExist(err) {
+		return "", err
+	}
+	if err != nil {
+		resolved = p
+	}
+	if filepath.Dir(resolved) != uploads {
+		return "", errors.New("not allowed")
+	}
+	return resolved, nil
+}
+
+func DanglingInOneTest(r *http.Request) {
+	if p, err := admitNew(r.FormValue("f")); err == nil {
+		os.Open(p)
+		os.Create(p) // want request dangling
+	}
+}

@@ -262,7 +262,7 @@ func (t *tracer) outward(fn *function) {
 		switch {
 		case call.op != nil:
 		case call.isAbstract():
-			if t.inModule(call.object.Pkg()) {
+			if t.inModule(call.object.Pkg()) || t.mayBeOwnStore(call.object) {
 				callee, feeds, indirect = methodNode(call.object), feeds&^symbolic.Param(0), !fn.mayReachSink(call)
 			}
 		case call.object != nil:
@@ -292,6 +292,13 @@ func (t *tracer) outward(fn *function) {
 			}
 		}
 	}
+}
+
+// mayBeOwnStore reports whether a method of a required module's interface is worth tracing, since this
+// module may implement it with files: it takes text and can fail. That leaves out loggers, which are called everywhere.
+func (t *tracer) mayBeOwnStore(method *types.Func) bool {
+	results := method.Signature().Results()
+	return !t.isStandard(method) && takesText(method.Signature()) && results.Len() > 0 && flow.IsError(results.At(results.Len()-1).Type())
 }
 
 // passesTextOn reports whether a function that takes text calls one of its parameters with text, as a helper that visits a list does.

@@ -58,22 +58,37 @@ func (g *grader) failsClosed(call *ast.CallExpr) bool {
 		case *ast.ReturnStmt:
 			return true
 		case *ast.BinaryExpr:
-			return p.Op == token.NEQ && g.refusesWhen(p) || p.Op == token.EQL && g.acceptsOnlyWhen(p, call)
+			return p.Op == token.NEQ && (g.refusesWhen(p) || g.refusesUnlessMissing(p)) || p.Op == token.EQL && g.acceptsOnlyWhen(p, call)
 		}
 		return false
 	})
+}
+
+// refusesUnlessMissing recognises if err != nil && !os.IsNotExist(err) { return err }, from its first test.
+func (g *grader) refusesUnlessMissing(failed *ast.BinaryExpr) bool {
+	both, ok := g.Parent(failed).(*ast.BinaryExpr)
+	if !ok || both.Op != token.LAND {
+		return false
+	}
+	not, ok := both.Y.(*ast.UnaryExpr)
+	return ok && g.asksIfMissing(not.X) && g.refusesWhen(both)
+}
+
+// asksIfMissing reports whether n tests that an error is about a file which does not exist.
+func (g *grader) asksIfMissing(n ast.Node) bool {
+	test, ok := n.(*ast.CallExpr)
+	if !ok || len(test.Args) == 0 {
+		return false
+	}
+	kind, name := g.aboutCall(test).does.Test, lastName(test.Args[len(test.Args)-1])
+	return kind == catalog.IsNotExist || kind == catalog.IsError && name != nil && name.Name == "ErrNotExist"
 }
 
 // passesMissing reports whether the work goes on if the path does not exist, which is also the answer for a dangling link.
 func (g *grader) passesMissing(call *ast.CallExpr) bool {
 	return slices.ContainsFunc(g.usesOfResult(call, 1), func(err *ast.Ident) bool {
 		test, ok := g.Parent(err).(*ast.CallExpr)
-		if !ok {
-			return false
-		}
-		kind := g.aboutCall(test).does.Test
-		name := lastName(test.Args[len(test.Args)-1])
-		if kind != catalog.IsNotExist && (kind != catalog.IsError || name == nil || name.Name != "ErrNotExist") {
+		if !ok || !g.asksIfMissing(test) {
 			return false
 		}
 		if not, negated := g.Parent(test).(*ast.UnaryExpr); negated {

@@ -34,7 +34,15 @@ func sourceField(holder types.Type, field string) catalog.Field {
 	if holder == nil || !catalog.MayBeSourceField(field) {
 		return catalog.Field{}
 	}
-	return catalog.SourceField(catalog.TypeName(holder), field)
+	row := catalog.SourceField(catalog.TypeName(holder), field)
+	if row.Source != "" || StructOf(holder) == nil {
+		return row
+	}
+	// A framework's request may embed that of net/http.
+	if _, index, _ := types.LookupFieldOrMethod(holder, true, nil, field); len(index) > 1 {
+		return sourceField(StructOf(holder).Field(index[0]).Type(), field)
+	}
+	return row
 }
 
 func (pkg *pkgState) sourceType(t types.Type) catalog.Type {

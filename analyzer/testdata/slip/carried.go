@@ -39,10 +39,10 @@ func Scanned(r *http.Request) {
 	os.Create(filepath.Join(uploads, fmt.Sprint(size)))
 }
 
+// The peer may be the program's own operator, on a control socket.
 func FromConnection(conn net.Conn) {
 	line, _ := bufio.NewReader(conn).ReadString('\n')
-	os.Create(filepath.Join(uploads, line)) // want archive stream
-	os.Create(filepath.Join(uploads, conn.RemoteAddr().String()))
+	os.Create(filepath.Join(line, "backup"))
 }
 
 type wrappedRequest struct{ *http.Request }

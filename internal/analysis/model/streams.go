@@ -27,11 +27,6 @@ func (ev *evaluator) readsStream(w write) bool {
 	})
 }
 
-// readsConnection reports whether a reader is a network connection.
-func (ev *evaluator) readsConnection(reader *flow.Value) bool {
-	return reader.Type != nil && catalog.TypeName(reader.Type) == "net.Conn" && !ev.pkg.isDependency()
-}
-
 func isBytes(t types.Type) bool {
 	list, ok := t.(*types.Slice)
 	return ok && types.Identical(list.Elem(), types.Typ[types.Byte])

@@ -164,9 +164,6 @@ func (ev *evaluator) nameCall(does *catalog.Call, v *flow.Value) taint {
 	case catalog.MapsText:
 		return ev.taint(v.Args[len(v.Args)-1]).Respelled().Closed(ev.pkg.closedByMapping(v.Args[0].Plain().Expr))
 	case catalog.Yields:
-		if v.Func.Signature().Recv() == nil && !t.IsStrangers() && ev.readsConnection(v.Args[0]) {
-			return strangers(catalog.Stream, v.Call)
-		}
 		return t.Part()
 	}
 	if v.Func.Signature().Recv() != nil {

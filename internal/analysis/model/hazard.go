@@ -111,7 +111,7 @@ func kindsOf(sink Sink, h Hazard) (kinds []HazardKind) {
 
 	// Without a Join, only a guard's comparison shows that the path is meant to stay somewhere.
 	fenced := !p.IsBuilt() && p.Head.Taint.Varies() && (guard == symbolic.Miscompared || passesDangling)
-	add(WeakGuard, (varies || fenced) && guard != symbolic.Unguarded && (guard != symbolic.NoFollow || p.IsDeep()))
+	add(WeakGuard, (varies || fenced) && guard != symbolic.Unguarded && (guard != symbolic.NoFollow || p.IsDeep()) && !(guard == symbolic.Dangling && leafConfined))
 	add(OtherRoot, unguarded && varies && p.Head.Text != "/") // nothing lies outside "/"
 	// Code that makes the parents of a computed name lays out a tree, whose root is the working directory.
 	add(Rootless, unguarded && op.MakesDirs && !p.IsBuilt() && p.Has(symbolic.Dir) && p.Head.Kind == symbolic.Computed && p.Head.Taint.Has(symbolic.Variable))

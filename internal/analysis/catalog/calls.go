@@ -93,6 +93,10 @@ const (
 	Splits              // returns the parts of its first operand
 	MakesError          // never returns nil
 	HandsOut            // gives its text to a program, a driver or the kernel, which may take it for a path
+	Keeps               // stores its operands, for other code to load
+	Publishes           // serves the methods of its last operand
+	SetsContext         // returns a context that holds the last operand under the key before it
+	ReadsContext        // returns what a context holds under the last operand
 )
 
 // A Source says where a stranger's text comes from, in the words of a message.
@@ -249,6 +253,13 @@ var standardCalls = []Call{
 	{Name: "os/exec.Command CommandContext", Role: HandsOut},
 	{Name: "database/sql.Open", Role: HandsOut},
 	{Name: "net.Listen ListenPacket Dial DialTimeout", Role: HandsOut},
+	{Name: "sync.Map.Store LoadOrStore Swap", Role: Keeps},
+	{Name: "sync/atomic.Pointer.Store Swap", Role: Keeps},
+	{Name: "sync/atomic.Value.Store Swap", Role: Keeps},
+	{Name: "container/list.List.PushBack PushFront", Role: Keeps},
+	{Name: "net/rpc.Register RegisterName Server.Register Server.RegisterName", Role: Publishes},
+	{Name: "context.WithValue", Role: SetsContext},
+	{Name: "context.Context.Value", Role: ReadsContext},
 	{Name: "errors.New", Role: MakesError},
 	{Name: "errors.Is", Test: IsError},
 	{Name: "fmt.Errorf", Role: MakesError},
@@ -311,9 +322,11 @@ var moduleCalls = []Call{
 	{Name: "golang.org/x/text/encoding.Decoder.String Bytes Reader", Transfer: Yields},
 	{Name: "golang.org/x/text/unicode/norm.Form.String Bytes", Transfer: Decodes}, // NFKC makes ".." of U+2025
 
-	// These exit through a hook, which their bodies do not show.
 	{Name: "github.com/jmoiron/sqlx.Open Connect MustOpen MustConnect", Role: HandsOut},
 	{Name: "gorm.io/driver/sqlite.Open", Role: HandsOut},
+	{Name: "gorm.io/gorm.DB.Create Save Updates FirstOrCreate", Role: Keeps},
+
+	// These exit through a hook, which their bodies do not show.
 	{Name: "github.com/sirupsen/logrus.Fatal Fatalf Fatalln Panic Panicf Panicln", Role: Halts},
 	{Name: "github.com/sirupsen/logrus.Logger.Fatal Fatalf Fatalln Panic Panicf Panicln", Role: Halts},
 	{Name: "github.com/sirupsen/logrus.Entry.Fatal Fatalf Fatalln Panic Panicf Panicln", Role: Halts},

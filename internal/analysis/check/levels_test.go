@@ -480,3 +480,73 @@ func (s *Server) Variadic(r *http.Request) { dropIn(r.FormValue("f"), s.home) }
 		}
 	}
 }
+
+func TestNamesCrossPackagesInStructsAndGenerics(t *testing.T) {
+	program := loadFiles(t, `
+-- job/job.go --
+package job
+
+type Job struct{ File string }
+-- disk/disk.go --
+package disk
+
+import (
+	"os"
+	"path/filepath"
+
+	"example.com/m/job"
+)
+
+type Disk struct{}
+
+func (Disk) Run(name string) error { return os.Remove(filepath.Join("spool", name)) }
+
+func Work(jobs chan job.Job) { os.Remove(filepath.Join("spool", (<-jobs).File)) }
+-- web/web.go --
+package web
+
+import (
+	"encoding/json"
+	"net/http"
+
+	"example.com/m/job"
+)
+
+type Runner[T any] interface{ Run(T) error }
+
+func Handle(runner Runner[string], jobs chan job.Job, r *http.Request) {
+	runner.Run(r.FormValue("f"))
+	var next job.Job
+	json.NewDecoder(r.Body).Decode(&next)
+	jobs <- next
+}
+`)
+	expect(t, raised(t, program, rule.Defaults()...), "Disk.Run rootslip/request high", "Work rootslip/request high")
+}
+
+func TestLeafOfResolvedDirectory(t *testing.T) {
+	program := loadFiles(t, `
+-- a.go --
+package m
+
+import (
+	"archive/tar"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+func Unpack(root string, h *tar.Header) error {
+	parent, name := filepath.Split(filepath.Clean("/" + h.Name))
+	dir, err := filepath.EvalSymlinks(filepath.Join(root, parent))
+	if err != nil || !strings.HasPrefix(dir, root+"/") {
+		return errors.New("outside")
+	}
+	os.Remove(filepath.Join(dir, name))
+	os.Symlink(h.Linkname, filepath.Join(dir, name))
+	return os.WriteFile(filepath.Join(dir, name), nil, 0o600) // the only call that follows the last element
+}
+`)
+	expect(t, raised(t, program, rule.Defaults()...), "Unpack rootslip/archive high")
+}

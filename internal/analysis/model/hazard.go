@@ -105,7 +105,7 @@ func kindsOf(sink Sink, h Hazard) (kinds []HazardKind) {
 	}
 	add(UnderRoot, unguarded && (varies && p.IsUnderRoot() || hasFixedName && p.Head.Tree == symbolic.StrangersTree))
 	add(StrangersName, climbers&symbolic.Stranger != 0)
-	add(StrangersLink, h.Linked && varies && !guard.StopsClimbing())
+	add(StrangersLink, h.Linked && varies && !guard.StopsClimbing() && (sink.Follow || !isLeafOfResolved(p)))
 	add(DanglingLink, passesDangling && p.Taint().IsStrangers() && p.Head.Tree != symbolic.OwnersLinks)
 	add(UnderGlobal, unguarded && varies && p.Head.Kind == symbolic.Global && p.StartsBelowHead() && tail.IsStrangers())
 
@@ -117,6 +117,12 @@ func kindsOf(sink Sink, h Hazard) (kinds []HazardKind) {
 	add(Rootless, unguarded && op.MakesDirs && !p.IsBuilt() && p.Has(symbolic.Dir) && p.Head.Kind == symbolic.Computed && p.Head.Taint.Has(symbolic.Variable))
 	add(FixedName, unguarded && hasFixedName && !varies && !tail.Has(symbolic.Listed) && p.Head.Kind != symbolic.Constant && !sink.takesRoot() && !p.IsConfined())
 	return kinds
+}
+
+// isLeafOfResolved reports whether p is a single name in a directory that was resolved inside its root.
+func isLeafOfResolved(p path) bool {
+	n := len(p.Steps) - 1
+	return n > 0 && p.Steps[n].Op == symbolic.Join && !p.Steps[n].Nests() && path{Steps: p.Steps[:n]}.Guard() >= symbolic.Verified
 }
 
 func entryKinds(p path) []HazardKind {

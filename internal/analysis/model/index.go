@@ -12,13 +12,16 @@ import (
 // An index records, for the whole package, who mentions each function and
 // what is stored in each global variable and field.
 type index struct {
-	mentions map[*types.Func][]mention
-	walks    map[*types.Func][]mention // call is a walk whose callback the function is, or returns
-	methods  map[string][]*function    // by name
-	abstract map[string]bool           // methods called through an interface
-	stores   map[*types.Var][]store
-	stored   []*types.Var        // the keys of stores, in source order
-	switched map[*types.Var]bool // the bool fields that may be set to true
+	mentions  map[*types.Func][]mention
+	walks     map[*types.Func][]mention // call is a walk whose callback the function is, or returns
+	methods   map[string][]*function    // by name
+	abstract  map[string]bool           // methods called through an interface
+	stores    map[*types.Var][]store
+	stored    []*types.Var              // the keys of stores, in source order
+	switched  map[*types.Var]bool       // the bool fields that may be set to true
+	kept      map[*types.Struct][]store // the structs that are put away whole
+	published []string                  // the types whose methods net/rpc serves
+	contexts  []mention                 // the calls that put a value in a context
 }
 
 func newIndex() index {
@@ -28,6 +31,7 @@ func newIndex() index {
 		methods:  map[string][]*function{},
 		abstract: map[string]bool{},
 		stores:   map[*types.Var][]store{},
+		kept:     map[*types.Struct][]store{},
 		switched: map[*types.Var]bool{},
 	}
 }
@@ -71,6 +75,16 @@ func (fn *function) scan() {
 			if call.op != nil && call.op.Kind == catalog.Walk && len(n.Args) > 0 {
 				fn.scanWalk(n)
 			}
+			switch call.does.Role {
+			case catalog.Keeps:
+				for _, arg := range n.Args {
+					fn.scanKept(arg)
+				}
+			case catalog.Publishes:
+				pkg.published = append(pkg.published, catalog.TypeName(info.TypeOf(n.Args[len(n.Args)-1])))
+			case catalog.SetsContext:
+				pkg.contexts = append(pkg.contexts, mention{fn: fn, call: n})
+			}
 		case *ast.Ident:
 			if object, ok := info.Uses[n].(*types.Func); ok && object.Pkg() == pkg.pass.Pkg {
 				if object = object.Origin(); pkg.byObject[object] == nil {
@@ -92,9 +106,13 @@ func (fn *function) scan() {
 			fn.looksUp = fn.looksUp || isLookup && len(n.Lhs) > len(n.Rhs)
 			for i, target := range n.Lhs {
 				fn.scanStore(storedVar(info, target), n.Rhs, i, len(n.Lhs))
+				if v := storedVar(info, target); v != nil && elementOf(v.Type()) != v.Type() && len(n.Lhs) == len(n.Rhs) {
+					fn.scanKept(n.Rhs[i])
+				}
 			}
 		case *ast.SendStmt:
 			fn.scanStore(storedVar(info, n.Chan), []ast.Expr{n.Value}, 0, 1)
+			fn.scanKept(n.Value)
 		case *ast.ValueSpec:
 			for i, target := range n.Names {
 				fn.scanStore(storedVar(info, target), n.Values, i, len(n.Names))
@@ -141,6 +159,20 @@ func (fn *function) scanLiteral(lit *ast.CompositeLit) {
 			element = pair.Value
 		}
 		fn.scanStore(literalField(info, lit, fields, i), []ast.Expr{element}, 0, 1)
+	}
+}
+
+// scanKept records a struct that is put in a shared list, map, channel or store.
+// If a decoder filled it, no store into its fields shows what they hold.
+func (fn *function) scanKept(e ast.Expr) {
+	if call, ok := e.(*ast.CallExpr); ok && fn.pkg.pass.TypesInfo.Types[call.Fun].IsBuiltin() {
+		for _, element := range call.Args[1:] {
+			fn.scanKept(element)
+		}
+		return
+	}
+	if fields := StructOf(elementOf(fn.pkg.pass.TypesInfo.TypeOf(e))); fields != nil && fields.NumFields() > 0 && !fn.pkg.isDependency() {
+		fn.pkg.kept[fields] = append(fn.pkg.kept[fields], store{fn: fn, expr: e})
 	}
 }
 

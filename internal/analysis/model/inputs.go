@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
@@ -54,11 +55,12 @@ type tracer struct {
 
 func (pkg *pkgState) traceInputs() {
 	t := &tracer{pkgState: pkg, nodes: map[input]trace.Node{}, owners: map[*types.Var]*types.TypeName{}, listed: map[*types.Scope]bool{}}
+	speakers := wholeFieldSites(pkg.Sites)
 	for _, site := range pkg.Sites {
 		for i, h := range site.Hazards {
 			if (h.Kind == UnderRoot || h.Kind == OtherRoot || h.Kind == WholePath) && h.Climbers()&symbolic.Stranger == 0 {
 				for _, in := range h.inputs {
-					if h.Kind == WholePath && in.field != nil && len(pkg.variable(in.field).Root) > 0 {
+					if h.Kind == WholePath && in.field != nil && (len(pkg.variable(in.field).Root) > 0 || speakers[fieldUse{in.field, h.Write}] != site) {
 						continue
 					}
 					if node := t.want(in); node != "" && !slices.Contains(site.Hazards[i].Inputs, node) {
@@ -78,6 +80,8 @@ func (pkg *pkgState) traceInputs() {
 		fn.attempt(func() { t.outward(fn) })
 	}
 	t.intoHelpers()
+	t.intoCallbacks()
+	t.wantKeptFields()
 	for _, field := range pkg.stored {
 		// Which other package reads an exported field is not known here.
 		if field.Pkg() != pkg.pass.Pkg && pkg.variable(field).Node != "" ||
@@ -92,6 +96,33 @@ func (pkg *pkgState) traceInputs() {
 			in.body.fn.attempt(func() { t.intoParam(in, t.nodes[in]) })
 		}
 	}
+}
+
+// A fieldUse stands for the reads, or for the writes, of the path in a field.
+type fieldUse struct {
+	field *types.Var
+	write bool
+}
+
+// wholeFieldSites picks one site to speak for each use of a field that is a whole path. They all have one
+// cause, which is mended where the field is filled. A call that only inspects a file is the last choice.
+func wholeFieldSites(sites []*Site) map[fieldUse]*Site {
+	speakers := map[fieldUse]*Site{}
+	for _, inspects := range []bool{false, true} {
+		for _, site := range sites {
+			for _, h := range site.Hazards {
+				if h.Kind != WholePath || (Sink{Op: h.Op}).op().Inspects != inspects {
+					continue
+				}
+				for _, in := range h.inputs {
+					if use := (fieldUse{in.field, h.Write}); speakers[use] == nil {
+						speakers[use] = site
+					}
+				}
+			}
+		}
+	}
+	return speakers
 }
 
 // want returns the node of an input, and sees to it that the edges into it are found.
@@ -232,6 +263,14 @@ func methodNode(method *types.Func) trace.Node {
 	return trace.Node(text.String())
 }
 
+// instanceOf returns the method that a call names, with the type arguments of its interface.
+func instanceOf(info *types.Info, call staticCall) *types.Func {
+	if method, ok := info.Uses[lastName(call.Fun)].(*types.Func); ok {
+		return method
+	}
+	return call.object
+}
+
 // exportedMethods lists those of t, sorted.
 func exportedMethods(t types.Type) (names []string) {
 	for method := range types.NewMethodSet(t).Methods() {
@@ -263,14 +302,14 @@ func (t *tracer) outward(fn *function) {
 		case call.op != nil:
 		case call.isAbstract():
 			if t.inModule(call.object.Pkg()) || t.mayBeOwnStore(call.object) {
-				callee, feeds, indirect = methodNode(call.object), feeds&^symbolic.Param(0), !fn.mayReachSink(call)
+				callee, feeds, indirect = methodNode(instanceOf(info, call)), feeds&^symbolic.Param(0), !fn.mayReachSink(call)
 			}
 		case call.object != nil:
 			if s, ok := t.summaryOf(call.object); ok && s.fact != nil && s.fact.Feeds != 0 {
 				callee, feeds = trace.Node(catalog.Name(call.object)), s.fact.Feeds
 			}
 		case info.Types[call.Fun].IsValue() && (fn.mayDecode() || storedVar(info, call.Fun) != nil || fn.passesTextOn(call)):
-			callee, indirect = t.valueNode(fn.body(), call.Fun), true
+			callee, indirect = t.valueNode(fn.body(), call.Fun), storedVar(info, call.Fun) == nil || !fn.mayReachSink(call)
 		}
 		if callee == "" {
 			continue
@@ -309,18 +348,22 @@ func (fn *function) passesTextOn(call staticCall) bool {
 		slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return flow.IsText(info.TypeOf(arg)) })
 }
 
-// valueNode names the parameter or field that holds a called function, or returns "".
+// valueNode names the parameter, field or variable that holds a called function, or returns "".
 func (t *tracer) valueNode(b *body, fun ast.Expr) trace.Node {
-	switch v := b.Value(fun).Plain(); {
+	v := b.Value(fun).Plain()
+	if v.Kind == flow.Element {
+		v = v.Args[0].Plain() // one of a table
+	}
+	switch {
 	case v.Kind == flow.Param:
 		return t.paramNode(b, v.Index)
-	case v.Kind == flow.Field && v.Var != nil:
+	case (v.Kind == flow.Field || v.Kind == flow.Global) && v.Var != nil:
 		return fieldValueNode(v.Var)
 	}
 	return ""
 }
 
-// fieldValueNode names a field that holds a function, alike in every package.
+// fieldValueNode names a field or a package's variable that holds functions, alike in every package.
 func fieldValueNode(field *types.Var) trace.Node {
 	return trace.Node(field.Pkg().Path() + "." + field.Name() + " " + types.TypeString(field.Type(), nil))
 }
@@ -358,7 +401,7 @@ func (t *tracer) intoParam(in input, node trace.Node) {
 			caller := m.fn.body()
 			if m.call == nil {
 				if holder := t.holderOf(caller, m.name); holder != "" && index >= receivers {
-					t.Edges = append(t.Edges, trace.Edge{From: operandNode(holder, index-receivers), To: node, Indirect: true, Whole: true})
+					t.Edges = append(t.Edges, trace.Edge{From: operandNode(holder, index-receivers), To: node, AfterIndirect: in.indirect, Whole: true})
 				}
 				return
 			}
@@ -372,7 +415,31 @@ func (t *tracer) intoParam(in input, node trace.Node) {
 	}
 }
 
-// holderOf names the parameter or the field that a function is handed to, or returns "".
+// intoCallbacks passes the operands of a stored function on to the parameter that brought it, as a router's table does.
+func (t *tracer) intoCallbacks() {
+	for _, holder := range t.stored {
+		sig := signatureOf(elementOf(holder.Type()))
+		if sig == nil || !slices.ContainsFunc(flow.Params(sig), func(v *types.Var) bool { return mayHoldName(v.Type()) }) {
+			continue
+		}
+		for _, s := range t.stores[holder] {
+			if s.expr == nil {
+				continue
+			}
+			s.fn.attempt(func() {
+				flow.Walk(s.value(), map[*flow.Value]bool{}, func(v *flow.Value) bool {
+					for i := 0; v.Kind == flow.Param && i < sig.Params().Len(); i++ {
+						from, to := operandNode(fieldValueNode(holder), i), operandNode(t.paramNode(s.fn.body(), v.Index), i)
+						t.Edges = append(t.Edges, trace.Edge{From: from, To: to, Indirect: true, Whole: true})
+					}
+					return v.Kind == flow.Choice || v.Kind == flow.Composite
+				})
+			})
+		}
+	}
+}
+
+// holderOf names the parameter, the field or the variable that a function is handed to, or returns "".
 func (t *tracer) holderOf(b *body, function ast.Expr) trace.Node {
 	if selector, ok := b.Parent(function).(*ast.SelectorExpr); ok && selector.Sel == function {
 		function = selector
@@ -381,16 +448,31 @@ func (t *tracer) holderOf(b *body, function ast.Expr) trace.Node {
 	switch parent := b.Parent(function).(type) {
 	case *ast.CallExpr:
 		if callee := flow.Callee(b.Info, parent); callee != nil {
-			return operandNode(trace.Node(catalog.Name(callee)), slices.Index(flow.Operands(b.Info, parent), function))
+			last := len(flow.Params(callee.Signature())) - 1
+			return operandNode(trace.Node(catalog.Name(callee)), min(last, slices.Index(flow.Operands(b.Info, parent), function)))
+		}
+		if b.Info.Types[parent.Fun].IsBuiltin() || b.Info.Types[parent.Fun].IsType() {
+			return t.holderOf(b, parent)
+		}
+	case *ast.CompositeLit:
+		if StructOf(b.Info.TypeOf(parent)) == nil {
+			return t.holderOf(b, parent)
 		}
 	case *ast.KeyValueExpr:
+		if table := b.Parent(parent).(ast.Expr); StructOf(b.Info.TypeOf(table)) == nil {
+			return t.holderOf(b, table)
+		}
 		target = parent.Key
+	case *ast.ValueSpec:
+		if i := slices.Index(parent.Values, function); i >= 0 {
+			target = parent.Names[i]
+		}
 	case *ast.AssignStmt:
 		if i := slices.Index(parent.Rhs, function); i >= 0 {
 			target = parent.Lhs[i]
 		}
 	}
-	if field := storedVar(b.Info, target); field != nil && field.IsField() {
+	if field := storedVar(b.Info, target); field != nil {
 		return fieldValueNode(field)
 	}
 	return ""
@@ -404,6 +486,36 @@ func (t *tracer) intoField(field *types.Var, node trace.Node) {
 			})
 		}
 	}
+	if !field.IsField() || !field.Exported() || t.ownerOfField(field) == nil {
+		return
+	}
+	for _, s := range t.kept[StructOf(t.ownerOfField(field).Type())] {
+		s.fn.attempt(func() {
+			b := s.fn.body()
+			paths := t.fieldOf(b.eval.paths(s.value()), field.Name(), field)
+			if StructOf(b.Info.TypeOf(s.expr)) != nil {
+				paths = b.prover.refinedAs(b.FieldValue(s.expr, field), s.expr, true)
+			}
+			t.addPaths(b, paths, t.step(spanOf(s.expr), "it is kept in "+field.Name()), trace.Edge{To: node, Indirect: true})
+		})
+	}
+}
+
+// wantKeptFields traces the fields of the structs that are put away where a stranger's text enters. Any package may load them.
+func (t *tracer) wantKeptFields() {
+	var wanted []*types.Var
+	for fields, stores := range t.kept {
+		if t.inModule(fields.Field(0).Pkg()) && slices.ContainsFunc(stores, store.mayBeStrangers) {
+			wanted = slices.AppendSeq(wanted, fields.Fields())
+		}
+	}
+	wanted = slices.DeleteFunc(wanted, func(field *types.Var) bool {
+		return !field.Exported() || !carriesText(field.Type()) || t.ownerOfField(field) == nil
+	})
+	slices.SortFunc(wanted, func(a, b *types.Var) int { return cmp.Compare(t.fieldNode(a), t.fieldNode(b)) })
+	for _, field := range wanted {
+		t.want(input{field: field})
+	}
 }
 
 func (t *tracer) passed(b *body, arg ast.Expr, call *ast.CallExpr, edge trace.Edge) {
@@ -412,13 +524,17 @@ func (t *tracer) passed(b *body, arg ast.Expr, call *ast.CallExpr, edge trace.Ed
 
 // add completes an edge once for each place that a climbing name in v comes from.
 func (t *tracer) add(b *body, v *flow.Value, at ast.Node, arrival trace.Step, template trace.Edge) {
+	t.addPaths(b, b.prover.refinedAs(v, at, true), arrival, template)
+}
+
+func (t *tracer) addPaths(b *body, paths []path, arrival trace.Step, template trace.Edge) {
 	first := len(t.Edges)
 	emit := func(edge trace.Edge) {
 		if !slices.ContainsFunc(t.Edges[first:], func(e trace.Edge) bool { return e.From == edge.From && e.To == edge.To }) {
 			t.Edges = append(t.Edges, edge)
 		}
 	}
-	for _, p := range b.prover.refinedAs(v, at, true) {
+	for _, p := range paths {
 		p = p.Exposed()
 		edge, name := template, p.Taint()
 		edge.To, edge.Steps = edge.To.Member(p.In), []trace.Step{arrival}

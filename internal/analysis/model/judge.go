@@ -2,9 +2,12 @@ package model
 
 import (
 	"go/ast"
+	"go/token"
 	"slices"
+	"strings"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
@@ -61,7 +64,7 @@ func (j *judge) run() {
 		direct = 0 // a helper makes links in their tree
 	}
 	j.judgeFrom(direct)
-	if len(j.handled) > 0 {
+	if len(j.handled) > 0 || fn.handsOutJoined() {
 		known, judged := len(j.candidates), map[ast.Expr]bool{}
 		for _, c := range j.candidates {
 			judged[c.Arg] = true
@@ -73,11 +76,30 @@ func (j *judge) run() {
 		j.judgeFrom(known)
 	}
 	for _, c := range j.candidates {
-		if len(c.Hazards) > 0 {
+		if len(c.Hazards) > 0 && !j.repeats(c) {
 			site := c.Site
 			fn.pkg.Sites = append(fn.pkg.Sites, &site)
 		}
 	}
+}
+
+// repeats reports whether another field of the same argument speaks for c: a
+// constructor has filled both with whole paths that a stranger names. A decoded field is a name of its own.
+func (j *judge) repeats(c *candidate) bool {
+	isWhole := func(h Hazard) bool { return h.Kind.IsEscape() && h.Path.Anywhere()&symbolic.Stranger != 0 }
+	if !slices.ContainsFunc(c.Hazards, isWhole) || j.fn.body().Value(c.Arg).Plain().Kind != flow.Call || token.IsExported(c.Fields[strings.LastIndexByte(c.Fields, '.')+1:]) {
+		return false
+	}
+	var speaker *candidate
+	writes := false
+	for _, other := range j.candidates {
+		for _, h := range other.Hazards {
+			if other.Arg == c.Arg && isWhole(h) && (speaker == nil || h.Write && !writes) {
+				speaker, writes = other, h.Write
+			}
+		}
+	}
+	return speaker != c
 }
 
 // admit adds candidates, and notes the links that they make.

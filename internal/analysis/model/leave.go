@@ -42,7 +42,7 @@ func (j *judge) settle(sink Sink, hazards []Hazard) (left []Sink) {
 		hidden.Seen = Hidden
 		left = append(left, hidden)
 	}
-	settled := escapes || guard == symbolic.OldFix
+	settled := escapes || guard == symbolic.OldFix || !sink.Follow && p.Tail().IsStrangers() && isLeafOfResolved(p)
 	if !sink.op().IsArchive() && !sink.AsRoot && sink.Seen != Hidden && p.StartsBelowHead() {
 		left = append(left, j.fn.body().wholeNames(sink, p, settled)...)
 	}

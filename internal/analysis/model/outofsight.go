@@ -19,7 +19,7 @@ func (j *judge) outOfSight(call staticCall, judged map[ast.Expr]bool) (candidate
 		if judged[arg] || !flow.IsText(b.Info.TypeOf(arg)) || b.grader.index().isGuard[call.CallExpr] {
 			continue
 		}
-		if u := j.handledUse(arg, call.CallExpr); len(u.paths) > 0 && b.losesSight(call, i) {
+		if u := j.handledUse(arg, call.CallExpr, call.does.Role == catalog.HandsOut); len(u.paths) > 0 && b.losesSight(call, i) {
 			c := b.newCandidate(call, arg)
 			judged[arg] = true // one list may go to several calls
 			c.uses, candidates = []use{u}, append(candidates, c)
@@ -33,7 +33,7 @@ func (j *judge) workingDirectories() (candidates []*candidate) {
 	b := j.fn.body()
 	for n := range ast.Preorder(j.fn.decl) {
 		if dir, field := b.commandDir(n); dir != nil {
-			if u := j.handledUse(dir, dir); len(u.paths) > 0 {
+			if u := j.handledUse(dir, dir, true); len(u.paths) > 0 {
 				c := b.newCandidate(staticCall{knownFunc: unknownFunc}, dir)
 				c.Target, c.uses, candidates = field, []use{u}, append(candidates, c)
 			}
@@ -63,15 +63,28 @@ func (b *body) isHandedOut(e ast.Node) bool {
 }
 
 // handledUse returns a use of those paths of e that escape, or are confined, elsewhere.
-func (j *judge) handledUse(e ast.Expr, at ast.Node) use {
+// If a program or a driver gets e, it is enough that a stranger's ".." was joined into it.
+func (j *judge) handledUse(e ast.Expr, at ast.Node, handedOut bool) use {
 	b := j.fn.body()
 	u := use{Sink: Sink{Follow: true, Seen: Doubted, local: true}}
 	for _, p := range b.prover.refined(b.Value(e), at) {
 		if i := slices.IndexFunc(p.Steps, j.isHandled); i >= 0 {
 			u.Write, u.paths = u.Write || j.handled[p.Steps[i].At], append(u.paths, p)
+		} else if handedOut && slices.ContainsFunc(p.Steps, joinsStrangers) {
+			u.paths = append(u.paths, p)
 		}
 	}
 	return u
+}
+
+// joinsStrangers leaves out sums, which as often make a URL or an address.
+func joinsStrangers(s step) bool {
+	return s.Op == symbolic.Join && s.Taint.Open[symbolic.Up]&symbolic.Stranger != 0
+}
+
+// handsOutJoined cheaply tells the functions that may give a program or a driver a stranger's path.
+func (fn *function) handsOutJoined() bool {
+	return fn.anyCall(func(call staticCall) bool { return call.does.Role == catalog.HandsOut }) && fn.meetsStrangers()
 }
 
 func (j *judge) isHandled(s step) bool {

@@ -66,6 +66,9 @@ func (ev *evaluator) sourceParam(v *flow.Value) catalog.Source {
 	if declared := ev.pkg.variables[v.Var]; declared != nil && declared.Source {
 		return catalog.Declared
 	}
+	if ev.fn.netRPCArguments() == v.Var {
+		return catalog.RPC
+	}
 	if row := ev.pkg.sourceType(v.Var.Type()); row.Source != "" || flow.IsText(v.Var.Type()) {
 		return row.Source
 	}
@@ -114,7 +117,7 @@ func (fn *function) takesSource() bool {
 		return false
 	}
 	sig := fn.object.Signature()
-	return rpcRequest(sig) != nil || slices.ContainsFunc(flow.Params(sig), func(v *types.Var) bool {
+	return rpcRequest(sig) != nil || fn.netRPCArguments() != nil || slices.ContainsFunc(flow.Params(sig), func(v *types.Var) bool {
 		return fn.pkg.sourceType(v.Type()).Source != "" || isBoundToRequest(v.Type())
 	})
 }
@@ -138,6 +141,19 @@ func rpcRequest(sig *types.Signature) *types.Var {
 		return first
 	}
 	return nil
+}
+
+// netRPCArguments returns the first parameter of a method that the package publishes with net/rpc, or nil.
+func (fn *function) netRPCArguments() *types.Var {
+	if fn.object == nil || len(fn.pkg.published) == 0 || !fn.object.Exported() {
+		return nil
+	}
+	sig := fn.object.Signature()
+	if sig.Recv() == nil || sig.Params().Len() != 2 || sig.Results().Len() != 1 || !flow.IsError(sig.Results().At(0).Type()) ||
+		!slices.Contains(fn.pkg.published, catalog.TypeName(sig.Recv().Type())) {
+		return nil
+	}
+	return sig.Params().At(0)
 }
 
 // isMessage reports whether t is a protocol buffer.
@@ -164,7 +180,7 @@ func (fn *function) mayDecode() bool {
 		fn.pkg.descend()
 		defer fn.pkg.ascend()
 		return fn.readsSource || fn.anyCall(func(call staticCall) bool {
-			if call.does.Source != "" || call.does.Fills != 0 || fn.pkg.marksOf(call.object).source {
+			if call.does.Source != "" || call.does.Fills != 0 || call.does.Role == catalog.ReadsContext && len(fn.pkg.contexts) > 0 || fn.pkg.marksOf(call.object).source {
 				return true
 			}
 			if call.isAbstract() && slices.ContainsFunc(fn.pkg.implementations(call.object), (*function).mayDecode) {

@@ -163,10 +163,21 @@ func carriesText(t types.Type) bool {
 
 // holdsFuncs reports whether t is a function, or a table of them.
 func holdsFuncs(t types.Type) bool {
-	if table, ok := t.Underlying().(*types.Map); ok {
-		t = table.Elem()
+	return signatureOf(elementOf(t)) != nil
+}
+
+// elementOf returns the type of the elements of a list or a map, and any other type as it is.
+func elementOf(t types.Type) types.Type {
+	if t == nil {
+		return nil
 	}
-	return signatureOf(t) != nil
+	switch u := t.Underlying().(type) {
+	case *types.Map:
+		return u.Elem()
+	case *types.Slice:
+		return u.Elem()
+	}
+	return t
 }
 
 // hasTextField reports whether t is, or points to, a struct with a field of a path type.

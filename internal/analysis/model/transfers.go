@@ -30,6 +30,8 @@ func (ev *evaluator) call(v *flow.Value) []path {
 			return paths
 		}
 		return other(v, ev.nameCall(callee.does, v))
+	case callee.does.Role == catalog.ReadsContext:
+		return other(v, ev.pkg.inContext(v.Args[len(v.Args)-1]))
 	case receivesMessage(v):
 		return other(v, strangers(catalog.RPC, v.Call))
 	}

@@ -166,6 +166,8 @@ func (w writer) write(r plan.Rewrite) {
 		w.split(r)
 	case plan.Twin:
 		w.twin(r)
+	case plan.TwinMethod:
+		w.twinMethod(r)
 	case plan.StoreTwin:
 		w.storeTwin(r)
 	case plan.ReadTwin:

@@ -58,7 +58,9 @@ func (w writer) join(r plan.Join) {
 		if r.Rest != nil {
 			args = append(args, plain(r.Rest))
 		}
-		flush()
+		if flush(); r.Slashes {
+			text += call(".Map", w.std("path/filepath", r.N)+"ToSlash")
+		}
 		return text
 	})
 }
@@ -137,28 +139,53 @@ func (w writer) pieces(pieces []plan.Piece, at ast.Node) string {
 
 // under writes
 //
-//	tree.Path(name)   =>   rootedUnder(tree.Root, tree.Path(name))
+//	tree.Path(name)         =>   rootedUnder(tree.Root, tree.Path(name))
+//	tree.Path(user, name)   =>   rootedJoin(tree.Root, user).Confine(tree.Path(user, name))
 func (w writer) under(r plan.Under) {
 	w.Replace(r.N, func() string {
-		root := strconv.Quote(r.Root.Const)
-		if e := r.Root.Expr; e != nil && r.Root.Fields != "" {
-			root = operand(e, w.Text(e))
-		} else if e != nil {
-			root = w.Text(e)
-		} else if r.Root.Global != "" {
-			root = w.NamedQualifier(r.Root.Import, r.N.Pos()) + r.Root.Global
+		var text string
+		if r.OnPath {
+			text = w.Unwrapped(ast.Unparen(r.Root.Expr))
+		} else {
+			text = w.root(r.Root, r.N)
 		}
-		if root += r.Root.Fields; r.Root.Convert {
-			root = call("string", root)
+		var dirs []string
+		for _, dir := range r.Root.Dirs {
+			dirs = append(dirs, w.pieces([]plan.Piece{dir}, r.N))
 		}
-		if r.Root.Parent {
-			root = w.std("path/filepath", r.N) + call("Dir", root)
+		for _, step := range r.Calls() {
+			switch step {
+			case "Under":
+				text = call(w.support("Under", r.N), text, w.Unwrapped(r.N))
+			case "Join":
+				text = call(w.support("Join", r.N), slices.Insert(dirs, 0, text)...)
+			case "Path.Join":
+				text += call(".Join", dirs...)
+			default:
+				text += call(strings.TrimPrefix(step, "Path"), w.Unwrapped(r.N))
+			}
 		}
-		if len(r.Root.Fixed) == 0 {
-			return call(w.support("Under", r.N), root, w.Unwrapped(r.N))
-		}
-		return call(w.support("Join", r.N), root, strconv.Quote(strings.Join(r.Root.Fixed, "/")), `"."`) + call(".With", w.Unwrapped(r.N))
+		return text
 	})
+}
+
+// root spells a Root without its Dirs.
+func (w writer) root(r plan.Root, at ast.Node) string {
+	text := strconv.Quote(r.Const)
+	if r.Expr != nil && r.Fields != "" {
+		text = operand(r.Expr, w.Text(r.Expr))
+	} else if r.Expr != nil {
+		text = w.Text(r.Expr)
+	} else if r.Global != "" {
+		text = w.NamedQualifier(r.Import, at.Pos()) + r.Global
+	}
+	if text += r.Fields; r.Convert {
+		text = call("string", text)
+	}
+	if r.Parent {
+		text = w.std("path/filepath", at) + call("Dir", text)
+	}
+	return text
 }
 
 // fence writes

@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"fmt"
 	"go/ast"
 
 	"github.com/rootfix/rootfix/fixes/internal/plan"
@@ -15,7 +16,7 @@ import (
 func (w writer) twin(r plan.Twin) {
 	fields := w.pkg.Parent(r.N).(*ast.FieldList)
 	w.Wrap(fields, func(text string) string {
-		line := r.Name + " " + w.support("Path", r.N) + " // " + listOf(r.N.Names) + ", with the directory that it must stay in"
+		line := r.Name + " " + w.support("Path", r.N) + " // " + r.Of + ", with the directory that it must stay in"
 		body := text[:len(text)-len("}")]
 		if w.pkg.FileAt(r.N.Pos()).Text().OneLine(fields) {
 			body = "{\n\t" + body[len("{"):] + "\n"
@@ -54,9 +55,24 @@ func (w writer) storeTwin(r plan.StoreTwin) {
 	}
 }
 
-// readTwin writes
+// readTwin writes one of
 //
 //	os.Remove(j.File)   =>   j.rootedFile.For(j.File).Remove()
+//	os.Remove(j.File)   =>   j.confinedFile().Remove()
 func (w writer) readTwin(r plan.ReadTwin) {
-	w.Replace(r.N, func() string { return w.Text(r.N.X) + "." + r.Twin + call(".For", w.Unwrapped(r.N)) })
+	w.Replace(r.N, func() string {
+		if r.Method != "" {
+			return w.Text(r.N.X) + call("."+r.Method)
+		}
+		return w.Text(r.N.X) + "." + r.Twin + call(".For", w.Unwrapped(r.N))
+	})
+}
+
+// twinMethod writes, at the end of the file,
+//
+//	func (j *Job) confinedFile() rootedPath {
+//		return j.rootedFile.For(j.File)
+//	}
+func (w writer) twinMethod(r plan.TwinMethod) {
+	w.Append(fmt.Sprintf("func (%s *%s) %s() %s {\n\treturn %[1]s.%[5]s.For(%[1]s.%[6]s)\n}", r.Receiver, r.Type, r.Name, w.support("Path", r.N), r.Twin, r.Of))
 }

@@ -141,8 +141,8 @@ func (m *migration) mayBeUnclean(v value, seen map[value]bool) bool {
 	var sources []value
 	switch s := m.shapeOf(v); s.kind {
 	case joined, opaque:
-		_, finished := m.under[v.expr]
-		return finished
+		root, finished := m.under[v.expr]
+		return finished && !root.IsClean
 	case concatenated:
 		if m.varies(s.pieces[1:]) || s.subject == nil {
 			return true

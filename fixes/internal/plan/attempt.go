@@ -140,7 +140,7 @@ func (p *Planner) planWeb(a *attempt) string {
 		a.include(func(w *web) { w.under[ast.Unparen(site.Arg)] = Root{Expr: ast.Unparen(site.Arg), Parent: true} })
 	case built.reaches:
 		a.starts, a.remains = append(a.starts, built), p.otherBranch(built, a.origin)
-		if _, named := p.foreignRoot(site); site.Foreign != nil && !named || p.isNamedElsewhere(a) {
+		if _, named := p.foreignRoot(site.Foreign); site.Foreign != nil && !named || p.isNamedElsewhere(a) {
 			return anotherPackage
 		}
 		if reason := p.builtOutOfReach(a); reason != "" {
@@ -156,7 +156,10 @@ func (p *Planner) planWeb(a *attempt) string {
 		a.include(func(w *web) { w.under[ast.Unparen(site.Arg)] = Root{Expr: site.OldCheck.Args[0]} })
 	case isKept && field == nil && !leavesOnPurpose(built):
 		a.include(func(w *web) { w.under[ast.Unparen(site.Arg)] = kept })
-		a.origin.boundary = strings.Join(append([]string{types.ExprString(kept.Expr) + kept.Fields}, kept.Fixed...), "/")
+		a.origin.boundary = types.ExprString(kept.Expr) + kept.Fields
+		for _, dir := range kept.Dirs {
+			a.origin.boundary += "/" + dir.Text
+		}
 	case len(built.loose) > 0:
 		return built.loose[0].reason
 	default:

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
 // A role is what a value is to the path that is being followed back.
@@ -102,9 +103,11 @@ func (p *Planner) takesAbsolute(call *ast.CallExpr) bool {
 }
 
 func (p *Planner) expandOpaque(s source, n *node) {
-	if root, ok := p.foreignRoots[s.value]; ok {
+	if root, ok := p.foreignRoot(p.foreign[symbolic.Span{Pos: s.expr.Pos(), End: s.expr.End()}]); ok && s.index == 0 && s.role != relative {
 		n.add(func(w *web) { w.under[s.expr] = root })
-		n.isGoal()
+		if n.isGoal(); root.MayBePath {
+			n.sides = append(n.sides, p.sourceNode(valueOf(root.Expr), max(s.role, head)))
+		}
 	} else if call, ok := s.expr.(*ast.CallExpr); ok && p.isForeign(call) {
 		n.endsAt(s.expr, anotherPackage)
 	} else if !p.isConstant(s.expr) && !isPath(p.Info.TypeOf(s.expr)) {

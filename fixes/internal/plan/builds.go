@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 )
 
@@ -56,7 +57,17 @@ func (m *migration) join(s shape) {
 			m.take(valueOf(name))
 		}
 	}
+	j.Slashes = m.calleeName(s.call) == "path.Join" && m.asksForSlashes(s.call) && m.spellingMatters(s.call)
 	m.rewrite(j)
+}
+
+// asksForSlashes reports whether the code has converted a part of a path with ToSlash.
+func (p *Planner) asksForSlashes(join *ast.CallExpr) (asks bool) {
+	flow.Walk(p.At(join.Pos()).Value(join), map[*flow.Value]bool{}, func(v *flow.Value) bool {
+		asks = asks || catalog.Name(v.Func) == "path/filepath.ToSlash"
+		return !asks
+	})
+	return asks
 }
 
 // isNested reports whether a name is a relative path with boundaries of its own.
@@ -101,7 +112,7 @@ func (p *Planner) cutName(name ast.Expr) (cut [][]Piece) {
 
 // OnlyRenames reports whether the arguments of a Join stay just as they are.
 func (j Join) OnlyRenames() bool {
-	return j.Method == "" && len(j.Root) == 1 && j.Rest == nil && j.Nested == nil && j.Root[0] == j.N.Args[0] && !j.Spread
+	return j.Method == "" && len(j.Root) == 1 && j.Rest == nil && j.Nested == nil && j.Root[0] == j.N.Args[0] && !j.Spread && !j.Slashes
 }
 
 // concatenate cuts a sum at its separators.

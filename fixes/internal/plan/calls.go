@@ -12,13 +12,13 @@ func callsOf(rewrites []Rewrite) (calls []string) {
 			if calls = append(calls, r.Call()); r.Nested != nil {
 				calls = append(calls, "Path.Nest")
 			}
+			if r.Slashes {
+				calls = append(calls, "Path.Map")
+			}
 		case Concat:
 			calls = append(calls, r.Calls()...)
 		case Under:
-			calls = append(calls, "Under")
-			if len(r.Root.Fixed) > 0 {
-				calls = append(calls, "Join", "Path.With")
-			}
+			calls = append(calls, r.Calls()...)
 		case Fence:
 			calls = append(calls, "Under")
 		case Derive:
@@ -63,6 +63,22 @@ func (j Join) Call() string {
 		return "Path." + j.Method
 	}
 	return "Join"
+}
+
+// Calls returns the keys of the functions that an Under becomes, in the order of the calls.
+func (u Under) Calls() (calls []string) {
+	switch {
+	case !u.OnPath && !u.CanFail && u.Root.Dirs == nil:
+		return []string{"Under"}
+	case !u.OnPath:
+		calls = []string{"Join"}
+	case u.Root.Dirs != nil:
+		calls = []string{"Path.Join"}
+	}
+	if u.CanFail {
+		return append(calls, "Path.ConfineResult")
+	}
+	return append(calls, "Path.Confine")
 }
 
 // Call returns the key of the function that makes the path, or "" if a literal does.

@@ -167,7 +167,7 @@ func (m *migration) declare() {
 func (m *migration) declareOwn(v *types.Var, s *separation) {
 	wanted := []string{v.Name() + "Path", v.Name() + "Rooted"}
 	if strings.HasSuffix(strings.ToLower(v.Name()), "path") {
-		wanted = []string{"full" + strings.ToUpper(v.Name()[:1]) + v.Name()[1:], wanted[1]}
+		wanted = []string{"full" + upperFirst(v.Name()), wanted[1]}
 	}
 	d := Declare{At: at(s.before), Name: m.locals.fresh(m.Planner, s.before.Pos(), wanted...)}
 	if assign, ok := s.before.(*ast.AssignStmt); s.inherits {

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"go/ast"
 	"go/token"
 	"go/types"
 	"path"
@@ -11,14 +12,43 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/model"
 )
 
-// foreignRoot spells the directory that another package's function joins a name to.
-func (p *Planner) foreignRoot(site *model.Site) (Root, bool) {
-	f := site.Foreign
-	// With more parts there are inner boundaries, which the finished path does not show.
-	if f == nil || f.Parts != 1 || !isString(p.Info.TypeOf(f.Call)) {
+// foreignRoot spells the directory that another package's function joins its last variable name to.
+func (p *Planner) foreignRoot(f *model.ForeignPath) (root Root, ok bool) {
+	if f == nil || !f.HasDirs || p.obstacleAt(f.Call.Pos()) != "" || !isString(p.Info.TypeOf(f.Call)) && !isStringOrError(p.Info.TypeOf(f.Call)) {
 		return Root{}, false
 	}
-	root := Root{Expr: f.Operand, Fields: f.Fields, Const: f.Const, Fixed: f.Fixed}
+	dirs := f.Dirs
+	if f.Getter.Name != "" && f.Getter.Depth <= len(dirs) {
+		root, ok = p.gottenRoot(f)
+		dirs = dirs[f.Getter.Depth:]
+	} else {
+		root, ok = p.namedRoot(f)
+	}
+	for _, dir := range dirs {
+		if climbs(dir.Text) || dir.Arg != nil && (p.isClimbing(dir.Arg) || !isString(p.Info.TypeOf(dir.Arg)) || !p.effects.Pure(dir.Arg)) {
+			return Root{}, false
+		}
+		root.Dirs = append(root.Dirs, Piece{Text: dir.Text, Expr: dir.Arg})
+	}
+	root.IsClean, root.MayBePath = f.IsClean, f.RootVaries
+	return root, ok && (!f.RootVaries || f.Fields == "" && p.placeOf(f.Operand) != nil && !p.needsTwin(p.placeOf(f.Operand)))
+}
+
+// gottenRoot spells a hidden root as a call of its getter.
+func (p *Planner) gottenRoot(f *model.ForeignPath) (Root, bool) {
+	if f.Operand == nil {
+		importPath := flow.Callee(p.Info, f.Call).Pkg().Path()
+		return Root{Import: importPath, Global: f.Getter.Name + "()"}, p.mayImport(importPath)
+	}
+	// A type that only embeds the receiver may have its own member of that name.
+	method, _ := ast.Unparen(f.Call.Fun).(*ast.SelectorExpr)
+	selection := p.Info.Selections[method]
+	isOwnMethod := selection != nil && selection.Kind() == types.MethodVal && len(selection.Index()) == 1
+	return Root{Expr: f.Operand, Fields: "." + f.Getter.Name + "()"}, isOwnMethod && p.effects.Pure(f.Operand)
+}
+
+func (p *Planner) namedRoot(f *model.ForeignPath) (Root, bool) {
+	root := Root{Expr: f.Operand, Fields: f.Fields, Const: f.Const}
 	if i := strings.LastIndexByte(f.Global, '.'); i >= 0 {
 		// The package may not be among the imports, so its types are unknown. A conversion suits any.
 		root.Import, root.Global, root.Convert = f.Global[:i], f.Global[i+1:], true
@@ -34,6 +64,11 @@ func (p *Planner) foreignRoot(site *model.Site) (Root, bool) {
 	}
 	root.Convert = !isString(t)
 	return root, flow.IsText(t) && p.effects.Pure(f.Operand)
+}
+
+func isStringOrError(t types.Type) bool {
+	results, ok := t.(*types.Tuple)
+	return ok && results.Len() == 2 && isString(results.At(0).Type()) && types.Identical(results.At(1).Type(), types.Universe.Lookup("error").Type())
 }
 
 // mayImport reports whether a package is in this module, so that go.mod need not change, and is not internal to another part of it.

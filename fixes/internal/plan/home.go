@@ -265,7 +265,7 @@ func (h *homes) inFile(style support.Style, files []*index.File) (*Home, string)
 	// A file of another build may get a copy too, unseen from here. The file's name keeps the two apart.
 	prefix := style.Prefix
 	for word := range strings.FieldsFuncSeq(strings.TrimSuffix(filepath.Base(files[0].Name()), ".go"), func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-		prefix += strings.ToUpper(word[:1]) + word[1:]
+		prefix += upperFirst(word)
 	}
 	style.Prefix = h.freePrefix(style, prefix)
 	return &Home{Style: style, File: files[0]}, ""

@@ -22,7 +22,7 @@ import (
 func (p *Planner) rootOfKept(site *model.Site) (root Root, ok bool) {
 	for _, span := range site.BuiltAt {
 		own, found := p.boundaryOfBuild(site, span)
-		if !found || ok && (own.Expr != root.Expr || own.Fields != root.Fields || !slices.Equal(own.Fixed, root.Fixed)) {
+		if !found || ok && (own.Expr != root.Expr || own.Fields != root.Fields || !slices.Equal(own.Dirs, root.Dirs)) {
 			return Root{}, false
 		}
 		root, ok = own, true
@@ -55,7 +55,9 @@ func (p *Planner) boundaryOfBuild(site *model.Site, span symbolic.Span) (Root, b
 		return Root{}, false
 	}
 	root, ok := p.steady(f, ast.Unparen(dir), site.Arg)
-	root.Fixed = fixed
+	if fixed != nil {
+		root.Dirs = []Piece{{Text: strings.Join(fixed, "/")}}
+	}
 	return root, ok && !slices.ContainsFunc(fixed, climbs)
 }
 

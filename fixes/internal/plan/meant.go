@@ -46,8 +46,10 @@ func (p *Planner) linksMeant(f *flow.Func, o origin) string {
 
 // absoluteMeant says why a name may be absolute by design, or returns "". An archive's never is.
 func (p *Planner) absoluteMeant(site *model.Site) string {
-	if p.startsAtWorkingDir(p.originOf(site.Arg)) {
+	if o := p.originOf(site.Arg); p.startsAtWorkingDir(o) {
 		return movingRoot
+	} else if o.passesThrough && slices.ContainsFunc(o.heads, isUsersHome) {
+		return mayBeAbsolute // as after "~/"
 	}
 	if !site.NoRoot || site.Category == "archive" || site.Call == nil {
 		return ""
@@ -57,12 +59,20 @@ func (p *Planner) absoluteMeant(site *model.Site) string {
 	usesAsItIs := helper != nil && !p.names(helper, "Abs", "IsAbs") &&
 		index.Contains(helper, func(call *ast.CallExpr) bool { return p.sinkAt(call) != nil })
 	if p.names(site.Func.Decl, "Abs", "IsAbs") || site.Op == nil && !usesAsItIs {
-		return "the name has no root, and absolute names may be meant"
+		return mayBeAbsolute
 	}
 	return ""
 }
 
-const movingRoot = `the root is a working directory that the code moves, so ".." and absolute names seem meant`
+const (
+	mayBeAbsolute = "the name has no root, and absolute names may be meant"
+	movingRoot    = `the root is a working directory that the code moves, so ".." and absolute names seem meant`
+)
+
+func isUsersHome(head any) bool {
+	field, _ := head.(*types.Var)
+	return field != nil && field.IsField() && field.Pkg().Path() == "os/user"
+}
 
 // startsAtWorkingDir reports whether a path's root is a field that is set to paths
 // made from itself, and passes absolute names through, as a shell's directory does:

@@ -73,6 +73,9 @@ func (m *migration) decide() string {
 	m.removeOldRoots()
 	m.removeOldChecks()
 	m.giveText()
+	for _, field := range inOrder(m.twins) {
+		m.shortenReads(field)
+	}
 	return m.refusal
 }
 

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 )
@@ -85,4 +86,13 @@ func (p *Planner) isFreeMember(t types.Type, name string) bool {
 
 func (p *Planner) isImported(name string) bool {
 	return slices.ContainsFunc(p.Pass.Pkg.Imports(), func(imported *types.Package) bool { return imported.Name() == name })
+}
+
+func upperFirst(name string) string { return mapFirst(unicode.ToUpper, name) }
+
+func lowerFirst(name string) string { return mapFirst(unicode.ToLower, name) }
+
+func mapFirst(change func(rune) rune, name string) string {
+	first, size := utf8.DecodeRuneInString(name)
+	return string(change(first)) + name[size:]
 }

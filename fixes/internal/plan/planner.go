@@ -10,6 +10,7 @@ import (
 	"github.com/rootfix/rootfix/fixes/internal/effects"
 	"github.com/rootfix/rootfix/fixes/internal/index"
 	"github.com/rootfix/rootfix/internal/analysis/model"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
@@ -22,32 +23,29 @@ type Planner struct {
 	effects *effects.Analysis
 	sites   []*model.Site // all of the package
 
-	foreignRoots map[value]Root
-	oldRoots     map[*ast.CallExpr]*oldRoot // by each call that goes through one
-	extenders    map[*ast.CallExpr]bool     // see model.Advice
-	shapes       map[value]shape
-	answers      map[[2]any]any
-	backward     *graph[source]
-	forward      *graph[*types.Var]
-	reported     map[*ast.CallExpr][]*model.Site
+	foreign   map[symbolic.Span]*model.ForeignPath // see model.Advice
+	oldRoots  map[*ast.CallExpr]*oldRoot           // by each call that goes through one
+	extenders map[*ast.CallExpr]bool               // see model.Advice
+	shapes    map[value]shape
+	answers   map[[2]any]any
+	backward  *graph[source]
+	forward   *graph[*types.Var]
+	reported  map[*ast.CallExpr][]*model.Site
 }
 
 // New returns a planner for the sites of a package. If only is set, fixes edit no other file.
 func New(pkg *index.Package, sites []*model.Site, opts rewrite.Options, only *index.File) *Planner {
 	p := &Planner{
 		Package: pkg, opts: opts, can: opts.Host.Can(), only: only, effects: effects.New(pkg), sites: sites,
-		foreignRoots: map[value]Root{}, shapes: map[value]shape{}, answers: map[[2]any]any{},
+		shapes: map[value]shape{}, answers: map[[2]any]any{},
 		reported: map[*ast.CallExpr][]*model.Site{}, oldRoots: map[*ast.CallExpr]*oldRoot{},
 	}
 	p.backward, p.forward = newGraph(p.expandSource), newGraph(p.expandUses)
 	for _, site := range sites {
 		if site.Extenders != nil {
-			p.extenders = site.Extenders
+			p.extenders, p.foreign = site.Extenders, site.AllForeign
 		}
 		p.reported[site.Call] = append(p.reported[site.Call], site)
-		if root, ok := p.foreignRoot(site); ok {
-			p.foreignRoots[valueOf(site.Foreign.Call)] = root
-		}
 		if old := p.oldRootAt(site); old != nil && p.oldRoots[site.Call] == nil {
 			for call := range old.calls {
 				p.oldRoots[call] = old

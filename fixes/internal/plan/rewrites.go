@@ -29,12 +29,13 @@ type (
 	// Join turns a call of Join into one of the support code.
 	Join struct {
 		At[*ast.CallExpr]
-		Root   []ast.Expr // several if they are joined as they were
-		Names  []ast.Expr // each stays in the directory before it
-		Rest   []ast.Expr // joined to each other, since ".." is meant between them
-		Nested []ast.Expr // those of Names that are paths
-		Spread bool       // the last of Names is a list
-		Method string     // if Root is a path already, the method to call on it
+		Root    []ast.Expr // several if they are joined as they were
+		Names   []ast.Expr // each stays in the directory before it
+		Rest    []ast.Expr // joined to each other, since ".." is meant between them
+		Nested  []ast.Expr // those of Names that are paths
+		Spread  bool       // the last of Names is a list
+		Method  string     // if Root is a path already, the method to call on it
+		Slashes bool       // its text keeps forward slashes on Windows
 	}
 	// Cut makes several arguments of Join from one.
 	Cut struct {
@@ -54,7 +55,9 @@ type (
 	// Under confines a finished path to a root that is named again.
 	Under struct {
 		At[ast.Expr]
-		Root Root
+		Root    Root
+		OnPath  bool // the root has the path type
+		CanFail bool // the path comes with an error
 	}
 	// Fence returns a confined path from the end of a block that has tested it to be inside.
 	Fence struct {
@@ -77,15 +80,17 @@ type (
 	Grow struct{ At[*ast.AssignStmt] }
 )
 
-// A Root spells a directory: Expr, Global or Const, then Fields, then the Fixed directories.
+// A Root spells a directory: Expr, Global or Const, then Fields, then Dirs.
 type Root struct {
 	Expr           ast.Expr
 	Import, Global string
-	Fields         string
+	Fields         string // each with its dot; the last may be a call
 	Const          string
 	Convert        bool // its type is not plain string
 	Parent         bool // the directory is the parent of what the above spell
-	Fixed          []string
+	Dirs           []Piece
+	MayBePath      bool // Expr is a variable that holds a built path
+	IsClean        bool // the path below it needs no cleaning
 }
 
 // The rewrites where strings and paths meet.
@@ -150,7 +155,13 @@ type (
 	// Twin adds a field for the path after one that must stay a string.
 	Twin struct {
 		At[*ast.Field]
-		Name string
+		Of, Name string
+	}
+	// TwinMethod declares the method through which a much-used twin is read.
+	TwinMethod struct {
+		At[*ast.GenDecl]
+		Receiver, Type, Name string
+		Of, Twin             string
 	}
 	// StoreTwin makes an assignment, or a key and value of a literal, set the twin too.
 	StoreTwin struct {
@@ -163,7 +174,8 @@ type (
 	// ReadTwin takes a field's path from its twin.
 	ReadTwin struct {
 		At[*ast.SelectorExpr]
-		Twin string
+		Twin   string
+		Method string // its TwinMethod, if that is called
 	}
 	// Uncomment removes one line of a function's comment.
 	Uncomment struct {

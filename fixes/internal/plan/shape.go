@@ -255,7 +255,7 @@ func (p *Planner) classifySupport(call *ast.CallExpr, name string, index int) sh
 		return shape{kind: joined, call: call, subject: operands[0], parts: operands, spread: call.Ellipsis.IsValid()}
 	case name == ".Nest":
 		return shape{kind: confined, subject: operands[0], method: "Join"}
-	case name == "Under":
+	case name == "Under", strings.HasPrefix(name, ".Confine"):
 		return shape{kind: confined}
 	}
 	results := flow.Callee(p.Info, call).Signature().Results()

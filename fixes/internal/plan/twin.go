@@ -5,6 +5,8 @@ import (
 	"go/types"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/rootfix/rootfix/fixes/internal/effects"
 	"github.com/rootfix/rootfix/fixes/internal/failure"
@@ -24,11 +26,66 @@ func (p *Planner) needsTwin(v *types.Var) bool {
 func (m *migration) twinOf(v *types.Var) string {
 	if m.twins[v] == "" {
 		field := m.declarationOf(v).(*ast.Field)
-		owner := m.Info.Defs[m.Parent(m.Parent(m.Parent(field))).(*ast.TypeSpec).Name].Type()
-		m.twins[v] = FirstFree(func(name string) bool { return m.isFreeMember(owner, name) }, "rooted"+strings.ToUpper(v.Name()[:1])+v.Name()[1:])
-		m.rewrite(Twin{at(field), m.twins[v]})
+		m.twins[v] = m.memberBeside(v, "rooted")
+		m.rewrite(Twin{at(field), v.Name(), m.twins[v]})
 	}
 	return m.twins[v]
+}
+
+// structOfField returns the declaration of the named struct that has a field.
+func (p *Planner) structOfField(v *types.Var) *ast.TypeSpec {
+	return p.Parent(p.Parent(p.Parent(p.declarationOf(v)))).(*ast.TypeSpec)
+}
+
+// memberBeside returns a free name in a field's struct, made of a prefix and the field's.
+func (p *Planner) memberBeside(v *types.Var, prefix string) string {
+	owner := p.Info.Defs[p.structOfField(v).Name].Type()
+	return FirstFree(func(name string) bool { return p.isFreeMember(owner, name) }, prefix+upperFirst(v.Name()))
+}
+
+// manyReads is how often a twin must be read for a method to pay for its lines.
+const manyReads = 4
+
+// shortenReads gives a much-used twin a method. That takes a pointer, since a copy would read the struct's other fields too.
+func (m *migration) shortenReads(v *types.Var) {
+	spec := m.structOfField(v)
+	decl, atTop := m.DeclAt(v.Pos()).(*ast.GenDecl)
+	if !atTop || !slices.Contains(decl.Specs, ast.Spec(spec)) || spec.TypeParams != nil || spec.Assign.IsValid() {
+		return
+	}
+	owner := m.Info.Defs[spec.Name].Type().(*types.Named)
+	var reads []int
+	for i, r := range m.rewrites {
+		if read, ok := r.(ReadTwin); ok && m.placeOf(read.N) == v {
+			holder := m.Info.Types[read.N.X]
+			if types.Identical(holder.Type, types.NewPointer(owner)) || types.Identical(holder.Type, owner) && holder.Addressable() {
+				reads = append(reads, i)
+			}
+		}
+	}
+	if len(reads) < manyReads {
+		return
+	}
+	method := TwinMethod{at(decl), receiverName(owner), spec.Name.Name, m.memberBeside(v, "confined"), v.Name(), m.twins[v]}
+	for _, i := range reads {
+		read := m.rewrites[i].(ReadTwin)
+		read.Method = method.Name
+		m.rewrites[i] = read
+	}
+	m.rewrite(method)
+}
+
+// receiverName returns what a type's methods call their receiver.
+func receiverName(t *types.Named) string {
+	for method := range t.Methods() {
+		if name := method.Signature().Recv().Name(); name != "" && name != "_" {
+			return name
+		}
+	}
+	if first, _ := utf8.DecodeRuneInString(t.Obj().Name()); unicode.IsLetter(first) {
+		return string(unicode.ToLower(first))
+	}
+	return "v"
 }
 
 // readTwin makes a path of a mention of such a field.
@@ -37,7 +94,7 @@ func (m *migration) readTwin(e ast.Expr, v *types.Var) {
 	if !m.effects.Pure(sel.X) {
 		m.refuse("the struct that holds the path would be evaluated twice")
 	}
-	m.rewrite(ReadTwin{at(sel), m.twinOf(v)})
+	m.rewrite(ReadTwin{At: at(sel), Twin: m.twinOf(v)})
 }
 
 // fillTwin stores each built path in both fields. Any other leaves the twin
@@ -62,7 +119,7 @@ func (m *migration) fillTwin(v *types.Var) {
 				m.refuse("the path must be in a variable before it goes in the field " + v.Name())
 				return
 			}
-			store.Hoist = m.locals.fresh(m.Planner, e.Pos(), "path", strings.ToLower(v.Name()[:1])+v.Name()[1:], "file", "joined")
+			store.Hoist = m.locals.fresh(m.Planner, e.Pos(), "path", lowerFirst(v.Name()), "file", "joined")
 		default:
 			m.refuse("the field " + v.Name() + " is not assigned by a statement of its own")
 		}

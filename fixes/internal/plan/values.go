@@ -67,7 +67,8 @@ func (m *migration) take(v value) {
 		if root.Parent && m.places[m.placeOf(v.expr)] {
 			m.refuse("the variable " + types.ExprString(v.expr) + holdsBoth)
 		}
-		m.rewrite(Under{at(v.expr), root})
+		_, canFail := m.Info.TypeOf(v.expr).(*types.Tuple)
+		m.rewrite(Under{at(v.expr), root, root.MayBePath && m.yields(valueOf(root.Expr)), canFail})
 		return // it is built from the text, so it is not taken
 	}
 	m.taken[v] = true
@@ -133,8 +134,7 @@ func (m *migration) isConversion(v value) bool {
 		return false
 	}
 	sig, _ := m.Info.TypeOf(call.Fun).Underlying().(*types.Signature)
-	return sig != nil && sig.Params().Len() == 1 && isString(sig.Params().At(0).Type()) && sig.Results().Len() == 2 &&
-		isString(sig.Results().At(0).Type()) && types.Identical(sig.Results().At(1).Type(), types.Universe.Lookup("error").Type())
+	return sig != nil && sig.Params().Len() == 1 && isString(sig.Params().At(0).Type()) && isStringOrError(sig.Results())
 }
 
 func (m *migration) isRootOfGroup(e ast.Expr) bool {

@@ -53,6 +53,8 @@ type Advice struct {
 	Reaches []Reach
 	// Foreign is set if a function of another package builds the path.
 	Foreign *ForeignPath
+	// AllForeign holds every such call of the package. All sites share it.
+	AllForeign map[symbolic.Span]*ForeignPath
 	// Extenders holds the package's calls of other packages' functions that
 	// return their only argument, at most with another ending. All sites share it.
 	Extenders map[*ast.CallExpr]bool
@@ -66,17 +68,4 @@ type Reach struct {
 	AddsNames     bool   // the callee adds variable names below the argument
 	AsRoot        bool   // it takes the argument as a root, and so has findings of its own for those
 	AsItIs        bool   // the operation gets the argument unchanged
-}
-
-// A ForeignPath says where a function of another package builds the path that it returns.
-type ForeignPath struct {
-	Call *ast.CallExpr
-	// The root is Operand or Global, followed by Fields (".a.b"), or else Const.
-	Operand ast.Expr
-	Global  string // "import/path.Name"
-	Fields  string
-	Const   string
-
-	Fixed []string // the constant directories between the root and the first variable name
-	Parts int      // how many elements with a variable part Call adds
 }

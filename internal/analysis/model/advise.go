@@ -1,9 +1,7 @@
 package model
 
 import (
-	"cmp"
 	"go/ast"
-	"go/token"
 	"slices"
 	"strings"
 
@@ -17,7 +15,7 @@ func (b *body) advise(c *candidate, hazards []Hazard, before check) {
 	if slices.ContainsFunc(hazards, isEscape) {
 		hazards = slices.DeleteFunc(slices.Clone(hazards), func(h Hazard) bool { return !isEscape(h) })
 	}
-	a := Advice{StrangersTarget: c.StrangersTarget, OwnersLinks: true, Extenders: b.pkg.extenders}
+	a := Advice{StrangersTarget: c.StrangersTarget, OwnersLinks: true, Extenders: b.pkg.extenders, AllForeign: b.pkg.foreign}
 	a.IsName = slices.ContainsFunc(hazards, func(h Hazard) bool { return h.inName })
 	a.Dangling = !slices.ContainsFunc(hazards, func(h Hazard) bool { return h.Kind != DanglingLink }) &&
 		slices.ContainsFunc(b.eval.paths(c.value), func(p path) bool { return p.Has(symbolic.Resolve) })
@@ -134,74 +132,6 @@ func reachOf(u use) Reach {
 	reach.AddsNames, reach.AsRoot = reach.AddsNames || u.AsRoot, u.AsRoot
 	reach.AsItIs = !u.AsRoot && !u.isName && !slices.ContainsFunc(u.added, func(s step) bool { return s.Op != symbolic.Checked })
 	return reach
-}
-
-// foreignPath says where the site's one path was built, if a function of another package added its first variable name.
-func (b *body) foreignPath(c *candidate) *ForeignPath {
-	paths := slices.DeleteFunc(slices.Clone(b.eval.paths(c.value)), path.IsEmpty)
-	if len(paths) != 1 {
-		return nil
-	}
-	steps := paths[0].Steps
-	first := slices.IndexFunc(steps, func(s step) bool { return s.Taint.Varies() })
-	if first < 0 {
-		return nil
-	}
-	// The calls are in source order, and those of a chain start at one place.
-	at := steps[first].At
-	i, _ := slices.BinarySearchFunc(b.fn.calls, at.Pos, func(call staticCall, pos token.Pos) int { return cmp.Compare(call.Pos(), pos) })
-	for i < len(b.fn.calls) && b.fn.calls[i].Pos() == at.Pos && b.fn.calls[i].End() != at.End {
-		i++
-	}
-	if i == len(b.fn.calls) || spanOf(b.fn.calls[i].CallExpr) != at || b.fn.calls[i].object == nil || b.fn.calls[i].object.Pkg() == b.pkg.pass.Pkg {
-		return nil
-	}
-	call := b.callTo(b.fn.calls[i].CallExpr)
-	if call == nil || len(call.results()) != 1 || len(call.results()[0].Paths) != 1 {
-		return nil
-	}
-	built := call.results()[0].Paths[0]
-	foreign := &ForeignPath{Call: call.call, Fields: built.Head.Fields}
-	switch args := call.headArgs(built); {
-	case built.Head.Inexact:
-		return nil
-	case len(args) == 1:
-		foreign.Operand = args[0]
-	case built.Head.Kind == symbolic.Global:
-		foreign.Global = built.Head.Var
-	case built.Head.Kind == symbolic.Constant:
-		foreign.Const = built.Head.Text
-	default:
-		return nil
-	}
-	if !foreign.countElements(call.replay(path{}, built.Steps).Steps) {
-		return nil
-	}
-	return foreign
-}
-
-// countElements sets Fixed and Parts. It fails if the steps do more than add elements.
-func (f *ForeignPath) countElements(steps []step) bool {
-	var elements []step // the text of each, with Const set if all of it is constant
-	for _, s := range steps {
-		switch last := len(elements) - 1; {
-		case s.Op == symbolic.Clean || s.Op == symbolic.Checked:
-		case !s.Adds() || !s.Child && last < 0:
-			return false
-		case s.Child:
-			elements = append(elements, s)
-		default:
-			elements[last].Text, elements[last].Const = elements[last].Text+s.Text, elements[last].Const && s.Const
-		}
-	}
-	for _, element := range elements {
-		if !element.Const {
-			f.Parts++
-		} else if f.Parts == 0 {
-			f.Fixed = append(f.Fixed, strings.Trim(element.Text, symbolic.Separators))
-		}
-	}
-	return true
 }
 
 // onlyExtends reports whether the callee is another package's, and returns its one argument with at most another ending.

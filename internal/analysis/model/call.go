@@ -103,6 +103,9 @@ func (c *boundCall) result(v *flow.Value) []path {
 	if c.onlyExtends() {
 		c.caller.pkg.extenders[c.call] = true
 	}
+	if !c.refines {
+		c.noteForeign()
+	}
 	var paths []path
 	for _, r := range c.results() {
 		if r.Index != v.Index {

@@ -42,6 +42,9 @@ func (ev *evaluator) field(v *flow.Value) []path {
 			if source := head.Taint.Source; source != nil && ev.isURLPath(v) {
 				head.Taint.Source = &symbolic.Source{Kind: source.Kind, Text: head.Text, At: spanOf(v.Expr), URLPath: true}
 			}
+			if ev.isTilde(v) {
+				head.IsRoot = false
+			}
 			if v.Var != nil && ev.pkg.variable(v.Var).Source {
 				head.Taint = strangers(catalog.Declared, v.Expr)
 			}

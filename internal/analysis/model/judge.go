@@ -159,7 +159,8 @@ func (j *judge) judge(c *candidate) {
 				case q.IsConfined():
 					confined = append(confined, h)
 					j.noteHandled(q, sink.Write)
-				case q.Has(symbolic.Bypass) && h.Path.Taint().Varies() && !q.Guard().LooksAtLinks():
+				// What a callee leaves unconfined is judged there.
+				case q.Has(symbolic.Bypass) && !u.isName && !(path{Steps: u.added}).Has(symbolic.Bypass) && h.Path.Taint().Varies() && !q.Guard().LooksAtLinks():
 					bypassed = append(bypassed, h)
 				}
 				if exempt = createsOneEntry(sink, h.Path); exempt {

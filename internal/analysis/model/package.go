@@ -70,7 +70,9 @@ type pkgState struct {
 	links []link
 	// reported holds where each name is added that escapes in the package.
 	reported  map[symbolic.Span]bool
-	extenders map[*ast.CallExpr]bool // see Advice
+	extenders map[*ast.CallExpr]bool         // see Advice
+	foreign   map[symbolic.Span]*ForeignPath // by call
+	getters   map[getterKey][]*function
 	windows   bool
 	depth     int
 }
@@ -91,6 +93,7 @@ func run(pass *analysis.Pass) (any, error) {
 		flags:     map[string]int64{},
 		reported:  map[symbolic.Span]bool{},
 		extenders: map[*ast.CallExpr]bool{},
+		foreign:   map[symbolic.Span]*ForeignPath{},
 		windows:   targetsWindows(pass.Pkg),
 	}
 	for _, file := range pass.Files {

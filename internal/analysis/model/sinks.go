@@ -218,7 +218,7 @@ func (h *helperCall) add(c *boundCall, sinks []Sink) {
 		}
 		for _, arg := range c.headArgs(p) {
 			candidate := h.candidateFor(c, arg, p.Head.Fields)
-			paths := symbolic.Map(c.handedOver(p, arg), c.descending)
+			paths := symbolic.Map(c.handedOver(c.afterCheck(p, arg), arg), c.descending)
 			candidate.uses = append(candidate.uses, use{Sink: sink, paths: paths, added: c.replay(path{}, p.Steps).Steps})
 		}
 	}

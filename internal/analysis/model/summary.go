@@ -18,6 +18,7 @@ type Summary struct {
 	Vets    Vets
 	Feeds   symbolic.Choosers // the parameters whose ".." reaches a finding
 	Halts   bool              // it never returns
+	Getter  Getter            // of the directory in which it builds its result
 }
 
 func (*Summary) AFact() {}

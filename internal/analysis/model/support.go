@@ -20,7 +20,7 @@ func (ev *evaluator) supportCall(call string, v *flow.Value) []path {
 			return ev.joined(paths, v.Args, true, v.Call)
 		}
 		s.Op = symbolic.Clean
-	case "Under":
+	case "Under", ".Confine", ".ConfineResult":
 		s.Op, s.Child, s.Confined = symbolic.Join, true, true
 		s.Text, s.Taint = Spell(last.Expr), ev.namesIn(last)
 	case ".Extend":
@@ -108,6 +108,14 @@ func (g *grader) isChecked(used *flow.Value, at ast.Node) bool {
 		}
 	}
 	return g.Passes(at, gates)
+}
+
+// afterCheck restates a callee's path for a support path that the caller has checked, and whose text is therefore safe.
+func (c *boundCall) afterCheck(p path, arg ast.Expr) path {
+	if p.Has(symbolic.Unwrap) && isSupport(c.caller.Info.TypeOf(arg)) && c.caller.grader.isChecked(c.caller.Value(arg), c.call) {
+		p.Steps = slices.DeleteFunc(slices.Clone(p.Steps), func(s step) bool { return s.Op == symbolic.Unwrap })
+	}
+	return p
 }
 
 // isDropped reports whether nothing looks at the result of a call.

@@ -1,8 +1,10 @@
 package model
 
 import (
+	"go/ast"
 	"go/token"
 	"slices"
+	"strings"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
@@ -81,4 +83,21 @@ func (fn *function) isContainmentTest(call staticCall) bool {
 	results := s.local.signature().Results()
 	return results.Len() == 1 && !flow.IsText(results.At(0).Type()) && takesText(s.local.signature()) &&
 		s.local.fn.testsContainment() && !s.local.fn.confinesOneCall()
+}
+
+// isTilde reports whether v is the home directory that a function puts in the place of a leading "~".
+// Whoever writes such a name can write an absolute one, so the directory confines nothing.
+func (b *body) isTilde(v *flow.Value) bool {
+	if v.Var == nil || v.Var.Pkg() == nil || v.Var.Pkg().Path() != "os/user" {
+		return false
+	}
+	for n := range ast.Preorder(b.Decl) {
+		if e, ok := n.(ast.Expr); ok {
+			literal, _ := e.(*ast.BasicLit)
+			if text, _ := flow.StringConst(b.Info, e); strings.HasPrefix(text, "~") || literal != nil && literal.Value == "'~'" {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -102,3 +102,27 @@ func locate(dir, name string) rootedPath {
 func PassesThrough(dir, name string) error {
 	return locate(dir, name).Remove() // want write name unconfined
 }
+
+func CheckedThenPassed(dir, name string) error {
+	p := rootedJoin(dir, name)
+	if err := p.Check(); err != nil {
+		return err
+	}
+	return fill(p, name)
+}
+
+func fill(to rootedPath, name string) error { return put(to.String(), name) }
+
+type Node struct{ dir string }
+
+func (n *Node) save() {
+	erase(rootedJoin(n.dir, "peers"))
+	erase(rootedUnconfined(filepath.Join(n.dir, "vote"))) // want fixed-name erase
+}
+
+func EitherNode(n, spare *Node) {
+	if n == nil {
+		n = spare
+	}
+	n.save()
+}

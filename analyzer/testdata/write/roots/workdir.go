@@ -3,6 +3,7 @@ package roots
 import (
 	"errors"
 	"os"
+	"os/user"
 	"path/filepath"
 	"strings"
 )
@@ -64,4 +65,19 @@ func relativeOnly(dir string, lookup func() replacement) string {
 
 func AbsoluteNotPassedOn(dir string, lookup func() replacement) error {
 	return os.Remove(relativeOnly(dir, lookup)) // want write dir target
+}
+
+func expand(name string) string {
+	if rest, ok := strings.CutPrefix(name, "~/"); ok {
+		u, _ := user.Current()
+		return filepath.Join(u.HomeDir, rest)
+	}
+	return name
+}
+
+func UnderTilde(name string) error { return os.Remove(expand(name)) }
+
+func InSomeonesHome(login, name string) error {
+	u, _ := user.Lookup(login)
+	return os.Remove(filepath.Join(u.HomeDir, name)) // want write u.HomeDir name
 }

@@ -63,6 +63,12 @@ func (p Path) Append(suffix string) Path { return Path{p.dir, p.path + suffix} }
 // With returns another path that must stay where p must.
 func (p Path) With(path string) Path { return Path{p.dir, path} }
 
+// Confine returns a finished path, which must stay inside p.
+func (p Path) Confine(path string) Path { return Path{&Path{p.dir, filepath.Clean(p.path)}, path} }
+
+// ConfineResult is Confine for a function that can fail.
+func (p Path) ConfineResult(path string, err error) (Path, error) { return p.Confine(path), err }
+
 // For returns p if that is still the path, which a field holds beside it. Any other is not confined.
 func (p Path) For(path string) Path {
 	if path != p.path {

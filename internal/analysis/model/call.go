@@ -208,26 +208,51 @@ func (c *boundCall) replay(p path, steps []step) path {
 		if s.Op == symbolic.WorkingDir && b.fn.testsContainment() {
 			continue
 		}
-		s = c.withInnerBoundary(s)
-		if args := c.args(s.Param - 1); len(args) == 1 {
-			given := b.eval.adding(s.Op, b.Value(args[0]))
-			s.Const, s.Text, s.Param, s.Value = given.Const, given.Text, given.Param, given.Value
-			if !given.Taint.Varies() {
-				s.Taint = taint{}
-			}
-		} else if c.binds(s.Param-1) || !c.isLiteral() {
-			s.Param = 0
+		if !c.joinsList(s) {
+			p = p.Then(c.restate(s))
+			continue
 		}
-		if s.Value == 0 && !s.Const {
-			s.Text = c.spellName(s)
+		for _, arg := range c.args(s.Param - 1) {
+			p = p.Then(c.withOperand(arg).restate(s))
 		}
-		s.Taint, s.At = c.substitute(s.Taint), spanOf(c.call)
-		if s.Guard == symbolic.Uncompared && b.grader.isCompared(c.call) {
-			s.Guard = b.grader.comparison(c.call)
-		}
-		p = p.Then(s)
 	}
 	return p
+}
+
+// joinsList reports whether a step joins a variadic parameter that the call gives several names.
+// Each is then the directory of the next.
+func (c *boundCall) joinsList(s step) bool {
+	return s.Op == symbolic.Join && len(c.args(s.Param-1)) > 1
+}
+
+// withOperand returns the call as if its variadic parameter had just one operand.
+func (c *boundCall) withOperand(arg ast.Expr) *boundCall {
+	single := *c
+	single.operands = append(slices.Clone(c.operands[:c.count-1]), arg)
+	return &single
+}
+
+// restate puts a step of the callee in the caller's terms.
+func (c *boundCall) restate(s step) step {
+	b := c.caller
+	s = c.withInnerBoundary(s)
+	if args := c.args(s.Param - 1); len(args) == 1 {
+		given := b.eval.adding(s.Op, b.Value(args[0]))
+		s.Const, s.Text, s.Param, s.Value = given.Const, given.Text, given.Param, given.Value
+		if !given.Taint.Varies() {
+			s.Taint = taint{}
+		}
+	} else if c.binds(s.Param-1) || !c.isLiteral() {
+		s.Param = 0
+	}
+	if s.Value == 0 && !s.Const {
+		s.Text = c.spellName(s)
+	}
+	s.Taint, s.At = c.substitute(s.Taint), spanOf(c.call)
+	if s.Guard == symbolic.Uncompared && b.grader.isCompared(c.call) {
+		s.Guard = b.grader.comparison(c.call)
+	}
+	return s
 }
 
 // withInnerBoundary notes on a step of the callee that the operand which it adds has a directory of its own.

@@ -49,7 +49,7 @@ func (fn *function) exportedSummary() *Summary {
 	for _, fill := range s.fills() {
 		fact.Fills = append(fact.Fills, Fill{fill.Param, fill.Taint.Exported()})
 	}
-	fact.Getter = fn.getterOfDirectory()
+	fact.Getter, fact.SetsRoot = fn.getterOfDirectory(), fn.setsRoot()
 	return fact
 }
 

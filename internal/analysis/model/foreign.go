@@ -23,7 +23,7 @@ type ForeignPath struct {
 	RootVaries bool
 
 	Dirs    []Element // what lies between the root and the last variable name
-	HasDirs bool      // they can all be spelled
+	HasDirs bool      // they can all be spelled, and the root read, before the call
 	IsClean bool
 }
 
@@ -51,7 +51,9 @@ func (c *boundCall) noteForeign() {
 	default:
 		return
 	}
-	foreign.Dirs, foreign.HasDirs = c.directoriesOf(built)
+	if !c.fact.SetsRoot {
+		foreign.Dirs, foreign.HasDirs = c.directoriesOf(built)
+	}
 	c.caller.pkg.foreign[spanOf(c.call)] = foreign
 }
 
@@ -84,22 +86,38 @@ func (c *boundCall) directoriesOf(built path) ([]Element, bool) {
 	elements, ok := elementsOf(built.Steps)
 	var dirs []Element
 	last := -1
-	for i, s := range elements {
-		element := Element{Text: s.Text}
-		if args := c.args(s.Param - 1); !s.Const && len(args) == 1 && !c.call.Ellipsis.IsValid() {
-			element = Element{Arg: args[0]}
-		} else if !s.Const {
-			element = Element{}
+	for _, s := range elements {
+		args := c.args(s.Param - 1)
+		switch {
+		case s.Const:
+			dirs = append(dirs, Element{Text: s.Text})
+		case c.joinsList(s), len(args) == 1 && !c.call.Ellipsis.IsValid():
+			for _, arg := range args {
+				if c.caller.Info.Types[arg].Value == nil {
+					last = len(dirs)
+				}
+				dirs = append(dirs, Element{Arg: arg})
+			}
+		case c.holdsList(s):
+			return nil, false
+		default:
+			last, dirs = len(dirs), append(dirs, Element{})
 		}
-		if !s.Const && (element.Arg == nil || c.caller.Info.Types[element.Arg].Value == nil) {
-			last = i
-		}
-		dirs = append(dirs, element)
 	}
 	if !ok || last < 0 || slices.Contains(dirs[:last], Element{}) {
 		return nil, false
 	}
 	return dirs[:last], true
+}
+
+// holdsList reports whether a step is made of several operands of a variadic parameter, which may be directories of each other.
+func (c *boundCall) holdsList(s step) bool {
+	for param := range s.Taint.Whole.Params() {
+		if len(c.args(param)) > 1 || c.call.Ellipsis.IsValid() && param == c.first+c.count-1 {
+			return true
+		}
+	}
+	return false
 }
 
 // elementsOf gathers steps into one for each element. It fails if they do more than add elements.
@@ -120,7 +138,8 @@ func elementsOf(steps []step) (elements []step, ok bool) {
 		case starts:
 			elements = append(elements, s)
 		default:
-			elements[last] = step{Text: elements[last].Text + s.Text, Const: elements[last].Const && s.Const}
+			before := elements[last]
+			elements[last] = step{Text: before.Text + s.Text, Const: before.Const && s.Const, Taint: before.Taint.Plus(s.Taint)}
 		}
 	}
 	return elements, true

@@ -93,6 +93,42 @@ func (fn *function) onlyJoins(depth int) bool {
 	})
 }
 
+// setsRoot reports whether a function that builds a path may first fill in its root, as a lazy one does.
+func (fn *function) setsRoot() bool {
+	p, ok := onlyPath(summarised{local: fn.routine(fn.decl)}.results())
+	if !ok || !p.HasVariableName() || p.Head.Var+p.Head.Fields == "" {
+		return false
+	}
+	names := strings.Split(p.Head.Var[strings.LastIndexByte(p.Head.Var, '.')+1:]+p.Head.Fields, ".")
+	return fn.assigns(names, map[*function]bool{})
+}
+
+// assigns reports whether a function, or one that it mentions, assigns a field or a global that has one of the names.
+func (fn *function) assigns(names []string, seen map[*function]bool) bool {
+	if seen[fn] {
+		return false
+	}
+	seen[fn] = true
+	info := fn.pkg.pass.TypesInfo
+	for n := range ast.Preorder(fn.decl) {
+		switch n := n.(type) {
+		case *ast.AssignStmt:
+			for _, target := range n.Lhs {
+				if v := storedVar(info, target); v != nil && slices.Contains(names, v.Name()) {
+					return true
+				}
+			}
+		case *ast.Ident:
+			if object, ok := info.Uses[n].(*types.Func); ok {
+				if other := fn.pkg.byObject[object.Origin()]; other != nil && other.assigns(names, seen) {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
 func returnsJustAString(sig *types.Signature) bool {
 	return sig.Params().Len() == 0 && sig.TypeParams().Len() == 0 && sig.Results().Len() == 1 && types.Identical(sig.Results().At(0).Type(), types.Typ[types.String])
 }

@@ -11,14 +11,15 @@ import (
 
 // A Summary says what a function does with paths, in terms of its receiver and parameters.
 type Summary struct {
-	Results []Result
-	Fills   []Fill
-	Sinks   []Sink
-	Guards  []ParamGuard
-	Vets    Vets
-	Feeds   symbolic.Choosers // the parameters whose ".." reaches a finding
-	Halts   bool              // it never returns
-	Getter  Getter            // of the directory in which it builds its result
+	Results  []Result
+	Fills    []Fill
+	Sinks    []Sink
+	Guards   []ParamGuard
+	Vets     Vets
+	Feeds    symbolic.Choosers // the parameters whose ".." reaches a finding
+	Halts    bool              // it never returns
+	SetsRoot bool              // it may assign the variable that its result starts from
+	Getter   Getter            // of the directory in which it builds its result
 }
 
 func (*Summary) AFact() {}

@@ -73,7 +73,10 @@ func compare(b *testing.B, ours contender, cases ...editing) {
 	}
 	stock := contender{name: "stock", command: []string{filepath.Join(b.TempDir(), "gopls")}, gopls: true}
 	run(b, module, "go", "build", "-buildvcs=false", "-o", stock.command[0], gopls)
-	// Neither server should pay for downloads or for filling the go command's cache.
+	// gopls indexes the module cache in the background, at a cost that depends on the
+	// machine's other projects. With the dependencies vendored, it can be given an empty one.
+	run(b, dir, "go", "mod", "vendor")
+	// Neither server should pay for filling the go command's cache.
 	run(b, dir, "go", "list", "-deps", "-test", "-compiled", "./...")
 	for _, e := range cases {
 		b.Run(e.name, func(b *testing.B) { e.measure(b, dir, stock, ours) })
@@ -119,10 +122,8 @@ func (e editing) measure(b *testing.B, dir string, stock, ours contender) {
 func (c *contender) load(b *testing.B, dir string, e editing) {
 	c.client = newClient(b, dir, e.settings)
 	if c.gopls {
-		// Without a home, gopls makes no index of the module cache. That costs what the machine's other
-		// projects make it cost, and falls on whichever server starts first.
 		// GO_TELEMETRY_CHILD stops stock gopls from starting its telemetry process.
-		c.client.Env = append(withHome(b, os.DevNull), "GOPLSCACHE="+b.TempDir(), "GO_TELEMETRY_CHILD=2")
+		c.client.Env = append(withHome(b, b.TempDir()), "GOMODCACHE="+b.TempDir(), "GOPLSCACHE="+b.TempDir(), "GO_TELEMETRY_CHILD=2")
 	} else {
 		c.client.Env = []string{"GOCACHE=" + b.TempDir()} // where rootfix keeps its own cache
 	}

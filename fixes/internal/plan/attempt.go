@@ -133,7 +133,10 @@ func (p *Planner) planWeb(a *attempt) string {
 		start = source{place: field}
 	}
 	built := p.backward.explore(start)
-	kept, isKept := p.rootOfKept(site)
+	kept, isKept := Root{}, false
+	if !built.reaches {
+		kept, isKept = p.rootOfKept(site)
+	}
 	switch {
 	case site.Dangling && effects.Simple(site.Arg) && isString(p.Info.TypeOf(site.Arg)):
 		// The guard has dealt with all but the last element, which need only stay in its own directory.

@@ -33,13 +33,19 @@ func (p *Planner) rootOfKept(site *model.Site) (root Root, ok bool) {
 // boundaryOfBuild spells the directory that a Join or a walk adds its one variable name to.
 func (p *Planner) boundaryOfBuild(site *model.Site, span symbolic.Span) (Root, bool) {
 	f := site.Func
-	i := slices.IndexFunc(f.Calls, func(call *ast.CallExpr) bool { return call.Pos() == span.Pos && call.End() == span.End })
-	if i < 0 {
+	call := remember(p, "spans", f, func() map[symbolic.Span]*ast.CallExpr {
+		calls := map[symbolic.Span]*ast.CallExpr{}
+		for _, call := range f.Calls {
+			calls[symbolic.Span{Pos: call.Pos(), End: call.End()}] = call
+		}
+		return calls
+	})[span]
+	if call == nil {
 		return Root{}, false
 	}
 	var dir ast.Expr
 	var fixed []string
-	switch call, join := f.Calls[i], p.shapeOf(valueOf(f.Calls[i])); {
+	switch join := p.shapeOf(valueOf(call)); {
 	case p.isWalk(call):
 		dir = call.Args[0]
 	case join.kind == joined && !join.spread && isString(p.Info.TypeOf(join.subject)):

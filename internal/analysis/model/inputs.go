@@ -51,10 +51,12 @@ type tracer struct {
 
 	owners map[*types.Var]*types.TypeName
 	listed map[*types.Scope]bool // in owners
+
+	offered map[types.Type][]string
 }
 
 func (pkg *pkgState) traceInputs() {
-	t := &tracer{pkgState: pkg, nodes: map[input]trace.Node{}, owners: map[*types.Var]*types.TypeName{}, listed: map[*types.Scope]bool{}}
+	t := &tracer{pkgState: pkg, nodes: map[input]trace.Node{}, owners: map[*types.Var]*types.TypeName{}, listed: map[*types.Scope]bool{}, offered: map[types.Type][]string{}}
 	speakers := wholeFieldSites(pkg.Sites)
 	for _, site := range pkg.Sites {
 		for i, h := range site.Hazards {
@@ -282,14 +284,17 @@ func exportedMethods(t types.Type) (names []string) {
 }
 
 // offers lists the methods of a receiver's type. It is empty if some are promoted, which a pruned package may lack.
-func offers(receiver types.Type) []string {
+func (t *tracer) offers(receiver types.Type) []string {
 	if fields := StructOf(receiver); fields != nil && slices.ContainsFunc(slices.Collect(fields.Fields()), (*types.Var).Embedded) {
 		return nil
 	}
-	if _, isPointer := receiver.(*types.Pointer); !isPointer {
-		receiver = types.NewPointer(receiver)
+	if pointer, ok := receiver.(*types.Pointer); ok {
+		receiver = pointer.Elem()
 	}
-	return exportedMethods(receiver)
+	if _, ok := t.offered[receiver]; !ok {
+		t.offered[receiver] = exportedMethods(types.NewPointer(receiver))
+	}
+	return t.offered[receiver]
 }
 
 // outward finds the edges of the calls whose callees' needs are not known here, or are known by a fact.
@@ -389,7 +394,7 @@ func (t *tracer) intoParam(in input, node trace.Node) {
 		}
 		if receiver := b.fn.object.Signature().Recv(); receiver != nil {
 			if receivers = 1; index > 0 {
-				t.Edges = append(t.Edges, trace.Edge{From: operandNode(methodNode(b.fn.object), index), To: node, Whole: true, Offers: offers(receiver.Type()), AfterIndirect: in.indirect})
+				t.Edges = append(t.Edges, trace.Edge{From: operandNode(methodNode(b.fn.object), index), To: node, Whole: true, Offers: t.offers(receiver.Type()), AfterIndirect: in.indirect})
 			}
 		}
 	}

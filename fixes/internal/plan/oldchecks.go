@@ -22,6 +22,18 @@ func (p *Planner) oldCheckOf(site *model.Site) *ast.CallExpr {
 	return site.OldCheck
 }
 
+// sitesBehind returns the sites that rely on a check of an earlier release.
+func (p *Planner) sitesBehind(check *ast.CallExpr) []*model.Site {
+	return remember(p, "old checks", nil, func() map[*ast.CallExpr][]*model.Site {
+		sites := map[*ast.CallExpr][]*model.Site{}
+		for _, site := range p.sites {
+			own := p.oldCheckOf(site)
+			sites[own] = append(sites[own], site)
+		}
+		return sites
+	})[check]
+}
+
 // removeOldChecks deletes the checks of an earlier release whose calls all get
 // os.Root, and that release's helpers that nothing calls any more.
 func (m *migration) removeOldChecks() {
@@ -30,10 +42,9 @@ func (m *migration) removeOldChecks() {
 		fixed[a.site] = a.remains == ""
 	}
 	gone := map[*ast.CallExpr]bool{}
-	for _, site := range m.sites {
-		check := m.oldCheckOf(site)
-		if all, seen := gone[check]; check != nil {
-			gone[check] = fixed[site] && (all || !seen)
+	for _, a := range m.group {
+		if check := m.oldCheckOf(a.site); check != nil {
+			gone[check] = !slices.ContainsFunc(m.sitesBehind(check), func(site *model.Site) bool { return !fixed[site] })
 		}
 	}
 	var deleted []ast.Node

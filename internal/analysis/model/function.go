@@ -141,8 +141,9 @@ type knownFunc struct {
 	does    *catalog.Call // never nil
 	support string        // as catalog.SupportCall returns it
 
-	fact     *Summary
-	haveFact bool
+	fact         *Summary
+	haveFact     bool
+	implementers []*function // nil until asked for
 }
 
 var unknownFunc = &knownFunc{does: new(catalog.Call), haveFact: true}

@@ -106,27 +106,42 @@ func (pkg *pkgState) storedFuncs(v *types.Var) (objects []*types.Func) {
 	return objects
 }
 
-// implementations returns the methods of this package that a method of an interface can stand for.
-// Any type may implement an interface of the standard library by chance, so those have none.
+// implementations returns the first methods of this package that a method of an interface
+// can stand for, less those that take no path and give no name.
 func (pkg *pkgState) implementations(method *types.Func) (found []*function) {
+	all := pkg.implementers(method)
+	if len(all) == 0 || !method.Exported() || takesText(method.Signature()) {
+		return slices.Clip(all[:min(len(all), maxTargets)])
+	}
+	for _, fn := range all {
+		if fn.mayDecode() {
+			if found = append(found, fn); len(found) == maxTargets {
+				break
+			}
+		}
+	}
+	return found
+}
+
+// implementers returns every method of this package that a method of an interface can stand for.
+// Any type may implement an interface of the standard library by chance, so those have none.
+func (pkg *pkgState) implementers(method *types.Func) []*function {
 	candidates := pkg.methods[method.Name()]
 	iface, ok := method.Signature().Recv().Type().Underlying().(*types.Interface)
 	if !ok || len(candidates) == 0 || pkg.isStandard(method) {
 		return nil
 	}
-	for _, fn := range candidates {
-		if method.Exported() && !takesText(method.Signature()) && !fn.mayDecode() {
-			continue // it takes no path and gives no name
-		}
-		receiver := fn.object.Signature().Recv().Type()
-		if _, isPointer := receiver.(*types.Pointer); !isPointer {
-			receiver = types.NewPointer(receiver)
-		}
-		if len(found) < maxTargets && fn.object.Signature().RecvTypeParams().Len() == 0 && types.Implements(receiver, iface) {
-			found = append(found, fn)
-		}
+	k := pkg.known(method)
+	if k.implementers == nil {
+		k.implementers = slices.DeleteFunc(slices.Clone(candidates), func(fn *function) bool {
+			receiver := fn.object.Signature().Recv().Type()
+			if _, isPointer := receiver.(*types.Pointer); !isPointer {
+				receiver = types.NewPointer(receiver)
+			}
+			return fn.object.Signature().RecvTypeParams().Len() > 0 || !types.Implements(receiver, iface)
+		})
 	}
-	return found
+	return k.implementers
 }
 
 // bindValue is bindFunc for a function that is called through a value, which may be a sink itself.

@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"sort"
 )
 
 // A codeIndex describes the code of a finding in a way that does not depend on
@@ -70,11 +71,9 @@ func (x *codeIndex) index(pos token.Pos) {
 		if pos < file.FileStart || file.FileEnd < pos {
 			continue
 		}
-		for _, decl := range file.Decls {
-			if decl.Pos() <= pos && pos < decl.End() {
-				x.decl = decl
-				break
-			}
+		decls := file.Decls
+		if i := sort.Search(len(decls), func(i int) bool { return decls[i].End() > pos }); i < len(decls) && decls[i].Pos() <= pos {
+			x.decl = decls[i]
 		}
 	}
 	if x.decl == nil {

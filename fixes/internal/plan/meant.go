@@ -25,12 +25,54 @@ func (p *Planner) meant(site *model.Site, o origin) string {
 		return ""
 	case o.resolved:
 		return "the path is a link's target, so following it seems meant"
+	case site.Op == nil && p.bodyOf(site.Call) == nil && p.handsOnLink(site):
+		return "the code reads the path as a link and then hands it on, so links seem meant"
 	case !follows:
 		return ""
 	case site.Listed:
 		return "the directory is listed and only read, so links to drop-in files may be meant"
 	}
 	return p.linksMeant(site.Func, o)
+}
+
+// handsOnLink finds a call that is given links on purpose, which a check would refuse:
+//
+//	if info.Mode()&fs.ModeSymlink != 0 {
+//		entry.Target, _ = os.Readlink(file)
+//	}
+//	entry.Sum, err = digest.Of(file)
+func (p *Planner) handsOnLink(site *model.Site) bool {
+	f := site.Func
+	isGiven := func(id *ast.Ident) bool {
+		return f.Local(id) != nil && index.Contains(site.Arg, func(arg *ast.Ident) bool { return f.Local(arg) == f.Local(id) })
+	}
+	readsLink := func(call *ast.CallExpr) bool {
+		return isReadlink(flow.Callee(p.Info, call)) && index.Contains(call, isGiven)
+	}
+	testsKind := func(test *ast.IfStmt) bool { return p.names(test.Cond, "ModeSymlink", "ModeType", "IsRegular") }
+	tests := remember(p, "kind tests", f, func() (tests []*ast.IfStmt) {
+		for n := range ast.Preorder(f.Decl) {
+			if test, ok := n.(*ast.IfStmt); ok && testsKind(test) {
+				tests = append(tests, test)
+			}
+		}
+		return tests
+	})
+	// A later test may turn links away, so only the last one before the call counts.
+	for _, test := range slices.Backward(tests) {
+		if test.Pos() < site.Call.Pos() {
+			return test.End() < site.Call.Pos() && index.Contains(test.Body, readsLink) && !endsInJump(test.Body)
+		}
+	}
+	return false
+}
+
+func endsInJump(block *ast.BlockStmt) bool {
+	switch block.List[len(block.List)-1].(type) {
+	case *ast.ReturnStmt, *ast.BranchStmt:
+		return true
+	}
+	return false
 }
 
 // linksMeant is meant for a read that follows its path.

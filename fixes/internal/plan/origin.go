@@ -122,9 +122,11 @@ func (o *originSearch) build(parts []ast.Expr) {
 func (o *originSearch) setBoundary(text string) { o.boundary = text }
 
 func (o *originSearch) isLinkTarget(e ast.Expr) bool {
-	return slices.ContainsFunc(o.At(e.Pos()).Value(e).Leaves(), func(v *flow.Value) bool {
-		return catalog.Name(v.Func) == "os.Readlink" || catalog.SupportCall(v.Func) == ".Readlink"
-	})
+	return slices.ContainsFunc(o.At(e.Pos()).Value(e).Leaves(), func(v *flow.Value) bool { return isReadlink(v.Func) })
+}
+
+func isReadlink(fn *types.Func) bool {
+	return catalog.Name(fn) == "os.Readlink" || catalog.SupportCall(fn) == ".Readlink"
 }
 
 func (o *originSearch) variable(e ast.Expr, v *types.Var, r role) {

@@ -72,6 +72,11 @@ var sourceCalls = []Call{
 	{Name: "github.com/go-resty/resty.Response.Body String RawBody", Source: Download},
 	{Name: "github.com/theupdateframework/go-tuf/client.Client.Update Targets", Source: Download},
 
+	{Name: "github.com/go-git/go-git/plumbing/object.Blob.Reader", Source: Download},
+	{Name: "github.com/go-git/go-git/plumbing/object.File.Contents Lines", Source: Download},
+	{Name: "github.com/gliderlabs/ssh.Session.Command RawCommand User", Source: Request},
+	{Name: "github.com/charmbracelet/ssh.Session.Command RawCommand User", Source: Request},
+
 	{Name: "google.golang.org/grpc.ServerStream.RecvMsg", Source: RPC, Fills: 2},
 	{Name: "google.golang.org/grpc/metadata.FromIncomingContext ValueFromIncomingContext", Source: RPC},
 	{Name: connect + "Request.Header", Source: RPC},
@@ -105,6 +110,8 @@ var sourceFields = []Field{
 	{Name: "github.com/minio/minio-go.ObjectInfo.Key", Source: Download},
 	{Name: "cloud.google.com/go/storage.ObjectAttrs.Name", Source: Download},
 	{Name: "gocloud.dev/blob.ListObject.Key", Source: Download},
+	{Name: "github.com/go-git/go-git/plumbing/object.File.Name", Source: Download},
+	{Name: "github.com/go-git/go-git/plumbing/object.TreeEntry.Name", Source: Download},
 	{Name: connect + "Request.Msg", Source: RPC},
 	{Name: "github.com/bufbuild/connect-go.Request.Msg", Source: RPC},
 

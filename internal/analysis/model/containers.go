@@ -219,10 +219,11 @@ func (ev *evaluator) composite(v *flow.Value) []path {
 	return append(paths, path{Head: symbolic.Origin{Kind: symbolic.Literal, Text: Spell(v.Expr), Taint: symbolic.Anything()}})
 }
 
-// inField returns p as a struct holds it, if it is text, is nested in the field, or is a stranger's data.
+// inField returns p as a struct holds it, if it is text, is nested in the field, or is a stranger's data or a caller's options.
 func inField(p path, field *types.Var) []path {
 	isData := p.Taint().IsStrangers() && mayHoldName(field.Type())
-	if p.In == "" && !holdsText(field.Type()) && !isData || strings.Count(p.In, ".") >= maxFields {
+	isOptions := p.Head.Kind == symbolic.Parameter && p.Head.Fields == "" && hasTextField(field.Type())
+	if p.In == "" && !holdsText(field.Type()) && !isData && !isOptions || strings.Count(p.In, ".") >= maxFields {
 		return nil
 	}
 	p.In = "." + field.Name() + p.In

@@ -45,7 +45,7 @@ func (m *marks) summary(object *types.Func) *Summary {
 	s := &Summary{Guards: m.guards, Sinks: m.sinks}
 	for i := range object.Signature().Results().Len() {
 		if paths := m.result(object, nil); len(paths) > 0 {
-			s.Results = append(s.Results, Result{i, paths})
+			s.Results = append(s.Results, Result{Index: i, Paths: paths})
 		}
 	}
 	return s

@@ -26,6 +26,17 @@ func (e edit) apply(t taint) taint {
 	return t.Closed(e.closes)
 }
 
+func (e edit) applyTo(p path) path {
+	if p = p.MapTaints(e.apply); !e.respells {
+		return p
+	}
+	// A step no longer adds the very name that was tested.
+	return p.MapSteps(func(s step) step {
+		s.Value = 0
+		return s
+	})
+}
+
 // editOf describes a call that trims, rewrites or replaces.
 func (ev *evaluator) editOf(transfer catalog.Transfer, v *flow.Value) edit {
 	e := edit{text: v.Args[0], respells: transfer == catalog.Respells}
@@ -150,6 +161,6 @@ func (ev *evaluator) copied(v *flow.Value, e edit) []path {
 		return other(v, t)
 	}
 	return symbolic.Map(paths, func(p path) path {
-		return p.MapTaints(e.apply).Then(step{Op: symbolic.Append, Text: Spell(v.Expr), Taint: e.added, At: spanOf(v.Expr)})
+		return e.applyTo(p).Then(step{Op: symbolic.Append, Text: Spell(v.Expr), Taint: e.added, At: spanOf(v.Expr)})
 	})
 }

@@ -43,7 +43,7 @@ func (fn *function) exportedSummary() *Summary {
 	fn.attempt(func() { fact.Halts = fn.pkg.neverReturns(fn.object) })
 	for _, r := range s.results() {
 		if r.tells() {
-			fact.Results = append(fact.Results, Result{r.Index, symbolic.Map(r.Paths, fn.pkg.exportedResult)})
+			fact.Results = append(fact.Results, Result{r.Index, symbolic.Map(r.Paths, fn.pkg.exportedResult), r.Joins})
 		}
 	}
 	for _, fill := range s.fills() {
@@ -112,7 +112,7 @@ func (pkg *pkgState) abstractSummary(method *types.Func) *Summary {
 		}
 		for _, r := range s.results() {
 			if symbolic.TaintOf(r.Paths).IsStrangers() {
-				fact.Results = append(slices.Clip(fact.Results), Result{r.Index, symbolic.Map(r.Paths, pkg.exportedResult)})
+				fact.Results = append(slices.Clip(fact.Results), Result{Index: r.Index, Paths: symbolic.Map(r.Paths, pkg.exportedResult)})
 			}
 		}
 		for _, fill := range s.fills() {

@@ -35,11 +35,16 @@ func (b *body) inputsOf(t taint) (inputs []input) {
 	}
 	if t.Field != 0 {
 		h := b.pkg.holders[t.Field-1]
-		if inputs = append(inputs, h.inputs...); h.field != nil && carriesText(h.field.Type()) {
+		if inputs = append(inputs, h.inputs...); h.field != nil && carriesText(h.field.Type()) && !b.pkg.isStandardField(h.field) {
 			inputs = append(inputs, input{field: h.field})
 		}
 	}
 	return inputs
+}
+
+// isStandardField reports whether a field is one like url.URL.Path, whose values have nothing to do with each other.
+func (pkg *pkgState) isStandardField(field *types.Var) bool {
+	return field.IsField() && !pkg.inModule(field.Pkg()) && InStandardTree(field.Pkg().Path())
 }
 
 // A tracer finds the package's edges. It works back from the inputs of

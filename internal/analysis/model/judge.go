@@ -253,6 +253,9 @@ func (j *judge) hazardOf(sink Sink, p path, before check) Hazard {
 		root := path{Steps: p.Steps[:opened]}.MapTaints(func(taint) taint { return taint{} })
 		p.Head.Taint, p.Steps = p.Head.Taint.Closed(symbolic.AllWays), append(root.Steps, p.Steps[opened:]...)
 	}
+	if op.Kind == catalog.Virtual && !p.Has(symbolic.FS) {
+		p = inUnknownFS(p)
+	}
 	if sink.Inner != anyBoundary {
 		p = belowOutermost(p, sink)
 	}

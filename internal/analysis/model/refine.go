@@ -94,6 +94,8 @@ func (r refinement) open(use role) taint {
 	}
 	if (transfer == catalog.Respells || transfer == catalog.Replaces) && len(v.Args) > 0 {
 		open = r.eval.editOf(transfer, v).apply(open)
+	} else if r.pkg.joinerOf(v) == respellingJoiner {
+		open = open.Respelled()
 	}
 	// What the parts did not bring starts here.
 	for w := range symbolic.NumWays {

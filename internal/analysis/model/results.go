@@ -3,8 +3,10 @@ package model
 import (
 	"go/ast"
 	"go/token"
+	"go/types"
 	"slices"
 
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
@@ -17,10 +19,18 @@ func (r *routine) mayReturnPath(index int) bool {
 	switch {
 	case mayHoldPath(t), isFile(t), wrapsText(t):
 		return true
-	case hasTextField(t) && (StructOf(t).NumFields() == 1 || takesText(sig)):
+	case hasTextField(t) && (StructOf(t).NumFields() == 1 || takesText(sig) || r.fn.mayJoinInto(t)):
 		return true
 	}
 	return !isNumeric(t) && !flow.IsError(t) && (signatureOf(t) == nil || isIterator(signatureOf(t))) && (r.declared().source || r.fn.mayDecode())
+}
+
+// mayJoinInto reports whether the function joins paths and returns another package's struct, or only passes such a result on.
+func (fn *function) mayJoinInto(result types.Type) bool {
+	if fn.object == nil || fn.pkg.isDependency() || StructOf(result).Field(0).Pkg() == fn.pkg.pass.Pkg {
+		return false
+	}
+	return len(fn.calls) == 1 || fn.anyCall(func(call staticCall) bool { return call.does.Transfer == catalog.JoinsPath })
 }
 
 func (r *routine) summariseResults() {
@@ -49,7 +59,7 @@ func (r *routine) summariseResults() {
 			paths = slices.DeleteFunc(paths, path.IsEmpty)
 		}
 		paths = r.markingWorkingDirs(symbolic.Union(paths), index)
-		r.Results = append(r.Results, Result{index, r.declared().result(r.fn.object, paths)})
+		r.Results = append(r.Results, Result{index, r.declared().result(r.fn.object, paths), r.wrappedJoin(index)})
 	}
 }
 

@@ -146,14 +146,38 @@ func (b *body) insideFS(c *candidate, holder ast.Expr) (paths []path) {
 	if c.Op.Kind != catalog.Virtual || known {
 		return paths
 	}
-	// It may be confined out of sight, so a stranger's name counts only under a root.
-	return append(paths, symbolic.Map(b.prover.refined(c.value, c.Call), func(p path) path {
-		p.Head.Taint = p.Head.Taint.Closed(symbolic.Leaving)
-		if p.IsAtTop() {
-			return p.Closed(symbolic.AllWays)
-		}
-		return p
-	})...)
+	if field := storedVar(b.Info, holder); field != nil && holder != c.Arg && c.Op.Args[0].Write && !c.Op.Inspects && b.pkg.makesLinksIn(field) {
+		// However well the file system confines a name, the links that are made in it can lead out.
+		tree := symbolic.Origin{Text: Spell(holder), IsRoot: true}
+		paths = append(paths, path{Head: tree}.Then(step{Op: symbolic.FS}).Then(step{Op: symbolic.Enter}).Then(name))
+	}
+	return append(paths, symbolic.Map(b.prover.refined(c.value, c.Call), inUnknownFS)...)
+}
+
+// inUnknownFS returns p as a file system of unknown origin takes it.
+// That may be confined out of sight, so a stranger's name counts only under a root.
+func inUnknownFS(p path) path {
+	p.Head.Taint = p.Head.Taint.Closed(symbolic.Leaving)
+	if p.IsAtTop() {
+		return p.Closed(symbolic.AllWays)
+	}
+	return p
+}
+
+// makesLinksIn reports whether the package makes a link with a variable target in the file system that a field holds.
+func (pkg *pkgState) makesLinksIn(field *types.Var) bool {
+	info := pkg.pass.TypesInfo
+	return pkg.variable(field).linked.get(func() bool {
+		return slices.ContainsFunc(pkg.functions, func(fn *function) bool {
+			return fn.anyCall(func(call staticCall) bool {
+				if call.op == nil || !call.op.Symlink || call.op.Kind != catalog.Virtual {
+					return false
+				}
+				operands := flow.Operands(info, call.CallExpr)
+				return len(operands) == 3 && storedVar(info, operands[0]) == field && info.Types[operands[1]].Value == nil
+			})
+		})
+	})
 }
 
 // mayReachSink cheaply tells the calls that are worth binding.

@@ -82,7 +82,7 @@ func (ev *evaluator) sourceParam(v *flow.Value) catalog.Source {
 		}
 	}
 	switch {
-	case isHandler && catalog.IsRawArguments(catalog.TypeName(v.Var.Type())):
+	case isHandler && catalog.IsRawArguments(catalog.TypeName(v.Var.Type())) && !takesAny(sig):
 		return catalog.Arguments
 	case owner == ev.Decl && ev.fn.object.Exported() && rpcRequest(sig) == v.Var:
 		return catalog.RPC
@@ -90,6 +90,12 @@ func (ev *evaluator) sourceParam(v *flow.Value) catalog.Source {
 		return catalog.Request
 	}
 	return ""
+}
+
+// takesAny reports whether the last parameter can be anything, as the target of a helper that decodes is.
+func takesAny(sig *types.Signature) bool {
+	last, ok := sig.Params().At(sig.Params().Len() - 1).Type().Underlying().(*types.Interface)
+	return ok && last.Empty()
 }
 
 // isValue reports whether the package hands the function to other code.

@@ -36,6 +36,7 @@ func (s *Summary) isEmpty() bool {
 type Result struct {
 	Index int
 	Paths []symbolic.Path
+	Joins Joiner
 }
 
 // A Fill says that a function decodes text into what a parameter points to.

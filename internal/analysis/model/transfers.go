@@ -34,6 +34,8 @@ func (ev *evaluator) call(v *flow.Value) []path {
 		return other(v, ev.pkg.inContext(v.Args[len(v.Args)-1]))
 	case receivesMessage(v):
 		return other(v, strangers(catalog.RPC, v.Call))
+	case ev.pkg.joinerOf(v) != noJoiner:
+		return symbolic.Map(ev.join(v), edit{respells: ev.pkg.joinerOf(v) == respellingJoiner}.applyTo)
 	}
 	var paths []path
 	calls, complete := ev.targets(v.Call)

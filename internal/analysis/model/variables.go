@@ -31,6 +31,7 @@ type variable struct {
 	havePaths bool
 	fixed     answer
 	handedOut answer // whether a parameter reaches code that is out of sight
+	linked    answer // whether links are made in the file system that it holds
 	given     *taint // what callers pass for a parameter
 }
 

@@ -119,7 +119,8 @@ func (ev *evaluator) withAssignedFields(paths []path, local *types.Var, use *flo
 		in := "." + w.field.Name()
 		paths = slices.DeleteFunc(paths, func(p path) bool { return p.In == in || strings.HasPrefix(p.In, in+".") })
 		for _, p := range ev.paths(ev.AssignedField(use, w.field)) {
-			if p.Taint().IsStrangers() || p.Taint().Whole != 0 && !p.IsBuilt() {
+			// A built path in a field of this package is known by its stores.
+			if p.Taint().IsStrangers() || p.Taint().Whole != 0 && !p.IsBuilt() || p.HasVariableName() && w.field.Pkg() != ev.pkg.pass.Pkg {
 				paths = append(paths, inField(p, w.field)...)
 			}
 		}

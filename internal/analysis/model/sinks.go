@@ -151,11 +151,12 @@ func (b *body) insideFS(c *candidate, holder ast.Expr) (paths []path) {
 		tree := symbolic.Origin{Text: Spell(holder), IsRoot: true}
 		paths = append(paths, path{Head: tree}.Then(step{Op: symbolic.FS}).Then(step{Op: symbolic.Enter}).Then(name))
 	}
-	return append(paths, symbolic.Map(b.prover.refined(c.value, c.Call), inUnknownFS)...)
+	return append(paths, b.prover.refined(c.value, c.Call)...)
 }
 
 // inUnknownFS returns p as a file system of unknown origin takes it.
 // That may be confined out of sight, so a stranger's name counts only under a root.
+// Summaries keep the path as it is, since a caller may supply that root.
 func inUnknownFS(p path) path {
 	p.Head.Taint = p.Head.Taint.Closed(symbolic.Leaving)
 	if p.IsAtTop() {

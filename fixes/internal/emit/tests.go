@@ -70,7 +70,11 @@ func (w writer) check(r plan.Check) {
 //	                                 out, err := os.Create(f.Name)
 func (w writer) lexical(r plan.Lexical) {
 	w.testName(r.N, r.Name, r.Fields, r.Hoist, r.Handler, func(name string) ([]string, func() string) {
-		return w.leaves(name, r.Joined, r.OldGo, r.N), func() string { return w.notLocal(name, r.N) }
+		faults := w.leaves(name, r.Joined, r.OldGo, r.N)
+		if r.NotRoot {
+			faults = append(faults, w.std("path/filepath", r.N)+call("Join", `"."`, name)+` == "."`)
+		}
+		return faults, func() string { return w.notLocal(name, r.N) }
 	})
 }
 
@@ -108,7 +112,11 @@ func (w writer) testName(at ast.Stmt, e ast.Expr, fields, hoist string, h failur
 			return w.Lines(at, slices.Concat(lines, block("if "+strings.Join(faults, " || "), w.failing(h, err)), []string{stmt}))
 		}
 		for i, fault := range faults {
-			faults[i] = strings.TrimPrefix("!"+fault, "!!")
+			if left, ok := strings.CutSuffix(fault, ` == "."`); ok {
+				faults[i] = left + ` != "."`
+			} else {
+				faults[i] = strings.TrimPrefix("!"+fault, "!!")
+			}
 		}
 		return w.Lines(at, append(lines, block("if "+strings.Join(faults, " && "), []string{stmt})...))
 	})

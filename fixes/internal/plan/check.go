@@ -30,6 +30,8 @@ func (p *Planner) planCheckAt(a *attempt, site *model.Site, why string) string {
 		return why + ", and the path is inside a struct"
 	case site.Target == nil && slices.ContainsFunc(site.Reaches, func(r model.Reach) bool { return p.followsNewNames(a.site, r) }):
 		return why + ", and adds names of its own, which a check here cannot see"
+	case site.FromArchive && makesDirAsItIs(site) && slices.Contains(p.testsFor(site), Test{"", "CheckFile"}):
+		return why + `, and makes directories and links alike, so a check could neither allow nor refuse an entry "./"`
 	case stmt != nil && p.isChecked(site, stmt):
 		return why + ", and " + nothingToTest
 	}
@@ -137,14 +139,17 @@ func (p *Planner) testsFor(site *model.Site) (tests []Test) {
 		if _, ok := uses[r.Suffix]; !ok {
 			suffixes = append(suffixes, r.Suffix)
 		}
-		op := catalog.Lookup(r.Op)
-		makesDir := op != nil && strings.Contains(op.Name, "Mkdir")
-		uses[r.Suffix] = use{uses[r.Suffix].follows || r.Follow || r.AddsNames || !r.Write || makesDir, uses[r.Suffix].replaces || r.Write && !r.Follow && !r.AddsNames && !makesDir}
+		u := uses[r.Suffix]
+		uses[r.Suffix] = use{u.follows || r.Follow || r.AddsNames || !r.Write || makesDir(r), u.replaces || r.Write && !r.Follow && !r.AddsNames && !makesDir(r)}
 	}
 	for _, suffix := range suffixes {
 		method := map[use]string{{true, false}: "Check", {true, true}: "CheckFile", {false, true}: "CheckParent"}[uses[suffix]]
 		if method == "CheckParent" && !strings.ContainsAny(suffix, separators) {
 			suffix = "" // the parent is the same
+		}
+		// To a callee that copies a tree entry by entry, the name "." is honest.
+		if method == "CheckFile" && suffix == "" && makesDirAsItIs(site) && site.MayBeRoot && !site.FromArchive {
+			method = "Check"
 		}
 		if !slices.Contains(tests, Test{suffix, method}) {
 			tests = append(tests, Test{suffix, method})
@@ -158,6 +163,12 @@ func (p *Planner) testsFor(site *model.Site) (tests []Test) {
 		return []Test{{Method: "Check"}}
 	}
 	return tests
+}
+
+func makesDir(r model.Reach) bool { return strings.Contains(r.Op, "Mkdir") }
+
+func makesDirAsItIs(site *model.Site) bool {
+	return slices.ContainsFunc(site.Reaches, func(r model.Reach) bool { return r.AsItIs && makesDir(r) })
 }
 
 // isUsedAsFile reports whether the function shows that a path handed out of sight is never its own boundary.

@@ -1,8 +1,11 @@
 package plan
 
 import (
+	"cmp"
 	"go/ast"
+	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/rootfix/rootfix/fixes/internal/effects"
 	"github.com/rootfix/rootfix/fixes/internal/failure"
@@ -38,6 +41,10 @@ func (p *Planner) planLexical(a *attempt) string {
 		return nothingToTest
 	case !isInCall(site) || site.Fields != "" && (!effects.Simple(site.Arg) || !site.NoRoot && !site.IsName || !p.reachesText(site)):
 		return "it is not an argument of the call"
+	case site.NoRoot && p.isHeldByPrefix(site):
+		return heldByPrefix
+	case site.NoRoot && site.Op == nil && p.isMoreThanPath(site):
+		return "the helper also takes it for something other than a file, which need not be local"
 	}
 	stmt := failure.StatementOf(f, site.Call)
 	handler, ok := p.refusalAt(site, stmt)
@@ -46,6 +53,7 @@ func (p *Planner) planLexical(a *attempt) string {
 	}
 	for _, name := range names {
 		test := Lexical{At: at(stmt), Name: name, Fields: site.Fields, Joined: !site.NoRoot, OldGo: p.lacksIsLocal(site), Handler: handler}
+		test.NotRoot = test.Joined && p.removesTreeAt(site, name)
 		if site.IsName && len(names) > 1 && !p.effects.Pure(name) {
 			return keepInVariable
 		} else if name == site.Arg && !effects.Simple(name) {
@@ -63,6 +71,46 @@ func (p *Planner) planLexical(a *attempt) string {
 		return nothingToTest
 	}
 	return ""
+}
+
+// removesTreeAt reports whether a site removes the very tree that name leads to, so that "" or "." would cost the whole root.
+func (p *Planner) removesTreeAt(site *model.Site, name ast.Expr) bool {
+	path := site.Arg
+	if def := site.Func.OnlyDef(path); def != nil && def.Rhs != nil {
+		path = def.Rhs
+	}
+	parts := p.shapeOf(valueOf(path)).parts
+	isLast := site.IsName && len(site.Names) == 1 || len(parts) > 0 && parts[len(parts)-1] == name
+	return isLast && !site.MayBeRoot && !site.FromArchive && slices.ContainsFunc(site.Reaches, func(r model.Reach) bool {
+		return strings.HasSuffix(r.Op, ".RemoveAll") && strings.Trim(r.Suffix, separators) == "" && !r.AddsNames
+	})
+}
+
+// isMoreThanPath reports whether the helper that gets a site's name may use it as a URL or as a link's target instead.
+func (p *Planner) isMoreThanPath(site *model.Site) bool {
+	helper := p.bodyOf(site.Call)
+	place := cmp.Or(p.fieldAt(site), p.parameterFor(site.Call, site.Arg))
+	return helper != nil && place != nil && p.takesAsNoPath(helper, place, map[*types.Var]bool{})
+}
+
+func (p *Planner) takesAsNoPath(helper ast.Node, place *types.Var, seen map[*types.Var]bool) bool {
+	if seen[place] {
+		return false
+	}
+	seen[place] = true
+	return index.Contains(helper, func(call *ast.CallExpr) bool {
+		return slices.ContainsFunc(call.Args, func(arg ast.Expr) bool {
+			if p.placeOf(arg) != place {
+				return false
+			}
+			if param := p.parameterFor(call, arg); param != nil {
+				return p.takesAsNoPath(p.bodyOf(call), param, seen)
+			}
+			_, target := p.linkAt(call)
+			callee := flow.Callee(p.Info, call)
+			return arg == target || p.sinkAt(call) == nil && callee != nil && callee.Pkg() != nil && slices.Contains([]string{"net/http", "net/url"}, callee.Pkg().Path())
+		})
+	})
 }
 
 // planNameOnly is planLexical where the path cannot be confined, for the reason why.

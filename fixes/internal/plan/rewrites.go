@@ -207,6 +207,7 @@ type (
 		Fields  string
 		Hoist   string
 		Joined  bool // the name is joined to a root, so "" and a leading slash are harmless
+		NotRoot bool // it must not stand for that root either
 		OldGo   bool // there is no filepath.IsLocal
 		Handler failure.Handler
 	}

@@ -39,6 +39,8 @@ type Advice struct {
 	StrangersTarget bool
 	// MayBeRoot means that the name comes from a walk or from Rel, so "." is honest input.
 	MayBeRoot bool
+	// FromArchive means that the name is an archive entry's, so "./" is honest input and hostile too.
+	FromArchive bool
 	// HandedOut means that the argument goes, as it is, to another program.
 	HandedOut bool
 	// Dangling means that a guard has resolved the path, and only a link at its end whose target is missing gets past.

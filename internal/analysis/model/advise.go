@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
@@ -36,6 +37,7 @@ func (b *body) advise(c *candidate, hazards []Hazard, before check) {
 				a.Bounded = append(a.Bounded, s.Whole)
 			}
 			a.MayBeRoot = a.MayBeRoot || s.Listing == symbolic.Walked || s.Taint.Has(symbolic.Relative)
+			a.FromArchive = a.FromArchive || s.Taint.Source != nil && s.Taint.Source.Kind == string(catalog.Archive)
 			if s.Taint.Varies() {
 				flat, other = flat || s.Listing == symbolic.Flat, other || s.Listing != symbolic.Flat
 			}

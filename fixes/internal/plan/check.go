@@ -140,12 +140,12 @@ func (p *Planner) testsFor(site *model.Site) (tests []Test) {
 			suffixes = append(suffixes, r.Suffix)
 		}
 		u := uses[r.Suffix]
-		uses[r.Suffix] = use{u.follows || r.Follow || r.AddsNames || !r.Write || makesDir(r), u.replaces || r.Write && !r.Follow && !r.AddsNames && !makesDir(r)}
+		uses[r.Suffix] = use{u.follows || r.Follow || r.AddsNames || !r.Write || makesDir(r), u.replaces || mayReplace(r)}
 	}
 	for _, suffix := range suffixes {
-		method := map[use]string{{true, false}: "Check", {true, true}: "CheckFile", {false, true}: "CheckParent"}[uses[suffix]]
-		if method == "CheckParent" && !strings.ContainsAny(suffix, separators) {
-			suffix = "" // the parent is the same
+		method := map[use]string{{true, false}: "Check", {true, true}: "CheckFile", {false, true}: "CheckParent", {}: "CheckLeaf"}[uses[suffix]]
+		if !uses[suffix].follows && suffix != "" && !strings.ContainsAny(suffix, separators) {
+			suffix, method = "", "CheckParent" // the parent is the same
 		}
 		// To a callee that copies a tree entry by entry, the name "." is honest.
 		if method == "CheckFile" && suffix == "" && makesDirAsItIs(site) && site.MayBeRoot && !site.FromArchive {
@@ -166,6 +166,13 @@ func (p *Planner) testsFor(site *model.Site) (tests []Test) {
 }
 
 func makesDir(r model.Reach) bool { return strings.Contains(r.Op, "Mkdir") }
+
+// mayReplace reports whether an operation can remove its file or put a link there, and not just set its attributes.
+func mayReplace(r model.Reach) bool {
+	op := catalog.Lookup(r.Op)
+	setsAttributes := op != nil && op.OnDir && !strings.HasSuffix(r.Op, ".RemoveAll")
+	return r.Write && !r.Follow && !r.AddsNames && !makesDir(r) && !setsAttributes
+}
 
 func makesDirAsItIs(site *model.Site) bool {
 	return slices.ContainsFunc(site.Reaches, func(r model.Reach) bool { return r.AsItIs && makesDir(r) })

@@ -18,7 +18,7 @@ import (
 )
 
 var calls = strings.Fields(`Join Under Unconfined Path.Join Path.Nest Path.Extend Path.Append Path.With Path.Confine Path.ConfineResult Path.For Path.Map
-	Path.Convert Path.Dir Path.Split Path.Check Path.CheckFile Path.CheckParent Path.Prune Path.RenameFrom Path.OpenFileAny
+	Path.Convert Path.Dir Path.Split Path.Check Path.CheckFile Path.CheckParent Path.CheckLeaf Path.Prune Path.RenameFrom Path.OpenFileAny
 	Path.GlobInside Path.GlobStrings Path.StringIfInside Path.WalkStrings Path.WalkDirStrings`)
 
 func init() {

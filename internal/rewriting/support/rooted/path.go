@@ -142,6 +142,14 @@ func (p Path) CheckParent() error {
 	return Path{p.dir, filepath.Dir(filepath.Clean(p.path))}.Check()
 }
 
+// CheckLeaf is like CheckParent, but allows the directory that p must stay in, for a call that only sets attributes.
+func (p Path) CheckLeaf() error {
+	if p.name() == "." {
+		return p.Check()
+	}
+	return p.CheckParent()
+}
+
 // StringIfInside returns the path, or "" if it leads outside. To code that reads it, that is a missing file.
 func (p Path) StringIfInside() string {
 	if p.Check() != nil {

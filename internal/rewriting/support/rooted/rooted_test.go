@@ -149,6 +149,9 @@ func TestBoundaryStays(t *testing.T) {
 		if _, err := p.Stat(); err != nil {
 			t.Errorf("Stat of %q: %v", name, err)
 		}
+		if err := p.CheckLeaf(); err != nil {
+			t.Errorf("CheckLeaf of %q: %v", name, err)
+		}
 	}
 }
 

@@ -63,7 +63,7 @@ func (o overlay) read(name string) ([]byte, error) {
 		}
 		name = other
 	}
-	return os.ReadFile(name)
+	return os.ReadFile(name) //rootfix:ignore the go command follows an overlay, and a linked Go file, anywhere
 }
 
 // Overlaid reports whether an overlay hides the file on disk.

@@ -53,7 +53,7 @@ func (g *Graph) readFile(f *File) error {
 	if f.Content != nil {
 		return nil
 	}
-	content, err := g.ReadFile(f.Name) //rootfix:ignore the go command follows a linked Go file too
+	content, err := g.ReadFile(f.Name)
 	if err != nil {
 		return err
 	}

@@ -55,7 +55,7 @@ func (g *Graph) ownDigest(p *Package, withSource bool) []byte {
 		case !withSource:
 		case !p.Named && inModuleCache(m) && !g.Overlaid(f.Name):
 			// These are most of the bytes, and do not change unless someone tampers with them.
-			if info, err := os.Stat(f.Name); err == nil {
+			if info, err := os.Stat(f.Name); err == nil { //rootfix:ignore the go command follows a linked Go file too
 				fmt.Fprintln(hash, info.Size(), info.ModTime().UnixNano())
 			}
 		case g.readFile(f) == nil: // a failure is reported when the package is read for checking

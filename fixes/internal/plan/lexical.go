@@ -37,7 +37,7 @@ func (p *Planner) planLexical(a *attempt) string {
 	switch {
 	case site.IsName && names == nil:
 		return "several arguments meet in one name; test that where it is made"
-	case !site.Climbs || len(names) == 0:
+	case !site.Climbs || len(names) == 0 || slices.ContainsFunc(names, p.isFinishedPath):
 		return nothingToTest
 	case !isInCall(site) || site.Fields != "" && (!effects.Simple(site.Arg) || !site.NoRoot && !site.IsName || !p.reachesText(site)):
 		return "it is not an argument of the call"
@@ -71,6 +71,12 @@ func (p *Planner) planLexical(a *attempt) string {
 		return nothingToTest
 	}
 	return ""
+}
+
+// isFinishedPath reports whether e is the path in Under(dir, path), which starts with its root and so need not be local.
+func (p *Planner) isFinishedPath(e ast.Expr) bool {
+	call, ok := p.Parent(e).(*ast.CallExpr)
+	return ok && catalog.SupportCall(flow.Callee(p.Info, call)) == "Under"
 }
 
 // removesTreeAt reports whether a site removes the very tree that name leads to, so that "" or "." would cost the whole root.

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"go/ast"
 	"go/types"
 	"slices"
@@ -73,7 +74,7 @@ func (p *Planner) readsAsItIs(site *model.Site) bool {
 
 // isChecked reports whether a site's argument is the text of a path that has had all the checks that a fix would add.
 func (p *Planner) isChecked(site *model.Site, stmt ast.Stmt) bool {
-	text, ok := ast.Unparen(site.Arg).(*ast.CallExpr)
+	text, ok := cmp.Or(p.cleanedText(site.Arg), ast.Unparen(site.Arg)).(*ast.CallExpr)
 	if !ok || catalog.SupportCall(flow.Callee(p.Info, text)) != ".String" {
 		return false
 	}
@@ -81,9 +82,31 @@ func (p *Planner) isChecked(site *model.Site, stmt ast.Stmt) bool {
 		return test.Suffix != "" || !slices.ContainsFunc(site.Func.Calls, func(call *ast.CallExpr) bool {
 			earlier := failure.StatementOf(site.Func, call)
 			return earlier != nil && catalog.SupportCall(flow.Callee(p.Info, call)) == "."+test.Method &&
-				p.covers(earlier, flow.Operands(p.Info, call)[0], stmt, flow.Operands(p.Info, text)[0])
+				p.coversPath(earlier, flow.Operands(p.Info, call)[0], stmt, flow.Operands(p.Info, text)[0])
 		})
 	})
+}
+
+// cleanedText returns the x of filepath.Clean(x), or nil.
+func (p *Planner) cleanedText(e ast.Expr) ast.Expr {
+	if call, ok := ast.Unparen(e).(*ast.CallExpr); ok && p.calleeName(call) == "path/filepath.Clean" && len(call.Args) == 1 {
+		return call.Args[0]
+	}
+	return nil
+}
+
+// coversPath is covers for support paths, of which two calls of Dir on one path give the same.
+func (p *Planner) coversPath(stmt ast.Stmt, e ast.Expr, other ast.Stmt, later ast.Expr) bool {
+	child := func(e ast.Expr) ast.Expr {
+		if call, ok := e.(*ast.CallExpr); ok && catalog.SupportCall(flow.Callee(p.Info, call)) == ".Dir" {
+			return flow.Operands(p.Info, call)[0]
+		}
+		return nil
+	}
+	if child(e) != nil && child(later) != nil {
+		return p.coversPath(stmt, child(e), other, child(later))
+	}
+	return p.covers(stmt, e, other, later)
 }
 
 // followsNewNames reports whether a callee uses names below the path that may be links, and no

@@ -131,8 +131,8 @@ func (p *Planner) makesRoot(stmt ast.Stmt, dir ast.Expr) bool {
 
 // cleaned returns the dir of filepath.Clean(dir), or nil.
 func (p *Planner) cleaned(e ast.Expr) ast.Expr {
-	if clean, ok := e.(*ast.CallExpr); ok && p.calleeName(clean) == "path/filepath.Clean" && len(clean.Args) == 1 && effects.Simple(clean.Args[0]) {
-		return clean.Args[0]
+	if dir := p.cleanedText(e); dir != nil && effects.Simple(dir) {
+		return dir
 	}
 	return nil
 }

@@ -71,6 +71,10 @@ func (w writer) check(r plan.Check) {
 func (w writer) lexical(r plan.Lexical) {
 	w.testName(r.N, r.Name, r.Fields, r.Hoist, r.Handler, func(name string) ([]string, func() string) {
 		faults := w.leaves(name, r.Joined, r.OldGo, r.N)
+		if r.Folder != "" {
+			rest := w.std("strings", r.N) + call("TrimPrefix", w.std("path/filepath", r.N)+call("ToSlash", name), strconv.Quote(r.Folder))
+			faults = append(faults, w.leaves(rest, true, r.OldGo, r.N)...)
+		}
 		if r.NotRoot {
 			faults = append(faults, w.std("path/filepath", r.N)+call("Join", `"."`, name)+` == "."`)
 		}

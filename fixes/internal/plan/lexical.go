@@ -41,8 +41,6 @@ func (p *Planner) planLexical(a *attempt) string {
 		return nothingToTest
 	case !isInCall(site) || site.Fields != "" && (!effects.Simple(site.Arg) || !site.NoRoot && !site.IsName || !p.reachesText(site)):
 		return "it is not an argument of the call"
-	case site.NoRoot && p.isHeldByPrefix(site):
-		return heldByPrefix
 	case site.NoRoot && site.Op == nil && p.isMoreThanPath(site):
 		return "the helper also takes it for something other than a file, which need not be local"
 	}
@@ -54,6 +52,11 @@ func (p *Planner) planLexical(a *attempt) string {
 	for _, name := range names {
 		test := Lexical{At: at(stmt), Name: name, Fields: site.Fields, Joined: !site.NoRoot, OldGo: p.lacksIsLocal(site), Handler: handler}
 		test.NotRoot = test.Joined && p.removesTreeAt(site, name)
+		if site.NoRoot {
+			if test.Folder, ok = p.folderOf(site, name); !ok {
+				return heldByPrefix
+			}
+		}
 		if site.IsName && len(names) > 1 && !p.effects.Pure(name) {
 			return keepInVariable
 		} else if name == site.Arg && !effects.Simple(name) {
@@ -63,7 +66,7 @@ func (p *Planner) planLexical(a *attempt) string {
 			test.Hoist == "" && (!p.effects.Pure(name) || !p.meansTheSameAt(name, stmt)) {
 			return keepInVariable
 		}
-		if !p.isTestedLocal(name, stmt) {
+		if !p.isTestedLocal(name, stmt, test.Joined) {
 			a.tests = append(a.tests, test)
 		}
 	}
@@ -163,11 +166,12 @@ func (p *Planner) meansTheSameAt(e ast.Expr, stmt ast.Node) bool {
 	})
 }
 
-func (p *Planner) isTestedLocal(name ast.Expr, stmt ast.Stmt) bool {
+// isTestedLocal reports whether an earlier test does what a Lexical would. One for ".." is enough only for a joined name.
+func (p *Planner) isTestedLocal(name ast.Expr, stmt ast.Stmt, joined bool) bool {
 	f := p.At(stmt.Pos())
 	return slices.ContainsFunc(f.Calls, func(call *ast.CallExpr) bool {
 		test, ok := failure.StatementOf(f, call).(*ast.IfStmt)
-		return ok && (p.calleeName(call) == "path/filepath.IsLocal" || p.calleeName(call) == "strings.HasPrefix" && p.isClimbing(call.Args[1])) &&
+		return ok && (p.calleeName(call) == "path/filepath.IsLocal" || p.calleeName(call) == "strings.HasPrefix" && p.isClimbing(call.Args[1]) && (joined || p.names(test.Cond, "IsAbs"))) &&
 			index.Contains(call, func(e ast.Expr) bool { return p.covers(test, e, stmt, name) })
 	})
 }

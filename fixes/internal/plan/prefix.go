@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -14,9 +15,23 @@ import (
 
 const heldByPrefix = "the code means to keep it under a prefix, which IsLocal would not do; cut the prefix off, and join the rest to it"
 
-// isHeldByPrefix reports whether a function compares a rootless name with the directory that it should be in.
-// IsLocal is then the wrong test: it refuses all of "/srv/", and lets "conf/../x" out of "conf/".
-func (p *Planner) isHeldByPrefix(site *model.Site) bool {
+// folderOf returns the "conf/" that a rootless name must start with, or "" if it may start with anything.
+// IsLocal alone refuses all of "/srv/", and lets "conf/../x" out of "conf/". Only one fixed, relative folder can be kept to.
+func (p *Planner) folderOf(site *model.Site, name ast.Expr) (folder string, ok bool) {
+	tests := p.prefixTests(site)
+	if len(tests) == 0 {
+		return "", true
+	}
+	if len(tests) > 1 || p.calleeName(tests[0]) != "strings.HasPrefix" || site.Fields != "" {
+		return "", false
+	}
+	f, tested := site.Func, p.withoutSlashing(tests[0].Args[0])
+	folder, _ = p.constant(tests[0].Args[len(tests[0].Args)-1])
+	return folder, strings.HasSuffix(folder, "/") && fs.ValidPath(strings.TrimSuffix(folder, "/")) && f.ID(f.Value(tested)) == f.ID(f.Value(name))
+}
+
+// prefixTests returns the calls that compare a site's name with the directory that it should be in.
+func (p *Planner) prefixTests(site *model.Site) (tests []*ast.CallExpr) {
 	f, forms := site.Func, map[string]bool{}
 	p.addForms(f, site.Arg, forms)
 	isName := func(arg ast.Expr) bool {
@@ -29,13 +44,19 @@ func (p *Planner) isHeldByPrefix(site *model.Site) bool {
 		}
 		return false
 	}
-	return slices.ContainsFunc(f.Calls, func(call *ast.CallExpr) bool {
+	holds := func(call *ast.CallExpr) bool {
 		if p.calleeName(call) == "strings.HasPrefix" {
 			return isName(call.Args[0]) && (p.testsAbsolutePrefix(call) || p.requiresPrefix(f, call, site.Arg))
 		}
 		helper := p.bodyOf(call)
 		return (p.testsContainment(call) || helper != nil && index.Contains(helper, p.testsAbsolutePrefix)) && slices.ContainsFunc(call.Args, isName)
-	})
+	}
+	for _, call := range f.Calls {
+		if holds(call) {
+			tests = append(tests, call)
+		}
+	}
+	return tests
 }
 
 // addForms spells e, and each string that it is made from with its start kept.

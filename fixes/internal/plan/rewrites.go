@@ -206,9 +206,10 @@ type (
 		Name    ast.Expr
 		Fields  string
 		Hoist   string
-		Joined  bool // the name is joined to a root, so "" and a leading slash are harmless
-		NotRoot bool // it must not stand for that root either
-		OldGo   bool // there is no filepath.IsLocal
+		Joined  bool   // the name is joined to a root, so "" and a leading slash are harmless
+		Folder  string // if the name starts with this, the rest must be local too
+		NotRoot bool   // it must not stand for that root either
+		OldGo   bool   // there is no filepath.IsLocal
 		Handler failure.Handler
 	}
 	// Entry refuses the name of an archive entry that is not local.

@@ -63,6 +63,9 @@ end
 local ok, err = pcall(drive)
 if not ok then
   io.stderr:write(err, "\n", vim.inspect(vim.diagnostic.get(0)), "\n")
+  -- A server that crashes says why only here.
+  local log = io.open(vim.lsp.log.get_filename())
+  io.stderr:write(log and log:read("*a") or "")
   vim.cmd.cquit()
 end
 vim.cmd.qall()

@@ -40,6 +40,8 @@ func (cfg Config) speaker() string {
 
 func (cfg Config) run(pass *analysis.Pass) *Result {
 	pkg := pass.ResultOf[model.Analyzer].(*model.Package)
+	pkg.Use.Lock()
+	defer pkg.Use.Unlock()
 	directives := findDirectives(pass)
 	result := &Result{Trace: trace.Share{Edges: pkg.Edges}}
 

@@ -15,6 +15,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -41,6 +42,10 @@ type (
 
 // A Package is the model of one package, less its test files.
 type Package struct {
+	// The flow of a site's function is worked out on demand, so even a reader writes.
+	// Hosts run several analyzers on one model at once, and each must hold Use.
+	Use *sync.Mutex
+
 	Sites    []*Site // those with a hazard, in source order
 	Edges    []trace.Edge
 	Mistakes []Mistake
@@ -80,9 +85,10 @@ type pkgState struct {
 func run(pass *analysis.Pass) (any, error) {
 	// Every host names the module of code that is not the standard library, unless there is none.
 	if modulePath(pass) == "" && InStandardTree(pass.Pkg.Path()) {
-		return &Package{}, nil
+		return &Package{Use: new(sync.Mutex)}, nil
 	}
 	pkg := &pkgState{
+		Package:   Package{Use: new(sync.Mutex)},
 		index:     newIndex(),
 		pass:      pass,
 		byObject:  map[*types.Func]*function{},

@@ -48,8 +48,11 @@ func (p *Planner) prefixTests(site *model.Site) (tests []*ast.CallExpr) {
 		if p.calleeName(call) == "strings.HasPrefix" {
 			return isName(call.Args[0]) && (p.testsAbsolutePrefix(call) || p.requiresPrefix(f, call, site.Arg))
 		}
+		if !slices.ContainsFunc(call.Args, isName) {
+			return false
+		}
 		helper := p.bodyOf(call)
-		return (p.testsContainment(call) || helper != nil && index.Contains(helper, p.testsAbsolutePrefix)) && slices.ContainsFunc(call.Args, isName)
+		return p.testsContainment(call) || helper != nil && index.Contains(helper, p.testsAbsolutePrefix)
 	}
 	for _, call := range f.Calls {
 		if holds(call) {

@@ -207,8 +207,8 @@ type (
 		Fields  string
 		Hoist   string
 		Joined  bool   // the name is joined to a root, so "" and a leading slash are harmless
-		Folder  string // if the name starts with this, the rest must be local too
 		NotRoot bool   // it must not stand for that root either
+		Folder  string // if the name starts with this, the rest must be local too
 		OldGo   bool   // there is no filepath.IsLocal
 		Handler failure.Handler
 	}

@@ -24,7 +24,7 @@ import (
 // Plan returns the outcome for each site whose rule is on, and the
 // declarations whose planning failed. Sites must be in source order.
 func Plan(pass *analysis.Pass, sites []*model.Site, opts rewrite.Options) (outcomes map[*model.Site]rewrite.Outcome, failures []model.Failure) {
-	if len(sites) == 0 {
+	if len(sites)+len(opts.Carrying.Asked) == 0 {
 		return nil, nil
 	}
 	r := &run{pkg: index.New(pass), opts: opts, sites: sites, outcomes: map[*model.Site]rewrite.Outcome{}}
@@ -37,6 +37,9 @@ func Plan(pass *analysis.Pass, sites []*model.Site, opts rewrite.Options) (outco
 		return r.outcomes, nil
 	}
 	// A panic costs only the functions that cause it by themselves, unless the rest fails too.
+	if r.opts.Carrying.Asked = nil; len(wanted) == 0 {
+		return nil, nil
+	}
 	var rest []*model.Site
 	for _, own := range byFunction(wanted) {
 		if cause := r.try(own); cause != nil {
@@ -137,11 +140,11 @@ func (r *run) split(sites []*model.Site) (main, optional []*model.Site) {
 // planBatch gives each site one fix, such that any choice of them compiles. It returns the homes that they use.
 func (r *run) planBatch(p *plan.Planner, sites []*model.Site, reserved []*plan.Home) []*plan.Home {
 	main, optional := r.split(sites)
-	request := plan.Request{Strategy: r.opts.Strategy, Reserved: reserved}
+	request := plan.Request{Strategy: r.opts.Strategy, Reserved: reserved, Asked: r.opts.Carrying.Asked}
 	first := p.Plan(main, request)
 	batch := emit.Write(r.pkg, first.Units, nil)
 	r.record(first, batch.Changes)
-	if request.Shared = first.Homes(); optional == nil {
+	if request.Shared, request.Asked = first.Homes(), nil; optional == nil {
 		return request.Shared
 	}
 
@@ -208,12 +211,13 @@ func (r *run) lacks(o plan.Outcome) bool {
 func (r *run) record(planned *plan.Plan, changes map[*plan.Unit]*rewrite.Change) {
 	for _, u := range planned.Units {
 		r.units++
+		r.offer(u.Offers, changes[u])
 		scope := scopeOf(r.pkg, u)
 		for _, o := range u.Outcomes {
 			if r.lacks(o) {
 				fix := rewrite.Fix{
 					Strategy: o.Strategy, Title: titleOf(o, scope), Change: changes[u], Unit: r.units,
-					Remains: o.Remains, Caution: o.Caution, NotRoot: o.NotRoot, NeedsGo: o.NeedsGo, NotOpened: u.NotOpened,
+					Remains: o.Remains, Caution: o.Caution, NotRoot: o.NotRoot, NeedsGo: o.NeedsGo, NotOpened: u.NotOpened, Carried: o.Carried,
 				}
 				r.outcomes[o.Site] = rewrite.Outcome{Fixes: append(r.outcomes[o.Site].Fixes, fix)}
 			}
@@ -221,6 +225,18 @@ func (r *run) record(planned *plan.Plan, changes map[*plan.Unit]*rewrite.Change)
 	}
 	for site, reason := range planned.Declined {
 		r.decline(site, reason)
+	}
+	r.offer(planned.Earlier, nil)
+	for site, param := range planned.Asks {
+		outcome := r.outcomes[site]
+		outcome.Asks = &param
+		r.outcomes[site] = outcome
+	}
+}
+
+func (r *run) offer(offers []plan.Offer, change *rewrite.Change) {
+	for _, o := range offers {
+		r.outcomes[new(model.Site)] = rewrite.Outcome{Offer: &rewrite.Offer{For: o.For, Variant: o.Variant, Change: change}}
 	}
 }
 

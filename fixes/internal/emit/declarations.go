@@ -105,6 +105,9 @@ func (w writer) split(r plan.Split) {
 		}
 		header += w.pkg.FileAt(r.N.Pos()).Text().Between(r.N.Name.Pos(), r.N.Body.Lbrace)
 		body := w.forwarding(r.N, callee)
+		if r.Exported {
+			moved = "// " + r.Name + " is like " + r.N.Name.Name + ", for a path that must stay in its directory.\n" + moved
+		}
 		return header + "{\n\t" + strings.Join(body, "\n\t") + "\n}\n\n" + moved
 	})
 }

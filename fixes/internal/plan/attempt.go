@@ -27,9 +27,11 @@ type attempt struct {
 	// oldRoot is the root of an earlier release that the fix takes out, if any.
 	oldRoot *oldRoot
 
-	starts []*node // of its web
-	nests  bool    // the callee is to take the site's name as a path
-	check  *Check  // for a call that the path type cannot make
+	starts  []*node // of its web
+	nests   bool    // the callee is to take the site's name as a path
+	carried bool    // it is in another package, and has a variant that does
+	asked   *asked  // in place of a finding, a parameter that is to get such a variant
+	check   *Check  // for a call that the path type cannot make
 	// ifInside is, in place of a check, the argument that is "" if it leads outside.
 	ifInside ast.Expr
 	notRoot  string // why not
@@ -184,7 +186,9 @@ func (p *Planner) planWeb(a *attempt) string {
 	} else if field == nil {
 		place = p.parameterFor(site.Call, p.Outermost(site.Arg))
 	}
-	if place == nil {
+	if place == nil && p.planCarried(a) {
+		return ""
+	} else if place == nil {
 		return p.planCheck(a, p.outOfSight(site))
 	}
 	return p.planHandover(a, place)

@@ -159,7 +159,7 @@ func (m *migration) declare() {
 	for _, fn := range inOrder(m.variants) {
 		if name := m.variants[fn].name; name != "" {
 			takesPath := slices.ContainsFunc(flow.Params(m.At(fn.Pos()).Signature(fn)), func(v *types.Var) bool { return m.places[v] && m.own[v] == nil })
-			m.rewrite(Split{at(fn.(*ast.FuncDecl)), name, takesPath})
+			m.rewrite(Split{at(fn.(*ast.FuncDecl)), name, takesPath, m.exported[fn]})
 		}
 	}
 }

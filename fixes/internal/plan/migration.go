@@ -69,6 +69,7 @@ func (m *migration) decide() string {
 		m.rewrite(m.fences[ret])
 	}
 	m.passPaths()
+	m.callVariants()
 	m.addChecks()
 	m.removeOldRoots()
 	m.removeOldChecks()

@@ -67,12 +67,15 @@ func (p *Planner) splitName(decl *ast.FuncDecl, taken func(string) bool) string 
 	for i := 0; i < len(old) && unicode.IsUpper(old[i]) && (i == 0 || i+1 == len(old) || !unicode.IsLower(old[i+1])); i++ {
 		old[i] = unicode.ToLower(old[i])
 	}
-	return FirstFree(func(name string) bool {
-		if decl.Recv != nil {
-			return !taken(name) && p.isFreeMember(p.Info.TypeOf(decl.Recv.List[0].Type), name)
-		}
-		return !taken(name) && !p.HasName(name) && !p.Outside().Mentions[name] && !p.isImported(name) && types.Universe.Lookup(name) == nil && name != "init"
-	}, string(old), string(old)+"Rooted")
+	return FirstFree(func(name string) bool { return !taken(name) && p.isFreeBeside(decl, name) }, string(old), string(old)+"Rooted")
+}
+
+// isFreeBeside reports whether a function, or a method of the same type as decl, can have a name.
+func (p *Planner) isFreeBeside(decl *ast.FuncDecl, name string) bool {
+	if decl.Recv != nil {
+		return p.isFreeMember(p.Info.TypeOf(decl.Recv.List[0].Type), name)
+	}
+	return !p.HasName(name) && !p.Outside().Mentions[name] && !p.isImported(name) && types.Universe.Lookup(name) == nil && name != "init"
 }
 
 // isFreeMember reports whether a type can get a field or method of a name.

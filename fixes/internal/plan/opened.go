@@ -49,7 +49,7 @@ func (p *Planner) opened(m *migration, request Request) ([]Rewrite, string) {
 // collect sorts the migration's rewrites, of which only some have a plain form.
 func (o *opening) collect() string {
 	if o.existing != nil || slices.ContainsFunc(o.group, func(a *attempt) bool {
-		return a.site.Func != o.f || a.tests != nil || a.oldRoot != nil || a.notRoot != "" || o.uncutName(a) != ""
+		return a.site.Func != o.f || a.tests != nil || a.oldRoot != nil || a.asked != nil || a.notRoot != "" || o.uncutName(a) != ""
 	}) {
 		return "the root is used in several functions, or in several ways"
 	}

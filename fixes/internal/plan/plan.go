@@ -27,11 +27,16 @@ import (
 type Plan struct {
 	Units    []*Unit
 	Declined map[*model.Site]string
+	// Asks holds the parameters of other packages that the findings' paths go to.
+	Asks map[*model.Site]rewrite.Parameter
+	// Earlier holds the variants that are asked for, and are there already.
+	Earlier []Offer
 }
 
 // A Unit is a set of findings that are fixed together.
 type Unit struct {
 	Outcomes []Outcome
+	Offers   []Offer
 	Rewrites []Rewrite
 
 	// Home is where the support code lives, and Calls is what the rewrites use of it.
@@ -53,6 +58,7 @@ type Outcome struct {
 	Caution  string
 	NotRoot  string
 	NeedsGo  string
+	Carried  bool
 }
 
 // A Home is the place of one copy of the support code. It has either File or Own.

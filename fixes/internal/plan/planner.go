@@ -31,13 +31,14 @@ type Planner struct {
 	backward  *graph[source]
 	forward   *graph[*types.Var]
 	reported  map[*ast.CallExpr][]*model.Site
+	asks      map[*model.Site]rewrite.Parameter // see Plan.Asks
 }
 
 // New returns a planner for the sites of a package. If only is set, fixes edit no other file.
 func New(pkg *index.Package, sites []*model.Site, opts rewrite.Options, only *index.File) *Planner {
 	p := &Planner{
 		Package: pkg, opts: opts, can: opts.Host.Can(), only: only, effects: effects.New(pkg), sites: sites,
-		shapes: map[value]shape{}, answers: map[[2]any]any{},
+		shapes: map[value]shape{}, answers: map[[2]any]any{}, asks: map[*model.Site]rewrite.Parameter{},
 		reported: map[*ast.CallExpr][]*model.Site{}, oldRoots: map[*ast.CallExpr]*oldRoot{},
 	}
 	p.backward, p.forward = newGraph(p.expandSource), newGraph(p.expandUses)
@@ -68,14 +69,16 @@ type Request struct {
 	Apart bool
 	// Shared holds the homes of a plan that is applied with this one. Reserved holds those that it must not rely on.
 	Shared, Reserved []*Home
+	// Asked holds the parameters that are to get a variant for other packages.
+	Asked []rewrite.Parameter
 
 	hasSupport bool // the package has the support code, or is to get it
 }
 
 // Plan decides on some of the package's sites.
 func (p *Planner) Plan(sites []*model.Site, request Request) *Plan {
-	plan := &Plan{Declined: map[*model.Site]string{}}
-	if len(sites) == 0 {
+	plan := &Plan{Declined: map[*model.Site]string{}, Asks: p.asks}
+	if len(sites)+len(request.Asked) == 0 {
 		return plan
 	}
 	var attempts []*attempt
@@ -86,7 +89,9 @@ func (p *Planner) Plan(sites []*model.Site, request Request) *Plan {
 			plan.Declined[site] = reason
 		}
 	}
-	groups := p.groups(attempts)
+	offers, earlier := p.attemptOffers(request.Asked)
+	plan.Earlier = earlier
+	groups := p.groups(append(attempts, offers...))
 	request.hasSupport = len(Supports(p.Pass.Pkg)) > 0 || p.importsSupport() || len(request.Shared) > 0
 	units := p.units(groups, request, plan.Declined)
 	if !request.hasSupport && slices.ContainsFunc(units, func(u *Unit) bool { return u.Home != nil }) && slices.ContainsFunc(units, (*Unit).opensRoot) {

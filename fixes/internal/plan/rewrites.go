@@ -151,6 +151,7 @@ type (
 		At[*ast.FuncDecl]
 		Name      string
 		TakesPath bool
+		Exported  bool // so it needs a comment
 	}
 	// Twin adds a field for the path after one that must stay a string.
 	Twin struct {

@@ -45,6 +45,9 @@ func (p *Planner) unit(group []*attempt, request Request, homes *homes) (*Unit, 
 			u.Calls, backend = callsOf(m.rewrites), u.Home.Backend
 		}
 	}
+	if len(m.carried) > 0 && !m.sharesPathType(u.Home) {
+		return nil, "paths of two copies of the support code meet here"
+	}
 	if backend != catalog.OnRoot && len(m.given) > 0 {
 		return nil, tooWide + ", and the mend needs Go 1.25 in go.mod"
 	}
@@ -52,7 +55,11 @@ func (p *Planner) unit(group []*attempt, request Request, homes *homes) (*Unit, 
 	slices.SortStableFunc(u.Rewrites, byPosition)
 
 	for _, a := range group {
-		o := Outcome{Site: a.site, Strategy: a.strategy, Boundary: a.origin.boundary, Remains: cmp.Or(a.remains, m.uncutName(a)), Caution: a.caution, NotRoot: a.notRoot}
+		if a.asked != nil {
+			u.Offers = append(u.Offers, Offer{a.asked.Parameter, m.offerOf(a.asked, u.Home)})
+			continue
+		}
+		o := Outcome{Site: a.site, Carried: a.carried, Strategy: a.strategy, Boundary: a.origin.boundary, Remains: cmp.Or(a.remains, m.uncutName(a)), Caution: a.caution, NotRoot: a.notRoot}
 		if a.confines() && backend != catalog.OnRoot && a.notRoot == "" {
 			o.NotRoot, o.NeedsGo = homes.whyNotRoot(u.Calls)
 		}

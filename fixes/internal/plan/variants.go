@@ -33,7 +33,11 @@ func (m *migration) chooseVariants() {
 				m.refuse(reason)
 				return
 			}
-			v.name = m.splitName(fn.(*ast.FuncDecl), func(name string) bool { return named[name] })
+			name := m.splitName
+			if m.exported[fn] {
+				name = m.exportedName
+			}
+			v.name = name(fn.(*ast.FuncDecl), func(name string) bool { return named[name] })
 			v.calls = slices.DeleteFunc(slices.Clone(v.calls), func(call *ast.CallExpr) bool { return !m.calls[call] })
 			named[v.name] = true
 		}

@@ -86,7 +86,8 @@ func (cfg Config) run(pass *analysis.Pass) *Result {
 		sites = append(sites, c.site)
 	}
 
-	failures := cfg.attachFixes(pass, sites, findings, withheld)
+	offers, failures := cfg.attachFixes(pass, sites, findings, withheld)
+	result.Offers = offers
 	result.Findings = slices.DeleteFunc(result.Findings, isIdleUpgrade)
 	for site, f := range findings {
 		if cfg.Host.Can().Alternatives {

@@ -21,6 +21,8 @@ type Config struct {
 	Host      rewrite.Host
 	// ShareSupport, if set, reports whether a module keeps its support code in one internal package.
 	ShareSupport func(modulePath string) bool
+	// Carrying is set by a host that carries roots between packages.
+	Carrying rewrite.Carrying
 	// Preview, if set, is shown all of a package's findings about paths before Known is asked about the first.
 	Preview func(pass *analysis.Pass, findings []*Finding)
 	// Known, if set, is called once for each finding of a package, in source
@@ -49,8 +51,9 @@ type Finding struct {
 	Related  []analysis.RelatedInformation
 	Latent   bool // see [Config.Latent]
 
-	Fixes []rewrite.Fix // at most one, except in an editor
-	NoFix string        // why Fixes holds no rewrite
+	Fixes []rewrite.Fix      // at most one, except in an editor
+	NoFix string             // why Fixes holds no rewrite
+	Asks  *rewrite.Parameter // see [rewrite.Outcome]
 }
 
 // IsDormant reports whether the finding is latent, and no stranger's name has reached it.
@@ -87,4 +90,6 @@ type Result struct {
 	Idle []token.Pos
 	// Trace is the package's share of the ways that strangers' names take. See [Raise].
 	Trace trace.Share
+	// Offers answers Config.Carrying.Asked.
+	Offers []rewrite.Offer
 }

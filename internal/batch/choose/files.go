@@ -27,7 +27,8 @@ func (p *Plan) Avoid(ctx context.Context, protected Protector) error {
 	if err := p.avoid(ctx); err != nil {
 		return err
 	}
-	if p.choice.Shared = p.modulesToShare(); len(p.choice.Shared) == 0 {
+	p.sharing = p.modulesToShare()
+	if p.choice.Shared = p.sharing; len(p.sharing) == 0 {
 		return nil
 	}
 	if err := p.replan(ctx); err != nil {
@@ -37,7 +38,7 @@ func (p *Plan) Avoid(ctx context.Context, protected Protector) error {
 	for _, pkg := range p.Result.Packages {
 		for _, name := range patch.SupportFiles(pkg) {
 			if protected(pkg.Home, name) != "" {
-				delete(p.choice.Shared, pkg.Module.Path)
+				delete(p.sharing, pkg.Module.Path)
 			}
 		}
 	}

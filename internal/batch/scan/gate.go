@@ -58,7 +58,7 @@ func (s *Scanner) plannedAsWanted(p *load.Package, r *record) bool {
 			return false
 		}
 	}
-	return !s.lacksChanges(r)
+	return !s.lacksChanges(r) && s.carriesAsWanted(p, r)
 }
 
 // lacksChanges reports whether the fixes' edits are wanted, and the record, being from the cache, has none.

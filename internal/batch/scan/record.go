@@ -14,6 +14,7 @@ import (
 
 	"github.com/rootfix/rootfix/internal/analysis/check"
 	"github.com/rootfix/rootfix/internal/batch/load"
+	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
 // A record is all that the analysis of a named package yields, and what it rests on.
@@ -32,6 +33,9 @@ type record struct {
 	Result    check.Result // less its Findings
 	Generated map[string]bool
 	Bases     []int // the position at which each file starts
+
+	asked    []rewrite.Parameter                    // of this package
+	variants map[rewrite.Parameter]*rewrite.Variant // of other packages, that the planner was given
 }
 
 // An entry is a finding, with the level that its own package gives it.
@@ -44,7 +48,7 @@ type entry struct {
 // analyse makes the record of a named package.
 func (s *Scanner) analyse(r *run) (*record, error) {
 	p := r.unit.Package
-	made := &record{Surroundings: s.surroundings(p), Shared: s.shared[p.Module.Path], Generated: map[string]bool{}}
+	made := &record{Surroundings: s.surroundings(p), Shared: s.shared[p.Module.Path], Generated: map[string]bool{}, asked: s.asked[p.Path]}
 	sieve, seen := newSieve(&s.cfg, s.graph.Fset, r.unit), map[*check.Finding]bool{}
 	withhold := func(_ *analysis.Pass, f *check.Finding) bool {
 		e := entry{InBaseline: sieve.inBaseline(f), Finding: sieve.identify(f)}
@@ -57,6 +61,7 @@ func (s *Scanner) analyse(r *run) (*record, error) {
 		result, err := r.result(check.New(check.Config{
 			Analyzers: s.cfg.Analyzers, Strategy: s.cfg.Strategy, Host: s.cfg.Host, Preview: sieve.preview, Known: withhold, Latent: true,
 			ShareSupport: func(module string) bool { return s.shared[module] },
+			Carrying:     rewrite.Carrying{Asked: made.asked, VariantOf: func(param rewrite.Parameter) *rewrite.Variant { return made.note(param, s.variantOf(param)) }},
 		}))
 		if err != nil {
 			return nil, err

@@ -9,6 +9,7 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/check"
 	"github.com/rootfix/rootfix/internal/batch/baseline"
 	"github.com/rootfix/rootfix/internal/batch/load"
+	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
 // A Result is what a scan found.
@@ -28,6 +29,7 @@ type Package struct {
 	Known     int             // findings that the baseline holds
 	Below     int             // other findings below the level
 	Generated map[string]bool // by file name
+	Offers    []rewrite.Offer // for Choice.Asked
 }
 
 // A Finding is a finding with what identifies it across runs.
@@ -90,7 +92,7 @@ func (s *Scanner) result() *Result {
 
 func (s *Scanner) present(p *load.Package) *Package {
 	record := s.records[p]
-	shown := &Package{Package: p, Generated: record.Generated}
+	shown := &Package{Package: p, Generated: record.Generated, Offers: record.Result.Offers}
 	for _, pos := range record.Result.Idle {
 		if !s.excluded(pos) {
 			shown.Idle = append(shown.Idle, pos)

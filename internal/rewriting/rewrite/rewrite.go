@@ -89,6 +89,8 @@ type Fix struct {
 	NotOpened string
 	// NeedsGo is the go line, such as "1.25", that would give os.Root, if that is the only reason.
 	NeedsGo string
+	// Carried means that the fix calls a variant in another package, and so needs that package's change.
+	Carried bool
 }
 
 // A Change is a set of edits, shared by the findings it fixes.
@@ -137,10 +139,15 @@ type Options struct {
 	ShareSupport func(modulePath string) bool
 	// Withheld holds the calls whose findings are ignored or known, and so are left as they are.
 	Withheld map[*ast.CallExpr]bool
+	Carrying Carrying
 }
 
 // An Outcome holds the fixes of one finding, or the reason why it has none.
 type Outcome struct {
 	Fixes []Fix
 	NoFix string
+	// Asks, if set, is the parameter of another package that gets the finding's path.
+	Asks *Parameter
+	// Offer is all that is set for a site that stands for a parameter of Carrying.Asked.
+	Offer *Offer
 }

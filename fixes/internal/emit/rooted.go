@@ -142,7 +142,7 @@ func (w writer) pieces(pieces []plan.Piece, at ast.Node) string {
 //	tree.Path(name)         =>   rootedUnder(tree.Root, tree.Path(name))
 //	tree.Path(user, name)   =>   rootedJoin(tree.Root, user).Confine(tree.Path(user, name))
 func (w writer) under(r plan.Under) {
-	w.Replace(r.N, func() string {
+	w.Wrap(r.N, func(finished string) string {
 		var text string
 		if r.OnPath {
 			text = w.Unwrapped(ast.Unparen(r.Root.Expr))
@@ -156,13 +156,13 @@ func (w writer) under(r plan.Under) {
 		for _, step := range r.Calls() {
 			switch step {
 			case "Under":
-				text = call(w.support("Under", r.N), text, w.Unwrapped(r.N))
+				text = call(w.support("Under", r.N), text, finished)
 			case "Join":
 				text = call(w.support("Join", r.N), slices.Insert(dirs, 0, text)...)
 			case "Path.Join":
 				text += call(".Join", dirs...)
 			default:
-				text += call(strings.TrimPrefix(step, "Path"), w.Unwrapped(r.N))
+				text += call(strings.TrimPrefix(step, "Path"), finished)
 			}
 		}
 		return text

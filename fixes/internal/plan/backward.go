@@ -60,14 +60,7 @@ func (p *Planner) expandSource(s source, n *node) {
 	case concatenated:
 		p.expandConcatenation(s, shape, n)
 	case returned:
-		if s.role != whole && p.takesAbsolute(shape.call) {
-			return
-		}
-		if decl, ok := p.bodyOf(shape.call).(*ast.FuncDecl); ok && s.role == head && decl.Name.IsExported() {
-			s.role = publicHead
-		}
-		n.add(func(w *web) { w.calls[shape.call] = true })
-		n.link(p.backward.node(source{place: shape.place, role: s.role}))
+		p.expandReturned(s, shape, n)
 	case matched:
 		if op, reason := p.operationAt(shape.call); op == nil {
 			n.endsAt(s.expr, reason)
@@ -94,6 +87,29 @@ func (p *Planner) expandSource(s source, n *node) {
 	default:
 		p.expandOpaque(s, n)
 	}
+}
+
+func (p *Planner) expandReturned(s source, helper shape, n *node) {
+	if s.role != whole && p.takesAbsolute(helper.call) {
+		return
+	}
+	for _, passed := range p.passedArguments(helper) {
+		switch step := passed.step(helper.call, p.sourceNode(valueOf(passed.arg), s.role)); {
+		case s.role == relative:
+		case passed.isAll():
+			n.link(step)
+			return
+		case s.role == whole:
+			n.sides = append(n.sides, step)
+		default:
+			n.link(step)
+		}
+	}
+	if decl, ok := p.bodyOf(helper.call).(*ast.FuncDecl); ok && s.role == head && decl.Name.IsExported() {
+		s.role = publicHead
+	}
+	n.add(func(w *web) { w.calls[helper.call] = true })
+	n.link(p.backward.node(source{place: helper.place, role: s.role}))
 }
 
 // takesAbsolute reports whether a helper resolves names as a shell does. What it
@@ -201,19 +217,12 @@ func (p *Planner) expandVariable(s source, v *types.Var, n *node) {
 // expandDef follows one of the definitions that give a variable its value.
 func (p *Planner) expandDef(s source, v *types.Var, d *flow.Def, n *node) {
 	step := n.step(func(w *web) { w.places[v], w.defs[d] = true, true })
+	if from, ok := givenBy(d); ok {
+		step.link(p.sourceNode(from, s.role))
+		return
+	}
 	switch stmt := d.Node.(type) {
-	case *ast.AssignStmt:
-		if stmt.Tok == token.ADD_ASSIGN {
-			step.link(p.sourceNode(valueOf(d.Lhs), s.role))
-		} else if d.Lhs != nil {
-			step.link(p.sourceNode(value{ast.Unparen(d.Rhs), d.Index}, s.role))
-		} else {
-			step.endsAt(stmt, notBuiltHere)
-		}
-	case *ast.ValueSpec:
-		if d.Rhs != nil {
-			step.link(p.sourceNode(value{ast.Unparen(d.Rhs), d.Index}, s.role))
-		}
+	case *ast.ValueSpec: // without a value
 	case *ast.FuncDecl, *ast.FuncLit:
 		if v.Kind() != types.ResultVar {
 			p.expandParameter(s, v, stmt, step)
@@ -225,6 +234,20 @@ func (p *Planner) expandDef(s source, v *types.Var, d *flow.Def, n *node) {
 			step.endsAt(d.Node, notBuiltHere)
 		}
 	}
+}
+
+// givenBy returns the value that an assignment or a declaration gives its variable, or that += adds to.
+func givenBy(d *flow.Def) (value, bool) {
+	switch stmt := d.Node.(type) {
+	case *ast.AssignStmt:
+		if stmt.Tok == token.ADD_ASSIGN {
+			return valueOf(d.Lhs), true
+		}
+		return value{ast.Unparen(d.Rhs), d.Index}, d.Lhs != nil
+	case *ast.ValueSpec:
+		return value{ast.Unparen(d.Rhs), d.Index}, d.Rhs != nil
+	}
+	return value{}, false
 }
 
 // expandParameter ends the search, since each caller that builds a path has a

@@ -31,8 +31,17 @@ func (p *Planner) meant(site *model.Site, o origin) string {
 		return ""
 	case site.Listed:
 		return "the directory is listed and only read, so links to drop-in files may be meant"
+	case p.searchesUpward(site):
+		return "the file is looked for in each parent directory, so none is a boundary and links seem meant"
 	}
 	return p.linksMeant(site.Func, o)
+}
+
+// searchesUpward reports whether a site's one name is tried in a directory and then in its parents, as for
+// a project's settings. A directory that has a name of its own is under a root, where the search should end.
+func (p *Planner) searchesUpward(site *model.Site) bool {
+	o := p.originFromCallers(site.Arg)
+	return o.ascends && len(o.names) == 1 && o.lastName != nil
 }
 
 // handsOnLink finds a call that is given links on purpose, which a check would refuse:

@@ -19,6 +19,7 @@ type origin struct {
 	// temporary means that it is the name of an open file, and resolved that it holds a link's target.
 	temporary, resolved bool
 	passesThrough       bool       // on some branch it is not built at all
+	ascends             bool       // a loop moves its root up, one parent at a time
 	fixed               []ast.Expr // the constant parts
 	lastName            ast.Expr   // its last element, if that varies
 }
@@ -78,7 +79,7 @@ func (o *originSearch) visit(v value, r role) {
 		}
 	case returned:
 		if r == whole || !o.takesAbsolute(s.call) {
-			o.stores(s.place, r)
+			o.returned(s, r)
 		}
 	case confined:
 		if call := v.expr.(*ast.CallExpr); s.subject == nil || s.method == "Join" || s.method == "Extend" {
@@ -90,7 +91,19 @@ func (o *originSearch) visit(v value, r role) {
 		o.passesThrough = o.passesThrough || r == whole && !o.isConstant(v.expr)
 		o.leaf(v.expr)
 	default:
+		o.ascends = o.ascends || s.method == "Dir" && slices.Contains(o.heads, any(o.placeOf(s.subject))) && o.At(v.expr.Pos()).InLoop(v.expr)
 		o.visit(valueOf(s.subject), r)
+	}
+}
+
+func (o *originSearch) returned(helper shape, r role) {
+	passed := o.passedArguments(helper)
+	if !slices.ContainsFunc(passed, passedArgument.isAll) {
+		o.stores(helper.place, r)
+		r = head
+	}
+	for _, a := range passed {
+		o.visit(valueOf(a.arg), r)
 	}
 }
 

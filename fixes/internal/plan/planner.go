@@ -30,6 +30,7 @@ type Planner struct {
 	answers   map[[2]any]any
 	backward  *graph[source]
 	forward   *graph[*types.Var]
+	passages  *graph[passage]
 	reported  map[*ast.CallExpr][]*model.Site
 	asks      map[*model.Site]rewrite.Parameter // see Plan.Asks
 }
@@ -41,7 +42,7 @@ func New(pkg *index.Package, sites []*model.Site, opts rewrite.Options, only *in
 		shapes: map[value]shape{}, answers: map[[2]any]any{}, asks: map[*model.Site]rewrite.Parameter{},
 		reported: map[*ast.CallExpr][]*model.Site{}, oldRoots: map[*ast.CallExpr]*oldRoot{},
 	}
-	p.backward, p.forward = newGraph(p.expandSource), newGraph(p.expandUses)
+	p.backward, p.forward, p.passages = newGraph(p.expandSource), newGraph(p.expandUses), newGraph(p.expandPassage)
 	for _, site := range sites {
 		if site.Extenders != nil {
 			p.extenders, p.foreign = site.Extenders, site.AllForeign

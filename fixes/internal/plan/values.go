@@ -67,8 +67,10 @@ func (m *migration) take(v value) {
 		if root.Parent && m.places[m.placeOf(v.expr)] {
 			m.refuse("the variable " + types.ExprString(v.expr) + holdsBoth)
 		}
-		_, canFail := m.Info.TypeOf(v.expr).(*types.Tuple)
-		m.rewrite(Under{at(v.expr), root, root.MayBePath && m.yields(valueOf(root.Expr)), canFail})
+		if _, canFail := m.Info.TypeOf(v.expr).(*types.Tuple); !m.putUnder[v.expr] {
+			m.putUnder[v.expr] = true
+			m.rewrite(Under{at(v.expr), root, root.MayBePath && m.yields(valueOf(root.Expr)), canFail})
+		}
 		return // it is built from the text, so it is not taken
 	}
 	m.taken[v] = true

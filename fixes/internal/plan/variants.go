@@ -28,7 +28,7 @@ func (m *migration) chooseVariants() {
 			continue
 		}
 		v := &variant{calls: m.callsOf(fn)}
-		if reason := cmp.Or(m.obstacleToChanging(fn), m.unwantedResult(fn)); reason != "" {
+		if reason := cmp.Or(m.obstacleToChanging(fn), m.unwantedResult(fn)); reason != "" || m.hasBystanders(fn) {
 			if !m.canSplit(fn) {
 				m.refuse(reason)
 				return
@@ -43,6 +43,15 @@ func (m *migration) chooseVariants() {
 		}
 		m.variants[fn] = v
 	}
+}
+
+// hasBystanders reports whether a function is better split, since several calls
+// that are no part of the fix would have to convert both an argument and the result.
+func (m *migration) hasBystanders(fn ast.Node) bool {
+	sig := m.At(fn.Pos()).Signature(fn)
+	changes := func(v *types.Var) bool { return m.places[v] && m.own[v] == nil && !isPath(v.Type()) }
+	others := slices.DeleteFunc(slices.Clone(m.callsOf(fn)), func(call *ast.CallExpr) bool { return m.calls[call] })
+	return len(others) > 1 && slices.ContainsFunc(flow.Params(sig), changes) && slices.ContainsFunc(slices.Collect(sig.Results().Variables()), changes) && m.canSplit(fn)
 }
 
 // unwantedResult finds a call that takes several results at once, and has no place for a path among them.

@@ -6,8 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/aymanbagabas/go-udiff"
 )
 
 // A change is what one run of -fix did to a tree.
@@ -20,17 +18,6 @@ type change struct {
 // edited leaves out the new files, whose package may not exist before the change.
 func (c change) edited() []string {
 	return slices.DeleteFunc(slices.Clone(c.names), func(name string) bool { return c.before[name] == "" })
-}
-
-// lines counts the lines that a diff of the change adds and removes.
-func (c change) lines() (added, removed int) {
-	for _, name := range c.names {
-		for _, edit := range udiff.Lines(c.before[name], c.after[name]) {
-			added += strings.Count(edit.New, "\n")
-			removed += strings.Count(c.before[name][edit.Start:edit.End], "\n")
-		}
-	}
-	return added, removed
 }
 
 // undone runs f with the original files in place.

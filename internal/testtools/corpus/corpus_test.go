@@ -114,9 +114,8 @@ func TestDifferences(t *testing.T) {
 }
 
 func TestRow(t *testing.T) {
-	c := change{before: sources{"a.go": "a\nb\nc\n"}, after: sources{"a.go": "a\nB\nB\nc\n", "new.go": "1\n2\n3\n"}, names: []string{"a.go", "new.go"}}
-	n := counts{found: 5, fixed: 2, meant: 1, files: len(c.names)}
-	n.added, n.removed = c.lines()
+	n := counts{found: 5, fixed: 2, meant: 1, files: 2}
+	n.added, n.removed = countLines("--- a/a.go\n+++ b/a.go\n@@ -1,3 +1,4 @@\n a\n-b\n+B\n+B\n c\n--- /dev/null\n+++ b/new.go\n@@ -0,0 +1,3 @@\n+1\n+2\n+3\n")
 	var err error
 	if n.fixes, err = parseSummary("wrote a.go\nrootfix: fixed 7 findings in 2 files (3 os.Root, 1 resolve, 2 lexical, 1 entry name); 3 not fixed\n"); err != nil {
 		t.Fatal(err)

@@ -4,9 +4,6 @@ import (
 	"errors"
 	"log"
 	"os"
-	"strings"
-
-	"github.com/aymanbagabas/go-udiff"
 )
 
 // A result is what rootfix did to one corpus.
@@ -74,6 +71,11 @@ func (t *tree) fix(rootfix, strategy string) (*result, change, error) {
 	if c.before, r.findings, err = t.scan(rootfix, strategy); err != nil {
 		return nil, c, err
 	}
+	// A diff of whole files would count lines that only lie between two changes.
+	diff, _, _, err := t.run(rootfix, strategy, "-diff", "./...")
+	if err != nil {
+		return nil, c, err
+	}
 	_, summary, _, err := t.run(rootfix, strategy, "-fix", "./...")
 	if err != nil {
 		return nil, c, err
@@ -86,24 +88,20 @@ func (t *tree) fix(rootfix, strategy string) (*result, change, error) {
 	}
 	c.names = c.after.changedFrom(c.before)
 	r.found, r.fixed, r.files = len(r.findings), len(r.findings)-len(r.left), len(c.names)
-	r.added, r.removed = c.lines()
+	r.added, r.removed = countLines(diff)
 	for _, f := range r.left {
 		if isMeant(f.reason()) {
 			r.meant++
 		}
 	}
-	return r, c, c.saveDiff()
+	return r, c, c.saveDiff(diff)
 }
 
-func (c change) saveDiff() error {
-	var diff strings.Builder
-	for _, name := range c.names {
-		diff.WriteString(udiff.Unified("a/"+name, "b/"+name, c.before[name], c.after[name]))
-	}
+func (c change) saveDiff(diff string) error {
 	work, err := os.OpenRoot(c.work)
 	if err != nil {
 		return err
 	}
 	defer work.Close()
-	return work.WriteFile(c.name+".diff", []byte(diff.String()), 0o644)
+	return work.WriteFile(c.name+".diff", []byte(diff), 0o644)
 }

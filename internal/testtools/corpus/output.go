@@ -98,3 +98,9 @@ var (
 func isMeant(reason string) bool {
 	return meant.MatchString(reason) && linkOrAbsolute.MatchString(reason)
 }
+
+// countLines counts the lines that a unified diff of Go files adds and removes.
+func countLines(diff string) (added, removed int) {
+	count := func(start string) int { return strings.Count("\n"+diff, "\n"+start) }
+	return count("+") - count("+++ "), count("-") - count("--- ")
+}

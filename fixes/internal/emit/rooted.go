@@ -142,7 +142,11 @@ func (w writer) pieces(pieces []plan.Piece, at ast.Node) string {
 //	tree.Path(name)         =>   rootedUnder(tree.Root, tree.Path(name))
 //	tree.Path(user, name)   =>   rootedJoin(tree.Root, user).Confine(tree.Path(user, name))
 func (w writer) under(r plan.Under) {
-	w.Wrap(r.N, func(finished string) string {
+	w.Replace(r.N, func() string {
+		finished := w.Unwrapped(r.N)
+		if r.OfText {
+			finished += ".String()"
+		}
 		var text string
 		if r.OnPath {
 			text = w.Unwrapped(ast.Unparen(r.Root.Expr))

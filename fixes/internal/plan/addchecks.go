@@ -16,7 +16,7 @@ func (m *migration) addChecks() {
 	var added []Check
 	for _, c := range m.wantedChecks() {
 		path := valueOf(c.Path)
-		passed := m.taken[path] // to a call that now takes a path
+		passed := m.taken[path] || isPath(m.Info.TypeOf(c.Path)) // to a call that takes a path, or is to
 		if !m.yields(path) {
 			m.refuse(notBuiltHere)
 			return

@@ -193,5 +193,7 @@ func (p *Planner) printsStringer(e ast.Expr) bool {
 	if operands == nil || !types.Identical(operands.Elem(), types.Universe.Lookup("any").Type()) || slices.Index(call.Args, e) <= format {
 		return false
 	}
-	return slices.ContainsFunc(p.formatPieces(call, format), func(piece Piece) bool { return piece.Expr == e && (piece.Verb == "" || piece.Verb == "%q") })
+	return slices.ContainsFunc(p.formatPieces(call, format), func(piece Piece) bool {
+		return piece.Expr == e && (piece.Verb == "" || piece.Verb == "%q" || piece.Verb == "%#q")
+	})
 }

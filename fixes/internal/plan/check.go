@@ -185,6 +185,13 @@ func (p *Planner) testsFor(site *model.Site) (tests []Test) {
 	if tests == nil || site.Target != nil {
 		return []Test{{Method: "Check"}}
 	}
+	// A check of a name below the path goes through the path.
+	isBelow := func(t Test) bool {
+		return strings.HasPrefix(t.Suffix, "/") && strings.Trim(t.Suffix, "/.") != "" && !climbs(t.Suffix)
+	}
+	if slices.ContainsFunc(tests, isBelow) {
+		return slices.DeleteFunc(tests, func(t Test) bool { return t == Test{Method: "Check"} })
+	}
 	return tests
 }
 

@@ -5,6 +5,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/rootfix/rootfix/fixes/internal/index"
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 )
@@ -19,7 +20,7 @@ func (p *Planner) expandUses(place *types.Var, n *node) {
 		use := p.Named(id)
 		if loop, ok := p.Parent(use).(*ast.RangeStmt); ok && isList(place.Type()) && loop.Value != nil && p.placeOf(loop.Value) != nil {
 			n.link(p.forward.node(p.placeOf(loop.Value)))
-		} else if !p.isAssigned(use) {
+		} else if !p.isAssigned(use) && !p.isRemade(place, use) {
 			p.follow(valueOf(use), n)
 		}
 	}
@@ -29,6 +30,16 @@ func (p *Planner) expandUses(place *types.Var, n *node) {
 			p.follow(value{call, index}, n.step(func(w *web) { w.calls[call] = true }))
 		}
 	}
+}
+
+// isRemade reports whether a variable can hold, at a use, what code out of sight has made of its path:
+//
+//	file, err = homedir.Expand(file)
+func (p *Planner) isRemade(v *types.Var, use ast.Expr) bool {
+	return !v.IsField() && slices.ContainsFunc(p.At(v.Pos()).Reaching(use), func(d *flow.Def) bool {
+		made, ok := givenBy(d)
+		return ok && p.shapeOf(made).kind == opaque && index.Contains(made.expr, func(id *ast.Ident) bool { return p.Info.Uses[id] == v })
+	})
 }
 
 // follow links n to what takes a value.

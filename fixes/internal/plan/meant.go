@@ -109,10 +109,25 @@ func (p *Planner) absoluteMeant(site *model.Site) string {
 	// A helper that only hands the name on may have it made absolute out of sight.
 	usesAsItIs := helper != nil && !p.names(helper, "Abs", "IsAbs") &&
 		index.Contains(helper, func(call *ast.CallExpr) bool { return p.sinkAt(call) != nil })
-	if p.names(site.Func.Decl, "Abs", "IsAbs") || site.Op == nil && !usesAsItIs {
+	if p.names(site.Func.Decl, "Abs", "IsAbs") || site.Op == nil && !usesAsItIs || site.FromRPC && p.handsOnName(site) {
 		return mayBeAbsolute
 	}
 	return ""
+}
+
+// handsOnName reports whether a site's function also gives its path, as a string, to an interface or
+// to another package. That is how a protocol's paths travel, such as the mount point in a storage driver's request.
+func (p *Planner) handsOnName(site *model.Site) bool {
+	return slices.ContainsFunc(site.Func.Calls, func(call *ast.CallExpr) bool {
+		i := slices.IndexFunc(call.Args, func(arg ast.Expr) bool { return types.ExprString(arg) == types.ExprString(site.Arg) })
+		callee := flow.Callee(p.Info, call)
+		if i < 0 || callee == nil || callee.Pkg() == nil || isStandard(callee.Pkg()) || p.bodyOf(call) != nil || p.sinkAt(call) != nil {
+			return false
+		}
+		params, results := callee.Signature().Params(), callee.Signature().Results()
+		// What cannot fail, such as a logger's field, does not use the file.
+		return i < params.Len() && isString(params.At(i).Type()) && results.Len() > 0 && flow.IsError(results.At(results.Len()-1).Type())
+	})
 }
 
 const (

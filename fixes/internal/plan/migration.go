@@ -22,15 +22,15 @@ type migration struct {
 	variants map[ast.Node]*variant
 	own      map[*types.Var]*separation
 	twins    map[*types.Var]string
-	taken    map[value]bool    // the values whose user takes a path
-	putUnder map[ast.Expr]bool // those whose text is confined instead
+	taken    map[value]bool   // the values whose user takes a path
+	putUnder map[ast.Expr]int // those whose text is confined instead, with the index of that rewrite
 	existing *catalog.Support
 	rewrites []Rewrite
 	refusal  string
 }
 
 func newMigration(p *Planner, w *web, group []*attempt) *migration {
-	return &migration{Planner: p, web: w, group: group, locals: locals{}, twins: map[*types.Var]string{}, taken: map[value]bool{}, putUnder: map[ast.Expr]bool{}}
+	return &migration{Planner: p, web: w, group: group, locals: locals{}, twins: map[*types.Var]string{}, taken: map[value]bool{}, putUnder: map[ast.Expr]int{}}
 }
 
 func (m *migration) refuse(reason string) { m.refusal = cmp.Or(m.refusal, reason) }

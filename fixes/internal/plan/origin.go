@@ -29,14 +29,14 @@ const maxOrigin = 200
 
 // originOf looks no further than a parameter.
 func (p *Planner) originOf(e ast.Expr) origin {
-	o := originSearch{Planner: p, seen: map[value]bool{}}
+	o := originSearch{Planner: p, seen: map[source]bool{}}
 	o.visit(valueOf(e), whole)
 	return o.origin
 }
 
 // originFromCallers looks through parameters to the package's own calls.
 func (p *Planner) originFromCallers(e ast.Expr) origin {
-	o := originSearch{Planner: p, seen: map[value]bool{}, callers: true}
+	o := originSearch{Planner: p, seen: map[source]bool{}, callers: true}
 	o.visit(valueOf(e), whole)
 	return o.origin
 }
@@ -48,15 +48,19 @@ func (o origin) sharesRoot(other origin) bool {
 type originSearch struct {
 	*Planner
 	origin
-	seen    map[value]bool
+	seen    map[source]bool
 	callers bool
 }
 
 func (o *originSearch) visit(v value, r role) {
-	if o.seen[v] || len(o.seen) > maxOrigin {
+	key := source{value: v}
+	if o.placeOf(v.expr) != nil {
+		key.role = r // a root may be the whole path on another branch
+	}
+	if o.seen[key] || len(o.seen) > maxOrigin {
 		return
 	}
-	o.seen[v] = true
+	o.seen[key] = true
 	switch s := o.shapeOf(v); s.kind {
 	case variable:
 		o.variable(v.expr, s.place, r)

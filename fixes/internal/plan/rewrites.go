@@ -58,6 +58,7 @@ type (
 		Root    Root
 		OnPath  bool // the root has the path type
 		CanFail bool // the path comes with an error
+		OfText  bool // the path has the type already, but maybe not this root
 	}
 	// Fence returns a confined path from the end of a block that has tested it to be inside.
 	Fence struct {

@@ -217,7 +217,7 @@ func (p *Planner) classifyJoin(call *ast.CallExpr) shape {
 		s.parts, s.spread = slices.Concat(first.Elts, grown.Args[1:]), grown.Ellipsis.IsValid()
 	}
 	if s.subject = s.parts[0]; len(s.parts) == 1 {
-		return shape{}
+		return p.copyOf(s.subject) // it only cleans the path
 	}
 	// In Join(dir, Join(names...)) each of the names has a directory too.
 	if list := p.joinedList(s.parts[len(s.parts)-1]); list != nil && !s.spread && !p.FileAt(call.Pos()).HasComment(call.Pos(), call.End()) {

@@ -67,10 +67,9 @@ func (m *migration) take(v value) {
 		if root.Parent && m.places[m.placeOf(v.expr)] {
 			m.refuse("the variable " + types.ExprString(v.expr) + holdsBoth)
 		}
-		if _, canFail := m.Info.TypeOf(v.expr).(*types.Tuple); !m.putUnder[v.expr] {
-			m.putUnder[v.expr] = true
-			m.rewrite(Under{at(v.expr), root, root.MayBePath && m.yields(valueOf(root.Expr)), canFail})
-		}
+		_, canFail := m.Info.TypeOf(v.expr).(*types.Tuple)
+		m.putUnder[v.expr] = len(m.rewrites) // the last rewrite of a node is the one that counts
+		m.rewrite(Under{At: at(v.expr), Root: root, OnPath: root.MayBePath && m.yields(valueOf(root.Expr)), CanFail: canFail})
 		return // it is built from the text, so it is not taken
 	}
 	m.taken[v] = true
@@ -179,7 +178,12 @@ func (m *migration) fill(place *types.Var) {
 func (m *migration) giveText() {
 	var texts []Rewrite
 	give := func(e ast.Expr) {
-		if v := valueOf(e); !m.taken[v] && !m.printsStringer(m.Outermost(e)) {
+		v := valueOf(e)
+		if i, ok := m.putUnder[v.expr]; ok {
+			under := m.rewrites[i].(Under)
+			under.OfText = true
+			m.rewrites[i] = under
+		} else if !m.taken[v] && !m.printsStringer(m.Outermost(e)) {
 			texts = append(texts, AsText{at(v.expr)})
 		}
 	}

@@ -41,6 +41,8 @@ type Advice struct {
 	MayBeRoot bool
 	// FromArchive means that the name is an archive entry's, so "./" is honest input and hostile too.
 	FromArchive bool
+	// FromRPC means that the path starts with what another program has asked for.
+	FromRPC bool
 	// HandedOut means that the argument goes, as it is, to another program.
 	HandedOut bool
 	// Dangling means that a guard has resolved the path, and only a link at its end whose target is missing gets past.

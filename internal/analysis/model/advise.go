@@ -26,6 +26,7 @@ func (b *body) advise(c *candidate, hazards []Hazard, before check) {
 		a.Climbs = a.Climbs || h.Climbers() != 0 || h.Kind == ComposedEntry || h.Kind == CleanedEntry || h.Kind == DerivedEntry
 		a.FromElsewhere = h.Kind == WholePath
 		a.NoRoot = a.NoRoot || h.Climbers()&p.Anywhere()&symbolic.Stranger != 0
+		a.FromRPC = a.FromRPC || p.Head.Taint.Source != nil && p.Head.Taint.Source.Kind == string(catalog.RPC)
 		a.OwnersLinks = a.OwnersLinks && p.Head.Tree == symbolic.OwnersLinks
 		if h.Kind == OldCheck {
 			a.OldCheck = before.call

@@ -37,7 +37,7 @@ func (g *Graph) CheckOnly(ctx context.Context, target, analysed func(*Package) b
 	if err := g.read(ctx, analysed); err != nil {
 		return err
 	}
-	err := inOrder(ctx, g.Packages, func(p *Package) { visit(g.check(p, analysed(p))) })
+	err := inOrder(ctx, g.Packages, func(p *Package) *Unit { return g.check(p, analysed(p)) }, visit)
 	if err != nil {
 		return err
 	}

@@ -3,44 +3,74 @@ package load
 import (
 	"cmp"
 	"context"
+	"math"
 	"runtime"
 	"slices"
 )
 
-// inOrder calls work for each package after its imports, on every core. Of
-// the packages that are ready it starts with the one that heads the longest
-// chain of source, so that the cores stay busy to the end.
+// A task is the check of a package, or its visit.
+type task struct {
+	work       func()
+	urgency    int
+	waitingFor int
+	next       []*task
+}
+
+func (t *task) follow(earlier *task) {
+	earlier.next = append(earlier.next, t)
+	t.waitingFor++
+}
+
+// inOrder checks each package after its imports, and visits it after theirs.
+// A check does not wait for visits, so even one chain of packages uses two cores.
 // If ctx ends it returns at once, without waiting for the work under way.
-func inOrder(ctx context.Context, packages []*Package, work func(*Package)) error {
-	importers, waitingFor := map[*Package][]*Package{}, map[*Package]int{}
-	chain := map[*Package]int{} // in bytes
+func inOrder(ctx context.Context, packages []*Package, check func(*Package) *Unit, visit func(*Unit)) error {
+	chain := map[*Package]int{} // the bytes in the longest chain of source that a package heads
 	for _, p := range slices.Backward(packages) {
 		chain[p] += p.size()
 		for _, dep := range p.Imports {
 			chain[dep] = max(chain[dep], chain[p])
-			importers[dep] = append(importers[dep], p)
-			waitingFor[p]++
 		}
 	}
-	var ready []*Package // the most urgent last
-	enqueue := func(p *Package) {
-		i, _ := slices.BinarySearchFunc(ready, p, func(a, b *Package) int { return cmp.Compare(chain[a], chain[b]) })
-		ready = slices.Insert(ready, i, p)
-	}
+	var tasks []*task
+	checks, visits := map[*Package]*task{}, map[*Package]*task{}
 	for _, p := range packages {
-		if waitingFor[p] == 0 {
-			enqueue(p)
+		var u *Unit
+		// The longest chain starts first, so that the cores stay busy to the end.
+		checks[p] = &task{work: func() { u = check(p) }, urgency: chain[p]}
+		// A visit goes before any check, since it frees the package's syntax.
+		visits[p] = &task{work: func() { visit(u); u = nil }, urgency: math.MaxInt/2 + chain[p]}
+		visits[p].follow(checks[p])
+		for _, dep := range p.Imports {
+			checks[p].follow(checks[dep])
+			visits[p].follow(visits[dep])
+		}
+		tasks = append(tasks, checks[p], visits[p])
+	}
+	return runTasks(ctx, tasks)
+}
+
+// runTasks runs the tasks on every core, starting with the most urgent of those that are ready.
+func runTasks(ctx context.Context, tasks []*task) error {
+	var ready []*task // the most urgent last
+	enqueue := func(t *task) {
+		i, _ := slices.BinarySearchFunc(ready, t, func(a, b *task) int { return cmp.Compare(a.urgency, b.urgency) })
+		ready = slices.Insert(ready, i, t)
+	}
+	for _, t := range tasks {
+		if t.waitingFor == 0 {
+			enqueue(t)
 		}
 	}
 
-	finished, idle := make(chan *Package, len(packages)), runtime.GOMAXPROCS(0)
-	for range packages {
+	finished, idle := make(chan *task, len(tasks)), runtime.GOMAXPROCS(0)
+	for range tasks {
 		for ; idle > 0 && len(ready) > 0; idle-- {
-			p := ready[len(ready)-1]
+			t := ready[len(ready)-1]
 			ready = ready[:len(ready)-1]
 			go func() {
-				work(p)
-				finished <- p
+				t.work()
+				finished <- t
 			}()
 		}
 		select {
@@ -48,9 +78,9 @@ func inOrder(ctx context.Context, packages []*Package, work func(*Package)) erro
 			return ctx.Err()
 		case done := <-finished:
 			idle++
-			for _, p := range importers[done] {
-				if waitingFor[p]--; waitingFor[p] == 0 {
-					enqueue(p)
+			for _, t := range done.next {
+				if t.waitingFor--; t.waitingFor == 0 {
+					enqueue(t)
 				}
 			}
 		}

@@ -22,13 +22,13 @@ type source struct {
 	understood bool
 	imports    map[string]*Package // by the name they have in this file
 	dotImports []*Package
-	kept       []bool // for each declaration
+	kept       [][]byte // the text of each declaration, or nil
 }
 
 func newSource(p *Package, f *File) *source {
 	s := &source{File: f, imports: map[string]*Package{}}
 	s.outline, s.understood = outline.Scan(f.Content)
-	s.kept = make([]bool, len(s.outline.Decls))
+	s.kept = make([][]byte, len(s.outline.Decls))
 	for _, spec := range s.outline.Imports {
 		switch dep := p.Imports[spec.Path]; {
 		case dep == nil:
@@ -70,8 +70,8 @@ type decl struct {
 }
 
 // prune cuts a package down to the declarations that are wanted of it and
-// those that they mention, without function bodies. A type keeps all of its
-// methods, since an interface can need them unmentioned.
+// those that they mention, without function bodies or the elements of tables.
+// A type keeps all of its methods, since an interface can need them unmentioned.
 func (r reach) prune(sources []*source, wanted map[string]bool) {
 	pending, always := declarations(sources)
 	if wanted[everything] {
@@ -93,11 +93,11 @@ func (r reach) prune(sources []*source, wanted map[string]bool) {
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
 		s, i := queue[0].source, queue[0].index
-		if s.kept[i] {
+		if s.kept[i] != nil {
 			continue
 		}
-		s.kept[i] = true
-		outline.Mentions(s.Content[s.outline.Decls[i].Start:s.outline.Decls[i].Body], func(m outline.Mention) {
+		s.kept[i] = outline.Hollow(s.Content[s.outline.Decls[i].Start:s.outline.Decls[i].Body])
+		outline.Mentions(s.kept[i], func(m outline.Mention) {
 			if r.follow(s, m); !m.Selected {
 				keep(m.Name)
 			}
@@ -152,7 +152,7 @@ func (s *source) keptText() []byte {
 	var text []byte
 	done := 0
 	for i, d := range s.outline.Decls {
-		if !s.kept[i] {
+		if s.kept[i] == nil {
 			continue
 		}
 		if text == nil {
@@ -162,7 +162,7 @@ func (s *source) keptText() []byte {
 		for range bytes.Count(s.Content[done:d.Start], []byte("\n")) {
 			text = append(text, '\n')
 		}
-		text, done = append(append(text, s.Content[d.Start:d.Body]...), ';'), d.Body
+		text, done = append(append(text, s.kept[i]...), ';'), d.Body
 	}
 	return text
 }

@@ -161,3 +161,18 @@ func TestMentions(t *testing.T) {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }
+
+func TestHollow(t *testing.T) {
+	for _, test := range []struct{ decl, want string }{
+		{"var a = []T{{1}, {\"}\"}}", "var a = []T{}"},
+		{"var a, b = &T{\nx: 1,\n}, func() int { return 1 }()", "var a, b = &T{\n\n}, func() int {}()"},
+		{"var (\n\ta = [...]int{1}\n\tb = [2]int{1}\n)", "var (\n\ta = [...]int{1}\n\tb = [2]int{}\n)"},
+		{"var a interface{ m() } = struct{ T }{t}", "var a interface{ m() } = struct{ T }{}"},
+		{"var a = f(T{1})", "var a = f(T{1})"},
+		{"type T struct{ a int }", "type T struct{ a int }"},
+	} {
+		if got := string(Hollow([]byte(test.decl))); got != test.want {
+			t.Errorf("Hollow(%q) = %q, want %q", test.decl, got, test.want)
+		}
+	}
+}

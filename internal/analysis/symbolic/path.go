@@ -161,9 +161,14 @@ func (s Step) joinsOneElement() bool {
 
 // MapSteps returns p with f applied to every step.
 func (p Path) MapSteps(f func(Step) Step) Path {
-	steps := make([]Step, len(p.Steps))
+	steps, shared := slices.Clip(p.Steps), true
 	for i, s := range p.Steps {
-		steps[i] = f(s)
+		if mapped := f(s); mapped != s {
+			if shared {
+				steps, shared = slices.Clone(steps), false // most calls change nothing, and need no copy
+			}
+			steps[i] = mapped
+		}
 	}
 	p.Steps = steps
 	return p

@@ -96,8 +96,8 @@ func (p *Package) DeclarationsDigest() []byte {
 	return hash.Sum(nil)
 }
 
-// DirDigest stands for every Go file in a directory, built or not.
-func (g *Graph) DirDigest(dir string) []byte {
+// DirDigest stands for every Go file in a directory, built or not, but for the known ones.
+func (g *Graph) DirDigest(dir string, known ...*File) []byte {
 	names := slices.Concat(slices.Collect(maps.Keys(g.overlay.contents)), slices.Collect(maps.Keys(g.overlay.replace)))
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
@@ -105,11 +105,15 @@ func (g *Graph) DirDigest(dir string) []byte {
 			names = append(names, filepath.Join(dir, entry.Name()))
 		}
 	}
+	skipped := map[string]bool{}
+	for _, f := range known {
+		skipped[f.Name] = true
+	}
 	slices.Sort(names)
 	hash := sha256.New()
 	fmt.Fprintln(hash, err == nil)
 	for _, name := range slices.Compact(names) {
-		if filepath.Dir(name) == dir && filepath.Ext(name) == ".go" {
+		if filepath.Dir(name) == dir && filepath.Ext(name) == ".go" && !skipped[name] {
 			content, err := g.ReadFile(name)
 			fmt.Fprintf(hash, "%q %t %x\n", name, err == nil, digestOf(content))
 		}

@@ -88,9 +88,9 @@ func (s *Scanner) analyse(r *run) (*record, error) {
 	return made, nil
 }
 
-// surroundings covers the package's directory, and those where its module may share support code.
+// surroundings covers the rest of the package's directory, and those where its module may share support code.
 func (s *Scanner) surroundings(p *load.Package) []byte {
-	return slices.Concat(s.graph.DirDigest(p.Dir), s.memory.support[p.Home])
+	return slices.Concat(s.graph.DirDigest(p.Dir, p.Files...), s.memory.support[p.Home])
 }
 
 // importsDigest returns nil while a named import has no record. Any other

@@ -51,8 +51,8 @@ func (p *Plan) ask(asked map[rewrite.Parameter]bool) {
 	}
 }
 
-// dropUnwritable takes out the parameters whose variant needs a protected file, and reports whether there were any.
-// Where that file is not the callee's own, as with the shared support code, it takes out all.
+// dropUnwritable takes out the parameters of each package whose fixes need a protected file, and reports
+// whether it took any. If only another package's fixes need one, as for the shared support code, it takes out all.
 func (p *Plan) dropUnwritable(asked map[rewrite.Parameter]bool) bool {
 	if p.canWrite(p.Result.Packages...) {
 		return false

@@ -8,13 +8,13 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 )
 
-// This file follows a path back through a helper that adds only fixed text to it:
+// This file follows a path back through a helper that adds to it:
 //
 //	func metaPath(dir string) string { return filepath.Join(dir, "meta.json") }
 //
 //	os.ReadFile(metaPath(filepath.Join(root, id)))
 //
-// The argument has no finding of its own, as it would if the helper added a variable name.
+// The argument has a finding of its own only if the call also gives the helper a variable name.
 
 // A passage is a value of a helper, or all that one result is given, on its way from a parameter. The goal is the parameter.
 type passage struct {
@@ -40,11 +40,25 @@ func (p *Planner) passedArguments(helper shape) (passed []passedArgument) {
 	return passed
 }
 
-// isAll reports whether the result is always the argument, with at most another ending.
-func (a passedArgument) isAll() bool {
+func (a passedArgument) builds() map[ast.Expr]bool {
 	w := newWeb()
 	a.way.collect(w)
-	return len(a.way.loose) == 0 && len(w.builds) == 0
+	return w.builds
+}
+
+// isAll reports whether the result is always the argument, with at most another ending.
+func (a passedArgument) isAll() bool { return len(a.way.loose) == 0 && len(a.builds()) == 0 }
+
+// roleOf returns what an argument is to a path in which the call has role r. If the helper
+// adds a variable name, the argument is its root, and is confined only for a name of its own.
+func (p *Planner) roleOf(a passedArgument, r role) role {
+	for build := range a.builds() {
+		s := p.shapeOf(valueOf(build))
+		if s.kind == joined && slices.ContainsFunc(s.parts[1:], func(e ast.Expr) bool { return !p.isConstant(e) }) || s.kind == concatenated && p.varies(s.pieces[1:]) {
+			return max(r, publicHead)
+		}
+	}
+	return r
 }
 
 // step returns a node that takes the call and the way through it into a web, if next reaches a goal.
@@ -64,19 +78,15 @@ func (p *Planner) expandPassage(at passage, n *node) {
 		p.expandPassedDefs(at, at.result, p.At(at.result.Pos()).Defs(at.result), n)
 		return
 	}
-	isFixed := func(e ast.Expr) bool { return p.isConstant(e) && !p.isClimbing(e) }
 	switch s := p.shapeOf(at.value); {
 	case p.isConstant(at.expr):
 	case s.kind == variable && !s.place.IsField() && p.obstacleToRetyping(s.place) == "":
 		p.expandPassedDefs(at, s.place, p.At(s.place.Pos()).Reaching(at.expr), n)
-	case s.kind == joined && !s.spread && !slices.ContainsFunc(s.parts[1:], func(e ast.Expr) bool { return !isFixed(e) }):
+	case s.kind == joined && !slices.ContainsFunc(s.parts[1:], p.isClimbing):
 		n.add(func(w *web) { w.builds[at.expr] = true })
 		n.link(next(valueOf(s.subject)))
 	case s.kind == concatenated && s.subject != nil && !slices.ContainsFunc(s.pieces, func(piece Piece) bool { return climbs(piece.Text) }):
-		if l, hasRoot := p.layoutOf(s.pieces); hasRoot && !l.glued && p.varies(s.pieces[1:]) {
-			n.endsAt(at.expr, notBuiltHere)
-			return
-		} else if hasRoot && !l.glued {
+		if l, hasRoot := p.layoutOf(s.pieces); hasRoot && !l.glued {
 			n.add(func(w *web) { w.builds[at.expr] = true })
 		}
 		n.link(next(valueOf(s.subject)))

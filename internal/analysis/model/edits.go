@@ -118,8 +118,22 @@ func (ev *evaluator) edited(transfer catalog.Transfer, v *flow.Value) []path {
 			t = t.Closed(symbolic.Absolute.Set())
 		}
 		return other(v, t)
+	case transfer == catalog.TrimsEnd:
+		return ev.shortened(v, e)
 	}
 	return ev.copied(v, e)
+}
+
+// shortened evaluates a string with its end cut off. A parameter may be a built path, as in a helper
+// that changes a file's extension, so it stays the head. It is no longer a root of this function.
+func (ev *evaluator) shortened(v *flow.Value, e edit) []path {
+	paths := ev.paths(e.text)
+	if len(paths) != 1 || paths[0].Head.Kind != symbolic.Parameter || paths[0].Head.Fields != "" || len(paths[0].Steps) > 0 {
+		return ev.copied(v, e)
+	}
+	whole := paths[0]
+	whole.Head.IsRoot = false
+	return []path{whole.Then(step{Op: symbolic.Append, Text: Spell(v.Expr), At: spanOf(v.Expr)})}
 }
 
 // sliced evaluates a part of a string.
@@ -133,7 +147,7 @@ func (ev *evaluator) sliced(v *flow.Value) []path {
 		}
 		return other(v, ev.withoutStart(v.Args[0], start))
 	}
-	return ev.copied(v, edit{text: v.Args[0]})
+	return ev.shortened(v, edit{text: v.Args[0]})
 }
 
 // withoutStart describes text with its start cut off. From a path that a walk found, that is the walk's start.

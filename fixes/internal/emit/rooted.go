@@ -83,9 +83,13 @@ func (w writer) cut(r plan.Cut) {
 //	dir + "/" + id + ".json"   =>   rootedJoin(dir, id+".json")
 //	p + ".tmp"                 =>   p.Append(".tmp")
 //	dir + name                 =>   rootedUnder(dir, dir+name)
+//	file + "." + id            =>   rootedUnder(filepath.Dir(file), file+"."+id)
 func (w writer) concat(r plan.Concat) {
 	w.replaceByCall(r.N, func() string {
 		text := w.pieces(r.Root, r.N)
+		if r.Beside {
+			text = w.std("path/filepath", r.N) + call("Dir", text)
+		}
 		for _, step := range r.Calls() {
 			var names []string
 			if step == "Join" || step == "Path.Join" {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
@@ -115,7 +116,7 @@ func (p *Planner) expandReturned(s source, helper shape, n *node) {
 // takesAbsolute reports whether a helper resolves names as a shell does. What it
 // returns can be anywhere, so it is a root in its own right.
 func (p *Planner) takesAbsolute(call *ast.CallExpr) bool {
-	return p.names(p.bodyOf(call), "IsAbs") && !slices.ContainsFunc(p.At(p.bodyOf(call).Pos()).Calls, p.testsContainment)
+	return p.names(p.bodyOf(call), "IsAbs", "Getwd") && !slices.ContainsFunc(p.At(p.bodyOf(call).Pos()).Calls, p.testsContainment)
 }
 
 func (p *Planner) expandOpaque(s source, n *node) {
@@ -143,6 +144,7 @@ func (p *Planner) expandJoin(s source, join shape, n *node) {
 	case fixed && slices.ContainsFunc(names, p.isClimbing), climbs(text):
 		n.endsAt(s.expr, constantClimb)
 	case s.role == relative && !p.isBoundary(join.subject):
+	case s.role != whole && p.isWorkingDir(join.subject): // this only makes a root absolute
 	case fixed && (s.role >= publicHead || p.isConstant(join.subject)):
 		n.link(p.sourceNode(valueOf(join.subject), max(s.role, head)))
 	default:
@@ -151,6 +153,10 @@ func (p *Planner) expandJoin(s source, join shape, n *node) {
 			n.sides = append(n.sides, p.sourceNode(valueOf(join.subject), s.role))
 		}
 	}
+}
+
+func (p *Planner) isWorkingDir(e ast.Expr) bool {
+	return slices.ContainsFunc(p.At(e.Pos()).Value(e).Leaves(), func(v *flow.Value) bool { return catalog.Name(v.Func) == "os.Getwd" })
 }
 
 // isBoundary reports whether what follows the first part of a relative path must stay in it.

@@ -127,7 +127,7 @@ func (m *migration) concatenate(e ast.Expr, s shape) {
 	} else {
 		l, _ := m.layoutOf(s.pieces)
 		if c.Root, c.Names = l.root, l.names; l.glued {
-			c.Names, c.KeepText = nil, true
+			c.Names, c.KeepText, c.Beside = nil, true, l.beside
 		}
 	}
 	if c.Names != nil && !c.OnPath && m.spellingMatters(e) {

@@ -33,6 +33,8 @@ func (p *Planner) planCheckAt(a *attempt, site *model.Site, why string) string {
 		return why + ", and adds names of its own, which a check here cannot see"
 	case site.FromArchive && makesDirAsItIs(site) && slices.Contains(p.testsFor(site), Test{"", "CheckFile"}):
 		return why + `, and makes directories and links alike, so a check could neither allow nor refuse an entry "./"`
+	case stmt != nil && p.handsOnNewLink(site, stmt):
+		return why + ", and may be given the link that was just made, whose target a check would refuse; that seems meant"
 	case stmt != nil && p.isChecked(site, stmt):
 		return why + ", and " + nothingToTest
 	}

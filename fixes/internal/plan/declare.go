@@ -35,7 +35,7 @@ func (m *migration) separateVariables() {
 		// One of several results cannot be made a path, so it has to stay in the old variable.
 		should := slices.ContainsFunc(m.At(v.Pos()).Defs(v), m.isOtherResult)
 		// A variable that starts as some other text reads better as two.
-		if !must && !should && (m.defs[first] || inLoop || first.Rhs == nil || m.isConstant(first.Rhs) || m.placeOf(first.Rhs) != nil) {
+		if !must && !should && (m.defs[first] || inLoop || first.Rhs == nil || m.isConstant(first.Rhs) || m.places[m.placeOf(first.Rhs)] || m.isRootOfGroup(first.Rhs)) {
 			continue
 		}
 		if s := m.separationOf(v); s != nil && (must || should || !s.inherits) {

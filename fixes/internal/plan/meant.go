@@ -76,6 +76,28 @@ func (p *Planner) handsOnLink(site *model.Site) bool {
 	return false
 }
 
+// handsOnNewLink finds a callee that is to deal with links and files alike:
+//
+//	switch {
+//	case isLink:
+//		err = os.Symlink(target, file)
+//	…
+//	}
+//	return setAttributes(file) // Lchown, and Chmod unless it is a link
+func (p *Planner) handsOnNewLink(site *model.Site, stmt ast.Stmt) bool {
+	f := site.Func
+	setsAttributes := func(follows bool) bool {
+		return slices.ContainsFunc(site.Reaches, func(r model.Reach) bool { return r.AsItIs && r.Follow == follows && !mayReplace(r) && r.Write })
+	}
+	return setsAttributes(true) && setsAttributes(false) && slices.ContainsFunc(f.Calls, func(call *ast.CallExpr) bool {
+		link, _ := p.linkAt(call)
+		if link == nil || call.End() > stmt.Pos() || !flow.Contains(f.Parent(stmt), call) {
+			return false
+		}
+		return index.Contains(site.Arg, func(id *ast.Ident) bool { return f.Local(id) != nil && f.Local(id) == f.Local(link) })
+	})
+}
+
 func endsInJump(block *ast.BlockStmt) bool {
 	switch block.List[len(block.List)-1].(type) {
 	case *ast.ReturnStmt, *ast.BranchStmt:

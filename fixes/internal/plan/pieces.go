@@ -124,6 +124,9 @@ type layout struct {
 	// glued means that variable text follows the root with no separator in
 	// sight, as in dir + name, so that only the result shows where the name starts.
 	glued bool
+	// beside means that constant text comes between them, as in file + "." + version. The name
+	// cannot then start an element, so its directory is the root's parent, unless that ends in a separator.
+	beside bool
 }
 
 // layoutOf finds the root of a concatenation, and reports whether it has one.
@@ -143,7 +146,7 @@ func (p *Planner) layoutOf(pieces []Piece) (l layout, ok bool) {
 	l.root, l.glued = append([]Piece{head}, cut[0]...), p.varies(cut[0])
 	l.names = slices.DeleteFunc(cut[1:], func(name []Piece) bool { return len(name) == 0 })
 	if l.glued {
-		l.root = l.root[:1]
+		l.root, l.beside = l.root[:1], !p.varies(cut[0][:1]) && cut[0][0] != Piece{}
 		return l, head.Expr != nil && head.Verb == "" && p.effects.Pure(head.Expr)
 	}
 	return l, len(l.names) > 0 && !slices.ContainsFunc(l.names, func(name []Piece) bool { return name[0].Text == ".." })

@@ -106,7 +106,7 @@ func (p *Planner) attempt(site *model.Site, request Request) (*attempt, string) 
 		if reason = p.planLexical(a); reason != "" {
 			reason = "the name has no root, and " + reason
 		}
-	case slices.ContainsFunc(site.Reaches, isVirtual):
+	case slices.ContainsFunc(site.Reaches, isVirtual), site.Op == nil && p.isVirtualElsewhere(site):
 		reason = p.planNameOnly(a, "the file system may not be the machine's, so a check cannot see its links")
 	default:
 		reason = p.planWeb(a)
@@ -118,6 +118,16 @@ func (p *Planner) attempt(site *model.Site, request Request) (*attempt, string) 
 		return nil, reason
 	}
 	return a, ""
+}
+
+// isVirtualElsewhere reports whether a path that goes out of sight is one that its function also gives to such a file system.
+func (p *Planner) isVirtualElsewhere(site *model.Site) bool {
+	f := site.Func
+	isSeen := func(r model.Reach) bool { return r.Op != "" }
+	return !slices.ContainsFunc(site.Reaches, isSeen) && slices.ContainsFunc(f.Calls, func(call *ast.CallExpr) bool {
+		sink := p.sinkAt(call)
+		return sink != nil && sink.Kind == catalog.Virtual && slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return f.ID(f.Value(arg)) == f.ID(f.Value(site.Arg)) })
+	})
 }
 
 func identOf(e ast.Expr) *ast.Ident {

@@ -71,7 +71,7 @@ func (p *Planner) readsAsItIs(site *model.Site) bool {
 	return !slices.ContainsFunc(site.Reaches, func(r model.Reach) bool {
 		op := catalog.Lookup(r.Op)
 		return r.Write || !r.AsItIs || op == nil || op.Kind == catalog.Root || op.Method == "" && op.Name != "os.ReadDir"
-	})
+	}) && slices.ContainsFunc(site.Reaches, func(r model.Reach) bool { return !readsLink(r) })
 }
 
 // isChecked reports whether a site's argument is the text of a path that has had all the checks that a fix would add.
@@ -165,7 +165,7 @@ func (p *Planner) testsFor(site *model.Site) (tests []Test) {
 			suffixes = append(suffixes, r.Suffix)
 		}
 		u := uses[r.Suffix]
-		uses[r.Suffix] = use{u.follows || r.Follow || r.AddsNames || !r.Write || makesDir(r), u.replaces || mayReplace(r)}
+		uses[r.Suffix] = use{u.follows || r.Follow || r.AddsNames || !r.Write && !readsLink(r) || makesDir(r), u.replaces || mayReplace(r)}
 	}
 	for _, suffix := range suffixes {
 		method := map[use]string{{true, false}: "Check", {true, true}: "CheckFile", {false, true}: "CheckParent", {}: "CheckLeaf"}[uses[suffix]]
@@ -196,6 +196,9 @@ func (p *Planner) testsFor(site *model.Site) (tests []Test) {
 	}
 	return tests
 }
+
+// readsLink reports whether an operation looks at a link itself, which is honest wherever that leads.
+func readsLink(r model.Reach) bool { return r.Op == "os.Lstat" || r.Op == "os.Readlink" }
 
 func makesDir(r model.Reach) bool { return strings.Contains(r.Op, "Mkdir") }
 

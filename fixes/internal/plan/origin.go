@@ -19,7 +19,7 @@ type origin struct {
 	// temporary means that it is the name of an open file, and resolved that it holds a link's target.
 	temporary, resolved bool
 	passesThrough       bool       // on some branch it is not built at all
-	ascends             bool       // a loop moves its root up, one parent at a time
+	ascends             bool       // its root moves up, one parent at a time
 	fixed               []ast.Expr // the constant parts
 	lastName            ast.Expr   // its last element, if that varies
 }
@@ -95,9 +95,15 @@ func (o *originSearch) visit(v value, r role) {
 		o.passesThrough = o.passesThrough || r == whole && !o.isConstant(v.expr)
 		o.leaf(v.expr)
 	default:
-		o.ascends = o.ascends || s.method == "Dir" && slices.Contains(o.heads, any(o.placeOf(s.subject))) && o.At(v.expr.Pos()).InLoop(v.expr)
+		o.ascends = o.ascends || s.method == "Dir" && slices.Contains(o.heads, any(o.placeOf(s.subject))) && o.repeats(v.expr)
 		o.visit(valueOf(s.subject), r)
 	}
+}
+
+// repeats reports whether e stands in a loop, or is an argument with which its function calls itself.
+func (p *Planner) repeats(e ast.Expr) bool {
+	call, isArgument := p.Parent(e).(*ast.CallExpr)
+	return p.At(e.Pos()).InLoop(e) || isArgument && p.bodyOf(call) == p.DeclAt(e.Pos())
 }
 
 func (o *originSearch) returned(helper shape, r role) {

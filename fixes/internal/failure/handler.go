@@ -76,14 +76,6 @@ func ErrorOf(f *flow.Func, call ast.Expr) (*ast.AssignStmt, *types.Var) {
 	return assign, nil
 }
 
-// Of returns how to fail just before a call: as the call does, or else by returning the error.
-func Of(f *flow.Func, call ast.Expr) (Handler, bool) {
-	if h, ok := Own(f, call); ok {
-		return h, true
-	}
-	return Returning(f, call)
-}
-
 // Own returns a call's `if err != nil { ... }`, if that can be repeated before the call.
 func Own(f *flow.Func, call ast.Expr) (Handler, bool) {
 	assign, err := ErrorOf(f, call)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rootfix/rootfix/fixes/internal/effects"
 	"github.com/rootfix/rootfix/fixes/internal/failure"
+	"github.com/rootfix/rootfix/fixes/internal/index"
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/model"
@@ -240,7 +241,9 @@ func (p *Planner) refusalAt(site *model.Site, stmt ast.Stmt) (failure.Handler, b
 	if p.returnsToDroppedWalk(site.Call) {
 		return failure.Handler{Func: failure.TypeOf(f.Enclosing(site.Call)), Quiet: true}, true
 	}
-	if h, ok := failure.Of(f, site.Call); ok {
+	if h, ok := failure.Own(f, site.Call); ok && !p.fallsBackOn(site, h) {
+		return h, true
+	} else if h, ok := failure.Returning(f, site.Call); ok {
 		return h, true
 	}
 	// A call whose outcome nobody looks at can simply be left out, unless it was to answer a request.
@@ -249,4 +252,17 @@ func (p *Planner) refusalAt(site *model.Site, stmt ast.Stmt) (failure.Handler, b
 		return failure.Handler{}, true
 	}
 	return failure.Responding(f, site.Call, func(w *types.Var) bool { return p.Lookup(w.Name(), site.Call.Pos()) == w })
+}
+
+// fallsBackOn reports whether a handler goes on to use the site's path, and so must not run for one that was refused:
+//
+//	if _, err := files.Stat(p); err != nil {
+//		return create(p)
+//	}
+func (p *Planner) fallsBackOn(site *model.Site, h failure.Handler) bool {
+	f := site.Func
+	isSame := func(other *model.Site) bool { return f.ID(f.Value(other.Arg)) == f.ID(f.Value(site.Arg)) }
+	return slices.ContainsFunc(h.Body, func(stmt ast.Stmt) bool {
+		return index.Contains(stmt, func(call *ast.CallExpr) bool { return slices.ContainsFunc(p.reported[call], isSame) })
+	})
 }

@@ -69,14 +69,15 @@ func (w writer) check(r plan.Check) {
 //	                                 }
 //	                                 out, err := os.Create(f.Name)
 func (w writer) lexical(r plan.Lexical) {
-	w.testName(r.N, r.Name, r.Fields, r.Hoist, r.Handler, func(name string) ([]string, func() string) {
+	w.testName(r.N, r.Name, r.Fields, r.Hoist, r.Handler, func(name string) ([]fault, func() string) {
 		faults := w.leaves(name, r.Joined, r.OldGo, r.N)
 		if r.Folder != "" {
 			rest := w.std("strings", r.N) + call("TrimPrefix", w.std("path/filepath", r.N)+call("ToSlash", name), strconv.Quote(r.Folder))
 			faults = append(faults, w.leaves(rest, true, r.OldGo, r.N)...)
 		}
 		if r.NotRoot {
-			faults = append(faults, w.std("path/filepath", r.N)+call("Join", `"."`, name)+` == "."`)
+			joined := w.std("path/filepath", r.N) + call("Join", `"."`, name)
+			faults = append(faults, fault{joined + ` == "."`, joined + ` != "."`})
 		}
 		return faults, func() string { return w.notLocal(name, r.N) }
 	})
@@ -90,9 +91,9 @@ func (w writer) lexical(r plan.Lexical) {
 //	                                 }
 //	                                 w, err := zw.Create(name)
 func (w writer) entry(r plan.Entry) {
-	w.testName(r.N, r.Name, r.Fields, r.Hoist, r.Handler, func(name string) ([]string, func() string) {
+	w.testName(r.N, r.Name, r.Fields, r.Hoist, r.Handler, func(name string) ([]fault, func() string) {
 		backslash := w.std("strings", r.N) + call("Contains", w.std("path/filepath", r.N)+call("ToSlash", name), "`\\`")
-		return append(w.leaves(name, false, r.OldGo, r.N), backslash), func() string {
+		return append(w.leaves(name, false, r.OldGo, r.N), faultIf(backslash)), func() string {
 			if r.OldGo {
 				return w.notLocal(name, r.N)
 			}
@@ -101,8 +102,13 @@ func (w writer) entry(r plan.Entry) {
 	})
 }
 
+// A fault is a condition that a name must not meet, with its opposite.
+type fault struct{ present, absent string }
+
+func faultIf(call string) fault { return fault{call, "!" + call} }
+
 // testName puts a test of e's fields before a statement. test spells the faults of a name, and the error for any of them.
-func (w writer) testName(at ast.Stmt, e ast.Expr, fields, hoist string, h failure.Handler, test func(name string) (faults []string, err func() string)) {
+func (w writer) testName(at ast.Stmt, e ast.Expr, fields, hoist string, h failure.Handler, test func(name string) (faults []fault, err func() string)) {
 	if hoist != "" {
 		w.Wrap(e, func(string) string { return hoist })
 	}
@@ -112,24 +118,21 @@ func (w writer) testName(at ast.Stmt, e ast.Expr, fields, hoist string, h failur
 			lines = []string{hoist + " := " + w.Unwrapped(e)}
 		}
 		faults, err := test(w.Text(e) + fields)
-		if !h.Skips() {
-			return w.Lines(at, slices.Concat(lines, block("if "+strings.Join(faults, " || "), w.failing(h, err)), []string{stmt}))
+		var present, absent []string
+		for _, f := range faults {
+			present, absent = append(present, f.present), append(absent, f.absent)
 		}
-		for i, fault := range faults {
-			if left, ok := strings.CutSuffix(fault, ` == "."`); ok {
-				faults[i] = left + ` != "."`
-			} else {
-				faults[i] = strings.TrimPrefix("!"+fault, "!!")
-			}
+		if h.Skips() {
+			return w.Lines(at, append(lines, block("if "+strings.Join(absent, " && "), []string{stmt})...))
 		}
-		return w.Lines(at, append(lines, block("if "+strings.Join(faults, " && "), []string{stmt})...))
+		return w.Lines(at, slices.Concat(lines, block("if "+strings.Join(present, " || "), w.failing(h, err)), []string{stmt}))
 	})
 }
 
 // leaves spells the ways for a name not to be local. Before Go 1.20 they are
 //
 //	filepath.IsAbs(name) || strings.HasPrefix(filepath.ToSlash(filepath.Clean(name))+"/", "../")
-func (w writer) leaves(name string, joined, oldGo bool, at ast.Node) []string {
+func (w writer) leaves(name string, joined, oldGo bool, at ast.Node) []fault {
 	filepath := w.std("path/filepath", at)
 	clean := filepath + call("Clean", name)
 	if joined {
@@ -137,13 +140,14 @@ func (w writer) leaves(name string, joined, oldGo bool, at ast.Node) []string {
 		clean = name
 	}
 	if !oldGo {
-		return []string{"!" + filepath + call("IsLocal", name)}
+		local := filepath + call("IsLocal", name)
+		return []fault{{"!" + local, local}}
 	}
-	climbs := w.std("strings", at) + call("HasPrefix", filepath+call("ToSlash", clean)+`+"/"`, `"../"`)
+	climbs := faultIf(w.std("strings", at) + call("HasPrefix", filepath+call("ToSlash", clean)+`+"/"`, `"../"`))
 	if joined {
-		return []string{climbs}
+		return []fault{climbs}
 	}
-	return []string{filepath + call("IsAbs", name), climbs}
+	return []fault{faultIf(filepath + call("IsAbs", name)), climbs}
 }
 
 func (w writer) notLocal(name string, at ast.Node) string {

@@ -144,7 +144,7 @@ func (w writer) forwarding(decl *ast.FuncDecl, callee string) []string {
 		wanted, text := []string{"value"}, ""
 		if w.unit.Paths[result] {
 			wanted, text = []string{"path", "p"}, ".String()"
-			if result.Name() != "" {
+			if result.Name() != "" && !strings.HasSuffix(strings.ToLower(result.Name()), "path") {
 				wanted[0] = result.Name() + "Path"
 			}
 		} else if result.Type() == types.Universe.Lookup("error").Type() {

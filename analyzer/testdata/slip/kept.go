@@ -125,3 +125,19 @@ func (d *database) open() {
 func OneArgument(r *http.Request) {
 	newDatabase(r.FormValue("f")).open() // want request os.Create
 }
+
+type pending struct{ file string }
+
+func tidied(list []pending) (out []pending) {
+	for _, p := range list {
+		out = append(out, pending{filepath.Clean(p.file)})
+	}
+	return out
+}
+
+// A field that is only cleaned and stored again still holds a built path.
+func RemoveLater(r *http.Request) {
+	for _, p := range tidied([]pending{{filepath.Join(uploads, r.FormValue("f"))}}) {
+		os.Remove(p.file) // want request os.Remove escape
+	}
+}

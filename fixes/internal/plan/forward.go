@@ -106,7 +106,8 @@ func (p *Planner) followCall(call *ast.CallExpr, arg ast.Expr, n *node) bool {
 	step := n.step(func(w *web) { w.ops[call] = true })
 	step.isGoal()
 	if op.method == "Glob" {
-		step.link(p.forward.node(p.takerOf(valueOf(call))))
+		list := p.takerOf(valueOf(call))
+		step.step(func(w *web) { w.markDef(p.At(list.Pos()), list, valueOf(call)) }).link(p.forward.node(list))
 	}
 	if param := p.walkedParameter(call); param != nil {
 		step.step(func(w *web) { w.entered[param] = true }).link(p.forward.node(param))

@@ -123,6 +123,8 @@ func (p *Planner) absoluteMeant(site *model.Site) string {
 		return movingRoot
 	} else if o.passesThrough && slices.ContainsFunc(o.heads, isUsersHome) {
 		return mayBeAbsolute // as after "~/"
+	} else if o.passesThrough && !site.FromArchive && slices.ContainsFunc(o.names, p.pointsLikeLink) {
+		return `the name is read from a file and may be absolute, as a link's target may, so ".." seems meant too`
 	}
 	if !site.NoRoot || site.Category == "archive" || site.Call == nil {
 		return ""
@@ -156,6 +158,16 @@ const (
 	mayBeAbsolute = "the name has no root, and absolute names may be meant"
 	movingRoot    = `the root is a working directory that the code moves, so ".." and absolute names seem meant`
 )
+
+// pointsLikeLink reports whether a name is a file's text that is joined only if it is relative, as in Git's "gitdir: ../.git".
+func (p *Planner) pointsLikeLink(name ast.Expr) (isRead bool) {
+	f := p.At(name.Pos())
+	flow.Walk(f.Value(name), map[*flow.Value]bool{}, func(v *flow.Value) bool {
+		isRead = isRead || catalog.Name(v.Func) == "os.ReadFile" || catalog.Name(v.Func) == "io/ioutil.ReadFile" || catalog.SupportCall(v.Func) == ".ReadFile"
+		return !isRead
+	})
+	return isRead && p.names(f.Decl, "IsAbs") && !slices.ContainsFunc(f.Calls, p.testsContainment)
+}
 
 func isUsersHome(head any) bool {
 	field, _ := head.(*types.Var)

@@ -164,7 +164,7 @@ func (s store) paths(field *types.Var) (paths []path, ok bool) {
 	b, v := s.fn.body(), s.value()
 	other := false
 	for _, p := range b.prover.refined(v, s.expr) {
-		if p.IsEmpty() || b.pkg.fieldAtHead(p) == field && len(p.Steps) == 0 {
+		if p.IsEmpty() || b.pkg.fieldAtHead(p) == field && !slices.ContainsFunc(p.Steps, movesPath) {
 			continue // cleared, or copied from another struct
 		}
 		if p = b.detach(p); !p.Has(symbolic.FS) && !p.HasVariableName() && !isSupport(field.Type()) {
@@ -178,6 +178,8 @@ func (s store) paths(field *types.Var) (paths []path, ok bool) {
 	}
 	return paths, !other || len(paths) > 0
 }
+
+func movesPath(s step) bool { return s.Op != symbolic.Clean && s.Op != symbolic.Abs }
 
 // detach restates p for a function that does not call this one, and so knows nothing of its parameters.
 func (b *body) detach(p path) path {

@@ -15,6 +15,7 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/model"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
@@ -145,6 +146,9 @@ func (p *Planner) planWeb(a *attempt) string {
 		start = source{place: field}
 	}
 	built := p.backward.explore(start)
+	if field := p.fieldHidingName(a); field != nil && built.reaches {
+		built = field
+	}
 	kept, isKept := Root{}, false
 	if !built.reaches {
 		kept, isKept = p.rootOfKept(site)
@@ -181,7 +185,8 @@ func (p *Planner) planWeb(a *attempt) string {
 		return notBuiltHere
 	}
 
-	if site.Call != nil && (catalog.SupportCall(site.Callee) != "" || a.remains != "" && isPath(p.Info.TypeOf(site.Arg))) {
+	isText := func(h model.Hazard) bool { return h.Path.Has(symbolic.Unwrap) }
+	if site.Call != nil && (catalog.SupportCall(site.Callee) != "" || isPath(p.Info.TypeOf(site.Arg)) && (a.remains != "" || !slices.ContainsFunc(site.Hazards, isText))) {
 		return "" // the call is confined, but not all that reaches it
 	}
 	if site.Op != nil {
@@ -202,6 +207,21 @@ func (p *Planner) planWeb(a *attempt) string {
 		return p.planCheck(a, p.outOfSight(site))
 	}
 	return p.planHandover(a, place)
+}
+
+// fieldHidingName returns the node of a field that holds a path's only variable
+// names and cannot be confined, or nil. Confining what is joined to that field would close nothing.
+func (p *Planner) fieldHidingName(a *attempt) *node {
+	if len(a.origin.names) > 0 || !slices.ContainsFunc(a.site.Hazards, func(h model.Hazard) bool { return h.Path.HasVariableName() }) {
+		return nil
+	}
+	for _, head := range a.origin.heads {
+		field, _ := head.(*types.Var)
+		if stores := p.backward.nodes[source{place: field}]; field != nil && field.IsField() && field.Pkg() == p.Pass.Pkg && stores != nil && !stores.reaches {
+			return stores
+		}
+	}
+	return nil
 }
 
 // builtOutOfReach says why a directory on a path's way would stay unconfined: it is joined where this host cannot edit.

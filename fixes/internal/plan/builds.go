@@ -57,7 +57,9 @@ func (m *migration) join(s shape) {
 			m.take(valueOf(name))
 		}
 	}
-	j.Slashes = m.calleeName(s.call) == "path.Join" && m.asksForSlashes(s.call) && m.spellingMatters(s.call)
+	// A relative one is a key or an import path as well, where the slashes are the point of path.Join.
+	isRelative := m.backward.nodes[source{value: valueOf(s.call), role: relative}] != nil
+	j.Slashes = m.calleeName(s.call) == "path.Join" && (isRelative || m.asksForSlashes(s.call)) && m.spellingMatters(s.call)
 	m.rewrite(j)
 }
 

@@ -95,7 +95,7 @@ func (p *Planner) expandReturned(s source, helper shape, n *node) {
 		return
 	}
 	for _, passed := range p.passedArguments(helper) {
-		switch step := passed.step(helper.call, p.sourceNode(valueOf(passed.arg), p.roleOf(passed, s.role))); {
+		switch step := passed.step(helper.call, p.sourceNode(valueOf(passed.arg), passed.roleIn(s.role))); {
 		case s.role == relative:
 		case passed.isAll():
 			n.link(step)

@@ -22,6 +22,8 @@ type node struct {
 	adds []func(*web)
 	// loose holds a few of the nodes at which a way from here ends without a goal.
 	loose []looseEnd
+	// grows says how much the ways from here add to a path. Only passages set it.
+	grows growth
 
 	operations map[string]bool // see operationsFrom
 }
@@ -66,21 +68,21 @@ func (n *node) step(add func(*web)) *node {
 
 func (n *node) link(next *node) {
 	n.next, next.previous = append(n.next, next), append(next.previous, n)
-	n.learn(next.reaches, next.loose...)
+	n.learn(next.reaches, next.grows, next.loose...)
 }
 
 func (n *node) add(f func(*web)) { n.adds = append(n.adds, f) }
 
-func (n *node) isGoal() { n.learn(true) }
+func (n *node) isGoal() { n.learn(true, addsEnding) }
 
-func (n *node) endsAt(at ast.Node, reason string) { n.learn(false, looseEnd{at, reason}) }
+func (n *node) endsAt(at ast.Node, reason string) { n.learn(false, addsEnding, looseEnd{at, reason}) }
 
 // learn tells n, and all that lead to it, what lies ahead.
-func (n *node) learn(reaches bool, loose ...looseEnd) {
+func (n *node) learn(reaches bool, grows growth, loose ...looseEnd) {
 	for stack := []*node{n}; len(stack) > 0; {
 		n, stack = stack[len(stack)-1], stack[:len(stack)-1]
-		changed := reaches && !n.reaches
-		n.reaches = n.reaches || reaches
+		changed := reaches && !n.reaches || grows > n.grows
+		n.reaches, n.grows = n.reaches || reaches, max(n.grows, grows)
 		for _, end := range loose {
 			if len(n.loose) < maxLoose && !slices.Contains(n.loose, end) {
 				n.loose, changed = append(n.loose, end), true

@@ -40,23 +40,23 @@ func (p *Planner) passedArguments(helper shape) (passed []passedArgument) {
 	return passed
 }
 
-func (a passedArgument) builds() map[ast.Expr]bool {
-	w := newWeb()
-	a.way.collect(w)
-	return w.builds
-}
+// A growth is the most that a helper adds to its argument.
+type growth int
+
+const (
+	addsEnding growth = iota // or nothing
+	addsFixedName
+	addsVariableName
+)
 
 // isAll reports whether the result is always the argument, with at most another ending.
-func (a passedArgument) isAll() bool { return len(a.way.loose) == 0 && len(a.builds()) == 0 }
+func (a passedArgument) isAll() bool { return len(a.way.loose) == 0 && a.way.grows == addsEnding }
 
-// roleOf returns what an argument is to a path in which the call has role r. If the helper
+// roleIn returns what the argument is to a path in which the call has role r. If the helper
 // adds a variable name, the argument is its root, and is confined only for a name of its own.
-func (p *Planner) roleOf(a passedArgument, r role) role {
-	for build := range a.builds() {
-		s := p.shapeOf(valueOf(build))
-		if s.kind == joined && slices.ContainsFunc(s.parts[1:], func(e ast.Expr) bool { return !p.isConstant(e) }) || s.kind == concatenated && p.varies(s.pieces[1:]) {
-			return max(r, publicHead)
-		}
+func (a passedArgument) roleIn(r role) role {
+	if a.way.grows == addsVariableName {
+		return max(r, publicHead)
 	}
 	return r
 }
@@ -78,16 +78,22 @@ func (p *Planner) expandPassage(at passage, n *node) {
 		p.expandPassedDefs(at, at.result, p.At(at.result.Pos()).Defs(at.result), n)
 		return
 	}
+	builds := func(varies bool) {
+		n.add(func(w *web) { w.builds[at.expr] = true })
+		if n.learn(false, addsFixedName); varies {
+			n.learn(false, addsVariableName)
+		}
+	}
 	switch s := p.shapeOf(at.value); {
 	case p.isConstant(at.expr):
 	case s.kind == variable && !s.place.IsField() && p.obstacleToRetyping(s.place) == "":
 		p.expandPassedDefs(at, s.place, p.At(s.place.Pos()).Reaching(at.expr), n)
 	case s.kind == joined && !slices.ContainsFunc(s.parts[1:], p.isClimbing):
-		n.add(func(w *web) { w.builds[at.expr] = true })
+		builds(slices.ContainsFunc(s.parts[1:], func(e ast.Expr) bool { return !p.isConstant(e) }))
 		n.link(next(valueOf(s.subject)))
 	case s.kind == concatenated && s.subject != nil && !slices.ContainsFunc(s.pieces, func(piece Piece) bool { return climbs(piece.Text) }):
 		if l, hasRoot := p.layoutOf(s.pieces); hasRoot && !l.glued {
-			n.add(func(w *web) { w.builds[at.expr] = true })
+			builds(p.varies(s.pieces[1:]))
 		}
 		n.link(next(valueOf(s.subject)))
 	case s.kind == derived, s.kind == copied, s.kind == pathText, s.kind == confined && s.subject != nil && s.method != "Join":
@@ -99,6 +105,7 @@ func (p *Planner) expandPassage(at passage, n *node) {
 		passed := p.passedArguments(s)
 		for _, a := range passed {
 			n.link(a.step(s.call, next(valueOf(a.arg))))
+			n.learn(false, a.way.grows)
 		}
 		if len(passed) != 1 || len(passed[0].way.loose) > 0 {
 			n.endsAt(at.expr, notBuiltHere)

@@ -13,6 +13,7 @@ type task struct {
 	work       func()
 	urgency    int
 	waitingFor int
+	holds      int // 1 for a check, which keeps syntax in memory, and -1 for a visit, which frees it
 	next       []*task
 }
 
@@ -37,9 +38,9 @@ func inOrder(ctx context.Context, packages []*Package, check func(*Package) *Uni
 	for _, p := range packages {
 		var u *Unit
 		// The longest chain starts first, so that the cores stay busy to the end.
-		checks[p] = &task{work: func() { u = check(p) }, urgency: chain[p]}
+		checks[p] = &task{work: func() { u = check(p) }, urgency: chain[p], holds: 1}
 		// A visit goes before any check, since it frees the package's syntax.
-		visits[p] = &task{work: func() { visit(u); u = nil }, urgency: math.MaxInt/2 + chain[p]}
+		visits[p] = &task{work: func() { visit(u); u = nil }, urgency: math.MaxInt/2 + chain[p], holds: -1}
 		visits[p].follow(checks[p])
 		for _, dep := range p.Imports {
 			checks[p].follow(checks[dep])
@@ -64,10 +65,12 @@ func runTasks(ctx context.Context, tasks []*task) error {
 	}
 
 	finished, idle := make(chan *task, len(tasks)), runtime.GOMAXPROCS(0)
+	// Checks must not run far ahead of a slow visit. The earliest package that is held can always be visited, so this never blocks for good.
+	room := idle + 1
 	for range tasks {
-		for ; idle > 0 && len(ready) > 0; idle-- {
+		for ; idle > 0 && len(ready) > 0 && ready[len(ready)-1].holds <= room; idle-- {
 			t := ready[len(ready)-1]
-			ready = ready[:len(ready)-1]
+			ready, room = ready[:len(ready)-1], room-max(t.holds, 0)
 			go func() {
 				t.work()
 				finished <- t
@@ -77,7 +80,7 @@ func runTasks(ctx context.Context, tasks []*task) error {
 		case <-ctx.Done():
 			return ctx.Err()
 		case done := <-finished:
-			idle++
+			idle, room = idle+1, room-min(done.holds, 0)
 			for _, t := range done.next {
 				if t.waitingFor--; t.waitingFor == 0 {
 					enqueue(t)

@@ -46,6 +46,11 @@ type attempt struct {
 // confines reports whether the fix is more than a test of a name.
 func (a *attempt) confines() bool { return a.tests == nil || a.starts != nil }
 
+// hasOnlyHiddenNames reports whether the model sees a variable name in the path, and its origin, which ends at fields, shows none.
+func (a *attempt) hasOnlyHiddenNames() bool {
+	return len(a.origin.names) == 0 && slices.ContainsFunc(a.site.Hazards, func(h model.Hazard) bool { return h.Path.HasVariableName() })
+}
+
 func (a *attempt) addTo(w *web) {
 	for _, n := range a.starts {
 		n.collect(w)
@@ -212,7 +217,7 @@ func (p *Planner) planWeb(a *attempt) string {
 // fieldHidingName returns the node of a field that holds a path's only variable
 // names and cannot be confined, or nil. Confining what is joined to that field would close nothing.
 func (p *Planner) fieldHidingName(a *attempt) *node {
-	if len(a.origin.names) > 0 || !slices.ContainsFunc(a.site.Hazards, func(h model.Hazard) bool { return h.Path.HasVariableName() }) {
+	if !a.hasOnlyHiddenNames() {
 		return nil
 	}
 	for _, head := range a.origin.heads {

@@ -139,7 +139,7 @@ func (p *Planner) isForeign(call *ast.CallExpr) bool {
 
 func (p *Planner) expandJoin(s source, join shape, n *node) {
 	names := join.parts[1:]
-	fixed := !slices.ContainsFunc(names, func(name ast.Expr) bool { return !p.isConstant(name) })
+	fixed := p.areConstant(names)
 	switch text, _ := p.constant(names[len(names)-1]); {
 	case fixed && slices.ContainsFunc(names, p.isClimbing), climbs(text):
 		n.endsAt(s.expr, constantClimb)

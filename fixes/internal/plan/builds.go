@@ -64,12 +64,17 @@ func (m *migration) join(s shape) {
 }
 
 // asksForSlashes reports whether the code has converted a part of a path with ToSlash.
-func (p *Planner) asksForSlashes(join *ast.CallExpr) (asks bool) {
-	flow.Walk(p.At(join.Pos()).Value(join), map[*flow.Value]bool{}, func(v *flow.Value) bool {
-		asks = asks || catalog.Name(v.Func) == "path/filepath.ToSlash"
-		return !asks
+func (p *Planner) asksForSlashes(join *ast.CallExpr) bool {
+	return p.isMadeWith(join, func(fn *types.Func) bool { return catalog.Name(fn) == "path/filepath.ToSlash" })
+}
+
+// isMadeWith reports whether a call of such a function has a part in e's value. The test gets nil for what is no call.
+func (p *Planner) isMadeWith(e ast.Expr, test func(*types.Func) bool) (found bool) {
+	flow.Walk(p.At(e.Pos()).Value(e), map[*flow.Value]bool{}, func(v *flow.Value) bool {
+		found = found || test(v.Func)
+		return !found
 	})
-	return asks
+	return found
 }
 
 // isNested reports whether a name is a relative path with boundaries of its own.

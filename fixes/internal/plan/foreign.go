@@ -87,6 +87,5 @@ func (p *Planner) isNamedElsewhere(a *attempt) bool {
 		field, _ := head.(*types.Var)
 		return field != nil && field.IsField() && field.Pkg() != p.Pass.Pkg
 	}
-	return len(a.origin.names) == 0 && slices.ContainsFunc(a.origin.heads, isForeign) &&
-		slices.ContainsFunc(a.site.Hazards, func(h model.Hazard) bool { return h.Path.HasVariableName() })
+	return a.hasOnlyHiddenNames() && slices.ContainsFunc(a.origin.heads, isForeign)
 }

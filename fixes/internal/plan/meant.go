@@ -160,13 +160,12 @@ const (
 )
 
 // pointsLikeLink reports whether a name is a file's text that is joined only if it is relative, as in Git's "gitdir: ../.git".
-func (p *Planner) pointsLikeLink(name ast.Expr) (isRead bool) {
+func (p *Planner) pointsLikeLink(name ast.Expr) bool {
+	readsFile := func(fn *types.Func) bool {
+		return catalog.Name(fn) == "os.ReadFile" || catalog.Name(fn) == "io/ioutil.ReadFile" || catalog.SupportCall(fn) == ".ReadFile"
+	}
 	f := p.At(name.Pos())
-	flow.Walk(f.Value(name), map[*flow.Value]bool{}, func(v *flow.Value) bool {
-		isRead = isRead || catalog.Name(v.Func) == "os.ReadFile" || catalog.Name(v.Func) == "io/ioutil.ReadFile" || catalog.SupportCall(v.Func) == ".ReadFile"
-		return !isRead
-	})
-	return isRead && p.names(f.Decl, "IsAbs") && !slices.ContainsFunc(f.Calls, p.testsContainment)
+	return p.isMadeWith(name, readsFile) && p.names(f.Decl, "IsAbs") && !slices.ContainsFunc(f.Calls, p.testsContainment)
 }
 
 func isUsersHome(head any) bool {

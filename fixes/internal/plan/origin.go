@@ -136,7 +136,7 @@ func (o *originSearch) build(parts []ast.Expr) {
 			o.resolved = o.resolved || o.isLinkTarget(part)
 		}
 	}
-	if slices.ContainsFunc(parts[1:], func(e ast.Expr) bool { return !o.isConstant(e) }) {
+	if !o.areConstant(parts[1:]) {
 		defer o.setBoundary(strings.Join(spelled[:last], "/"))
 	}
 	o.visit(valueOf(parts[0]), head)

@@ -89,7 +89,7 @@ func (p *Planner) expandPassage(at passage, n *node) {
 	case s.kind == variable && !s.place.IsField() && p.obstacleToRetyping(s.place) == "":
 		p.expandPassedDefs(at, s.place, p.At(s.place.Pos()).Reaching(at.expr), n)
 	case s.kind == joined && !slices.ContainsFunc(s.parts[1:], p.isClimbing):
-		builds(slices.ContainsFunc(s.parts[1:], func(e ast.Expr) bool { return !p.isConstant(e) }))
+		builds(!p.areConstant(s.parts[1:]))
 		n.link(next(valueOf(s.subject)))
 	case s.kind == concatenated && s.subject != nil && !slices.ContainsFunc(s.pieces, func(piece Piece) bool { return climbs(piece.Text) }):
 		if l, hasRoot := p.layoutOf(s.pieces); hasRoot && !l.glued {

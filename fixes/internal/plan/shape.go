@@ -78,6 +78,10 @@ func (p *Planner) constant(e ast.Expr) (string, bool) { return flow.StringConst(
 
 func (p *Planner) isConstant(e ast.Expr) bool { return p.Info.Types[e].Value != nil }
 
+func (p *Planner) areConstant(parts []ast.Expr) bool {
+	return !slices.ContainsFunc(parts, func(e ast.Expr) bool { return !p.isConstant(e) })
+}
+
 func (p *Planner) shapeOf(v value) shape {
 	s, ok := p.shapes[v]
 	if !ok {

@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// A Unit is a type-checked package. It is valid only while it is visited.
+// A Unit is a type-checked package. Check keeps none after its visit, so that its syntax can be freed.
 type Unit struct {
 	*Package
 	Syntax []*ast.File

@@ -81,11 +81,11 @@ func (s *Scanner) knownFacts(targets map[*load.Package]bool) map[*load.Package]n
 	return known
 }
 
-func inParallel(packages []*load.Package, work func(*load.Package)) {
+func inParallel[T any](items []T, work func(T)) {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, p := range packages {
-		group.Go(func() error { work(p); return nil })
+	for _, item := range items {
+		group.Go(func() error { work(item); return nil })
 	}
 	group.Wait()
 }
@@ -108,6 +108,7 @@ func (s *Scanner) analyseNamed(r *run) error {
 	if err != nil {
 		return err
 	}
+	s.hold(r, made)
 	own := ownExports(p, made.Facts)
 
 	s.mu.Lock()

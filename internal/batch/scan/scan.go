@@ -59,6 +59,7 @@ type Scanner struct {
 	records  map[*load.Package]*record       // known to hold
 	facts    map[*load.Package]namedFacts    // of the dependencies that were analysed, now or before
 	blocker  map[*load.Package]*load.Package // the broken package that each one is or depends on
+	held     []heldRun
 }
 
 // Run analyses the named packages of g. Its error is ctx's.
@@ -114,6 +115,7 @@ func (s *Scanner) Scan(ctx context.Context, choice Choice) (*Result, error) {
 	// Only now are all callers known, and with them the levels that decide what is fixed.
 	if s.raised == nil {
 		s.raised = s.raise()
+		s.replanHeld()
 	}
 	// What a package then offers may outdate the plans of its callers, which the second pass takes.
 	for range 2 {

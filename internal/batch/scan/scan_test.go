@@ -211,8 +211,14 @@ import "net/http"
 func Handle(d interface{ Drop(string) error }, r *http.Request) { d.Drop(r.FormValue("f")) }
 `)
 	cfg := Config{Analyzers: rule.Defaults(), Strategy: rewrite.Auto, Host: rewrite.Command}
-	if got, _ := m.scan(m.cache, cfg); !strings.Contains(got, "high os.Remove") || !strings.Contains(got, "os.Root") {
-		t.Errorf("want a high finding with its fix, got\n%s", got)
+	held, analysed := m.scan(m.cache, cfg)
+	if !strings.Contains(held, "high os.Remove") || !strings.Contains(held, "os.Root") || analysed != 2 {
+		t.Errorf("want a high finding with its fix from 2 analyses, got %d and\n%s", analysed, held)
+	}
+	// A package that is too large to hold is loaded again, with the same result.
+	m.edit("disk/large.go", "", "package disk"+strings.Repeat("\n", maxHeldBytes))
+	if got, analysed := m.scan("off", cfg); got != held || analysed != 3 {
+		t.Errorf("want the same from 3 analyses, got %d and\n%s", analysed, got)
 	}
 	m.edit("web/web.go", `r.FormValue("f")`, `"index"`)
 	if got, _ := m.scan(m.cache, cfg); strings.Contains(got, "os.Remove") || !strings.Contains(got, "m/disk 0 0") {

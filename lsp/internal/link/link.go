@@ -4,7 +4,9 @@ package link
 import (
 	"fmt"
 	"runtime/debug"
+	"slices"
 
+	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/gopls/internal/protocol"
 	"golang.org/x/tools/gopls/internal/settings"
 	"golang.org/x/tools/gopls/internal/version"
@@ -15,7 +17,8 @@ import (
 // Rootfix registers the analyzers and sets the version that gopls reports.
 // Call it once, before gopls starts.
 func Rootfix() error {
-	for _, a := range editors.ByLevel() {
+	analyzers := editors.ByLevel()
+	for _, a := range append(analyzers, headStart(analyzers)) {
 		severity := protocol.SeverityWarning
 		if a.Info {
 			severity = protocol.SeverityInformation
@@ -32,6 +35,19 @@ func Rootfix() error {
 	// Editors choose features by the gopls version, so that comes first.
 	version.VersionOverride = goplsVersion() + "+rootfix." + editors.Version()
 	return nil
+}
+
+// headStart returns an analyzer that reports nothing, and only requires what the default ones do.
+// gopls starts analyzers in the order of their names. Ours come late and are the longest,
+// so one core would finish them alone. This name sorts before all of gopls's own.
+func headStart(analyzers []editors.Analyzer) editors.Analyzer {
+	first := &analysis.Analyzer{
+		Name: "HeadStartForRootfix",
+		Doc:  "start rootfix's work before that of the other analyzers",
+		Run:  func(*analysis.Pass) (any, error) { return nil, nil },
+	}
+	first.Requires = analyzers[slices.IndexFunc(analyzers, func(a editors.Analyzer) bool { return a.Default })].Analyzer.Requires
+	return editors.Analyzer{Analyzer: first, Default: true}
 }
 
 func goplsVersion() string {

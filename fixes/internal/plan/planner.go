@@ -105,7 +105,7 @@ func (p *Planner) Plan(sites []*model.Site, request Request) *Plan {
 
 func (p *Planner) importsSupport() bool {
 	return slices.ContainsFunc(p.Pass.Pkg.Imports(), func(pkg *types.Package) bool {
-		return strings.Contains(pkg.Path(), "/internal/") && len(Supports(pkg)) > 0
+		return strings.Contains(pkg.Path(), "/internal/") && pkg.Scope().Lookup("Path") != nil && len(Supports(pkg)) > 0
 	})
 }
 

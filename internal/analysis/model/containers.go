@@ -86,7 +86,7 @@ func (pkg *pkgState) fieldOf(holders []path, name string, field *types.Var) []pa
 		if len(head.Text) < 100 {
 			head.Text += "." + name
 		}
-		head.IsRoot, head.Taint, head.Field, head.Tree = hasWord(name, rootWords), p.Taint().Part(), 0, symbolic.AnyonesTree
+		head.IsRoot, head.Taint, head.Field, head.Tree = pkg.isRootName(name), p.Taint().Part(), 0, symbolic.AnyonesTree
 		// No decoder fills a field that is not exported.
 		if field != nil && !field.Exported() && p.Head.Kind == symbolic.Computed && !isDeclared(head.Taint) {
 			head.Taint = symbolic.Anything()

@@ -27,8 +27,8 @@ type function struct {
 	opened     *body
 	routines   map[ast.Node]*routine
 	rootStores []rootStore
-	judged     bool
 	failed     bool
+	judgement
 
 	proves, contains, follows, leaf, guards, halts, decodes, oldCheck answer
 }

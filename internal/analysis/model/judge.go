@@ -22,11 +22,35 @@ type judge struct {
 	linkRoots []symbolic.Origin
 }
 
+// A judgement is what judging a function has found, apart from the sinks in its summary.
+type judgement struct {
+	judged  bool
+	sites   []*Site
+	links   []link
+	readers []*function // those that were judged by its sinks
+}
+
+// forgetJudgement has fn judged again, and every function that was judged by it.
+func (fn *function) forgetJudgement() {
+	for stale := []*function{fn}; len(stale) > 0; stale = stale[1:] {
+		stale = append(stale, stale[0].readers...)
+		stale[0].judgement = judgement{}
+		for _, r := range stale[0].routines {
+			r.Sinks = nil
+		}
+	}
+}
+
 func (fn *function) judge() {
+	reader := fn.pkg.judging
+	if n := len(fn.readers); reader != nil && (n == 0 || fn.readers[n-1] != reader) {
+		fn.readers = append(fn.readers, reader)
+	}
 	if fn.judged {
 		return
 	}
-	fn.judged = true
+	fn.judged, fn.pkg.judging = true, fn
+	defer func() { fn.pkg.judging = reader }()
 	fn.attempt(func() {
 		if fn.isOldCheck() {
 			fn.routine(fn.decl).Sinks = fn.oldCheckSinks()
@@ -78,7 +102,7 @@ func (j *judge) run() {
 	for _, c := range j.candidates {
 		if len(c.Hazards) > 0 && !j.repeats(c) {
 			site := c.Site
-			fn.pkg.Sites = append(fn.pkg.Sites, &site)
+			fn.sites = append(fn.sites, &site)
 		}
 	}
 }
@@ -112,7 +136,7 @@ func (j *judge) admit(candidates ...*candidate) {
 				continue
 			}
 			c.StrangersTarget = true
-			j.fn.pkg.links = append(j.fn.pkg.links, link{u.Target.Source, spanOf(c.node())})
+			j.fn.links = append(j.fn.links, link{u.Target.Source, spanOf(c.node())})
 			for _, p := range u.paths {
 				if p.IsBuilt() && !slices.Contains(j.linkRoots, p.Head) {
 					j.linkRoots = append(j.linkRoots, p.Head)

@@ -70,9 +70,11 @@ type pkgState struct {
 	marks     map[types.Object]*marks
 	typeNames map[*types.TypeName]catalog.Type
 	flags     map[string]int64
-	holders   []holder // by symbolic.FieldID, less 1
+	rootNames map[string]bool // see isRootName
+	holders   []holder        // by symbolic.FieldID, less 1
 
-	links []link
+	judging *function // the innermost, or nil
+	links   []link
 	// reported holds where each name is added that escapes in the package.
 	reported  map[symbolic.Span]bool
 	extenders map[*ast.CallExpr]bool         // see Advice
@@ -97,6 +99,7 @@ func run(pass *analysis.Pass) (any, error) {
 		marks:     map[types.Object]*marks{},
 		typeNames: map[*types.TypeName]catalog.Type{},
 		flags:     map[string]int64{},
+		rootNames: map[string]bool{},
 		reported:  map[symbolic.Span]bool{},
 		extenders: map[*ast.CallExpr]bool{},
 		foreign:   map[symbolic.Span]*ForeignPath{},
@@ -123,9 +126,13 @@ func (pkg *pkgState) analyse() {
 		fn.attempt(fn.scan)
 	}
 	pkg.judgeAll()
-	// Only judging shows which fields are roots. A store into one is a sink, and so may change any summary.
-	if pkg.findRootStores() {
-		pkg.judgeAll()
+	// Only judging shows which fields are roots. A store into one is a sink, which changes its function's summary.
+	for _, fn := range pkg.findRootStores() {
+		fn.forgetJudgement()
+	}
+	pkg.judgeAll()
+	for _, fn := range pkg.functions {
+		pkg.Sites, pkg.links = append(pkg.Sites, fn.sites...), append(pkg.links, fn.links...)
 	}
 	slices.SortStableFunc(pkg.Sites, func(a, b *Site) int {
 		return cmp.Or(cmp.Compare(a.Arg.Pos(), b.Arg.Pos()), cmp.Compare(a.Fields, b.Fields))
@@ -139,13 +146,6 @@ func (pkg *pkgState) analyse() {
 }
 
 func (pkg *pkgState) judgeAll() {
-	pkg.Sites, pkg.links = nil, nil
-	for _, fn := range pkg.functions {
-		fn.judged = false
-		for _, r := range fn.routines {
-			r.Sinks = nil
-		}
-	}
 	for _, fn := range pkg.functions {
 		fn.judge()
 	}

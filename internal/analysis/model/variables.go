@@ -230,8 +230,8 @@ type rootStore struct {
 	sink  Sink
 }
 
-// findRootStores hands each function its stores into roots, and reports whether there are any.
-func (pkg *pkgState) findRootStores() (found bool) {
+// findRootStores hands each function its stores into roots, and returns the functions.
+func (pkg *pkgState) findRootStores() (found []*function) {
 	for _, field := range pkg.stored {
 		if !holdsText(field.Type()) {
 			continue
@@ -239,7 +239,7 @@ func (pkg *pkgState) findRootStores() (found bool) {
 		for _, sink := range pkg.variable(field).Root {
 			for _, s := range pkg.stores[field] {
 				if s.expr != nil && pkg.pass.TypesInfo.Types[s.expr].Value == nil {
-					s.fn.rootStores, found = append(s.fn.rootStores, rootStore{s, field, sink}), true
+					s.fn.rootStores, found = append(s.fn.rootStores, rootStore{s, field, sink}), append(found, s.fn)
 				}
 			}
 		}

@@ -15,6 +15,16 @@ var (
 	endings = []string{"root", "dir", "path"}
 )
 
+// isRootName remembers its answers, since the same few fields are read again and again.
+func (pkg *pkgState) isRootName(field string) bool {
+	is, ok := pkg.rootNames[field]
+	if !ok {
+		is = hasWord(field, rootWords)
+		pkg.rootNames[field] = is
+	}
+	return is
+}
+
 // hasWord reports whether an identifier holds one of the words, in the singular or the plural.
 func hasWord(name string, wanted []string) bool {
 	return slices.ContainsFunc(words(name), func(word string) bool {

@@ -211,13 +211,13 @@ func (r *run) lacks(o plan.Outcome) bool {
 func (r *run) record(planned *plan.Plan, changes map[*plan.Unit]*rewrite.Change) {
 	for _, u := range planned.Units {
 		r.units++
-		r.offer(u.Offers, changes[u])
+		r.offer(u.Offers, changes[u], u.Carried)
 		scope := scopeOf(r.pkg, u)
 		for _, o := range u.Outcomes {
 			if r.lacks(o) {
 				fix := rewrite.Fix{
 					Strategy: o.Strategy, Title: titleOf(o, scope), Change: changes[u], Unit: r.units,
-					Remains: o.Remains, Caution: o.Caution, NotRoot: o.NotRoot, NeedsGo: o.NeedsGo, NotOpened: u.NotOpened, Carried: o.Carried,
+					Remains: o.Remains, Caution: o.Caution, NotRoot: o.NotRoot, NeedsGo: o.NeedsGo, NotOpened: u.NotOpened, Carried: u.Carried,
 				}
 				r.outcomes[o.Site] = rewrite.Outcome{Fixes: append(r.outcomes[o.Site].Fixes, fix)}
 			}
@@ -226,18 +226,18 @@ func (r *run) record(planned *plan.Plan, changes map[*plan.Unit]*rewrite.Change)
 	for site, reason := range planned.Declined {
 		r.decline(site, reason)
 	}
-	r.offer(planned.Earlier, nil)
-	for site, param := range planned.Asks {
-		outcome := r.outcomes[site]
-		outcome.Asks = &param
-		r.outcomes[site] = outcome
-	}
+	r.offer(planned.Earlier, nil, nil)
+	own := r.outcomes[nil]
+	own.Asks = planned.Asks
+	r.outcomes[nil] = own
 }
 
-func (r *run) offer(offers []plan.Offer, change *rewrite.Change) {
+func (r *run) offer(offers []plan.Offer, change *rewrite.Change, calls []rewrite.Parameter) {
+	own := r.outcomes[nil]
 	for _, o := range offers {
-		r.outcomes[new(model.Site)] = rewrite.Outcome{Offer: &rewrite.Offer{For: o.For, Variant: o.Variant, Change: change}}
+		own.Offers = append(own.Offers, rewrite.Offer{For: o.For, Variant: o.Variant, Change: change, Calls: calls})
 	}
+	r.outcomes[nil] = own
 }
 
 func (r *run) decline(site *model.Site, reason string) {

@@ -176,8 +176,8 @@ func (w writer) write(r plan.Rewrite) {
 		w.RemoveLine(r.Line)
 	case plan.Delete:
 		w.Replace(r.N, func() string { return edit.Removed })
-	case plan.Check:
-		w.check(r)
+	case plan.Checks:
+		w.checks(r)
 	case plan.Lexical:
 		w.lexical(r)
 	case plan.Entry:

@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"cmp"
 	"go/ast"
 	"go/types"
 	"slices"
@@ -12,54 +13,60 @@ import (
 	"github.com/rootfix/rootfix/fixes/internal/plan"
 )
 
-// check writes
+// checks writes
 //
 //	                                 if err := p.Check(); err != nil {
 //	return other.Save(p)     =>          return err
 //	                                 }
 //	                                 return other.Save(p.String())
-func (w writer) check(r plan.Check) {
-	path := func() string {
-		if r.Hoist != "" {
-			return r.Hoist
-		}
-		return w.Unwrapped(r.Path)
+//
+// Several share one test, as in cmp.Or(from.Check(), to.CheckFile()).
+func (w writer) checks(r plan.Checks) {
+	for _, c := range r.All {
+		w.Wrap(c.Path, func(path string) string { return w.checkedPath(c, path) })
 	}
-	w.Wrap(r.Path, func(text string) string {
-		if r.Hoist != "" {
-			text = r.Hoist
-		}
-		if r.AsText {
-			text += ".String()"
-		}
-		if r.Clean {
-			text = w.std("path/filepath", r.Path) + call("Clean", text)
-		}
-		return text
-	})
 	w.Wrap(r.N, func(stmt string) string {
-		var lines, passed []string
-		if r.Hoist != "" {
-			lines = append(lines, r.Hoist+" := "+w.Unwrapped(r.Path))
-		}
-		for _, test := range r.Tests {
-			check, err := path(), errName(r.Handler)
-			if test.Suffix != "" {
-				check += call(".Append", strconv.Quote(test.Suffix))
+		var lines, checks []string
+		for _, c := range r.All {
+			path := w.Unwrapped(c.Path)
+			if c.Hoist != "" {
+				lines, path = append(lines, c.Hoist+" := "+path), c.Hoist
 			}
-			if check += call("." + test.Method); r.Handler.Skips() {
-				passed = append(passed, check+" == nil")
-			} else if r.Handler.Quiet || r.Handler.Response != "" {
-				lines = append(lines, block("if "+check+" != nil", w.handler(r.Handler, ""))...)
+			for _, test := range c.Tests {
+				checked := path
+				if test.Suffix != "" {
+					checked += call(".Append", strconv.Quote(test.Suffix))
+				}
+				checks = append(checks, checked+call("."+test.Method))
+			}
+		}
+		h := r.All[0].Handler
+		if h.Skips() {
+			return w.Lines(r.N, append(lines, block("if "+strings.Join(checks, " == nil && ")+" == nil", []string{stmt})...))
+		}
+		if len(checks) > 1 && r.Together {
+			checks = []string{w.std("cmp", r.N) + call("Or", checks...)}
+		}
+		for _, check := range checks {
+			if err := errName(h); h.Quiet || h.Response != "" {
+				lines = append(lines, block("if "+check+" != nil", w.handler(h, ""))...)
 			} else {
-				lines = append(lines, block("if "+err+" := "+check+"; "+err+" != nil", w.handler(r.Handler, err))...)
+				lines = append(lines, block("if "+err+" := "+check+"; "+err+" != nil", w.handler(h, err))...)
 			}
-		}
-		if passed != nil {
-			return w.Lines(r.N, append(lines, block("if "+strings.Join(passed, " && "), []string{stmt})...))
 		}
 		return w.Lines(r.N, append(lines, stmt))
 	})
+}
+
+// checkedPath spells what the call gets in place of a path that has been checked.
+func (w writer) checkedPath(c plan.Check, path string) string {
+	if path = cmp.Or(c.Hoist, path); c.AsText {
+		path += ".String()"
+	}
+	if c.Clean {
+		path = w.std("path/filepath", c.Path) + call("Clean", path)
+	}
+	return path
 }
 
 // lexical writes

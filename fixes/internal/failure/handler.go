@@ -28,6 +28,11 @@ type Handler struct {
 // Skips reports whether the handler only leaves out the statement, having neither Body nor Func.
 func (h Handler) Skips() bool { return h.Body == nil && h.Func == nil }
 
+// Equal reports whether two handlers do the same.
+func (h Handler) Equal(other Handler) bool {
+	return slices.Equal(h.Body, other.Body) && h.Err == other.Err && h.Func == other.Func && h.Quiet == other.Quiet && h.Response == other.Response
+}
+
 // maxBody is the longest handler that still reads well twice.
 const maxBody = 4
 

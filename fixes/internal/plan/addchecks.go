@@ -1,7 +1,9 @@
 package plan
 
 import (
+	"cmp"
 	"go/ast"
+	"go/types"
 	"slices"
 
 	"github.com/rootfix/rootfix/fixes/internal/effects"
@@ -26,22 +28,22 @@ func (m *migration) addChecks() {
 			continue
 		}
 		if m.readsWellTwice(path) && !unclean && slices.ContainsFunc(added, func(earlier Check) bool {
-			return !earlier.Handler.Skips() && m.covers(earlier.N, earlier.Path, c.N, c.Path) && coversTests(earlier.Tests, c.Tests) && !m.mayLinkBetween(earlier.N, c.N)
+			return !earlier.Handler.Skips() && m.covers(earlier.Before, earlier.Path, c.Before, c.Path) && coversTests(earlier.Tests, c.Tests) && !m.mayLinkBetween(earlier.Before, c.Before)
 		}) {
 			continue
 		}
 		m.take(path)
 		c.AsText, c.Clean = !passed, unclean
 		if !m.readsWellTwice(path) {
-			if !m.canDeclareAt(c.N) {
+			if !m.canDeclareAt(c.Before) {
 				m.refuse("the call takes a string, " + noPlaceForCheck)
 				return
 			}
-			c.Hoist = m.locals.fresh(m.Planner, c.N.Pos(), "path", "target", "checked")
+			c.Hoist = m.locals.fresh(m.Planner, c.Before.Pos(), "path", "target", "checked")
 		}
 		added = append(added, c)
-		m.rewrite(c)
 	}
+	m.gather(added)
 	for _, a := range m.group {
 		if a.ifInside == nil || m.taken[valueOf(a.ifInside)] {
 			continue
@@ -54,9 +56,26 @@ func (m *migration) addChecks() {
 	}
 }
 
+// gather makes one rewrite of the checks that stand before one statement and share a handler.
+func (m *migration) gather(checks []Check) {
+	slices.SortStableFunc(checks, func(a, b Check) int { return cmp.Compare(a.Path.Pos(), b.Path.Pos()) })
+	var groups []Checks
+	for _, c := range checks {
+		if last := len(groups) - 1; last >= 0 && groups[last].N == c.Before && groups[last].All[0].Handler.Equal(c.Handler) {
+			groups[last].All = append(groups[last].All, c)
+		} else {
+			groups = append(groups, Checks{at(c.Before), []Check{c}, min(m.GoMinor(), m.FileAt(c.Before.Pos()).GoMinor()) >= 22})
+		}
+	}
+	// Of two rewrites before one statement, the later comes first in the text.
+	for _, group := range slices.Backward(groups) {
+		m.rewrite(group)
+	}
+}
+
 // hasSucceeded reports whether a call that the fix confines has just done all that a check would, on a path that goes to another program.
 func (m *migration) hasSucceeded(c Check) bool {
-	f := m.At(c.N.Pos())
+	f := m.At(c.Before.Pos())
 	if !slices.Equal(c.Tests, []Test{{Method: "Check"}}) || !slices.ContainsFunc(m.group, func(a *attempt) bool { return a.site.HandedOut && ast.Unparen(a.site.Arg) == c.Path }) {
 		return false
 	}
@@ -66,7 +85,7 @@ func (m *migration) hasSucceeded(c Check) bool {
 		}
 		gate, ok := f.SuccessOf(call)
 		stmt := failure.StatementOf(f, call)
-		return ok && stmt != nil && f.Passes(c.N, []flow.Gate{gate}) && !m.mayLinkBetween(stmt, c.N) && f.ID(f.Value(call.Args[0])) == f.ID(f.Value(c.Path))
+		return ok && stmt != nil && f.Passes(c.Before, []flow.Gate{gate}) && !m.mayLinkBetween(stmt, c.Before) && f.ID(f.Value(call.Args[0])) == f.ID(f.Value(c.Path))
 	})
 }
 
@@ -138,31 +157,24 @@ func (m *migration) mayBeUnclean(v value, seen map[value]bool) bool {
 		return false
 	}
 	seen[v] = true
-	var sources []value
-	switch s := m.shapeOf(v); s.kind {
+	s := m.shapeOf(v)
+	switch s.kind {
 	case joined, opaque:
 		root, finished := m.under[v.expr]
-		return finished && !root.IsClean
+		return finished && !root.IsClean || m.fetched[v] != nil && m.fetched[v].Unclean
 	case concatenated:
 		if m.varies(s.pieces[1:]) || s.subject == nil {
 			return true
 		}
-		sources = []value{valueOf(s.subject)}
 	case variable, returned:
-		if s.place.IsField() || s.kind == returned {
-			sources = m.storesTo(s.place)
-		}
-		if !s.place.IsField() {
-			for _, d := range m.At(s.place.Pos()).Defs(s.place) {
-				if d.Rhs != nil {
-					sources = append(sources, value{ast.Unparen(d.Rhs), d.Index})
-				}
-			}
-		}
+		return m.mayHoldUnclean(s.place, seen)
 	case confined:
 		return s.subject == nil || s.method == "With"
-	default:
-		sources = []value{valueOf(s.subject)}
 	}
-	return slices.ContainsFunc(sources, func(v value) bool { return m.mayBeUnclean(v, seen) })
+	return m.mayBeUnclean(valueOf(s.subject), seen)
+}
+
+// mayHoldUnclean is mayBeUnclean for all that a place is given.
+func (m *migration) mayHoldUnclean(place *types.Var, seen map[value]bool) bool {
+	return slices.ContainsFunc(m.valuesOf(place), func(v value) bool { return m.mayBeUnclean(v, seen) })
 }

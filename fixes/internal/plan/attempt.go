@@ -28,11 +28,10 @@ type attempt struct {
 	// oldRoot is the root of an earlier release that the fix takes out, if any.
 	oldRoot *oldRoot
 
-	starts  []*node // of its web
-	nests   bool    // the callee is to take the site's name as a path
-	carried bool    // it is in another package, and has a variant that does
-	asked   *asked  // in place of a finding, a parameter that is to get such a variant
-	check   *Check  // for a call that the path type cannot make
+	starts []*node // of its web
+	nests  bool    // the callee is to take the site's name as a path
+	asked  *asked  // in place of a finding, a parameter or result that is to get a variant for other packages
+	check  *Check  // for a call that the path type cannot make
 	// ifInside is, in place of a check, the argument that is "" if it leads outside.
 	ifInside ast.Expr
 	notRoot  string // why not
@@ -93,7 +92,8 @@ func (p *Planner) attempt(site *model.Site, request Request) (*attempt, string) 
 	case p.absoluteMeant(site) != "" && !request.Regardless:
 		reason = p.absoluteMeant(site)
 	case meant != "" && !request.Regardless:
-		if p.planLexical(a) != "" {
+		// A search through parents goes about wherever ".." could, so only a stranger's name is worth a test.
+		if meant == upwardSearch && site.Rule != rule.Slip || p.planLexical(a) != "" {
 			reason = meant
 		} else if !site.OwnersLinks { // under that directive only ".." is reported
 			a.remains = meant
@@ -164,7 +164,7 @@ func (p *Planner) planWeb(a *attempt) string {
 		a.include(func(w *web) { w.under[ast.Unparen(site.Arg)] = Root{Expr: ast.Unparen(site.Arg), Parent: true} })
 	case built.reaches:
 		a.starts, a.remains = append(a.starts, built), p.otherBranch(built, a.origin)
-		if _, named := p.foreignRoot(site.Foreign); site.Foreign != nil && !named || p.isNamedElsewhere(a) {
+		if p.isOutOfReach(a) {
 			return anotherPackage
 		}
 		if reason := p.builtOutOfReach(a); reason != "" {

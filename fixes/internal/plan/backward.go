@@ -9,7 +9,6 @@ import (
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
-	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
 // A role is what a value is to the path that is being followed back.
@@ -120,7 +119,10 @@ func (p *Planner) takesAbsolute(call *ast.CallExpr) bool {
 }
 
 func (p *Planner) expandOpaque(s source, n *node) {
-	if root, ok := p.foreignRoot(p.foreign[symbolic.Span{Pos: s.expr.Pos(), End: s.expr.End()}]); ok && s.index == 0 && s.role != relative {
+	if variant := p.variantReturning(s.value); variant != nil && s.role != relative {
+		n.add(func(w *web) { w.fetched[s.value] = variant })
+		n.isGoal()
+	} else if root, ok := p.rootOfResult(s.value); ok && s.role != relative {
 		n.add(func(w *web) { w.under[s.expr] = root })
 		if n.isGoal(); root.MayBePath {
 			n.sides = append(n.sides, p.sourceNode(valueOf(root.Expr), max(s.role, head)))

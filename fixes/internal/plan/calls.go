@@ -45,11 +45,9 @@ func callsOf(rewrites []Rewrite) (calls []string) {
 			if r.TakesPath {
 				calls = append(calls, "Unconfined")
 			}
-		case Check:
-			for _, test := range r.Tests {
-				if calls = append(calls, "Path."+test.Method); test.Suffix != "" {
-					calls = append(calls, "Path.Append")
-				}
+		case Checks:
+			for _, c := range r.All {
+				calls = append(calls, c.calls()...)
 			}
 		}
 	}
@@ -107,6 +105,15 @@ func (c Concat) Calls() (calls []string) {
 	}
 	if c.KeepText {
 		calls = append(calls, "Path.With")
+	}
+	return calls
+}
+
+func (c Check) calls() (calls []string) {
+	for _, test := range c.Tests {
+		if calls = append(calls, "Path."+test.Method); test.Suffix != "" {
+			calls = append(calls, "Path.Append")
+		}
 	}
 	return calls
 }

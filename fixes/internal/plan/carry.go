@@ -12,52 +12,38 @@ import (
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
-// This file is the caller's side of a root that is carried into another package. See offer.go for the callee's.
+// This file is the caller's side of a root that is carried between packages. See offer.go for the callee's.
 //
 //	atomicfile.New(filepath.Join(dir, key))   =>   atomicfile.NewRooted(rooted.Join(dir, key))
+//	os.Remove(cache.File(key))                =>   cache.FileRooted(key).Remove()
 
-// parameterElsewhere returns the parameter that gets a site's path, if it belongs
-// to another package of the module and all that is done with it there is known.
-func (p *Planner) parameterElsewhere(site *model.Site) (rewrite.Parameter, bool) {
-	callee := site.Callee
-	if !isInCall(site) || site.Fields != "" || callee == nil || callee.Pkg() == nil || callee.Pkg() == p.Pass.Pkg || !p.inModule(callee.Pkg().Path()) ||
-		calleeIdent(site.Call) == nil || p.takesResults(site.Call) || p.returnsToDroppedWalk(site.Call) {
-		return rewrite.Parameter{}, false
-	}
-	// A callee that takes the path as a root has findings of its own, which its own plan decides on.
-	isOpen := func(r model.Reach) bool {
-		op := catalog.Lookup(r.Op)
-		return op == nil || r.AddsNames && op.Kind != catalog.Temp
-	}
-	index := slices.Index(flow.Operands(p.Info, site.Call), p.Outermost(site.Arg))
-	return rewrite.Parameter{Package: callee.Pkg().Path(), Func: callee.Origin().FullName(), Index: index},
-		index >= 0 && len(site.Reaches) > 0 && !slices.ContainsFunc(site.Reaches, isOpen)
+// A variantCall is a call that can go to a variant, with what that was asked for.
+type variantCall struct {
+	*rewrite.Variant
+	rewrite.Parameter
+	call *ast.CallExpr
 }
 
-// planCarried gives a site's path to a variant of its callee in another package, and reports whether there is one.
-func (p *Planner) planCarried(a *attempt) bool {
-	param, ok := p.parameterElsewhere(a.site)
-	if !ok {
-		return false
+// ask notes that a call could use a variant for an operand or a result, and returns the one that is offered, or nil.
+func (p *Planner) ask(call *ast.CallExpr, index int, isResult bool) *variantCall {
+	callee := flow.Callee(p.Info, call)
+	if callee == nil || callee.Pkg() == nil || callee.Pkg() == p.Pass.Pkg || !p.inModule(callee.Pkg().Path()) || calleeIdent(call) == nil || p.takesResults(call) {
+		return nil
 	}
-	p.asks[a.site] = param
-	if p.opts.Carrying.VariantOf == nil {
-		return false
+	param := rewrite.Parameter{Package: callee.Pkg().Path(), Func: callee.FullName(), Index: index, Result: isResult}
+	variant := remember(p, "variant", param, func() *rewrite.Variant {
+		if p.asks = append(p.asks, param); p.opts.Carrying.VariantOf == nil {
+			return nil
+		}
+		return p.opts.Carrying.VariantOf(param)
+	})
+	if variant == nil {
+		return nil
 	}
-	variant := p.opts.Carrying.VariantOf(param)
-	// Half a fix is no fix, as in planHandover.
-	isMissed := func(r model.Reach) bool {
-		return !variant.Earlier && !slices.Contains(variant.Operations[param.Index], r.Op)
+	if object, _, _ := types.LookupFieldOrMethod(p.receiverOf(call), true, p.Pass.Pkg, variant.Name); object != nil && object.Pkg() != callee.Pkg() {
+		return nil // a type that embeds the receiver has a member of that name
 	}
-	if variant == nil || slices.ContainsFunc(a.site.Reaches, isMissed) {
-		return false
-	}
-	if object, _, _ := types.LookupFieldOrMethod(p.receiverOf(a.site.Call), true, p.Pass.Pkg, variant.Name); object != nil && object.Pkg() != a.site.Callee.Pkg() {
-		return false // a type that embeds the receiver has a member of that name
-	}
-	a.carried = true
-	a.include(func(w *web) { w.carried[a.site.Call] = variant })
-	return true
+	return &variantCall{variant, param, call}
 }
 
 // receiverOf returns the type that a call selects its method from, or an invalid type.
@@ -68,23 +54,60 @@ func (p *Planner) receiverOf(call *ast.CallExpr) types.Type {
 	return types.Typ[types.Invalid]
 }
 
-// callVariants makes the calls into other packages go to the variants that take paths.
-func (m *migration) callVariants() {
-	for _, call := range inOrder(m.carried) {
-		variant := m.carried[call]
-		m.rewrite(Rename{at(calleeIdent(call)), variant.Name})
-		for _, index := range slices.Sorted(maps.Keys(variant.Operations)) {
-			m.take(valueOf(flow.Operands(m.Info, call)[index]))
-		}
+// variantTaking returns the variant that takes an argument as a path and confines all that is done with it, or nil.
+func (p *Planner) variantTaking(call *ast.CallExpr, arg ast.Expr) *variantCall {
+	// A callee that takes the path as a root has findings of its own, which its own plan decides on.
+	isOpen := func(r model.Reach) bool {
+		op := catalog.Lookup(r.Op)
+		return op == nil || r.AddsNames && op.Kind != catalog.Temp
 	}
+	reaches, index := p.foreign.Reaches[arg], slices.Index(flow.Operands(p.Info, call), arg)
+	if index < 0 || len(reaches) == 0 || slices.ContainsFunc(reaches, isOpen) || p.returnsToDroppedWalk(call) {
+		return nil
+	}
+	variant := p.ask(call, index, false)
+	// Half a fix is no fix, as in planHandover.
+	isMissed := func(r model.Reach) bool { return !variant.Earlier && !slices.Contains(variant.Operations[index], r.Op) }
+	if variant == nil || slices.ContainsFunc(reaches, isMissed) {
+		return nil
+	}
+	return variant
 }
 
-// sharesPathType reports whether the variants that a web calls take the path type of a home.
-func (w *web) sharesPathType(home *Home) bool {
-	for _, variant := range w.carried {
-		if variant.Support != home.Import {
-			return false
-		}
+// planCarried gives a site's path to a variant of its callee in another package, and reports whether there is one.
+func (p *Planner) planCarried(a *attempt) bool {
+	if !isInCall(a.site) || a.site.Fields != "" {
+		return false
 	}
-	return true
+	variant := p.variantTaking(a.site.Call, a.site.Arg)
+	if variant != nil {
+		a.include(func(w *web) { w.carried[a.site.Arg] = variant })
+	}
+	return variant != nil
+}
+
+// isBuiltElsewhere reports whether v is a result in which another package has joined every variable name.
+func (p *Planner) isBuiltElsewhere(v value) bool {
+	call, _ := v.expr.(*ast.CallExpr)
+	return p.foreign.Builders[model.CallResult{Call: call, Index: v.index}]
+}
+
+// variantReturning returns the variant that gives such a result as a path, or nil.
+func (p *Planner) variantReturning(v value) *variantCall {
+	root, named := p.rootOfResult(v)
+	// Where it is enough to name the root again, the other package need not export more.
+	isShort := named && root.Dirs == nil && isString(p.Info.TypeOf(v.expr))
+	if isShort || !p.isBuiltElsewhere(v) && (!named || root.MayBePath) {
+		return nil
+	}
+	return p.ask(v.expr.(*ast.CallExpr), v.index, true)
+}
+
+// callVariant makes a call into another package go to a variant.
+func (m *migration) callVariant(variant *variantCall) {
+	m.called = append(m.called, variant)
+	m.rewrite(Rename{at(calleeIdent(variant.call)), variant.Name})
+	for _, index := range slices.Sorted(maps.Keys(variant.Operations)) {
+		m.take(valueOf(flow.Operands(m.Info, variant.call)[index]))
+	}
 }

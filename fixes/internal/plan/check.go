@@ -50,7 +50,7 @@ func (p *Planner) planCheckAt(a *attempt, site *model.Site, why string) string {
 	case !canRefuse:
 		return why + ", and the function has no way to report a refusal"
 	default:
-		a.check = &Check{At: at(stmt), Path: ast.Unparen(site.Arg), Tests: p.testsFor(site), Handler: handler}
+		a.check = &Check{Before: stmt, Path: ast.Unparen(site.Arg), Tests: p.testsFor(site), Handler: handler}
 	}
 	a.notRoot = why
 	return ""
@@ -63,10 +63,10 @@ func returnsError(sig *types.Signature) bool {
 	return sig.Results().Len() > 0 && flow.IsError(sig.Results().At(sig.Results().Len()-1).Type())
 }
 
-// readsAsItIs reports whether a site's callee, in another package, only opens or looks at the
+// readsAsItIs reports whether a site's callee only opens or looks at the
 // very text that it gets. To such a callee "" is a missing file, and never the working directory.
 func (p *Planner) readsAsItIs(site *model.Site) bool {
-	if site.Call == nil || site.Op != nil || site.Callee == nil || site.Callee.Pkg() == p.Pass.Pkg || len(site.Reaches) == 0 {
+	if site.Call == nil || site.Op != nil || site.Callee == nil || len(site.Reaches) == 0 || isPath(p.Info.TypeOf(site.Arg)) {
 		return false
 	}
 	return !slices.ContainsFunc(site.Reaches, func(r model.Reach) bool {

@@ -168,6 +168,8 @@ func (m *migration) declareOwn(v *types.Var, s *separation) {
 	wanted := []string{v.Name() + "Path", v.Name() + "Rooted"}
 	if strings.HasSuffix(strings.ToLower(v.Name()), "path") {
 		wanted = []string{"full" + upperFirst(v.Name()), wanted[1]}
+	} else if len(v.Name()) == 1 {
+		wanted = slices.Insert(wanted, 0, "path", "fullPath")
 	}
 	d := Declare{At: at(s.before), Name: m.locals.fresh(m.Planner, s.before.Pos(), wanted...)}
 	if assign, ok := s.before.(*ast.AssignStmt); s.inherits {

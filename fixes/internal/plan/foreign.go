@@ -10,7 +10,23 @@ import (
 
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/model"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
+
+// rootOfResult is foreignRoot for any value.
+func (p *Planner) rootOfResult(v value) (Root, bool) {
+	root, ok := p.foreignRoot(p.foreign.Paths[symbolic.Span{Pos: v.expr.Pos(), End: v.expr.End()}])
+	return root, ok && v.index == 0
+}
+
+// isOutOfReach reports whether another package joins a name of a path, and that can be neither carried here nor confined.
+func (p *Planner) isOutOfReach(a *attempt) bool {
+	isLost := func(v value) bool {
+		_, named := p.rootOfResult(v)
+		return !named && p.variantReturning(v) == nil
+	}
+	return a.site.Foreign != nil && isLost(valueOf(a.site.Foreign.Call)) || len(a.origin.names) == 0 && slices.ContainsFunc(a.origin.foreign, isLost) || p.isNamedElsewhere(a)
+}
 
 // foreignRoot spells the directory that another package's function joins its last variable name to.
 func (p *Planner) foreignRoot(f *model.ForeignPath) (root Root, ok bool) {

@@ -35,11 +35,26 @@ func (p *Planner) expandUses(place *types.Var, n *node) {
 // isRemade reports whether a variable can hold, at a use, what code out of sight has made of its path:
 //
 //	file, err = homedir.Expand(file)
+//	file = filepath.Clean(file)
 func (p *Planner) isRemade(v *types.Var, use ast.Expr) bool {
-	return !v.IsField() && slices.ContainsFunc(p.At(v.Pos()).Reaching(use), func(d *flow.Def) bool {
+	remade := remember(p, "remade", v, func() map[*flow.Def]bool { return p.remadeDefs(v) })
+	return len(remade) > 0 && slices.ContainsFunc(p.At(v.Pos()).Reaching(use), func(d *flow.Def) bool { return remade[d] })
+}
+
+func (p *Planner) remadeDefs(v *types.Var) map[*flow.Def]bool {
+	if v.IsField() {
+		return nil
+	}
+	f, remade := p.At(v.Pos()), map[*flow.Def]bool{}
+	for _, d := range f.Defs(v) {
 		made, ok := givenBy(d)
-		return ok && p.shapeOf(made).kind == opaque && index.Contains(made.expr, func(id *ast.Ident) bool { return p.Info.Uses[id] == v })
-	})
+		if ok && index.Contains(made.expr, func(id *ast.Ident) bool {
+			return p.Info.Uses[id] == v && (p.shapeOf(made).kind == opaque || slices.ContainsFunc(f.Reaching(id), func(d *flow.Def) bool { return remade[d] }))
+		}) {
+			remade[d] = true
+		}
+	}
+	return remade
 }
 
 // follow links n to what takes a value.
@@ -88,6 +103,9 @@ func (p *Planner) followCall(call *ast.CallExpr, arg ast.Expr, n *node) bool {
 		return true // only its own finding takes it out
 	} else if param := p.parameterFor(call, arg); param != nil {
 		n.step(func(w *web) { w.calls[call], w.entered[param] = true, true }).link(p.forward.node(param))
+		return true
+	} else if variant := p.variantTaking(call, arg); variant != nil && !p.isWithheld(call) {
+		n.step(func(w *web) { w.carried[arg] = variant }).isGoal()
 		return true
 	}
 	sink := p.sinkAt(call)

@@ -24,8 +24,6 @@ type node struct {
 	loose []looseEnd
 	// grows says how much the ways from here add to a path. Only passages set it.
 	grows growth
-
-	operations map[string]bool // see operationsFrom
 }
 
 // A looseEnd is where a path comes from, or goes to, something that cannot be confined.

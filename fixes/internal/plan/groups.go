@@ -32,7 +32,7 @@ func (p *Planner) groups(attempts []*attempt) (groups [][]*attempt) {
 		}
 		known(a.site.Func.Decl)
 		if a.check != nil {
-			known(p.DeclAt(a.check.N.Pos()))
+			known(p.DeclAt(a.check.Before.Pos()))
 		}
 		for _, root := range a.origin.roots {
 			known(root)
@@ -71,6 +71,12 @@ func (p *Planner) touched(w *web, known func(any) bool) func(func(token.Pos) boo
 		}
 		for call := range w.ops {
 			nodes = append(nodes, call)
+		}
+		for arg := range w.carried {
+			nodes = append(nodes, arg)
+		}
+		for result := range w.fetched {
+			nodes = append(nodes, result.expr)
 		}
 		for place := range w.places {
 			if !known(place) {

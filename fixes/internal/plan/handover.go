@@ -6,8 +6,10 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/model"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
 // planHandover confines the uses of the parameter or field that gets the path, or else checks the path first.
@@ -21,9 +23,8 @@ func (p *Planner) planHandover(a *attempt, place *types.Var) string {
 		return p.planCheck(a, cmp.Or(p.obstacleToRetyping(place), "the helper hands the path on to code that takes a string"))
 	}
 	// Half a fix is no fix, so what cannot all be confined is checked as a whole.
-	isMissed := func(r model.Reach) bool { return !p.operationsFrom(used)[r.Op] }
-	if i := slices.IndexFunc(site.Reaches, isMissed); i >= 0 && len(used.loose) == 0 {
-		return p.planCheck(a, "the helper also hands the path to "+site.Reaches[i].Op+" as a string")
+	if missed := p.missedCall(site, used); missed != "" && len(used.loose) == 0 {
+		return p.planCheck(a, "the helper also hands the path to "+missed+" as a string")
 	}
 	if site.Call != nil && site.Fields == "" && p.returnsToDroppedWalk(site.Call) && slices.ContainsFunc(site.Reaches, func(r model.Reach) bool { return r.Follow }) {
 		if a.check = p.skipOf(site.Call, site.Arg); a.check == nil {
@@ -40,17 +41,59 @@ func (p *Planner) planHandover(a *attempt, place *types.Var) string {
 	return ""
 }
 
-// operationsFrom returns the names of the operations that a forward node reaches.
-func (p *Planner) operationsFrom(n *node) map[string]bool {
-	if n.operations == nil {
-		w := newWeb()
-		n.collect(w)
-		n.operations = map[string]bool{}
-		for call := range w.ops {
-			n.operations[p.sinkAt(call).Name] = true
+// missedCall names a function that the model sees a site's path reach, and that a forward node does not, or returns "".
+func (p *Planner) missedCall(site *model.Site, used *node) string {
+	reached := p.operationsFrom(used)
+	for _, r := range site.Reaches {
+		if !reached.names[r.Op] {
+			return r.Op
 		}
 	}
-	return n.operations
+	for _, end := range site.Ends {
+		call := p.callAt(end)
+		if call != nil && !reached.calls[call] && !p.isWithheld(call) && p.oldRoots[call] == nil && catalog.SupportCall(flow.Callee(p.Info, call)) == "" {
+			return types.ExprString(call.Fun)
+		}
+	}
+	return ""
+}
+
+// operations holds the calls that a forward node reaches, and what the catalog names them.
+type operations struct {
+	calls map[*ast.CallExpr]bool
+	names map[string]bool
+}
+
+func (p *Planner) operationsFrom(n *node) operations {
+	return remember(p, "operations", n, func() operations {
+		w := newWeb()
+		n.collect(w)
+		reached := operations{w.ops, map[string]bool{}}
+		for call := range w.ops {
+			reached.names[p.sinkAt(call).Name] = true
+		}
+		for arg, variant := range w.carried {
+			for _, r := range p.foreign.Reaches[arg] {
+				reached.calls[variant.call], reached.names[r.Op] = true, true
+			}
+		}
+		return reached
+	})
+}
+
+// callAt returns the call that fills a span, or nil.
+func (p *Planner) callAt(span symbolic.Span) *ast.CallExpr {
+	f := p.At(span.Pos)
+	if f == nil {
+		return nil
+	}
+	return remember(p, "spans", f, func() map[symbolic.Span]*ast.CallExpr {
+		calls := map[symbolic.Span]*ast.CallExpr{}
+		for _, call := range f.Calls {
+			calls[symbolic.Span{Pos: call.Pos(), End: call.End()}] = call
+		}
+		return calls
+	})[span]
 }
 
 func (p *Planner) outOfSight(site *model.Site) string {

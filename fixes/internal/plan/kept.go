@@ -32,15 +32,8 @@ func (p *Planner) rootOfKept(site *model.Site) (root Root, ok bool) {
 
 // boundaryOfBuild spells the directory that a Join or a walk adds its one variable name to.
 func (p *Planner) boundaryOfBuild(site *model.Site, span symbolic.Span) (Root, bool) {
-	f := site.Func
-	call := remember(p, "spans", f, func() map[symbolic.Span]*ast.CallExpr {
-		calls := map[symbolic.Span]*ast.CallExpr{}
-		for _, call := range f.Calls {
-			calls[symbolic.Span{Pos: call.Pos(), End: call.End()}] = call
-		}
-		return calls
-	})[span]
-	if call == nil {
+	f, call := site.Func, p.callAt(span)
+	if call == nil || !flow.Contains(f.Decl, call) {
 		return Root{}, false
 	}
 	var dir ast.Expr

@@ -32,10 +32,12 @@ func (p *Planner) meant(site *model.Site, o origin) string {
 	case site.Listed:
 		return "the directory is listed and only read, so links to drop-in files may be meant"
 	case p.searchesUpward(site):
-		return "the file is looked for in each parent directory, so none is a boundary and links seem meant"
+		return upwardSearch
 	}
 	return p.linksMeant(site.Func, o)
 }
+
+const upwardSearch = "the file is looked for in each parent directory, so none is a boundary and links seem meant"
 
 // searchesUpward reports whether a site's one name is tried in a directory and then in its parents, as for
 // a project's settings. A directory that has a name of its own is under a root, where the search should end.

@@ -24,6 +24,7 @@ type migration struct {
 	twins    map[*types.Var]string
 	taken    map[value]bool   // the values whose user takes a path
 	putUnder map[ast.Expr]int // those whose text is confined instead, with the index of that rewrite
+	called   []*variantCall
 	existing *catalog.Support
 	rewrites []Rewrite
 	refusal  string
@@ -70,7 +71,9 @@ func (m *migration) decide() string {
 		m.rewrite(m.fences[ret])
 	}
 	m.passPaths()
-	m.callVariants()
+	for _, arg := range inOrder(m.carried) {
+		m.callVariant(m.carried[arg])
+	}
 	m.addChecks()
 	m.removeOldRoots()
 	m.removeOldChecks()

@@ -12,11 +12,14 @@ import (
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
-// This file is the callee's side of a root that is carried into another package. See carry.go for the caller's.
+// This file is the callee's side of a root that is carried between packages. See carry.go for the caller's.
 // The exported function keeps its signature and its behaviour, and a variant takes over its body:
 //
 //	func New(name string) (*File, error) { return NewRooted(rooted.Unconfined(name)) }
 //	func NewRooted(name rooted.Path) (*File, error) { ... }
+//
+//	func File(key string) string { return FileRooted(key).String() }
+//	func FileRooted(key string) rooted.Path { ... }
 
 // An Offer is a variant for the callers of one parameter.
 type Offer struct {
@@ -24,11 +27,11 @@ type Offer struct {
 	Variant *rewrite.Variant
 }
 
-// asked is a parameter of this package that another would like to give a path.
+// asked is a parameter of this package that another would like to give a path, or a result that it would like as one.
 type asked struct {
 	rewrite.Parameter
 	decl  *ast.FuncDecl
-	param *types.Var
+	place *types.Var
 }
 
 // attemptOffers returns the attempts for the parameters that the host asks for, and the offers that need none.
@@ -53,8 +56,8 @@ func (p *Planner) askedHere(wanted []rewrite.Parameter) (found []asked) {
 			}
 			object := p.Info.Defs[fn.Name].(*types.Func)
 			for _, want := range wanted {
-				if params := flow.Params(object.Signature()); want.Func == object.FullName() && want.Index < len(params) && isString(params[want.Index].Type()) {
-					found = append(found, asked{want, fn, params[want.Index]})
+				if places := placesOf(object.Signature(), want); want.Func == object.FullName() && want.Index < len(places) && isString(places[want.Index].Type()) {
+					found = append(found, asked{want, fn, places[want.Index]})
 				}
 			}
 		}
@@ -62,19 +65,34 @@ func (p *Planner) askedHere(wanted []rewrite.Parameter) (found []asked) {
 	return found
 }
 
-// attemptOffer returns how to make a parameter a path, or nil. The attempt's site is no finding.
+// placesOf returns the variables that the index of a parameter counts.
+func placesOf(sig *types.Signature, param rewrite.Parameter) []*types.Var {
+	if param.Result {
+		return slices.Collect(sig.Results().Variables())
+	}
+	return flow.Params(sig)
+}
+
+// attemptOffer returns how to make a parameter or a result a path, or nil. The attempt's site is no finding.
 func (p *Planner) attemptOffer(ask asked) *attempt {
-	used := p.forward.explore(ask.param)
-	if !used.reaches || len(used.loose) > 0 {
+	a := &attempt{site: &model.Site{File: p.FileAt(ask.decl.Pos()).Syntax, Func: p.At(ask.decl.Pos()), Arg: ask.decl.Name}, asked: &ask}
+	var way *node
+	if ask.Result {
+		way, a.origin = p.backward.explore(source{place: ask.place}), p.originOfResult(ask.place)
+	} else {
+		way = p.forward.explore(ask.place)
+		a.include(func(w *web) { w.entered[ask.place] = true })
+	}
+	// If the names are joined where a field is filled, confining the result would close nothing.
+	if !way.reaches || len(way.loose) > 0 || ask.Result && (len(a.origin.names)+len(a.origin.foreign) == 0 || p.isOutOfReach(a)) {
 		return nil
 	}
-	site := &model.Site{File: p.FileAt(ask.decl.Pos()).Syntax, Func: p.At(ask.decl.Pos()), Arg: ask.decl.Name}
-	a := &attempt{site: site, asked: &ask, starts: []*node{used}}
-	a.include(func(w *web) { w.entered[ask.param], w.exported[ask.decl] = true, true })
+	a.starts = append(a.starts, way)
+	a.include(func(w *web) { w.exported[ask.decl] = true })
 
 	w := newWeb()
 	a.addTo(w)
-	if m := newMigration(p, w, []*attempt{a}); m.decide() != "" || slices.ContainsFunc(m.rewrites, m.addsBoundary) {
+	if m := newMigration(p, w, []*attempt{a}); m.decide() != "" || !ask.Result && slices.ContainsFunc(m.rewrites, m.addsBoundary) {
 		return nil
 	}
 	return a
@@ -91,22 +109,23 @@ func (m *migration) addsBoundary(r Rewrite) bool {
 	case Operation:
 		kind := m.sinkAt(r.N).Kind
 		return kind == catalog.Walk || kind == catalog.Tree || kind == catalog.Root
-	case Check:
+	case Checks:
 		return true
 	}
 	return false
 }
 
-// offerOf describes the variant that a migration gives an asked parameter, or returns nil if another package cannot call it.
+// offerOf describes the variant that a migration gives an asked place, or returns nil if another package cannot call it.
 func (m *migration) offerOf(ask *asked, home *Home) *rewrite.Variant {
 	sig := m.At(ask.decl.Pos()).Signature(ask.decl)
-	if home == nil || home.Import == "" || m.variants[ask.decl] == nil || slices.ContainsFunc(slices.Collect(sig.Results().Variables()), func(v *types.Var) bool { return m.places[v] }) {
+	isUnasked := func(result *types.Var) bool { return m.places[result] && result != ask.place }
+	if home == nil || home.Import == "" || m.variants[ask.decl] == nil || slices.ContainsFunc(slices.Collect(sig.Results().Variables()), isUnasked) {
 		return nil
 	}
-	variant := &rewrite.Variant{Name: m.variants[ask.decl].name, Support: home.Import, Operations: map[int][]string{}}
+	variant := &rewrite.Variant{Name: m.variants[ask.decl].name, Support: home.Import, Operations: map[int][]string{}, Unclean: ask.Result && m.mayHoldUnclean(ask.place, map[value]bool{})}
 	for i, param := range flow.Params(sig) {
 		if m.places[param] && m.own[param] == nil {
-			variant.Operations[i] = slices.Sorted(maps.Keys(m.operationsFrom(m.forward.explore(param))))
+			variant.Operations[i] = slices.Sorted(maps.Keys(m.operationsFrom(m.forward.explore(param)).names))
 		}
 	}
 	return variant
@@ -119,14 +138,7 @@ func (p *Planner) exportedName(decl *ast.FuncDecl, taken func(string) bool) stri
 
 // earlierVariant returns the variant that a function already does nothing but call, or nil.
 func (p *Planner) earlierVariant(ask asked) *rewrite.Variant {
-	var call *ast.CallExpr
-	if body := ask.decl.Body.List; len(body) != 1 {
-		return nil
-	} else if ret, ok := body[0].(*ast.ReturnStmt); ok && len(ret.Results) == 1 {
-		call, _ = ret.Results[0].(*ast.CallExpr)
-	} else if stmt, ok := body[0].(*ast.ExprStmt); ok {
-		call, _ = stmt.X.(*ast.CallExpr)
-	}
+	call := p.forwardedCall(ask.decl)
 	if call == nil {
 		return nil
 	}
@@ -136,21 +148,64 @@ func (p *Planner) earlierVariant(ask asked) *rewrite.Variant {
 	}
 	old, now := p.At(ask.decl.Pos()).Signature(ask.decl), p.At(target.Pos()).Signature(target)
 	params, operands := flow.Params(old), flow.Operands(p.Info, call)
-	if len(operands) != len(params) || len(flow.Params(now)) != len(params) || old.Variadic() != now.Variadic() {
+	if len(operands) != len(params) || len(flow.Params(now)) != len(params) || old.Variadic() != now.Variadic() || old.Results().Len() != now.Results().Len() {
 		return nil
 	}
 	variant := &rewrite.Variant{Name: target.Name.Name, Operations: map[int][]string{}, Earlier: true}
 	for i, operand := range operands {
 		if s := p.shapeOf(valueOf(operand)); s.kind == unconfined {
-			operand, variant.Support = s.subject, catalog.SupportOf(flow.Params(now)[i].Type()).Type.Pkg().Path()
-			variant.Operations[i] = []string{}
+			operand, variant.Operations[i] = s.subject, []string{}
 		}
 		if p.Info.Uses[identOf(operand)] != params[i] {
 			return nil
 		}
 	}
-	if variant.Operations[ask.Index] == nil {
+	for i := range old.Results().Len() {
+		if result := old.Results().At(i); result != ask.place && !types.Identical(result.Type(), now.Results().At(i).Type()) {
+			return nil
+		}
+	}
+	place := placesOf(now, ask.Parameter)[ask.Index]
+	support := catalog.SupportOf(place.Type())
+	if support == nil {
 		return nil
 	}
+	variant.Support = support.Type.Pkg().Path()
+	variant.Unclean = ask.Result && newMigration(p, newWeb(), nil).mayHoldUnclean(place, map[value]bool{})
 	return variant
+}
+
+// forwardedCall returns the call that is all of a function, but for taking the text of its results, or nil.
+func (p *Planner) forwardedCall(decl *ast.FuncDecl) *ast.CallExpr {
+	withoutText := func(e ast.Expr) ast.Expr {
+		if s := p.shapeOf(valueOf(e)); s.kind == pathText {
+			return s.subject
+		}
+		return e
+	}
+	body := decl.Body.List
+	if len(body) == 0 || len(body) > 2 {
+		return nil
+	}
+	ret, _ := body[len(body)-1].(*ast.ReturnStmt)
+	var forwarded ast.Expr
+	switch first := body[0].(type) {
+	case *ast.ExprStmt:
+		if len(body) == 1 {
+			forwarded = first.X
+		}
+	case *ast.ReturnStmt:
+		if len(first.Results) == 1 {
+			forwarded = withoutText(first.Results[0])
+		}
+	case *ast.AssignStmt:
+		isReturned := func(taken, given ast.Expr) bool {
+			return types.ExprString(taken) == types.ExprString(withoutText(given))
+		}
+		if ret != nil && len(first.Rhs) == 1 && slices.EqualFunc(first.Lhs, ret.Results, isReturned) {
+			forwarded = first.Rhs[0]
+		}
+	}
+	call, _ := forwarded.(*ast.CallExpr)
+	return call
 }

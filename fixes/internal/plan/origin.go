@@ -15,6 +15,7 @@ type origin struct {
 	roots    []any      // a *types.Var, or the text of a constant
 	heads    []any      // those of the roots that names are joined to
 	names    []ast.Expr // the variable parts
+	foreign  []value    // the results in which another package has joined more
 	boundary string     // how the source spells the directory of the last of them
 	// temporary means that it is the name of an open file, and resolved that it holds a link's target.
 	temporary, resolved bool
@@ -31,6 +32,13 @@ const maxOrigin = 200
 func (p *Planner) originOf(e ast.Expr) origin {
 	o := originSearch{Planner: p, seen: map[source]bool{}}
 	o.visit(valueOf(e), whole)
+	return o.origin
+}
+
+// originOfResult is originOf for all that a function returns.
+func (p *Planner) originOfResult(result *types.Var) origin {
+	o := originSearch{Planner: p, seen: map[source]bool{}}
+	o.stores(result, whole)
 	return o.origin
 }
 
@@ -93,7 +101,9 @@ func (o *originSearch) visit(v value, r role) {
 		}
 	case opaque:
 		o.passesThrough = o.passesThrough || r == whole && !o.isConstant(v.expr)
-		o.leaf(v.expr)
+		if o.leaf(v.expr); o.isBuiltElsewhere(v) {
+			o.origin.foreign = append(o.origin.foreign, v)
+		}
 	default:
 		o.ascends = o.ascends || s.method == "Dir" && slices.Contains(o.heads, any(o.placeOf(s.subject))) && o.repeats(v.expr)
 		o.visit(valueOf(s.subject), r)
@@ -189,15 +199,8 @@ func (o *originSearch) parameter(v *types.Var, r role) {
 }
 
 func (o *originSearch) stores(v *types.Var, r role) {
-	for _, stored := range o.storesTo(v) {
+	for _, stored := range o.valuesOf(v) {
 		o.visit(stored, r)
-	}
-	if !v.IsField() {
-		for _, d := range o.At(v.Pos()).Defs(v) {
-			if d.Rhs != nil {
-				o.visit(value{ast.Unparen(d.Rhs), d.Index}, r)
-			}
-		}
 	}
 }
 

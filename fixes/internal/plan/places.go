@@ -145,6 +145,21 @@ func (p *Planner) storesTo(v *types.Var) []value {
 	return slices.Clip(remember(p, "stores", v, func() []value { return p.findStores(v) }))
 }
 
+// valuesOf lists all that a field, a result or a variable is given.
+func (p *Planner) valuesOf(v *types.Var) (values []value) {
+	if v.IsField() || v.Kind() == types.ResultVar {
+		values = p.storesTo(v)
+	}
+	if !v.IsField() {
+		for _, d := range p.At(v.Pos()).Defs(v) {
+			if d.Rhs != nil {
+				values = append(values, value{ast.Unparen(d.Rhs), d.Index})
+			}
+		}
+	}
+	return values
+}
+
 func (p *Planner) findStores(v *types.Var) (stored []value) {
 	pick := func(values []ast.Expr, i, count int) {
 		if len(values) == count {

@@ -27,8 +27,8 @@ import (
 type Plan struct {
 	Units    []*Unit
 	Declined map[*model.Site]string
-	// Asks holds the parameters of other packages that the findings' paths go to.
-	Asks map[*model.Site]rewrite.Parameter
+	// Asks holds the parameters of other packages that paths go to, and the results that they come from.
+	Asks []rewrite.Parameter
 	// Earlier holds the variants that are asked for, and are there already.
 	Earlier []Offer
 }
@@ -38,6 +38,7 @@ type Unit struct {
 	Outcomes []Outcome
 	Offers   []Offer
 	Rewrites []Rewrite
+	Carried  []rewrite.Parameter // the variants of other packages that it calls
 
 	// Home is where the support code lives, and Calls is what the rewrites use of it.
 	// A unit that needs none has no Home.
@@ -58,7 +59,6 @@ type Outcome struct {
 	Caution  string
 	NotRoot  string
 	NeedsGo  string
-	Carried  bool
 }
 
 // A Home is the place of one copy of the support code. It has either File or Own.

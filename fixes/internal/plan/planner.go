@@ -10,7 +10,6 @@ import (
 	"github.com/rootfix/rootfix/fixes/internal/effects"
 	"github.com/rootfix/rootfix/fixes/internal/index"
 	"github.com/rootfix/rootfix/internal/analysis/model"
-	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
@@ -23,30 +22,26 @@ type Planner struct {
 	effects *effects.Analysis
 	sites   []*model.Site // all of the package
 
-	foreign   map[symbolic.Span]*model.ForeignPath // see model.Advice
-	oldRoots  map[*ast.CallExpr]*oldRoot           // by each call that goes through one
-	extenders map[*ast.CallExpr]bool               // see model.Advice
-	shapes    map[value]shape
-	answers   map[[2]any]any
-	backward  *graph[source]
-	forward   *graph[*types.Var]
-	passages  *graph[passage]
-	reported  map[*ast.CallExpr][]*model.Site
-	asks      map[*model.Site]rewrite.Parameter // see Plan.Asks
+	foreign  model.ForeignCalls
+	oldRoots map[*ast.CallExpr]*oldRoot // by each call that goes through one
+	shapes   map[value]shape
+	answers  map[[2]any]any
+	backward *graph[source]
+	forward  *graph[*types.Var]
+	passages *graph[passage]
+	reported map[*ast.CallExpr][]*model.Site
+	asks     []rewrite.Parameter // see Plan.Asks
 }
 
 // New returns a planner for the sites of a package. If only is set, fixes edit no other file.
 func New(pkg *index.Package, sites []*model.Site, opts rewrite.Options, only *index.File) *Planner {
 	p := &Planner{
 		Package: pkg, opts: opts, can: opts.Host.Can(), only: only, effects: effects.New(pkg), sites: sites,
-		shapes: map[value]shape{}, answers: map[[2]any]any{}, asks: map[*model.Site]rewrite.Parameter{},
+		shapes: map[value]shape{}, answers: map[[2]any]any{}, foreign: pkg.Pass.ResultOf[model.Analyzer].(*model.Package).Foreign,
 		reported: map[*ast.CallExpr][]*model.Site{}, oldRoots: map[*ast.CallExpr]*oldRoot{},
 	}
 	p.backward, p.forward, p.passages = newGraph(p.expandSource), newGraph(p.expandUses), newGraph(p.expandPassage)
 	for _, site := range sites {
-		if site.Extenders != nil {
-			p.extenders, p.foreign = site.Extenders, site.AllForeign
-		}
 		p.reported[site.Call] = append(p.reported[site.Call], site)
 		if old := p.oldRootAt(site); old != nil && p.oldRoots[site.Call] == nil {
 			for call := range old.calls {
@@ -91,7 +86,7 @@ func (p *Planner) Plan(sites []*model.Site, request Request) *Plan {
 		}
 	}
 	offers, earlier := p.attemptOffers(request.Asked)
-	plan.Earlier = earlier
+	plan.Earlier, plan.Asks = earlier, p.asks
 	groups := p.groups(append(attempts, offers...))
 	request.hasSupport = len(Supports(p.Pass.Pkg)) > 0 || p.importsSupport() || len(request.Shared) > 0
 	units := p.units(groups, request, plan.Declined)

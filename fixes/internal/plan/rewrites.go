@@ -105,7 +105,7 @@ type (
 	AsPath struct {
 		At[ast.Expr]
 		IsRoot bool // it is a root, rather than a path that is left unconfined
-		Empty  bool // it is the "" of a failed call
+		Empty  bool // it is "", for which the zero value stands
 	}
 	// InDir makes a path of a name that was used inside an opened Dir.
 	InDir struct {
@@ -193,15 +193,11 @@ type (
 
 // The rewrites that add a test before a statement.
 type (
-	// Check makes sure that Path leads nowhere else, for a call that takes it as a string.
-	Check struct {
+	// Checks holds those before one statement that share a handler, in the order of their paths.
+	Checks struct {
 		At[ast.Stmt]
-		Path    ast.Expr
-		Hoist   string // a new variable for Path, unless it reads well twice
-		AsText  bool   // the call takes a string
-		Clean   bool   // the text must be cleaned, as the check does
-		Tests   []Test
-		Handler failure.Handler
+		All      []Check
+		Together bool // the file has cmp.Or, so one if statement can hold them all
 	}
 	// Lexical refuses names that are not local.
 	Lexical struct {
@@ -226,6 +222,17 @@ type (
 		Handler failure.Handler
 	}
 )
+
+// A Check makes sure that Path leads nowhere else, for a call in Before that takes it as a string.
+type Check struct {
+	Before  ast.Stmt
+	Path    ast.Expr
+	Hoist   string // a new variable for Path, unless it reads well twice
+	AsText  bool   // the call takes a string
+	Clean   bool   // the text must be cleaned, as the check does
+	Tests   []Test
+	Handler failure.Handler
+}
 
 // A Test is one checking method, on the path with a suffix.
 type Test struct{ Suffix, Method string }

@@ -190,7 +190,7 @@ func (p *Planner) classifyCall(call *ast.CallExpr, index int) shape {
 	default:
 		if method := derivations[name]; method != "" {
 			return shape{kind: derived, subject: call.Args[0], call: call, method: method}
-		} else if p.extenders[call] && callee != nil && isString(p.Info.TypeOf(call)) && isString(callee.Signature().Params().At(0).Type()) && callee.Signature().Recv() == nil {
+		} else if p.foreign.Extenders[call] && callee != nil && isString(p.Info.TypeOf(call)) && isString(callee.Signature().Params().At(0).Type()) && callee.Signature().Recv() == nil {
 			return shape{kind: derived, subject: call.Args[0], call: call, method: "Map"}
 		}
 	}

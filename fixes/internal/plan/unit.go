@@ -45,8 +45,10 @@ func (p *Planner) unit(group []*attempt, request Request, homes *homes) (*Unit, 
 			u.Calls, backend = callsOf(m.rewrites), u.Home.Backend
 		}
 	}
-	if len(m.carried) > 0 && !m.sharesPathType(u.Home) {
-		return nil, "paths of two copies of the support code meet here"
+	for _, variant := range m.called {
+		if u.Carried = append(u.Carried, variant.Parameter); variant.Support != u.Home.Import {
+			return nil, "paths of two copies of the support code meet here"
+		}
 	}
 	if backend != catalog.OnRoot && len(m.given) > 0 {
 		return nil, tooWide + ", and the mend needs Go 1.25 in go.mod"
@@ -59,7 +61,7 @@ func (p *Planner) unit(group []*attempt, request Request, homes *homes) (*Unit, 
 			u.Offers = append(u.Offers, Offer{a.asked.Parameter, m.offerOf(a.asked, u.Home)})
 			continue
 		}
-		o := Outcome{Site: a.site, Carried: a.carried, Strategy: a.strategy, Boundary: a.origin.boundary, Remains: cmp.Or(a.remains, m.uncutName(a)), Caution: a.caution, NotRoot: a.notRoot}
+		o := Outcome{Site: a.site, Strategy: a.strategy, Boundary: a.origin.boundary, Remains: cmp.Or(a.remains, m.uncutName(a)), Caution: a.caution, NotRoot: a.notRoot}
 		if a.confines() && backend != catalog.OnRoot && a.notRoot == "" {
 			o.NotRoot, o.NeedsGo = homes.whyNotRoot(u.Calls)
 		}

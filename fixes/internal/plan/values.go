@@ -7,11 +7,12 @@ import (
 	"slices"
 
 	"github.com/rootfix/rootfix/fixes/internal/effects"
+	"github.com/rootfix/rootfix/fixes/internal/index"
 )
 
 // yields reports whether a value can be made a path without leaving it unconfined.
 func (m *migration) yields(v value) bool {
-	if _, ok := m.under[v.expr]; ok && v.index == 0 {
+	if _, ok := m.under[v.expr]; ok && v.index == 0 || m.fetched[v] != nil {
 		return true
 	}
 	switch s := m.shapeOf(v); s.kind {
@@ -74,6 +75,8 @@ func (m *migration) take(v value) {
 	}
 	m.taken[v] = true
 	switch s.kind {
+	case opaque:
+		m.callVariant(m.fetched[v])
 	case variable:
 		if m.needsTwin(s.place) {
 			m.readTwin(v.expr, s.place)
@@ -124,8 +127,10 @@ func (m *migration) wrap(v value, isRoot bool) {
 		return
 	}
 	text, isConst := m.constant(v.expr)
-	_, isReturned := m.Parent(v.expr).(*ast.ReturnStmt)
-	m.rewrite(AsPath{at(v.expr), isRoot, isConst && text == "" && isReturned && !m.FileAt(v.expr.Pos()).HasComment(v.expr.Pos(), v.expr.End())})
+	// In the header of an if, a for or a switch, a literal would need parentheses.
+	stmt, _ := m.Parent(v.expr).(ast.Stmt)
+	standsAlone := stmt != nil && slices.Contains(index.Statements(m.Parent(stmt)), stmt)
+	m.rewrite(AsPath{at(v.expr), isRoot, isConst && text == "" && standsAlone && !m.FileAt(v.expr.Pos()).HasComment(v.expr.Pos(), v.expr.End())})
 }
 
 // isConversion reports whether a value is the first result of a func(string) (string, error), which Convert can call.

@@ -47,7 +47,7 @@ func (p *Planner) skipOf(call *ast.CallExpr, path ast.Expr) *Check {
 	if stmt == nil || !p.canPrecede(stmt, path) {
 		return nil
 	}
-	return &Check{At: at(stmt), Path: ast.Unparen(path), Tests: []Test{{Method: "Check"}}, Handler: failure.Handler{Func: failure.TypeOf(f.Enclosing(call)), Quiet: true}}
+	return &Check{Before: stmt, Path: ast.Unparen(path), Tests: []Test{{Method: "Check"}}, Handler: failure.Handler{Func: failure.TypeOf(f.Enclosing(call)), Quiet: true}}
 }
 
 // walkedParameter returns the parameter that gets a walk's paths, if its type can change, and otherwise nil.

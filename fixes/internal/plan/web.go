@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/rootfix/rootfix/internal/analysis/flow"
-	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
 // A web is everything that carries some paths from where they are built to where they are used.
@@ -29,8 +28,9 @@ type web struct {
 	revisited map[ast.Expr]bool
 
 	// These carry a root between packages.
-	carried  map[*ast.CallExpr]*rewrite.Variant
-	exported map[ast.Node]bool // the functions whose variant other packages call
+	carried  map[ast.Expr]*variantCall // the arguments that can be a path
+	fetched  map[value]*variantCall    // the results that can
+	exported map[ast.Node]bool         // the functions whose variant other packages call
 
 	// These take out an oldRoot.
 	given         map[ast.Expr]oldArgument
@@ -49,7 +49,7 @@ func newWeb() *web {
 		places: map[*types.Var]bool{}, entered: map[*types.Var]bool{}, nested: map[*types.Var]bool{}, defs: map[*flow.Def]bool{},
 		builds: map[ast.Expr]bool{}, under: map[ast.Expr]Root{},
 		fences: map[*ast.ReturnStmt]Fence{}, calls: map[*ast.CallExpr]bool{}, ops: map[*ast.CallExpr]bool{}, revisited: map[ast.Expr]bool{},
-		carried: map[*ast.CallExpr]*rewrite.Variant{}, exported: map[ast.Node]bool{},
+		carried: map[ast.Expr]*variantCall{}, fetched: map[value]*variantCall{}, exported: map[ast.Node]bool{},
 		given: map[ast.Expr]oldArgument{}, rebased: map[ast.Expr]ast.Expr{}, rebasedPlaces: map[*types.Var]ast.Expr{}, gone: map[ast.Stmt]bool{},
 	}
 }

@@ -86,8 +86,8 @@ func (cfg Config) run(pass *analysis.Pass) *Result {
 		sites = append(sites, c.site)
 	}
 
-	offers, failures := cfg.attachFixes(pass, sites, findings, withheld)
-	result.Offers = offers
+	exchange, failures := cfg.attachFixes(pass, sites, findings, withheld)
+	result.Exchange = exchange
 	result.Findings = slices.DeleteFunc(result.Findings, isIdleUpgrade)
 	for site, f := range findings {
 		if cfg.Host.Can().Alternatives {

@@ -51,9 +51,8 @@ type Finding struct {
 	Related  []analysis.RelatedInformation
 	Latent   bool // see [Config.Latent]
 
-	Fixes []rewrite.Fix      // at most one, except in an editor
-	NoFix string             // why Fixes holds no rewrite
-	Asks  *rewrite.Parameter // see [rewrite.Outcome]
+	Fixes []rewrite.Fix // at most one, except in an editor
+	NoFix string        // why Fixes holds no rewrite
 }
 
 // IsDormant reports whether the finding is latent, and no stranger's name has reached it.
@@ -90,6 +89,5 @@ type Result struct {
 	Idle []token.Pos
 	// Trace is the package's share of the ways that strangers' names take. See [Raise].
 	Trace trace.Share
-	// Offers answers Config.Carrying.Asked.
-	Offers []rewrite.Offer
+	rewrite.Exchange
 }

@@ -21,22 +21,17 @@ const CategoryUpgrade = policy.CategoryUpgrade
 
 // attachFixes plans the fixes of sites, and gives them to their findings.
 // withheld holds the calls whose findings a directive or the host held back.
-func (cfg Config) attachFixes(pass *analysis.Pass, sites []*model.Site, findings map[*model.Site]*Finding, withheld map[*ast.CallExpr]bool) (offers []rewrite.Offer, _ []model.Failure) {
+func (cfg Config) attachFixes(pass *analysis.Pass, sites []*model.Site, findings map[*model.Site]*Finding, withheld map[*ast.CallExpr]bool) (rewrite.Exchange, []model.Failure) {
 	outcomes, failures := fixes.Plan(pass, sites, rewrite.Options{
 		Strategy: cfg.Strategy, Host: cfg.Host, Analyzers: cfg.Analyzers, ShareSupport: cfg.ShareSupport, Withheld: withheld, Carrying: cfg.Carrying,
 	})
-	for _, outcome := range outcomes {
-		if outcome.Offer != nil {
-			offers = append(offers, *outcome.Offer)
-		}
-	}
 	for site, f := range findings {
-		f.Fixes, f.NoFix, f.Asks = outcomes[site].Fixes, outcomes[site].NoFix, outcomes[site].Asks
+		f.Fixes, f.NoFix = outcomes[site].Fixes, outcomes[site].NoFix
 		if f.Category == CategoryUpgrade {
 			f.Fixes = slices.DeleteFunc(f.Fixes, func(fix rewrite.Fix) bool { return fix.Strategy != rewrite.Root })
 		}
 	}
-	return offers, failures
+	return outcomes[nil].Exchange, failures
 }
 
 // isIdleUpgrade reports whether a finding only offers os.Root, and cannot give it.

@@ -55,13 +55,10 @@ type Advice struct {
 	// Reaches lists what the callee does with the argument. It is empty for
 	// code that is out of sight.
 	Reaches []Reach
+	// Ends locates the calls of this package that make those operations, or hand the path to a package that does.
+	Ends []symbolic.Span
 	// Foreign is set if a function of another package builds the path.
 	Foreign *ForeignPath
-	// AllForeign holds every such call of the package. All sites share it.
-	AllForeign map[symbolic.Span]*ForeignPath
-	// Extenders holds the package's calls of other packages' functions that
-	// return their only argument, at most with another ending. All sites share it.
-	Extenders map[*ast.CallExpr]bool
 }
 
 // A Reach is one operation on a site's argument, or on a path made from it.

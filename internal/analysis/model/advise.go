@@ -16,7 +16,7 @@ func (b *body) advise(c *candidate, hazards []Hazard, before check) {
 	if slices.ContainsFunc(hazards, isEscape) {
 		hazards = slices.DeleteFunc(slices.Clone(hazards), func(h Hazard) bool { return !isEscape(h) })
 	}
-	a := Advice{StrangersTarget: c.StrangersTarget, OwnersLinks: true, Extenders: b.pkg.extenders, AllForeign: b.pkg.foreign}
+	a := Advice{StrangersTarget: c.StrangersTarget, OwnersLinks: true}
 	a.IsName = slices.ContainsFunc(hazards, func(h Hazard) bool { return h.inName })
 	a.Dangling = !slices.ContainsFunc(hazards, func(h Hazard) bool { return h.Kind != DanglingLink }) &&
 		slices.ContainsFunc(b.eval.paths(c.value), func(p path) bool { return p.Has(symbolic.Resolve) })
@@ -50,10 +50,10 @@ func (b *body) advise(c *candidate, hazards []Hazard, before check) {
 	if !a.InRoot && slices.ContainsFunc(hazards, func(h Hazard) bool { return h.inRoot }) && !c.IsName {
 		a.Bounded = append(a.Bounded, spanOf(c.Call)) // no rewrite of a name cuts it
 	}
-	a.Listed = flat && !other
+	a.Listed, a.Reaches = flat && !other, c.reaches()
 	for _, u := range c.uses {
-		if reach := reachOf(u); u.Op != "" && !slices.Contains(a.Reaches, reach) {
-			a.Reaches = append(a.Reaches, reach)
+		if u.Op != "" && !u.isName {
+			a.Ends = append(a.Ends, u.ends...)
 		}
 	}
 	a.Names, a.Foreign, a.HandedOut = c.names(), b.foreignPath(c), b.isHandedOut(c.Arg)
@@ -115,6 +115,15 @@ func (c *boundCall) separateNames(sink Sink) []ast.Expr {
 		}
 	}
 	return names
+}
+
+func (c *candidate) reaches() (reaches []Reach) {
+	for _, u := range c.uses {
+		if reach := reachOf(u); u.Op != "" && !slices.Contains(reaches, reach) {
+			reaches = append(reaches, reach)
+		}
+	}
+	return reaches
 }
 
 func reachOf(u use) Reach {

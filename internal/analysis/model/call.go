@@ -101,7 +101,7 @@ func (c *boundCall) substitute(t taint) taint {
 
 func (c *boundCall) result(v *flow.Value) []path {
 	if c.onlyExtends() {
-		c.caller.pkg.extenders[c.call] = true
+		c.caller.pkg.Foreign.Extenders[c.call] = true
 	}
 	if !c.refines {
 		c.noteForeign()
@@ -119,6 +119,9 @@ func (c *boundCall) result(v *flow.Value) []path {
 				paths = append(paths, c.withHead(p, arg)...)
 			}
 		}
+	}
+	if c.addsAllNames(paths) {
+		c.caller.pkg.Foreign.Builders[CallResult{c.call, v.Index}] = true
 	}
 	return paths
 }

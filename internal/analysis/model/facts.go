@@ -75,7 +75,7 @@ func (pkg *pkgState) exportedResult(p path) path {
 func exportedSinks(sinks []Sink) (exported []Sink) {
 	for _, s := range sinks {
 		if !s.local {
-			s.Path, s.Target = s.Path.Exported(), s.Target.Exported()
+			s.Path, s.Target, s.ends = s.Path.Exported(), s.Target.Exported(), nil
 			exported = append(exported, s)
 		}
 	}

@@ -9,6 +9,38 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
+// ForeignCalls describes a package's calls of other packages' functions that take or return paths.
+type ForeignCalls struct {
+	// Reaches holds what the callee does with each argument that is a whole path to it.
+	Reaches map[ast.Expr][]Reach
+	// Builders holds the results in which the callee has joined every variable name.
+	Builders map[CallResult]bool
+	// Paths says how, for the calls that build their path in just one way.
+	Paths map[symbolic.Span]*ForeignPath
+	// Extenders holds the calls that return their only argument, at most with another ending.
+	Extenders map[*ast.CallExpr]bool
+}
+
+// A CallResult is one result of a call.
+type CallResult struct {
+	Call  *ast.CallExpr
+	Index int
+}
+
+func newForeignCalls() ForeignCalls {
+	return ForeignCalls{map[ast.Expr][]Reach{}, map[CallResult]bool{}, map[symbolic.Span]*ForeignPath{}, map[*ast.CallExpr]bool{}}
+}
+
+// addsAllNames reports whether the callee is another package's, and adds every variable name of the paths that it returns.
+func (c *boundCall) addsAllNames(paths []path) bool {
+	if c.fact == nil {
+		return false
+	}
+	isCallers := func(s step) bool { return s.Taint.Varies() && s.At != spanOf(c.call) }
+	return slices.ContainsFunc(paths, path.HasVariableName) &&
+		!slices.ContainsFunc(paths, func(p path) bool { return p.In != "" || slices.ContainsFunc(p.Steps, isCallers) })
+}
+
 // A ForeignPath says where a function of another package builds the path that it returns.
 type ForeignPath struct {
 	Call *ast.CallExpr
@@ -54,7 +86,7 @@ func (c *boundCall) noteForeign() {
 	if !c.fact.SetsRoot {
 		foreign.Dirs, foreign.HasDirs = c.directoriesOf(built)
 	}
-	c.caller.pkg.foreign[spanOf(c.call)] = foreign
+	c.caller.pkg.Foreign.Paths[spanOf(c.call)] = foreign
 }
 
 // foreignPath returns the call that adds the first variable name of a site's one path, if that is another package's.
@@ -65,7 +97,7 @@ func (b *body) foreignPath(c *candidate) *ForeignPath {
 	}
 	for _, s := range paths[0].Steps {
 		if s.Taint.Varies() {
-			return cmp.Or(b.pkg.foreign[s.At], b.pkg.foreign[s.Inner])
+			return cmp.Or(b.pkg.Foreign.Paths[s.At], b.pkg.Foreign.Paths[s.Inner])
 		}
 	}
 	return nil

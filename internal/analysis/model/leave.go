@@ -93,11 +93,12 @@ func (b *body) leave(sink Sink) {
 	}
 	sink.Path = p.Portable()
 	similar := 0
-	for _, s := range r.Sinks {
+	for i, s := range r.Sinks {
 		if s.Path.Head.Kind != p.Head.Kind || s.Path.Head.Param != p.Head.Param || s.Path.Head.Fields != p.Head.Fields {
 			continue
 		}
 		if s.sameUse(sink) && s.Path.SameAs(sink.Path) {
+			r.Sinks[i].alsoEndsAt(sink.ends)
 			return
 		}
 		similar++

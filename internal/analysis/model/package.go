@@ -47,6 +47,7 @@ type Package struct {
 	Use *sync.Mutex
 
 	Sites    []*Site // those with a hazard, in source order
+	Foreign  ForeignCalls
 	Edges    []trace.Edge
 	Mistakes []Mistake
 	Failures []Failure
@@ -76,12 +77,10 @@ type pkgState struct {
 	judging *function // the innermost, or nil
 	links   []link
 	// reported holds where each name is added that escapes in the package.
-	reported  map[symbolic.Span]bool
-	extenders map[*ast.CallExpr]bool         // see Advice
-	foreign   map[symbolic.Span]*ForeignPath // by call
-	getters   map[getterKey][]*function
-	windows   bool
-	depth     int
+	reported map[symbolic.Span]bool
+	getters  map[getterKey][]*function
+	windows  bool
+	depth    int
 }
 
 func run(pass *analysis.Pass) (any, error) {
@@ -90,7 +89,7 @@ func run(pass *analysis.Pass) (any, error) {
 		return &Package{Use: new(sync.Mutex)}, nil
 	}
 	pkg := &pkgState{
-		Package:   Package{Use: new(sync.Mutex)},
+		Package:   Package{Use: new(sync.Mutex), Foreign: newForeignCalls()},
 		index:     newIndex(),
 		pass:      pass,
 		byObject:  map[*types.Func]*function{},
@@ -101,8 +100,6 @@ func run(pass *analysis.Pass) (any, error) {
 		flags:     map[string]int64{},
 		rootNames: map[string]bool{},
 		reported:  map[symbolic.Span]bool{},
-		extenders: map[*ast.CallExpr]bool{},
-		foreign:   map[symbolic.Span]*ForeignPath{},
 		windows:   targetsWindows(pass.Pkg),
 	}
 	for _, file := range pass.Files {

@@ -60,7 +60,7 @@ func (b *body) direct(call staticCall, op *catalog.Op) (candidates []*candidate)
 		}
 		c := b.newCandidate(call, operands[arg.Index])
 		c.Op = op
-		u := use{Sink: Sink{Op: op.Name, Write: arg.Write, Follow: arg.Follow}}
+		u := use{Sink: Sink{Op: op.Name, Write: arg.Write, Follow: arg.Follow, ends: []symbolic.Span{spanOf(call)}}}
 		if op.HasFlags {
 			c.Flags = b.openFlags(b.Value(operands[arg.Index+1]))
 			u.Write, u.WriteIf, u.Follow = c.Flags.Write, c.Flags.writeIf, !c.Flags.Exclusive && !c.Flags.NoFollow
@@ -215,6 +215,11 @@ func (b *body) throughHelpers(call staticCall) []*candidate {
 	for _, c := range calls {
 		h.add(c, slices.Clone(c.sinks()))
 	}
+	for _, c := range h.candidates {
+		if call.object != nil && call.object.Pkg() != b.pkg.pass.Pkg && c.Fields == "" && !c.IsName {
+			b.pkg.Foreign.Reaches[c.Arg] = c.reaches()
+		}
+	}
 	return h.candidates
 }
 
@@ -228,6 +233,9 @@ func (h *helperCall) add(c *boundCall, sinks []Sink) {
 	c.refines = true
 	for _, sink := range sinks {
 		sink, p := c.withFlags(sink), sink.Path
+		if c.local == nil {
+			sink.ends = []symbolic.Span{spanOf(c.call)}
+		}
 		c.asName, sink.Target, sink.Outer = sink.op().IsArchive(), c.substitute(sink.Target), c.respell(sink.Outer)
 		if name := c.climbingArg(sink); name != nil {
 			var paths []path

@@ -3,6 +3,7 @@ package model
 import (
 	"go/ast"
 	"go/types"
+	"slices"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
@@ -51,6 +52,20 @@ type Sink struct {
 	Outer   string // spells the directory that an os.Root or a helper keeps the path in
 
 	local bool // rests on what this package's callers do, so it is not exported
+	// ends locates the calls of this package that make the operation, or hand the path to a package that does.
+	ends []symbolic.Span
+}
+
+// maxEnds keeps the work linear where many calls do the same. Any more go by the operation's name alone.
+const maxEnds = 16
+
+// alsoEndsAt adds the ends of another sink that is otherwise alike.
+func (s *Sink) alsoEndsAt(ends []symbolic.Span) {
+	for _, end := range ends {
+		if len(s.ends) < maxEnds && !slices.Contains(s.ends, end) {
+			s.ends = append(slices.Clip(s.ends), end)
+		}
+	}
 }
 
 // Seen says what is already said of a sink where it is.

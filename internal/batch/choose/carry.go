@@ -3,24 +3,23 @@ package choose
 import (
 	"context"
 	"maps"
+	"slices"
 
+	"github.com/rootfix/rootfix/internal/batch/scan"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
-// Carry lets the fixes hand their roots to other packages of the module, where they would
-// otherwise check a path and pass its text. It follows Avoid, and changes no protected file.
-func (p *Plan) Carry(ctx context.Context) error {
-	named := map[string]bool{}
-	for _, pkg := range p.Result.Packages {
-		named[pkg.Path] = true
-	}
-	asked := map[rewrite.Parameter]bool{}
-	for _, pkg := range p.Result.Packages {
-		for _, f := range pkg.Findings {
-			if f.Asks != nil && named[f.Asks.Package] {
-				asked[*f.Asks] = true
-			}
+// Carry lets the fixes hand their roots to other packages of the module, and take them from there.
+// It follows Avoid, and changes no protected file.
+func (p *Plan) Carry(ctx context.Context) (err error) {
+	asked := p.wanted()
+	// The plan of a variant may want another, from the package below.
+	for carries := 1; carries < scan.MaxCarries && len(asked) > len(p.choice.Asked); carries++ {
+		p.ask(asked)
+		if p.Result, err = p.scanner.Scan(ctx, p.choice); err != nil {
+			return err
 		}
+		asked = p.wanted()
 	}
 	for len(asked) > 0 {
 		p.ask(asked)
@@ -37,6 +36,24 @@ func (p *Plan) Carry(ctx context.Context) error {
 	}
 	p.ask(nil)
 	return p.replan(ctx)
+}
+
+// wanted returns what is asked for already, and what the plans ask of the named packages.
+func (p *Plan) wanted() map[rewrite.Parameter]bool {
+	named := map[string]bool{}
+	for _, pkg := range p.Result.Packages {
+		named[pkg.Path] = true
+	}
+	wanted := map[rewrite.Parameter]bool{}
+	maps.Copy(wanted, p.choice.Asked)
+	for _, pkg := range p.Result.Packages {
+		for _, param := range pkg.Asks {
+			if named[param.Package] {
+				wanted[param] = true
+			}
+		}
+	}
+	return wanted
 }
 
 // ask chooses the parameters that get a variant. Caller and callee need one path type, so their module shares its support code.
@@ -69,12 +86,20 @@ func (p *Plan) dropUnwritable(asked map[rewrite.Parameter]bool) bool {
 	return before > 0
 }
 
-// carriedBy returns the parameters whose variants the candidates' fixes call.
-func carriedBy(all []candidate) map[rewrite.Parameter]bool {
+// carriedBy returns the parameters whose variants the candidates' fixes call, and those that these call in turn.
+func (p *Plan) carriedBy(all []candidate) map[rewrite.Parameter]bool {
+	calls := map[rewrite.Parameter][]rewrite.Parameter{}
+	for _, pkg := range p.Result.Packages {
+		for _, offer := range pkg.Offers {
+			calls[offer.For] = offer.Calls
+		}
+	}
 	used := map[rewrite.Parameter]bool{}
 	for _, c := range all {
-		if c.Fixes[0].Carried {
-			used[*c.Asks] = true
+		for queue := slices.Clone(c.Fixes[0].Carried); len(queue) > 0; queue = queue[1:] {
+			if !used[queue[0]] {
+				used[queue[0]], queue = true, append(queue, calls[queue[0]]...)
+			}
 		}
 	}
 	return used

@@ -66,7 +66,7 @@ func (p *Plan) replan(ctx context.Context) (err error) {
 			return err
 		}
 		// Only what is asked for is offered, so this set shrinks, and the loop ends.
-		used := carriedBy(p.candidates(p.Result.Packages))
+		used := p.carriedBy(p.candidates(p.Result.Packages))
 		if len(used) == len(p.choice.Asked) {
 			return nil
 		}
@@ -82,7 +82,7 @@ func (p *Plan) canWrite(packages ...*scan.Package) bool {
 // patchesWith returns the patches that some candidates alone would give, and why they cannot be
 // written, if so. It changes nothing in the plan.
 func (p *Plan) patchesWith(ctx context.Context, kept, all []candidate) (patches []*patch.Patch, fault string, err error) {
-	asked := carriedBy(kept)
+	asked := p.carriedBy(kept)
 	keep, packages := map[scan.ID]bool{}, packagesOf(asked)
 	for _, c := range kept {
 		keep[c.ID()], packages[c.pkg] = true, true

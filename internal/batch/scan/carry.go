@@ -5,15 +5,19 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strconv"
 
 	"github.com/rootfix/rootfix/internal/batch/load"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
+// MaxCarries is how many packages in a row a root is carried through.
+const MaxCarries = 4
+
 func byPackage(asked map[rewrite.Parameter]bool) map[string][]rewrite.Parameter {
 	lists := map[string][]rewrite.Parameter{}
 	for _, param := range slices.SortedFunc(maps.Keys(asked), func(a, b rewrite.Parameter) int {
-		return cmp.Or(cmp.Compare(a.Func, b.Func), cmp.Compare(a.Index, b.Index))
+		return cmp.Or(cmp.Compare(a.Func, b.Func), cmp.Compare(a.Index, b.Index), cmp.Compare(strconv.FormatBool(a.Result), strconv.FormatBool(b.Result)))
 	}) {
 		lists[param.Package] = append(lists[param.Package], param)
 	}
@@ -52,8 +56,7 @@ func (s *Scanner) carriesAsWanted(p *load.Package, r *record) bool {
 	if !slices.Equal(r.asked, s.asked[p.Path]) || r.asked != nil && r.Shared != s.shared[p.Module.Path] {
 		return false
 	}
-	return !slices.ContainsFunc(r.Entries, func(e entry) bool {
-		asks := e.Finding.Asks
-		return asks != nil && !reflect.DeepEqual(r.variants[*asks], s.variantOf(*asks))
+	return !slices.ContainsFunc(r.Result.Asks, func(param rewrite.Parameter) bool {
+		return !reflect.DeepEqual(r.variants[param], s.variantOf(param))
 	})
 }

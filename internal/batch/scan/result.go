@@ -29,7 +29,7 @@ type Package struct {
 	Known     int             // findings that the baseline holds
 	Below     int             // other findings below the level
 	Generated map[string]bool // by file name
-	Offers    []rewrite.Offer // for Choice.Asked
+	rewrite.Exchange
 }
 
 // A Finding is a finding with what identifies it across runs.
@@ -92,7 +92,7 @@ func (s *Scanner) result() *Result {
 
 func (s *Scanner) present(p *load.Package) *Package {
 	record := s.records[p]
-	shown := &Package{Package: p, Generated: record.Generated, Offers: record.Result.Offers}
+	shown := &Package{Package: p, Generated: record.Generated, Exchange: record.Result.Exchange}
 	for _, pos := range record.Result.Idle {
 		if !s.excluded(pos) {
 			shown.Idle = append(shown.Idle, pos)

@@ -117,8 +117,8 @@ func (s *Scanner) Scan(ctx context.Context, choice Choice) (*Result, error) {
 		s.raised = s.raise()
 		s.replanHeld()
 	}
-	// What a package then offers may outdate the plans of its callers, which the second pass takes.
-	for range 2 {
+	// What a package then offers may outdate the plans of its callers, which the next pass takes.
+	for range MaxCarries + 1 {
 		again := map[*load.Package]bool{}
 		for p, r := range s.records {
 			if s.blocker[p] == nil && !s.plannedAsWanted(p, r) {

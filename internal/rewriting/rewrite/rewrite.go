@@ -89,8 +89,8 @@ type Fix struct {
 	NotOpened string
 	// NeedsGo is the go line, such as "1.25", that would give os.Root, if that is the only reason.
 	NeedsGo string
-	// Carried means that the fix calls a variant in another package, and so needs that package's change.
-	Carried bool
+	// Carried lists the variants in other packages that the fix calls, and so needs the changes of.
+	Carried []Parameter
 }
 
 // A Change is a set of edits, shared by the findings it fixes.
@@ -146,8 +146,6 @@ type Options struct {
 type Outcome struct {
 	Fixes []Fix
 	NoFix string
-	// Asks, if set, is the parameter of another package that gets the finding's path.
-	Asks *Parameter
-	// Offer is all that is set for a site that stands for a parameter of Carrying.Asked.
-	Offer *Offer
+	// Exchange is set only for the nil site, which stands for the package.
+	Exchange
 }

@@ -28,8 +28,12 @@ func (w writer) retype(r plan.Retype) {
 			separator = "\nvar "
 		}
 	}
+	brackets := ""
+	if _, isList := old.(*ast.ArrayType); isList {
+		brackets = "[]"
+	}
 	if !slices.Contains(r.Which, false) {
-		w.Replace(old, func() string { return w.support("Path", old) })
+		w.Replace(old, func() string { return brackets + w.support("Path", old) })
 		return
 	}
 	w.Replace(r.N, func() string {
@@ -43,7 +47,7 @@ func (w writer) retype(r plan.Retype) {
 			if r.Which[start] {
 				typ = w.support("Path", old)
 			}
-			runs, start = append(runs, listOf(names[start:end])+" "+typ), end
+			runs, start = append(runs, listOf(names[start:end])+" "+brackets+typ), end
 		}
 		return w.Lines(r.N, strings.Split(strings.Join(runs, separator), "\n"))
 	})

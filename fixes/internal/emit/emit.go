@@ -158,6 +158,8 @@ func (w writer) write(r plan.Rewrite) {
 		w.operation(r)
 	case plan.Retype:
 		w.retype(r)
+	case plan.PathType:
+		w.Replace(r.N, func() string { return w.support("Path", r.N) })
 	case plan.Rename:
 		w.Replace(r.N, func() string { return r.Name })
 	case plan.Declare:
@@ -170,6 +172,8 @@ func (w writer) write(r plan.Rewrite) {
 		w.twinMethod(r)
 	case plan.StoreTwin:
 		w.storeTwin(r)
+	case plan.AddKey:
+		w.Wrap(r.N, func(element string) string { return r.Key + ": " + element })
 	case plan.ReadTwin:
 		w.readTwin(r)
 	case plan.Uncomment:

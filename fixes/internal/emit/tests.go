@@ -231,7 +231,7 @@ func (w writer) zero(field *ast.Field, i int) string {
 		pos = field.Names[i].Pos()
 	}
 	for v := range w.unit.Paths {
-		if v.Pos() == pos {
+		if _, isList := v.Type().(*types.Slice); v.Pos() == pos && !isList {
 			return w.support("Path", field) + "{}"
 		}
 	}

@@ -1,6 +1,7 @@
 package emit
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 
@@ -43,16 +44,29 @@ func (w writer) storeTwin(r plan.StoreTwin) {
 			w.Before(r.Before, func() []string { return []string{r.Hoist + " := " + w.Text(r.Path)} })
 		}
 		w.Replace(store, func() string {
-			path, separator := r.Hoist, ", "
+			path := r.Hoist
 			if path == "" {
 				path = w.Text(r.Path)
 			}
-			if w.pkg.FileAt(store.Pos()).Text().StartsLine(store.Pos()) {
-				separator = w.Lines(store, []string{",", ""})
-			}
-			return r.Twin + ": " + path + separator + w.Text(store.Key) + ": " + path + ".String()"
+			return r.Twin + ": " + path + w.comma(store) + w.Text(store.Key) + ": " + path + ".String()"
+		})
+	default: // an element that AddKey gives its key
+		if r.Hoist != "" {
+			w.Before(r.Before, func() []string { return []string{r.Hoist + " := " + w.Unwrapped(r.Path)} })
+		}
+		w.Wrap(store, func(path string) string {
+			path = cmp.Or(r.Hoist, path)
+			return path + ".String()" + w.comma(store) + r.Twin + ": " + path
 		})
 	}
+}
+
+// comma returns what goes between an element of a literal and a new one.
+func (w writer) comma(element ast.Node) string {
+	if w.pkg.FileAt(element.Pos()).Text().StartsLine(element.Pos()) {
+		return w.Lines(element, []string{",", ""})
+	}
+	return ", "
 }
 
 // readTwin writes one of

@@ -157,6 +157,9 @@ func (m *migration) mayBeUnclean(v value, seen map[value]bool) bool {
 		return false
 	}
 	seen[v] = true
+	if l := m.listOf(v); l != nil {
+		return slices.ContainsFunc(l.items, func(item value) bool { return m.mayBeUnclean(item, seen) })
+	}
 	s := m.shapeOf(v)
 	switch s.kind {
 	case joined, opaque:

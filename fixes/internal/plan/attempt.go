@@ -203,6 +203,8 @@ func (p *Planner) planWeb(a *attempt) string {
 		if place = p.takerOf(valueOf(site.Arg)); place != nil && p.needsTwin(place) {
 			place = nil
 		}
+	} else if p.listOf(valueOf(site.Arg)) != nil {
+		place = p.anyParameterFor(site.Call, p.Outermost(site.Arg))
 	} else if field == nil {
 		place = p.parameterFor(site.Call, p.Outermost(site.Arg))
 	}

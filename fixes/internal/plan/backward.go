@@ -26,10 +26,11 @@ const (
 	relative
 )
 
-// A source is a value, or all that is stored in a place, in a role. The goals are builds.
+// A source is a value, or all that is stored in a place or a list, in a role. The goals are builds.
 type source struct {
 	value
 	place *types.Var
+	list  *list
 	role  role
 }
 
@@ -47,9 +48,19 @@ func (p *Planner) expandSource(s source, n *node) {
 	if s.place != nil {
 		p.expandStores(s, n)
 		return
+	} else if s.list != nil {
+		n.add(s.list.addTo)
+		for _, item := range s.list.items {
+			n.link(p.sourceNode(item, s.role))
+		}
+		return
 	}
 	if reason := p.obstacleAt(s.expr.Pos()); reason != "" {
 		n.endsAt(s.expr, reason)
+		return
+	}
+	if l := p.listOf(s.value); l != nil {
+		p.expandList(s, l, n)
 		return
 	}
 	switch shape := p.shapeOf(s.value); shape.kind {
@@ -86,6 +97,17 @@ func (p *Planner) expandSource(s source, n *node) {
 		}
 	default:
 		p.expandOpaque(s, n)
+	}
+}
+
+func (p *Planner) expandList(s source, l *list, n *node) {
+	switch {
+	case l.fixed || s.role == relative:
+		n.endsAt(s.expr, l.obstacle())
+	case s.role == whole:
+		n.link(p.backward.node(source{list: l}))
+	default: // a list of roots is confined only for names of its own
+		n.link(p.backward.node(source{list: l, role: publicHead}))
 	}
 }
 

@@ -60,7 +60,9 @@ func (m *migration) join(s shape) {
 	// A relative one is a key or an import path as well, where the slashes are the point of path.Join.
 	isRelative := m.backward.nodes[source{value: valueOf(s.call), role: relative}] != nil
 	j.Slashes = m.calleeName(s.call) == "path.Join" && (isRelative || m.asksForSlashes(s.call)) && m.spellingMatters(s.call)
-	m.rewrite(j)
+	if m.rewrite(j); s.defining != nil {
+		m.rewrite(Delete{at[ast.Node](s.defining)})
+	}
 }
 
 // asksForSlashes reports whether the code has converted a part of a path with ToSlash.
@@ -103,7 +105,7 @@ func (p *Planner) cutName(name ast.Expr) (cut [][]Piece) {
 	switch s := p.shapeOf(valueOf(name)); {
 	case s.kind == concatenated:
 		cut = slices.DeleteFunc(elements(s.pieces), func(element []Piece) bool { return len(element) == 0 })
-	case s.kind == joined && !s.spread && p.isBoundary(s.subject):
+	case s.kind == joined && !s.spread && s.defining == nil && p.isBoundary(s.subject):
 		for _, part := range s.parts {
 			cut = append(cut, []Piece{{Expr: part}})
 		}

@@ -30,6 +30,8 @@ func (p *Planner) planCheckAt(a *attempt, site *model.Site, why string) string {
 	switch {
 	case site.Fields != "":
 		return why + ", and the path is inside a struct"
+	case isList(p.Info.TypeOf(site.Arg)):
+		return keptInList
 	case site.Target == nil && slices.ContainsFunc(site.Reaches, func(r model.Reach) bool { return p.followsNewNames(a.site, r) }):
 		return why + ", and adds names of its own, which a check here cannot see"
 	case site.FromArchive && makesDirAsItIs(site) && slices.Contains(p.testsFor(site), Test{"", "CheckFile"}):

@@ -26,12 +26,12 @@ const holdsBoth = " holds both the path and other text; give the path its own"
 func (m *migration) separateVariables() {
 	m.own = map[*types.Var]*separation{}
 	for _, v := range inOrder(m.retyped()) {
-		if v.IsField() || v.Kind() == types.ResultVar || m.entered[v] {
+		if v.IsField() || v.Kind() == types.ResultVar || m.entered[v] || m.listIn(v) != nil {
 			continue
 		}
 		first := m.At(v.Pos()).Defs(v)[0]
 		_, inLoop := m.Parent(first.Node).(*ast.RangeStmt)
-		must := v.Kind() != types.LocalVar || first.Lhs == nil || inLoop && !m.defs[first] && !m.rangesOverPaths(first) || !m.defs[first] && m.isOneOfSeveral(first)
+		must := v.Kind() != types.LocalVar || first.Lhs == nil || inLoop && !m.defs[first] && !m.yields(valueOf(first.Rhs)) || !m.defs[first] && m.isOneOfSeveral(first)
 		// One of several results cannot be made a path, so it has to stay in the old variable.
 		should := slices.ContainsFunc(m.At(v.Pos()).Defs(v), m.isOtherResult)
 		// A variable that starts as some other text reads better as two.
@@ -44,10 +44,6 @@ func (m *migration) separateVariables() {
 			m.refuse("the variable " + v.Name() + holdsBoth)
 		}
 	}
-}
-
-func (m *migration) rangesOverPaths(d *flow.Def) bool {
-	return m.placeOf(d.Rhs) != nil && m.places[m.placeOf(d.Rhs)]
 }
 
 // isOtherResult reports whether a definition is one of several results that stays text.

@@ -10,9 +10,19 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 )
 
-// expandUses follows a place to its uses. The goals are operations that the path type can make.
-func (p *Planner) expandUses(place *types.Var, n *node) {
-	if reason := p.obstacleToRetyping(place); reason != "" {
+// A holder is a *types.Var or a *list.
+type holder any
+
+// expandUses follows a holder to its uses. The goals are operations that the path type can make.
+func (p *Planner) expandUses(h holder, n *node) {
+	place, isPlace := h.(*types.Var)
+	if !isPlace {
+		p.expandItems(h.(*list), n)
+		return
+	} else if l := p.listIn(place); l != nil {
+		n.link(p.forward.node(l))
+		return
+	} else if p.obstacleToRetyping(place) != "" {
 		return // what lies beyond is checked at the finding instead
 	}
 	n.add(func(w *web) { w.places[place] = true })
@@ -29,6 +39,19 @@ func (p *Planner) expandUses(place *types.Var, n *node) {
 		for _, call := range p.callsOf(fn) {
 			p.follow(value{call, index}, n.step(func(w *web) { w.calls[call] = true }))
 		}
+	}
+}
+
+func (p *Planner) expandItems(l *list, n *node) {
+	if l.fixed {
+		return
+	}
+	n.add(l.addTo)
+	for _, loop := range l.loops {
+		n.link(p.forward.node(p.placeOf(loop.Value)))
+	}
+	for _, item := range l.reads {
+		p.follow(valueOf(item), n)
 	}
 }
 
@@ -80,6 +103,9 @@ func (p *Planner) follow(v value, n *node) {
 			return
 		}
 	}
+	if l := p.listTaking(e); l != nil {
+		n.link(p.forward.node(l))
+	}
 }
 
 func (p *Planner) followDerived(e ast.Expr, s shape, n *node) {
@@ -124,8 +150,8 @@ func (p *Planner) followCall(call *ast.CallExpr, arg ast.Expr, n *node) bool {
 	step := n.step(func(w *web) { w.ops[call] = true })
 	step.isGoal()
 	if op.method == "Glob" {
-		list := p.takerOf(valueOf(call))
-		step.step(func(w *web) { w.markDef(p.At(list.Pos()), list, valueOf(call)) }).link(p.forward.node(list))
+		matches := p.takerOf(valueOf(call))
+		step.step(func(w *web) { w.markDef(p.At(matches.Pos()), matches, valueOf(call)) }).link(p.forward.node(matches))
 	}
 	if param := p.walkedParameter(call); param != nil {
 		step.step(func(w *web) { w.entered[param] = true }).link(p.forward.node(param))
@@ -133,8 +159,15 @@ func (p *Planner) followCall(call *ast.CallExpr, arg ast.Expr, n *node) bool {
 	return true
 }
 
-// takerOf returns the variable, field or result that a value is stored in, or nil.
+// takerOf returns the variable, field or result that a value is stored in, if that can hold a path, or nil.
 func (p *Planner) takerOf(v value) *types.Var {
+	if place := p.storeOf(v); place != nil && (isString(place.Type()) || isPath(place.Type()) || isList(place.Type())) {
+		return place
+	}
+	return nil
+}
+
+func (p *Planner) storeOf(v value) *types.Var {
 	e := p.Outermost(v.expr)
 	position := func(values []ast.Expr) int {
 		if i := slices.Index(values, e); i >= 0 {
@@ -153,31 +186,34 @@ func (p *Planner) takerOf(v value) *types.Var {
 		}
 	case *ast.ReturnStmt:
 		f := p.At(e.Pos())
-		if result := f.Signature(f.Enclosing(parent)).Results().At(position(parent.Results)); isString(result.Type()) || isPath(result.Type()) {
-			return result
-		}
+		return f.Signature(f.Enclosing(parent)).Results().At(position(parent.Results))
 	case *ast.KeyValueExpr:
 		if field := p.placeOf(parent.Key); parent.Value == e && field != nil && field.IsField() {
 			return field
 		}
 	case *ast.CompositeLit:
 		if fields := structOf(p.Info.TypeOf(parent)); fields != nil && position(parent.Elts) >= 0 {
-			if field := fields.Field(position(parent.Elts)).Origin(); isString(field.Type()) {
-				return field
-			}
+			return fields.Field(position(parent.Elts)).Origin()
 		}
 	}
 	return nil
 }
 
-// parameterFor returns the parameter that takes an argument, if the package has the function's body.
+// parameterFor returns the string or path parameter that takes an argument, if the package has the function's body.
 func (p *Planner) parameterFor(call *ast.CallExpr, arg ast.Expr) *types.Var {
+	if param := p.anyParameterFor(call, arg); param != nil && (isString(param.Type()) || isPath(param.Type())) {
+		return param
+	}
+	return nil
+}
+
+func (p *Planner) anyParameterFor(call *ast.CallExpr, arg ast.Expr) *types.Var {
 	fn := p.bodyOf(call)
 	if fn == nil || p.takesResults(call) || p.isSupport(fn) {
 		return nil
 	}
 	params, i := flow.Params(p.At(fn.Pos()).Signature(fn)), slices.Index(flow.Operands(p.Info, call), arg)
-	if i < 0 || i >= len(params) || params[i].Kind() == types.RecvVar || !isString(params[i].Type()) && !isPath(params[i].Type()) {
+	if i < 0 || i >= len(params) || params[i].Kind() == types.RecvVar {
 		return nil
 	}
 	return params[i]

@@ -52,7 +52,12 @@ func (m *migration) decide() string {
 	m.addNeighbours()
 	m.declare()
 	for _, place := range inOrder(m.retyped()) {
-		m.fill(place)
+		if m.listIn(place) == nil {
+			m.fill(place)
+		}
+	}
+	for _, l := range inOrder(m.lists) {
+		m.fillList(l)
 	}
 	for _, place := range inOrder(m.places) {
 		if m.needsTwin(place) {
@@ -81,6 +86,7 @@ func (m *migration) decide() string {
 	for _, field := range inOrder(m.twins) {
 		m.shortenReads(field)
 	}
+	m.addKeys()
 	return m.refusal
 }
 

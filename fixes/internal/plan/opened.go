@@ -90,6 +90,9 @@ func (o *opening) collect() string {
 			return "the path also holds other text, or passes through a function that others use"
 		}
 	}
+	if len(o.lists) > 0 {
+		return "the path is kept in a list"
+	}
 	for place := range o.retyped() {
 		if place.Kind() != types.LocalVar && place.Kind() != types.ParamVar {
 			return "the path is kept in a field, or returned"

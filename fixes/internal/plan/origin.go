@@ -69,6 +69,12 @@ func (o *originSearch) visit(v value, r role) {
 		return
 	}
 	o.seen[key] = true
+	if l := o.listOf(v); l != nil && !l.fixed && r == whole {
+		for _, item := range l.items {
+			o.visit(item, r)
+		}
+		return
+	}
 	switch s := o.shapeOf(v); s.kind {
 	case variable:
 		o.variable(v.expr, s.place, r)

@@ -30,14 +30,13 @@ func (p *Planner) examinePlace(v *types.Var) string {
 	if reason := p.obstacleAt(v.Pos()); reason != "" || isPath(v.Type()) {
 		return reason
 	}
-	for _, id := range p.Mentions(v) {
-		if address, ok := p.Parent(p.Named(id)).(*ast.UnaryExpr); ok && address.Op == token.AND {
-			return "the address of " + v.Name() + " is taken"
-		}
-	}
 	switch {
+	case p.isAddressed(v):
+		return "the address of " + v.Name() + " is taken"
 	case isList(v.Type()):
-		return p.examineList(v)
+		if l := p.listIn(v); l != nil && l.fixed {
+			return l.obstacle()
+		}
 	case v.IsField():
 		return p.examineField(v)
 	case v.Kind() == types.ParamVar, v.Kind() == types.ResultVar:
@@ -49,39 +48,11 @@ func (p *Planner) examinePlace(v *types.Var) string {
 	return ""
 }
 
-const keptInList = "the path is kept in a list"
-
-// examineList accepts the matches of a Glob, if they are only counted, indexed and ranged over.
-func (p *Planner) examineList(v *types.Var) string {
-	if v.Kind() != types.LocalVar {
-		return keptInList
-	}
-	defs := p.At(v.Pos()).Defs(v)
-	if len(defs) != 1 || defs[0].Rhs == nil {
-		return keptInList
-	}
-	if _, ok := defs[0].Node.(*ast.AssignStmt); !ok {
-		return keptInList
-	}
-	if made := p.shapeOf(valueOf(defs[0].Rhs)); made.kind != matched && made.kind != confined {
-		return keptInList
-	}
-	for _, use := range p.Mentions(v) {
-		switch parent := p.Parent(use).(type) {
-		case *ast.RangeStmt:
-			if parent.Tok == token.ASSIGN {
-				return keptInList
-			}
-		case *ast.IndexExpr:
-		case *ast.CallExpr:
-			if name, ok := parent.Fun.(*ast.Ident); !ok || p.Info.Uses[name] != types.Universe.Lookup("len") {
-				return keptInList
-			}
-		default:
-			return keptInList
-		}
-	}
-	return ""
+func (p *Planner) isAddressed(v *types.Var) bool {
+	return slices.ContainsFunc(p.Mentions(v), func(id *ast.Ident) bool {
+		address, ok := p.Parent(p.Named(id)).(*ast.UnaryExpr)
+		return ok && address.Op == token.AND
+	})
 }
 
 func (p *Planner) examineField(v *types.Var) string {
@@ -93,7 +64,7 @@ func (p *Planner) examineField(v *types.Var) string {
 		return kept + " of a type without a name"
 	case p.structs().fixed[v]:
 		return kept + ", whose struct is compared, converted or printed"
-	case p.Outside().Literals[spec.Name.Name] || p.needsTwin(v) && (p.structs().unkeyed[v] != nil || p.othersMayOmitKeys(spec)):
+	case p.Outside().Literals[spec.Name.Name] || p.needsTwin(v) && (p.structs().unkeyed[v] != nil && !p.canAddKeys(spec) || p.othersMayOmitKeys(spec)):
 		return kept + ", whose struct may have a literal without keys that the fix cannot extend"
 	}
 	for _, stored := range p.storesTo(v) {

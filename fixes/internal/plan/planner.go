@@ -25,9 +25,10 @@ type Planner struct {
 	foreign  model.ForeignCalls
 	oldRoots map[*ast.CallExpr]*oldRoot // by each call that goes through one
 	shapes   map[value]shape
+	listsBy  map[any]*list // each place and value
 	answers  map[[2]any]any
 	backward *graph[source]
-	forward  *graph[*types.Var]
+	forward  *graph[holder]
 	passages *graph[passage]
 	reported map[*ast.CallExpr][]*model.Site
 	asks     []rewrite.Parameter // see Plan.Asks
@@ -37,7 +38,7 @@ type Planner struct {
 func New(pkg *index.Package, sites []*model.Site, opts rewrite.Options, only *index.File) *Planner {
 	p := &Planner{
 		Package: pkg, opts: opts, can: opts.Host.Can(), only: only, effects: effects.New(pkg), sites: sites,
-		shapes: map[value]shape{}, answers: map[[2]any]any{}, foreign: pkg.Pass.ResultOf[model.Analyzer].(*model.Package).Foreign,
+		shapes: map[value]shape{}, listsBy: map[any]*list{}, answers: map[[2]any]any{}, foreign: pkg.Pass.ResultOf[model.Analyzer].(*model.Package).Foreign,
 		reported: map[*ast.CallExpr][]*model.Site{}, oldRoots: map[*ast.CallExpr]*oldRoot{},
 	}
 	p.backward, p.forward, p.passages = newGraph(p.expandSource), newGraph(p.expandUses), newGraph(p.expandPassage)

@@ -136,6 +136,8 @@ type (
 		At[ast.Node]
 		Which []bool
 	}
+	// PathType puts the path type in the place of the "string" in a list's type.
+	PathType struct{ At[ast.Expr] }
 	// Rename gives one mention another name.
 	Rename struct {
 		At[*ast.Ident]
@@ -166,13 +168,18 @@ type (
 		Receiver, Type, Name string
 		Of, Twin             string
 	}
-	// StoreTwin makes an assignment, or a key and value of a literal, set the twin too.
+	// StoreTwin makes an assignment, or an element of a literal, set the twin too.
 	StoreTwin struct {
 		At[ast.Node]
 		Path   ast.Expr
 		Twin   string
 		Hoist  string // a new variable for Path, declared before a statement
 		Before ast.Stmt
+	}
+	// AddKey names the field that an element of a literal fills.
+	AddKey struct {
+		At[ast.Expr]
+		Key string
 	}
 	// ReadTwin takes a field's path from its twin.
 	ReadTwin struct {

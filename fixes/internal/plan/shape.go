@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/rootfix/rootfix/fixes/internal/effects"
+	"github.com/rootfix/rootfix/fixes/internal/failure"
+	"github.com/rootfix/rootfix/fixes/internal/index"
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 )
@@ -42,14 +44,15 @@ const (
 
 // A shape says how a value is made.
 type shape struct {
-	kind    kind
-	subject ast.Expr
-	place   *types.Var
-	call    *ast.CallExpr
-	parts   []ast.Expr // of a Join
-	spread  bool       // the last part is a list
-	pieces  []Piece
-	method  string
+	kind     kind
+	subject  ast.Expr
+	place    *types.Var
+	call     *ast.CallExpr
+	parts    []ast.Expr // of a Join
+	spread   bool       // the last part is a list
+	defining ast.Stmt   // puts some of the parts in a variable, and can go
+	pieces   []Piece
+	method   string
 }
 
 var derivations = map[string]string{
@@ -209,12 +212,18 @@ func (p *Planner) takesResults(call *ast.CallExpr) bool {
 func (p *Planner) classifyJoin(call *ast.CallExpr) shape {
 	s := shape{kind: joined, call: call, parts: call.Args}
 	if call.Ellipsis.IsValid() {
-		// Join(append([]string{dir}, names...)...)
-		grown, _ := ast.Unparen(call.Args[0]).(*ast.CallExpr)
-		if grown == nil || !p.Info.Types[grown.Fun].IsBuiltin() || len(grown.Args) < 2 {
+		// Join(append([]string{dir}, names...)...), where a part may have had a line of its own
+		inlined := func(e ast.Expr) ast.Expr {
+			if def := p.definedJustBefore(e, call); def != nil && s.defining == nil {
+				s.defining, e = def, def.Rhs[0]
+			}
+			return ast.Unparen(e)
+		}
+		grown, _ := inlined(call.Args[0]).(*ast.CallExpr)
+		if grown == nil || p.builtinOf(grown) != "append" || len(grown.Args) < 2 {
 			return shape{}
 		}
-		first, _ := grown.Args[0].(*ast.CompositeLit)
+		first, _ := inlined(grown.Args[0]).(*ast.CompositeLit)
 		if first == nil || len(first.Elts) == 0 || !isString(p.Info.TypeOf(first.Elts[0])) {
 			return shape{}
 		}
@@ -228,6 +237,25 @@ func (p *Planner) classifyJoin(call *ast.CallExpr) shape {
 		s.parts, s.spread = append(slices.Clone(s.parts[:len(s.parts)-1]), list), true
 	}
 	return s
+}
+
+// definedJustBefore returns the statement before a call's that declares e, if nothing else uses e
+// and it makes no difference that its value is worked out at the call instead. Otherwise it returns nil.
+func (p *Planner) definedJustBefore(e ast.Expr, call *ast.CallExpr) *ast.AssignStmt {
+	f := p.At(e.Pos())
+	def, stmt := f.OnlyDef(e), failure.StatementOf(f, call)
+	if def == nil || stmt == nil || len(f.Uses(f.Local(e))) != 1 {
+		return nil
+	}
+	assign, _ := def.Node.(*ast.AssignStmt)
+	block := index.Statements(f.Parent(stmt))
+	if i := slices.Index(block, stmt); assign == nil || len(assign.Lhs) != 1 || i == 0 || block[i-1] != assign {
+		return nil
+	}
+	if index.Contains(stmt, func(other *ast.CallExpr) bool { return other.End() <= call.Pos() }) {
+		return nil
+	}
+	return assign
 }
 
 // joinedList returns the names of Join(names...), if they are a parameter, or nil.

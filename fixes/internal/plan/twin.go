@@ -111,7 +111,10 @@ func (m *migration) fillTwin(v *types.Var) {
 			if len(parent.Lhs) > 1 || !m.effects.Pure(parent.Lhs[0]) || !slices.Contains(index.Statements(f.Parent(parent)), ast.Stmt(parent)) {
 				m.refuse("the field " + v.Name() + " is not assigned by a statement of its own")
 			}
-		case *ast.KeyValueExpr:
+		case *ast.KeyValueExpr, *ast.CompositeLit:
+			if _, lacksKey := parent.(*ast.CompositeLit); lacksKey {
+				store.N = e
+			}
 			if effects.Simple(e) && m.shapeOf(stored).kind == variable && !m.needsTwin(m.shapeOf(stored).place) {
 				break
 			}
@@ -134,4 +137,26 @@ func (p *Planner) othersMayOmitKeys(spec *ast.TypeSpec) bool {
 	isChecked := p.can.NewFiles && strings.Contains(p.Pass.Pkg.Path()+"/", "/internal/") // such hosts type-check the module
 	return spec.Name.IsExported() && p.Pass.Pkg.Name() != "main" && !isChecked &&
 		!slices.ContainsFunc(fields, func(field *types.Var) bool { return !field.Exported() })
+}
+
+// canAddKeys reports whether all of a struct's literals can name their fields, as they must once it has a twin.
+func (p *Planner) canAddKeys(spec *ast.TypeSpec) bool {
+	return !slices.ContainsFunc(slices.Collect(structOf(p.Info.TypeOf(spec.Type)).Fields()), func(field *types.Var) bool {
+		return field.Name() == "_"
+	})
+}
+
+// addKeys names the fields in the literals of the structs that get a twin.
+func (m *migration) addKeys() {
+	specs := map[*ast.TypeSpec]bool{}
+	for field := range m.twins {
+		specs[m.structOfField(field)] = true
+	}
+	for _, spec := range inOrder(specs) {
+		for field := range structOf(m.Info.TypeOf(spec.Type)).Fields() {
+			for _, element := range m.structs().unkeyed[field] {
+				m.rewrite(AddKey{at(m.Outermost(element.expr)), field.Name()})
+			}
+		}
+	}
 }

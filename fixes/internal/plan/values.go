@@ -14,6 +14,8 @@ import (
 func (m *migration) yields(v value) bool {
 	if _, ok := m.under[v.expr]; ok && v.index == 0 || m.fetched[v] != nil {
 		return true
+	} else if l := m.listOf(v); l != nil {
+		return m.lists[l] || m.hasPathType(m.Info.TypeOf(v.expr))
 	}
 	switch s := m.shapeOf(v); s.kind {
 	case variable:
@@ -53,7 +55,7 @@ func (m *migration) holdsPath(mention ast.Expr, place *types.Var) bool {
 
 // take makes a value a path, for a user that needs one.
 func (m *migration) take(v value) {
-	if m.taken[v] {
+	if m.taken[v] || m.lists[m.listOf(v)] || m.Info.Types[v.expr].IsNil() {
 		return
 	}
 	if !m.yields(v) {
@@ -192,7 +194,17 @@ func (m *migration) giveText() {
 			texts = append(texts, AsText{at(v.expr)})
 		}
 	}
+	for _, l := range inOrder(m.lists) {
+		for _, item := range l.reads {
+			if !isPath(m.Info.TypeOf(item)) {
+				give(item)
+			}
+		}
+	}
 	for _, place := range inOrder(m.retyped()) {
+		if m.listIn(place) != nil {
+			continue
+		}
 		for _, id := range m.Mentions(place) {
 			use := m.Named(id)
 			if index, ok := m.Parent(use).(*ast.IndexExpr); isList(place.Type()) {

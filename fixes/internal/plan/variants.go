@@ -29,8 +29,8 @@ func (m *migration) chooseVariants() {
 		}
 		v := &variant{calls: m.callsOf(fn)}
 		if reason := cmp.Or(m.obstacleToChanging(fn), m.unwantedResult(fn)); reason != "" || m.hasBystanders(fn) {
-			if !m.canSplit(fn) {
-				m.refuse(reason)
+			if !m.canSplit(fn) || m.passesList(fn) {
+				m.refuse(cmp.Or(reason, keptInList))
 				return
 			}
 			name := m.splitName
@@ -45,13 +45,19 @@ func (m *migration) chooseVariants() {
 	}
 }
 
+// passesList reports whether a function is to take or return a list of paths, which no wrapper could convert.
+func (m *migration) passesList(fn ast.Node) bool {
+	sig := m.At(fn.Pos()).Signature(fn)
+	return slices.ContainsFunc(slices.AppendSeq(flow.Params(sig), sig.Results().Variables()), func(v *types.Var) bool { return m.places[v] && isList(v.Type()) })
+}
+
 // hasBystanders reports whether a function is better split, since several calls
 // that are no part of the fix would have to convert both an argument and the result.
 func (m *migration) hasBystanders(fn ast.Node) bool {
 	sig := m.At(fn.Pos()).Signature(fn)
 	changes := func(v *types.Var) bool { return m.places[v] && m.own[v] == nil && !isPath(v.Type()) }
 	others := slices.DeleteFunc(slices.Clone(m.callsOf(fn)), func(call *ast.CallExpr) bool { return m.calls[call] })
-	return len(others) > 1 && slices.ContainsFunc(flow.Params(sig), changes) && slices.ContainsFunc(slices.Collect(sig.Results().Variables()), changes) && m.canSplit(fn)
+	return len(others) > 1 && slices.ContainsFunc(flow.Params(sig), changes) && slices.ContainsFunc(slices.Collect(sig.Results().Variables()), changes) && m.canSplit(fn) && !m.passesList(fn)
 }
 
 // unwantedResult finds a call that takes several results at once, and has no place for a path among them.
@@ -71,12 +77,12 @@ func (m *migration) canForce(place *types.Var) bool {
 	return place != nil && m.obstacleToRetyping(place) == "" && !m.needsTwin(place) && (m.places[place] || place.Kind() == types.LocalVar)
 }
 
-func (m *migration) discards(v value) bool {
-	switch parent := m.Parent(m.Outermost(v.expr)).(type) {
+func (p *Planner) discards(v value) bool {
+	switch parent := p.Parent(p.Outermost(v.expr)).(type) {
 	case *ast.ExprStmt, *ast.GoStmt, *ast.DeferStmt:
 		return true
 	case *ast.AssignStmt:
-		id := identOf(parent.Lhs[slices.Index(parent.Rhs, m.Outermost(v.expr))+v.index])
+		id := identOf(parent.Lhs[slices.Index(parent.Rhs, p.Outermost(v.expr))+v.index])
 		return id != nil && id.Name == "_"
 	}
 	return false
@@ -113,14 +119,26 @@ func (m *migration) addForcedPlaces() {
 		}
 	}
 	maps.DeleteFunc(m.ops, func(_ *ast.CallExpr, made bool) bool { return !made })
-	for _, list := range inOrder(m.retyped()) {
-		for _, use := range m.Mentions(list) {
-			if loop, ok := m.Parent(use).(*ast.RangeStmt); ok && isList(list.Type()) && loop.Value != nil && m.placeOf(loop.Value) != nil {
-				m.places[m.placeOf(loop.Value)] = true
-				m.refuse(m.obstacleToRetyping(m.placeOf(loop.Value)))
+	for _, loop := range m.loopsOverPaths() {
+		item := m.placeOf(loop.Value)
+		m.places[item] = true
+		m.refuse(m.obstacleToRetyping(item))
+	}
+}
+
+// loopsOverPaths returns the loops that take the items of a list, or the matches of a Glob, which become paths.
+func (m *migration) loopsOverPaths() (loops []*ast.RangeStmt) {
+	for _, l := range inOrder(m.lists) {
+		loops = append(loops, l.loops...)
+	}
+	for _, matches := range inOrder(m.retyped()) {
+		for _, use := range m.Mentions(matches) {
+			if loop, ok := m.Parent(use).(*ast.RangeStmt); ok && isList(matches.Type()) && m.listIn(matches) == nil && loop.Value != nil && m.placeOf(loop.Value) != nil {
+				loops = append(loops, loop)
 			}
 		}
 	}
+	return loops
 }
 
 // passPaths gives paths to the functions whose parameters have changed, now or in an earlier fix.

@@ -18,9 +18,10 @@ type web struct {
 	places  map[*types.Var]bool // variables, results and fields
 	entered map[*types.Var]bool // the parameters among them that arrive as paths
 	nested  map[*types.Var]bool // those of them that are relative, and are joined to a root
-	defs    map[*flow.Def]bool  // the assignments that put a path in a variable
-	builds  map[ast.Expr]bool   // Join calls and concatenations
-	under   map[ast.Expr]Root   // finished paths whose root can be named
+	lists   map[*list]bool
+	defs    map[*flow.Def]bool // the assignments that put a path in a variable
+	builds  map[ast.Expr]bool  // Join calls and concatenations
+	under   map[ast.Expr]Root  // finished paths whose root can be named
 	fences  map[*ast.ReturnStmt]Fence
 	calls   map[*ast.CallExpr]bool
 	ops     map[*ast.CallExpr]bool
@@ -46,7 +47,7 @@ func newWeb() *web {
 			defer func() { seen[n] = true }()
 			return !seen[n]
 		},
-		places: map[*types.Var]bool{}, entered: map[*types.Var]bool{}, nested: map[*types.Var]bool{}, defs: map[*flow.Def]bool{},
+		places: map[*types.Var]bool{}, entered: map[*types.Var]bool{}, nested: map[*types.Var]bool{}, lists: map[*list]bool{}, defs: map[*flow.Def]bool{},
 		builds: map[ast.Expr]bool{}, under: map[ast.Expr]Root{},
 		fences: map[*ast.ReturnStmt]Fence{}, calls: map[*ast.CallExpr]bool{}, ops: map[*ast.CallExpr]bool{}, revisited: map[ast.Expr]bool{},
 		carried: map[ast.Expr]*variantCall{}, fetched: map[value]*variantCall{}, exported: map[ast.Node]bool{},

@@ -106,6 +106,8 @@ func (w writer) concat(r plan.Concat) {
 				text += call(".Append", w.pieces(r.Suffix, r.N))
 			case "Path.Join":
 				text += call(".Join", names...)
+			case "Path.Map":
+				text += call(".Map", w.std("path/filepath", r.N)+"ToSlash")
 			case "Path.With":
 				text += call(".With", w.Unwrapped(r.N))
 			}

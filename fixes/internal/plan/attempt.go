@@ -50,6 +50,11 @@ func (a *attempt) hasOnlyHiddenNames() bool {
 	return len(a.origin.names) == 0 && slices.ContainsFunc(a.site.Hazards, func(h model.Hazard) bool { return h.Path.HasVariableName() })
 }
 
+// hasStep reports whether a path that escapes at the site has a step that passes a test.
+func (a *attempt) hasStep(test func(symbolic.Step) bool) bool {
+	return slices.ContainsFunc(a.site.Hazards, func(h model.Hazard) bool { return h.Kind.IsEscape() && slices.ContainsFunc(h.Path.Steps, test) })
+}
+
 func (a *attempt) addTo(w *web) {
 	for _, n := range a.starts {
 		n.collect(w)
@@ -163,7 +168,7 @@ func (p *Planner) planWeb(a *attempt) string {
 		// The guard has dealt with all but the last element, which need only stay in its own directory.
 		a.include(func(w *web) { w.under[ast.Unparen(site.Arg)] = Root{Expr: ast.Unparen(site.Arg), Parent: true} })
 	case built.reaches:
-		a.starts, a.remains = append(a.starts, built), p.otherBranch(built, a.origin)
+		a.starts, a.remains = append(a.starts, built), cmp.Or(p.otherBranch(built, a.origin), p.namedElsewhereToo(a))
 		if p.isOutOfReach(a) {
 			return anotherPackage
 		}

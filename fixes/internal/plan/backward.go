@@ -225,7 +225,7 @@ func (p *Planner) isBuild(s source, first ast.Expr, n *node) {
 func (p *Planner) expandVariable(s source, v *types.Var, n *node) {
 	if v.IsField() {
 		switch {
-		case s.role == whole && v.Pkg() == p.Pass.Pkg && !isPath(v.Type()) && len(p.originOf(s.expr).names) == 0:
+		case s.role == whole && v.Pkg() == p.Pass.Pkg && !isPath(v.Type()) && !p.originOf(s.expr).hasNames():
 			n.endsAt(s.expr, notBuiltHere)
 		case s.role == whole, isPath(v.Type()) && s.role != relative:
 			n.link(p.backward.node(source{place: v, role: s.role}))

@@ -1,9 +1,11 @@
 package plan
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
+	"path"
 	"slices"
 	"strings"
 
@@ -58,11 +60,24 @@ func (m *migration) join(s shape) {
 		}
 	}
 	// A relative one is a key or an import path as well, where the slashes are the point of path.Join.
-	isRelative := m.backward.nodes[source{value: valueOf(s.call), role: relative}] != nil
-	j.Slashes = m.calleeName(s.call) == "path.Join" && (isRelative || m.asksForSlashes(s.call)) && m.spellingMatters(s.call)
+	j.Slashes = m.calleeName(s.call) == "path.Join" && (m.isJoinedLater(s.call) || m.asksForSlashes(s.call)) && m.spellingMatters(s.call)
 	if m.rewrite(j); s.defining != nil {
 		m.rewrite(Delete{at[ast.Node](s.defining)})
 	}
+}
+
+// isJoinedLater reports whether a build has been reached as a name that is joined to a root.
+func (p *Planner) isJoinedLater(build ast.Expr) bool {
+	return p.backward.nodes[source{value: valueOf(build), role: relative}] != nil
+}
+
+// isPlainSpelling reports whether a sum starts with constant text, and has the text that path.Join would give for clean names.
+func isPlainSpelling(pieces []Piece) bool {
+	text := ""
+	for _, piece := range pieces {
+		text += cmp.Or(piece.Text, "x")
+	}
+	return pieces[0].Expr == nil && text == path.Clean(text) && !strings.Contains(text, `\`)
 }
 
 // asksForSlashes reports whether the code has converted a part of a path with ToSlash.
@@ -139,7 +154,11 @@ func (m *migration) concatenate(e ast.Expr, s shape) {
 			c.Names, c.KeepText, c.Beside = nil, true, l.beside
 		}
 	}
-	if c.Names != nil && !c.OnPath && m.spellingMatters(e) {
+	switch {
+	case c.Names == nil || c.OnPath || !m.spellingMatters(e):
+	case m.isJoinedLater(e) && isPlainSpelling(s.pieces):
+		c.Root, c.Slashes = []Piece{{Text: path.Clean(c.Root[0].Text)}}, true
+	default:
 		c.KeepText = true
 		if !m.effects.Pure(e) && (len(c.Names) > 1 || s.subject != nil && !m.effects.Pure(s.subject)) {
 			m.refuse("the code looks at how the path is spelled; build it with filepath.Join")

@@ -105,6 +105,8 @@ func (c Concat) Calls() (calls []string) {
 	}
 	if c.KeepText {
 		calls = append(calls, "Path.With")
+	} else if c.Slashes {
+		calls = append(calls, "Path.Map")
 	}
 	return calls
 }

@@ -99,9 +99,26 @@ func (p *Planner) inModule(importPath string) bool {
 
 // isNamedElsewhere reports whether a path's only variable names are those that another package put in a field of its own.
 func (p *Planner) isNamedElsewhere(a *attempt) bool {
-	isForeign := func(head any) bool {
+	isJoinedHere := func(s symbolic.Step) bool { return s.Taint.Varies() && !isJoinedElsewhere(s) }
+	return p.startsAtForeignField(a.origin) && (a.hasOnlyHiddenNames() || a.hasStep(isJoinedElsewhere) && !a.hasStep(isJoinedHere))
+}
+
+// namedElsewhereToo says that a finding stays for such a name, or returns "".
+func (p *Planner) namedElsewhereToo(a *attempt) string {
+	if p.startsAtForeignField(a.origin) && a.hasStep(isJoinedElsewhere) {
+		return anotherPackage
+	}
+	return ""
+}
+
+// isJoinedElsewhere finds the names that come with the fact about a field, and so have no place in this package.
+func isJoinedElsewhere(s symbolic.Step) bool {
+	return s.Taint.Varies() && !s.At.IsValid() && !s.Inner.IsValid()
+}
+
+func (p *Planner) startsAtForeignField(o origin) bool {
+	return slices.ContainsFunc(o.heads, func(head any) bool {
 		field, _ := head.(*types.Var)
 		return field != nil && field.IsField() && field.Pkg() != p.Pass.Pkg
-	}
-	return a.hasOnlyHiddenNames() && slices.ContainsFunc(a.origin.heads, isForeign)
+	})
 }

@@ -84,7 +84,7 @@ func (p *Planner) attemptOffer(ask asked) *attempt {
 		a.include(func(w *web) { w.entered[ask.place] = true })
 	}
 	// If the names are joined where a field is filled, confining the result would close nothing.
-	if !way.reaches || len(way.loose) > 0 || ask.Result && (len(a.origin.names)+len(a.origin.foreign) == 0 || p.isOutOfReach(a)) {
+	if !way.reaches || len(way.loose) > 0 || ask.Result && (!a.origin.hasNames() || p.isOutOfReach(a)) {
 		return nil
 	}
 	a.starts = append(a.starts, way)

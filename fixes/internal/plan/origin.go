@@ -49,6 +49,9 @@ func (p *Planner) originFromCallers(e ast.Expr) origin {
 	return o.origin
 }
 
+// hasNames reports whether a variable name is joined, here or by another package.
+func (o origin) hasNames() bool { return len(o.names)+len(o.foreign) > 0 }
+
 func (o origin) sharesRoot(other origin) bool {
 	return slices.ContainsFunc(o.roots, func(root any) bool { return slices.Contains(other.roots, root) })
 }

@@ -51,6 +51,7 @@ type (
 		Names  [][]Piece // the elements after that
 		// KeepText means that the code looks at the spelling, which Join would clean.
 		KeepText bool
+		Slashes  bool // as for Join
 		Beside   bool // the path lies in the directory of Root, not in Root
 	}
 	// Under confines a finished path to a root that is named again.

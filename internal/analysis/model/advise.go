@@ -44,7 +44,7 @@ func (b *body) advise(c *candidate, hazards []Hazard, before check) {
 			}
 		}
 	}
-	a.InRoot = !slices.ContainsFunc(hazards, func(h Hazard) bool { return !h.inRoot }) && !c.IsName
+	a.InRoot = !slices.ContainsFunc(hazards, func(h Hazard) bool { return !h.inRoot }) && !a.IsName
 	a.WholeName = a.InRoot && !slices.ContainsFunc(hazards, func(h Hazard) bool { return h.inner != belowName })
 	a.WholePath = a.InRoot && !slices.ContainsFunc(hazards, func(h Hazard) bool { return h.inner != belowHead })
 	if !a.InRoot && slices.ContainsFunc(hazards, func(h Hazard) bool { return h.inRoot }) && !c.IsName {

@@ -261,7 +261,12 @@ func (w writer) operation(r plan.Operation) {
 	w.replaceByCall(r.N, func() string {
 		args := w.texts(r.N.Args[r.First:r.Path])
 		if rest := r.N.Args[r.Path+1:]; len(rest) > 0 {
-			args = append(args, w.Between(rest[0].Pos(), r.N.Rparen))
+			text, file := w.Between(rest[0].Pos(), r.N.Rparen), w.pkg.FileAt(r.N.Pos()).Text()
+			// Without its line break, gofmt would indent all of a callback anew.
+			if file.Line(rest[0].Pos()) > file.Line(r.N.Lparen) && strings.Contains(text, "\n") {
+				text = w.Lines(rest[0], []string{"", text})
+			}
+			args = append(args, text)
 		}
 		return w.Text(r.N.Args[r.Path]) + call("."+r.Method, args...)
 	})

@@ -9,16 +9,22 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/model"
+	"github.com/rootfix/rootfix/internal/analysis/rule"
 )
 
 // absoluteMeant says why a name may be absolute by design, or returns "". An archive's never is.
 func (p *Planner) absoluteMeant(site *model.Site) string {
-	if o := p.originOf(site.Arg); p.startsAtWorkingDir(o) {
+	o := p.originOf(site.Arg)
+	if p.startsAtWorkingDir(o) {
 		return movingRoot
 	} else if o.passesThrough && slices.ContainsFunc(o.heads, isUsersHome) {
 		return mayBeAbsolute // as after "~/"
 	} else if o.passesThrough && !site.FromArchive && slices.ContainsFunc(o.names, p.pointsLikeLink) {
 		return `the name is read from a file and may be absolute, as a link's target may, so ".." seems meant too`
+	}
+	// A name beside a file may climb after the fix too, as far as the root.
+	if site.Rule != rule.Slip && site.Climbs && !slices.ContainsFunc(o.names, p.isParent) && slices.ContainsFunc(o.names, p.isGivenClimbingName) {
+		return `a caller in this package passes a name with a constant "..", so leaving the directory seems meant`
 	}
 	if !site.NoRoot || site.Category == "archive" || site.Call == nil {
 		return ""
@@ -31,6 +37,27 @@ func (p *Planner) absoluteMeant(site *model.Site) string {
 		return mayBeAbsolute
 	}
 	return ""
+}
+
+// isGivenClimbingName reports whether a name is a parameter for which some call spells a start of "..":
+//
+//	s.Copy("../templates/"+name, to)
+func (p *Planner) isGivenClimbingName(name ast.Expr) bool {
+	param := p.placeOf(name)
+	if param == nil || param.Kind() != types.ParamVar || len(p.At(param.Pos()).Defs(param)) > 1 {
+		return false
+	}
+	startsUp := func(arg ast.Expr) bool {
+		s := p.shapeOf(valueOf(arg))
+		return p.isClimbing(arg) || s.kind == joined && p.isClimbing(s.subject) || s.kind == concatenated && climbs(s.pieces[0].Text)
+	}
+	return remember(p, "climbing name", param, func() bool {
+		fn, i := p.ownerOf(param)
+		return slices.ContainsFunc(p.callsOf(fn), func(call *ast.CallExpr) bool {
+			operands := flow.Operands(p.Info, call)
+			return i < len(operands) && startsUp(operands[i])
+		})
+	})
 }
 
 // handsOnName reports whether a site's function also gives its path, as a string, to an interface or

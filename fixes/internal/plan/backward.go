@@ -67,6 +67,9 @@ func (p *Planner) expandSource(s source, n *node) {
 	case variable:
 		p.expandVariable(s, shape.place, n)
 	case joined:
+		if isPath(p.Info.TypeOf(s.expr)) {
+			n.add(func(w *web) { w.revisited[s.expr] = true })
+		}
 		p.expandJoin(s, shape, n)
 	case concatenated:
 		p.expandConcatenation(s, shape, n)

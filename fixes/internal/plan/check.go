@@ -164,6 +164,7 @@ func (p *Planner) testsFor(site *model.Site) (tests []Test) {
 	type use struct{ follows, replaces bool }
 	uses, suffixes := map[string]use{}, []string(nil)
 	for _, r := range site.Reaches {
+		r.Suffix = strings.TrimRight(r.Suffix, separators)
 		if _, ok := uses[r.Suffix]; !ok {
 			suffixes = append(suffixes, r.Suffix)
 		}

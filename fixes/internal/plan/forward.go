@@ -127,6 +127,8 @@ func (p *Planner) followDerived(e ast.Expr, s shape, n *node) {
 func (p *Planner) followCall(call *ast.CallExpr, arg ast.Expr, n *node) bool {
 	if p.oldRoots[call] != nil {
 		return true // only its own finding takes it out
+	} else if p.isLeftAsMeant(call, arg) {
+		return true // confining a directory must not confine the names in it that are meant to leave
 	} else if param := p.parameterFor(call, arg); param != nil {
 		n.step(func(w *web) { w.calls[call], w.entered[param] = true, true }).link(p.forward.node(param))
 		return true

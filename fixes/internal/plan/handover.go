@@ -3,8 +3,10 @@ package plan
 import (
 	"cmp"
 	"go/ast"
+	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
@@ -149,7 +151,7 @@ func (p *Planner) planNested(a *attempt, request Request) bool {
 	// Any other use that leads to a file would get the name as a whole.
 	for _, use := range p.Mentions(param) {
 		call, _ := p.Parent(use).(*ast.CallExpr)
-		if call == nil || !p.isMessage(call) && (p.shapeOf(valueOf(call)).kind != joined || call.Args[0] == use) {
+		if isName := call != nil && p.shapeOf(valueOf(call)).kind == joined && call.Args[0] != use; !isName && !p.isOnlyLookedAt(use) {
 			return false
 		}
 	}
@@ -162,4 +164,19 @@ func (p *Planner) planNested(a *attempt, request Request) bool {
 		w.calls[site.Call], w.places[param], w.entered[param], w.nested[param] = true, true, true, true
 	})
 	return true
+}
+
+// isOnlyLookedAt reports whether a use of some text compares it, looks it up or prints it, and so leads to no file.
+func (p *Planner) isOnlyLookedAt(use ast.Expr) bool {
+	switch parent := p.Parent(use).(type) {
+	case *ast.BinaryExpr:
+		return parent.Op != token.ADD
+	case *ast.IndexExpr:
+		return !p.isAssigned(parent)
+	case *ast.CallExpr:
+		result, isBasic := p.Info.TypeOf(parent).(*types.Basic)
+		isTest := isBasic && result.Info()&types.IsString == 0 && (p.builtinOf(parent) == "len" || strings.HasPrefix(p.calleeName(parent), "strings."))
+		return isTest || p.isMessage(parent)
+	}
+	return false
 }

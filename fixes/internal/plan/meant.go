@@ -126,6 +126,13 @@ func (p *Planner) MayBeMeant(site *model.Site) bool {
 	return p.obstacleAt(site.Arg.Pos()) == "" && !site.OwnersLinks && !p.addsEntry(site) && cmp.Or(p.absoluteMeant(site), p.meant(site, p.originOf(site.Arg))) != ""
 }
 
+// isLeftAsMeant reports whether an argument has a finding of its own that a batch leaves alone.
+func (p *Planner) isLeftAsMeant(call *ast.CallExpr, arg ast.Expr) bool {
+	return p.hasOwnFinding(call) && slices.ContainsFunc(p.reported[call], func(site *model.Site) bool {
+		return site.Arg == arg && !site.NoRoot && (site.OwnersLinks || p.MayBeMeant(site))
+	})
+}
+
 // hasFollowOption reports whether what a function does about a symlink depends on a bool that its caller sets.
 func (p *Planner) hasFollowOption(f *flow.Func) bool {
 	testsLink := func(cond ast.Expr) bool {

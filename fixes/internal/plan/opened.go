@@ -52,6 +52,8 @@ func (o *opening) collect() string {
 		return a.site.Func != o.f || a.tests != nil || a.oldRoot != nil || a.asked != nil || a.notRoot != "" || o.uncutName(a) != ""
 	}) {
 		return "the root is used in several functions, or in several ways"
+	} else if len(o.lists) > 0 {
+		return "the path is kept in a list"
 	}
 	for _, r := range o.migration.rewrites {
 		switch r := r.(type) {
@@ -89,9 +91,6 @@ func (o *opening) collect() string {
 		default:
 			return "the path also holds other text, or passes through a function that others use"
 		}
-	}
-	if len(o.lists) > 0 {
-		return "the path is kept in a list"
 	}
 	for place := range o.retyped() {
 		if place.Kind() != types.LocalVar && place.Kind() != types.ParamVar {

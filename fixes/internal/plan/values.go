@@ -176,9 +176,19 @@ func (m *migration) fill(place *types.Var) {
 				m.refuse("the variable " + place.Name() + " holds both the path and the items of a loop")
 			}
 		} else if d.Rhs != nil {
+			// One branch that is joined and not confined would be a finding of its own.
+			if e := ast.Unparen(d.Rhs); m.joinsName(e) {
+				m.builds[e] = true
+			}
 			m.take(value{ast.Unparen(d.Rhs), d.Index})
 		}
 	}
+}
+
+// joinsName reports whether e is a Join that adds a variable name, and no constant "..".
+func (p *Planner) joinsName(e ast.Expr) bool {
+	s := p.shapeOf(valueOf(e))
+	return s.kind == joined && !p.areConstant(s.parts[1:]) && !slices.ContainsFunc(s.parts[1:], p.isClimbing) && !p.isWorkingDir(s.subject)
 }
 
 // giveText adds String to every path that nothing has taken.

@@ -152,7 +152,7 @@ func (m *migration) passPaths() {
 			for i, arg := range flow.Operands(m.Info, call) {
 				switch {
 				case i >= len(params) || !m.places[params[i]] || m.own[params[i]] != nil || isPath(params[i].Type()):
-				case m.isWithheld(call):
+				case m.isWithheld(call), m.isLeftAsMeant(call, arg) && !m.calls[call]:
 					m.wrap(valueOf(arg), false)
 				default:
 					m.take(valueOf(arg))

@@ -145,6 +145,10 @@ func (w writer) forwarding(decl *ast.FuncDecl, callee string) []string {
 	}
 	var names, values []string
 	for _, result := range results {
+		if name := result.Name(); name != "" && name != "_" && !w.unit.Paths[result] {
+			names, values = append(names, name), append(values, name) // ":=" assigns it, as the body is its scope
+			continue
+		}
 		wanted, text := []string{"value"}, ""
 		if w.unit.Paths[result] {
 			wanted, text = []string{"path", "p"}, ".String()"

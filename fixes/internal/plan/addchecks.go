@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
+	"strings"
 
 	"github.com/rootfix/rootfix/fixes/internal/effects"
 	"github.com/rootfix/rootfix/fixes/internal/failure"
@@ -39,7 +40,7 @@ func (m *migration) addChecks() {
 				m.refuse("the call takes a string, " + noPlaceForCheck)
 				return
 			}
-			c.Hoist = m.locals.fresh(m.Planner, c.Before.Pos(), "path", "target", "checked")
+			c.Hoist = m.locals.fresh(m.Planner, c.Before.Pos(), m.namesFor(c.Path)...)
 		}
 		added = append(added, c)
 	}
@@ -180,4 +181,21 @@ func (m *migration) mayBeUnclean(v value, seen map[value]bool) bool {
 // mayHoldUnclean is mayBeUnclean for all that a place is given.
 func (m *migration) mayHoldUnclean(place *types.Var, seen map[value]bool) bool {
 	return slices.ContainsFunc(m.valuesOf(place), func(v value) bool { return m.mayBeUnclean(v, seen) })
+}
+
+// namesFor returns what a variable for a path may be called, best first. One that ends in "env.build" may be envBuildPath.
+func (p *Planner) namesFor(path ast.Expr) []string {
+	var words []string
+	if s := p.shapeOf(valueOf(path)); s.kind == joined {
+		last, _ := p.constant(s.parts[len(s.parts)-1])
+		words = strings.FieldsFunc(strings.ToLower(last), func(r rune) bool { return r < 'a' || r > 'z' })
+	}
+	if len(words) == 0 || len(words) > 3 {
+		return []string{"path", "target", "checked"}
+	}
+	name := words[0]
+	for _, word := range words[1:] {
+		name += upperFirst(word)
+	}
+	return []string{"path", name + "Path"}
 }

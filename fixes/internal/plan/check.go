@@ -164,6 +164,11 @@ func (p *Planner) testsFor(site *model.Site) (tests []Test) {
 	type use struct{ follows, replaces bool }
 	uses, suffixes := map[string]use{}, []string(nil)
 	for _, r := range site.Reaches {
+		if i := strings.IndexAny(r.Suffix, "*?["); i >= 0 && strings.HasSuffix(r.Op, ".Glob") {
+			if last := strings.LastIndexAny(r.Suffix[:i], separators); last >= 0 {
+				r.Suffix = r.Suffix[:last] // a pattern names no file
+			}
+		}
 		r.Suffix = strings.TrimRight(r.Suffix, separators)
 		if _, ok := uses[r.Suffix]; !ok {
 			suffixes = append(suffixes, r.Suffix)

@@ -136,7 +136,7 @@ func (p *Planner) planNameOnly(a *attempt, why string) string {
 
 func isVirtual(r model.Reach) bool {
 	op := catalog.Lookup(r.Op)
-	return op != nil && op.Kind == catalog.Virtual
+	return r.Moved || op != nil && op.Kind == catalog.Virtual
 }
 
 func (p *Planner) lacksIsLocal(site *model.Site) bool { return p.FileAt(site.Arg.Pos()).GoMinor() < 20 }

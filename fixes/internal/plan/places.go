@@ -64,6 +64,8 @@ func (p *Planner) examineField(v *types.Var) string {
 		return kept + " of a type without a name"
 	case p.structs().fixed[v]:
 		return kept + ", whose struct is compared, converted or printed"
+	case p.TestsCompare(p.Info.Defs[spec.Name].(*types.TypeName)):
+		return kept + ", whose struct a test compares by reflection"
 	case p.Outside().Literals[spec.Name.Name] || p.needsTwin(v) && (p.structs().unkeyed[v] != nil && !p.canAddKeys(spec) || p.othersMayOmitKeys(spec)):
 		return kept + ", whose struct may have a literal without keys that the fix cannot extend"
 	}

@@ -69,4 +69,5 @@ type Reach struct {
 	AddsNames     bool   // the callee adds variable names below the argument
 	AsRoot        bool   // it takes the argument as a root, and so has findings of its own for those
 	AsItIs        bool   // the operation gets the argument unchanged
+	Moved         bool   // it may get another path in its place, as for Sink.Moved
 }

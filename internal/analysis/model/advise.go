@@ -127,7 +127,7 @@ func (c *candidate) reaches() (reaches []Reach) {
 }
 
 func reachOf(u use) Reach {
-	reach := Reach{Op: u.Op, Write: u.Write, Follow: u.Follow}
+	reach := Reach{Op: u.Op, Write: u.Write, Follow: u.Follow, Moved: u.Moved}
 	for _, s := range u.added {
 		switch {
 		case s.Op == symbolic.Dir:

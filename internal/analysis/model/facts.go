@@ -106,7 +106,7 @@ func (pkg *pkgState) abstractSummary(method *types.Func) *Summary {
 	}
 	for _, fn := range pkg.implementations(method) {
 		s := summarised{local: fn.routine(fn.decl)}
-		fact.Sinks = slices.Concat(fact.Sinks, exportedSinks(s.sinks()))
+		fact.Sinks = slices.Concat(fact.Sinks, exportedSinks(pkg.through(method, s.sinks())))
 		if !fn.mayDecode() {
 			continue
 		}

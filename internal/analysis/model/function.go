@@ -144,6 +144,7 @@ type knownFunc struct {
 	fact         *Summary
 	haveFact     bool
 	implementers []*function // nil until asked for
+	moves        answer
 }
 
 var unknownFunc = &knownFunc{does: new(catalog.Call), haveFact: true}

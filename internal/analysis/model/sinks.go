@@ -213,7 +213,12 @@ func (b *body) throughHelpers(call staticCall) []*candidate {
 	}
 	calls, _ := b.targets(call.CallExpr)
 	for _, c := range calls {
-		h.add(c, slices.Clone(c.sinks()))
+		// The implementation that moves a path is where it becomes the machine's.
+		if call.isAbstract() && !slices.Contains(b.pkg.implementations(call.object), b.fn) {
+			h.add(c, b.pkg.through(call.object, c.sinks()))
+		} else {
+			h.add(c, slices.Clone(c.sinks()))
+		}
 	}
 	for _, c := range h.candidates {
 		if call.object != nil && call.object.Pkg() != b.pkg.pass.Pkg && c.Fields == "" && !c.IsName {

@@ -50,6 +50,7 @@ type Sink struct {
 	Seen    Seen
 	Inner   Inner
 	Outer   string // spells the directory that an os.Root or a helper keeps the path in
+	Moved   bool   // the way leads through an interface that may put the path under a directory of its own
 
 	local bool // rests on what this package's callers do, so it is not exported
 	// ends locates the calls of this package that make the operation, or hand the path to a package that does.

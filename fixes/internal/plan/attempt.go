@@ -175,6 +175,13 @@ func (p *Planner) planWeb(a *attempt) string {
 		if reason := p.builtOutOfReach(a); reason != "" {
 			return reason
 		}
+		for _, field := range p.fieldsWithNames(a) {
+			stores := p.backward.explore(source{place: field})
+			if !stores.reaches && len(stores.loose) > 0 {
+				return stores.loose[0].reason
+			}
+			a.starts = append(a.starts, stores)
+		}
 		for _, name := range a.origin.names {
 			// Only where ".." is possible is a directory within a name worth a boundary.
 			if site.Climbs && isString(p.Info.TypeOf(name)) && p.cutName(name) == nil {
@@ -234,6 +241,29 @@ func (p *Planner) fieldHidingName(a *attempt) *node {
 		}
 	}
 	return nil
+}
+
+// fieldsWithNames returns the fields that a path starts from, where a name that escapes at the site was joined into one.
+// The search ends at such a field if a helper joins its parameter to it, though every caller passes a constant:
+//
+//	b := box{dir: filepath.Join(root, name)}
+//	os.Remove(b.file("old"))
+func (p *Planner) fieldsWithNames(a *attempt) (fields []*types.Var) {
+	escapes := func(name ast.Expr) bool {
+		holds := func(span symbolic.Span) bool { return span.Pos <= name.Pos() && name.End() <= span.End }
+		return a.hasStep(func(s symbolic.Step) bool { return s.Taint.Varies() && !s.Confined && (holds(s.At) || holds(s.Inner)) })
+	}
+	for _, head := range a.origin.heads {
+		field, _ := head.(*types.Var)
+		if field == nil || !field.IsField() || field.Pkg() != p.Pass.Pkg || !isString(field.Type()) {
+			continue
+		}
+		names := remember(p, "stored names", field, func() []ast.Expr { return p.originOfResult(field).names })
+		if slices.ContainsFunc(names, escapes) {
+			fields = append(fields, field)
+		}
+	}
+	return fields
 }
 
 // builtOutOfReach says why a directory on a path's way would stay unconfined: it is joined where this host cannot edit.

@@ -179,6 +179,11 @@ func (p *Planner) expandJoin(s source, join shape, n *node) {
 		if fixed { // the variable name, if there is one, comes earlier
 			n.sides = append(n.sides, p.sourceNode(valueOf(join.subject), s.role))
 		}
+		for _, name := range names {
+			if s.role == relative && isString(p.Info.TypeOf(name)) && p.cutName(name) == nil {
+				n.sides = append(n.sides, p.sourceNode(valueOf(name), relative))
+			}
+		}
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 //
 //	name = filepath.Join(dir, name)
 type separation struct {
-	before   ast.Stmt
+	before   ast.Stmt            // nil if there is no new variable after all
 	mentions map[*ast.Ident]bool // those that get the new name
 	// inherits means that the old value can still be there after the statement.
 	inherits bool
@@ -93,7 +93,7 @@ func (m *migration) separationAt(v *types.Var, before ast.Stmt) *separation {
 	f := m.At(v.Pos())
 	defs, s := f.Defs(v), &separation{before: before, mentions: map[*ast.Ident]bool{}}
 	moved := func(d *flow.Def) bool { return d != defs[0] && d.Node.Pos() >= s.before.Pos() }
-	isRead := false
+	isRead, isNewRead := false, false
 	for _, use := range f.Uses(v) {
 		// The flow graph sets a loop's variables once, so it lets an assignment reach the next turn.
 		reaching := slices.DeleteFunc(slices.Clone(f.Reaching(use)), func(d *flow.Def) bool {
@@ -105,7 +105,7 @@ func (m *migration) separationAt(v *types.Var, before ast.Stmt) *separation {
 		case inside && stores:
 			s.mentions[use] = true
 		case inside && (slices.ContainsFunc(reaching, moved) || m.isAssigned(use)):
-			s.mentions[use] = true
+			s.mentions[use], isNewRead = true, isNewRead || !m.isAssigned(use)
 			s.inherits = s.inherits || slices.ContainsFunc(reaching, func(d *flow.Def) bool { return !moved(d) })
 		case slices.ContainsFunc(reaching, moved) || use.Pos() >= s.before.Pos() && stores:
 			return nil
@@ -113,7 +113,9 @@ func (m *migration) separationAt(v *types.Var, before ast.Stmt) *separation {
 			isRead = isRead || !stores
 		}
 	}
-	if !isRead && !s.inherits && v.Kind() == types.LocalVar {
+	if !isNewRead {
+		return &separation{} // nothing reads the path, so the variable only gets its text
+	} else if !isRead && !s.inherits && v.Kind() == types.LocalVar {
 		return nil // the old variable would be unused
 	}
 	return s
@@ -124,7 +126,9 @@ func (m *migration) declare() {
 	retypes := map[ast.Node][]bool{}
 	for _, v := range inOrder(m.retyped()) {
 		if s := m.own[v]; s != nil {
-			m.declareOwn(v, s)
+			if s.before != nil {
+				m.declareOwn(v, s)
+			}
 			continue
 		}
 		var names []*ast.Ident

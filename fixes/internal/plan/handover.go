@@ -126,10 +126,10 @@ func (p *Planner) planInsideHelper(a *attempt, request Request) bool {
 				holdsName = holdsName || v.Var == param
 				return true
 			})
-			if !holdsName || inner.IsName && inner.Arg.Pos() <= a.site.Arg.Pos() { // which ends a cycle of helpers
+			if !holdsName || inner.IsName && inner.Arg.Pos() <= a.site.Arg.Pos() { // so that a cycle of helpers can have a fix
 				continue
 			}
-			own, _ := p.attempt(inner, request)
+			own := p.attemptInside(inner, request)
 			if own == nil || own.starts == nil || own.check != nil || own.ifInside != nil || own.notRoot != "" || own.remains != "" {
 				return false
 			}
@@ -138,6 +138,17 @@ func (p *Planner) planInsideHelper(a *attempt, request Request) bool {
 	}
 	a.starts = starts
 	return starts != nil
+}
+
+// attemptInside is attempt for a helper's site, which many callers may need. A site that needs itself gets nil.
+func (p *Planner) attemptInside(site *model.Site, request Request) *attempt {
+	const question = "attempt inside"
+	key := [3]any{site, request.Strategy, request.Regardless}
+	return remember(p, question, key, func() *attempt {
+		p.answers[[2]any{question, key}] = (*attempt)(nil)
+		a, _ := p.attempt(site, request)
+		return a
+	})
 }
 
 // planNested lets a helper take a name that holds a directory, such as "public/"+id, as a

@@ -27,7 +27,9 @@ func (j *judge) settle(sink Sink, hazards []Hazard) (left []Sink) {
 		return nil
 	}
 	if sink.Inner != anyBoundary {
-		if escapes || p.IsConfined() {
+		if sink.Inner == belowName && (escapes || p.IsConfined()) {
+			return j.fn.body().wholeNames(sink, belowOutermost(p, sink), escapes)
+		} else if escapes || p.IsConfined() {
 			return nil
 		}
 		return []Sink{sink}

@@ -209,6 +209,9 @@ func (p *Planner) expandConcatenation(s source, sum shape, n *node) {
 	case s.role == relative && hasRoot && (l.glued || sum.subject != nil && !p.isBoundary(sum.subject) || strings.Trim(l.root[0].Text, separators+".") == "" && sum.subject == nil):
 	case hasRoot && !l.glued && (s.role < publicHead || p.varies(sum.pieces[1:])):
 		p.isBuild(s, sum.subject, n)
+		if sum.subject != nil && !p.varies(sum.pieces[1:]) { // the variable name, if there is one, comes earlier
+			n.sides = append(n.sides, p.sourceNode(valueOf(sum.subject), s.role))
+		}
 	case hasRoot && l.glued && p.isDirectory(sum.subject):
 		p.isBuild(s, sum.subject, n)
 	case sum.subject != nil && !slices.ContainsFunc(sum.pieces, func(piece Piece) bool { return climbs(piece.Text) }):

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
 // An entrance is where a path goes into a value whose type a fix cannot change:
@@ -36,8 +37,12 @@ func (p *Planner) planEntrance(a *attempt) string {
 	if reason := p.obstacleAt(in.path.Pos()); reason != "" {
 		return reason
 	}
+	// A constructor that joins its argument to a root of its own gets a name, which is no path to check.
+	isJoinedInside := in.constructor != nil && a.hasStep(func(s symbolic.Step) bool {
+		return s.Taint.Varies() && s.At == symbolic.Span{Pos: in.constructor.Pos(), End: in.constructor.End()}
+	})
 	built := p.backward.explore(source{value: valueOf(in.path)})
-	if !built.reaches {
+	if !built.reaches || isJoinedInside {
 		return keptByOthers
 	}
 	a.origin = p.originOf(in.path)

@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"go/ast"
+	"go/token"
 	"go/types"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
@@ -28,6 +29,8 @@ type migration struct {
 	existing *catalog.Support
 	rewrites []Rewrite
 	refusal  string
+
+	rewritten map[token.Pos]bool // where the rewritten nodes start, once that is asked
 }
 
 func newMigration(p *Planner, w *web, group []*attempt) *migration {
@@ -80,6 +83,7 @@ func (m *migration) decide() string {
 		m.callVariant(m.carried[arg])
 	}
 	m.addChecks()
+	m.settleHoists()
 	m.removeOldRoots()
 	m.removeOldChecks()
 	m.giveText()

@@ -25,12 +25,14 @@ func (p *Planner) unit(group []*attempt, request Request, homes *homes) (*Unit, 
 	u := &Unit{Rewrites: m.rewrites, Paths: m.retyped()}
 	maps.DeleteFunc(u.Paths, func(v *types.Var, _ bool) bool { return m.own[v] != nil })
 	if len(m.rewrites) == 0 && upgraded == nil && slices.ContainsFunc(group, func(a *attempt) bool { return a.tests == nil }) {
-		return nil, cmp.Or(group[0].remains, m.uncutName(group[0]), "all that can be confined here is confined already")
+		return nil, cmp.Or(m.whyItStays(group[0]), nameOutOfReach)
 	}
 
 	for _, a := range group {
 		if a.oldRoot != nil && m.uncutName(a) != "" {
 			return nil, m.uncutName(a) // one root for another would gain nothing
+		} else if missed, all := m.missedNames(a); missed > 0 && missed == all {
+			return nil, nameOutOfReach
 		}
 	}
 
@@ -61,7 +63,7 @@ func (p *Planner) unit(group []*attempt, request Request, homes *homes) (*Unit, 
 			u.Offers = append(u.Offers, Offer{a.asked.Parameter, m.offerOf(a.asked, u.Home)})
 			continue
 		}
-		o := Outcome{Site: a.site, Strategy: a.strategy, Boundary: a.origin.boundary, Remains: cmp.Or(a.remains, m.uncutName(a)), Caution: a.caution, NotRoot: a.notRoot}
+		o := Outcome{Site: a.site, Strategy: a.strategy, Boundary: a.origin.boundary, Remains: m.whyItStays(a), Caution: a.caution, NotRoot: a.notRoot}
 		if a.confines() && backend != catalog.OnRoot && a.notRoot == "" {
 			o.NotRoot, o.NeedsGo = homes.whyNotRoot(u.Calls)
 		}

@@ -1,6 +1,9 @@
 package choose
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // A sifter finds by halving the items that spoil a set: k of n take about
 // 2k·log n trials. Each trial adds some items to those accepted so far, so the
@@ -47,6 +50,9 @@ func (s *sifter[T]) sift(items []T) error {
 		s.accepted = append(s.accepted, items...)
 		return nil
 	case len(items) == 1 || s.trials <= 0:
+		if len(items) > 1 {
+			fault = fmt.Sprintf("it is one of %d fixes that were tried only together, and %s", len(items), fault)
+		}
 		for _, item := range items {
 			s.rejected = append(s.rejected, rejection[T]{item, fault, len(s.accepted)})
 		}

@@ -32,6 +32,9 @@ func TestSifterRejectsOnlyWhatSpoils(t *testing.T) {
 		err := s.run(items)
 		for _, r := range s.rejected {
 			got = append(got, r.item)
+			if isBlamed := r.fault == "spoilt"; isBlamed != (name != "out of trials") {
+				t.Errorf("%s: %d is rejected because %q", name, r.item, r.fault)
+			}
 		}
 		if err != nil || !slices.Equal(got, c.want) || trials > c.maxTrials || c.spoilt(s.accepted) || len(s.accepted)+len(got) != len(items) {
 			t.Errorf("%s: rejected %v in %d trials (%v), want %v in %d", name, got, trials, err, c.want, c.maxTrials)

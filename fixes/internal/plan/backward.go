@@ -309,6 +309,11 @@ func (p *Planner) expandParameter(s source, v *types.Var, fn ast.Node, n *node) 
 		} else {
 			n.endsAt(s.expr, "the path is a parameter, and what calls the function is out of sight")
 		}
+	case p.staysText(v, fn, walks, s.expr):
+		root := walks[0].Args[0]
+		mention := p.sourceNode(s.value, s.role).step(func(w *web) { w.under[s.expr] = Root{Expr: root, MayBePath: true} })
+		mention.isGoal()
+		mention.sides = append(mention.sides, p.sourceNode(valueOf(root), max(s.role, head)))
 	default:
 		n.isGoal()
 		for _, walk := range walks {

@@ -93,6 +93,33 @@ func (p *Planner) walkRootIn(fn ast.Node, param *types.Var) (root Root, ok bool)
 	return root, ok
 }
 
+// manyTexts is how often a callback must use its path as text, for that to stay a string.
+const manyTexts = 5
+
+// staysText reports whether a walk's literal reads better if its path is confined at each of its few file calls:
+//
+//	os.Remove(path)   =>   rootedUnder(dir, path).Remove()
+func (p *Planner) staysText(param *types.Var, fn ast.Node, walks []*ast.CallExpr, use ast.Expr) bool {
+	f, root := p.At(fn.Pos()), identOf(walks[0].Args[0])
+	if p.Parent(fn) != walks[0] || root == nil || p.placeOf(root) == nil || p.placeOf(root) != p.Lookup(root.Name, use.Pos()) {
+		return false
+	}
+	return remember(p, "stays text", param, func() bool {
+		texts, files := 0, 0
+		for _, mention := range p.Mentions(param) {
+			call, _ := p.Parent(mention).(*ast.CallExpr)
+			if call != nil && len(p.reported[call]) > 0 {
+				files++
+			} else if p.isOnlyLookedAt(mention) || call != nil && p.shapeOf(valueOf(call)).subject != mention {
+				texts++
+			} else if mention.Pos() != param.Pos() {
+				return false // it is copied or extended, and so goes on as a path
+			}
+		}
+		return texts >= max(manyTexts, 3*files) && len(f.Defs(param)) == 1 && len(f.Defs(p.placeOf(root))) == 1
+	})
+}
+
 // handedOver spells e by the parameter of f that gets it, or that gets the struct which holds it.
 func (p *Planner) handedOver(e ast.Expr, operands []ast.Expr, f *flow.Func) (Root, bool) {
 	for i, operand := range operands[:min(len(operands), len(f.Params))] {

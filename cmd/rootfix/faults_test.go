@@ -11,6 +11,7 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -166,6 +167,11 @@ func TestSignalsLeaveWholeFiles(t *testing.T) {
 	reference := copies(t, 1).create(t)
 	rootfix(t, exitClean, reference, "-fix", "./...")
 	fixed := readTree(t, reference)
+
+	// Under nohup the command would inherit an ignored SIGHUP. A signal that is handled here is not inherited.
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
+	defer signal.Stop(hangups)
 
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGKILL} {
 		files := copies(t, 30)

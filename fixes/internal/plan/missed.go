@@ -17,7 +17,7 @@ const nameOutOfReach = "the name is joined earlier, where the fix cannot follow 
 
 // missedNames counts the names that escape at an attempt's site, and those among them that the migration leaves as they are.
 func (m *migration) missedNames(a *attempt) (missed, all int) {
-	if a.starts == nil || a.oldRoot != nil || len(m.under)+len(m.fences) > 0 || a.hasStep(entersFS) { // those confine a finished path
+	if a.starts == nil || a.oldRoot != nil || len(m.under)+len(m.fences) > 0 || a.hasStep(entersFS) || m.readsFileSystem(a.site) { // those confine a finished path
 		return 0, 0
 	}
 	if m.rewritten == nil {

@@ -159,6 +159,10 @@ func (p *Planner) planWeb(a *attempt) string {
 	if field := p.fieldHidingName(a); field != nil && built.reaches {
 		built = field
 	}
+	constructed := p.throughConstructors(site)
+	if constructed != nil && !built.reaches {
+		built = constructed
+	}
 	kept, isKept := Root{}, false
 	if !built.reaches {
 		kept, isKept = p.rootOfKept(site)
@@ -174,6 +178,9 @@ func (p *Planner) planWeb(a *attempt) string {
 		}
 		if reason := p.builtOutOfReach(a); reason != "" {
 			return reason
+		}
+		if constructed != nil {
+			a.starts = append(a.starts, constructed)
 		}
 		for _, field := range p.fieldsWithNames(a) {
 			stores := p.backward.explore(source{place: field})

@@ -30,7 +30,7 @@ func isNamedText(t types.Type) bool { return t != nil && flow.IsText(t) && !isSt
 // planEntrance checks a site's path where it goes into the value that the site gets.
 func (p *Planner) planEntrance(a *attempt) string {
 	found := p.entrances(a.site.Arg, a.site.Fields, map[ast.Expr]bool{})
-	if len(found) != 1 || found[0].path == nil {
+	if len(found) != 1 || found[0].path == nil || found[0].constructor != nil && !p.isForeign(found[0].constructor) {
 		return keptByOthers
 	}
 	in := found[0]
@@ -130,14 +130,14 @@ func (p *Planner) literalEntrances(lit *ast.CompositeLit, fields string, seen ma
 	return []entrance{{}}
 }
 
-// callEntrance finds the one built path that a conversion, or a function of another package, is given.
+// callEntrance finds the one built path that a conversion or a function is given.
 func (p *Planner) callEntrance(call *ast.CallExpr) entrance {
 	isConversion := p.Info.Types[call.Fun].IsType()
 	paths := slices.DeleteFunc(slices.Clone(call.Args), func(arg ast.Expr) bool {
 		return !isString(p.Info.TypeOf(arg)) || !p.backward.explore(source{value: valueOf(arg)}).reaches
 	})
 	switch {
-	case len(paths) != 1 || !isConversion && !p.isForeign(call):
+	case len(paths) != 1:
 		return entrance{}
 	case isConversion:
 		return entrance{path: paths[0]}

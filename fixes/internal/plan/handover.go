@@ -60,17 +60,18 @@ func (p *Planner) missedCall(site *model.Site, used *node) string {
 	return ""
 }
 
-// operations holds the calls that a forward node reaches, and what the catalog names them.
+// operations holds the calls that a forward node reaches, what the catalog names them, and the places on the way.
 type operations struct {
-	calls map[*ast.CallExpr]bool
-	names map[string]bool
+	calls  map[*ast.CallExpr]bool
+	names  map[string]bool
+	places map[*types.Var]bool
 }
 
 func (p *Planner) operationsFrom(n *node) operations {
 	return remember(p, "operations", n, func() operations {
 		w := newWeb()
 		n.collect(w)
-		reached := operations{w.ops, map[string]bool{}}
+		reached := operations{w.ops, map[string]bool{}, w.places}
 		for call := range w.ops {
 			reached.names[p.sinkAt(call).Name] = true
 		}

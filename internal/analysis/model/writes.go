@@ -119,8 +119,9 @@ func (ev *evaluator) withAssignedFields(paths []path, local *types.Var, use *flo
 		in := "." + w.field.Name()
 		paths = slices.DeleteFunc(paths, func(p path) bool { return p.In == in || strings.HasPrefix(p.In, in+".") })
 		for _, p := range ev.paths(ev.AssignedField(use, w.field)) {
-			// A built path in a field of this package is known by its stores.
-			if p.Taint().IsStrangers() || p.Taint().Whole != 0 && !p.IsBuilt() || p.HasVariableName() && w.field.Pkg() != ev.pkg.pass.Pkg {
+			// A name joined into a field of this package is known by its stores. One that a caller joined is not.
+			isCallers := p.Taint().Whole != 0 && !p.IsBuilt() || p.Head.Taint.Whole != 0 && !p.HasVariableName()
+			if p.Taint().IsStrangers() || isCallers || p.HasVariableName() && w.field.Pkg() != ev.pkg.pass.Pkg {
 				paths = append(paths, inField(p, w.field)...)
 			}
 		}

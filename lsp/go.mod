@@ -5,6 +5,7 @@ go 1.26.0
 
 require (
 	github.com/rootfix/rootfix v0.0.0
+	golang.org/x/tools v0.47.1-0.20260707181000-a299dadba899
 	golang.org/x/tools/gopls v0.23.0
 )
 
@@ -27,7 +28,6 @@ require (
 	golang.org/x/sys v0.46.0 // indirect
 	golang.org/x/telemetry v0.0.0-20260625142307-59b4966ccb57 // indirect
 	golang.org/x/text v0.38.0 // indirect
-	golang.org/x/tools v0.47.1-0.20260707181000-a299dadba899 // indirect
 	golang.org/x/vuln v1.4.0 // indirect
 	honnef.co/go/tools v0.8.0-rc.1 // indirect
 	mvdan.cc/gofumpt v0.10.0 // indirect

@@ -96,6 +96,6 @@ func checkInstalled(t *testing.T, app *drivertest.App, bin, version string) {
 	}
 	app.WantFindings(app.Run(1, rootfix, "./..."), "rootwrite", "rootread", "rootslip")
 	app.Run(0, rootfix, "-fix", "./...")
-	app.WantFixed("rootedJoin(")
+	app.WantFixed("layout.ThumbnailRooted(dir, key).RemoveAll()")
 	app.WantFindings(app.Run(0, rootfix, "./..."))
 }

@@ -377,11 +377,3 @@ func (p *Planner) mayBeEmpty(name ast.Expr) bool {
 			!index.Contains(test, func(stmt ast.Stmt) bool { return failure.Leaves(f, stmt) })
 	})
 }
-
-// isParent reports whether e can be the Dir of another path.
-func (p *Planner) isParent(e ast.Expr) bool {
-	return slices.ContainsFunc(p.At(e.Pos()).Value(e).Leaves(), func(v *flow.Value) bool {
-		method := derivations[catalog.Name(v.Func)]
-		return method == "Dir" || method == "Split" && v.Index == 0 || catalog.SupportCall(v.Func) == ".Dir"
-	})
-}

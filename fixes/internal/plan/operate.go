@@ -35,7 +35,7 @@ func (m *migration) operate(call *ast.CallExpr) {
 		r.Method, r.Path, path = "RenameFrom", 1, valueOf(call.Args[1])
 	case len(op.Args) == 2:
 		m.take(valueOf(call.Args[1]))
-	case op.Method == "Remove" && m.isParent(path.expr):
+	case op.Method == "Remove" && m.isParentOfName(path.expr):
 		r.Method = "Prune"
 	case op.method == "Glob" && !slices.ContainsFunc(m.At(call.Pos()).Calls, m.actsOnLink):
 		r.Method += "Inside" // the matches may go where nothing confines them

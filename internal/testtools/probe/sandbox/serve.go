@@ -12,6 +12,7 @@ import (
 	"reflect"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 	"time"
 
 	"github.com/rootfix/rootfix/internal/testtools/probe/trace"
@@ -95,13 +96,19 @@ func (s *sandbox) do(job Job, program reflect.Value) (report Report, err error) 
 func collect() error {
 	for range 100 {
 		before := trace.OpenDescriptors()
-		done := make(chan struct{})
-		runtime.SetFinalizer(new([64]byte), func(*[64]byte) { close(done) })
-		runtime.GC()
-		<-done
+		for runtime.GC(); finalizersPending(); {
+			time.Sleep(100 * time.Microsecond)
+		}
 		if trace.OpenDescriptors() == before {
 			return nil
 		}
 	}
 	return errors.New("the number of descriptors does not settle")
+}
+
+// finalizersPending asks the runtime, since finalizers run in no fixed order: one of our own could be first.
+func finalizersPending() bool {
+	counts := []metrics.Sample{{Name: "/gc/finalizers/executed:finalizers"}, {Name: "/gc/finalizers/queued:finalizers"}}
+	metrics.Read(counts)
+	return counts[0].Value.Uint64() < counts[1].Value.Uint64()
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/model"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
 // absoluteMeant says why a name may be absolute by design, or returns "". An archive's never is.
@@ -49,7 +50,7 @@ func (p *Planner) isGivenClimbingName(name ast.Expr) bool {
 	}
 	startsUp := func(arg ast.Expr) bool {
 		s := p.shapeOf(valueOf(arg))
-		return p.isClimbing(arg) || s.kind == joined && p.isClimbing(s.subject) || s.kind == concatenated && climbs(s.pieces[0].Text)
+		return p.isClimbing(arg) || s.kind == joined && p.isClimbing(s.subject) || s.kind == concatenated && symbolic.HasDotDot(s.pieces[0].Text)
 	}
 	return remember(p, "climbing name", param, func() bool {
 		fn, i := p.ownerOf(param)

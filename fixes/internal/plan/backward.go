@@ -5,10 +5,10 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
-	"strings"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
 // A role is what a value is to the path that is being followed back.
@@ -168,7 +168,7 @@ func (p *Planner) expandJoin(s source, join shape, n *node) {
 	names := join.parts[1:]
 	fixed := p.areConstant(names)
 	switch text, _ := p.constant(names[len(names)-1]); {
-	case fixed && slices.ContainsFunc(names, p.isClimbing), climbs(text):
+	case fixed && slices.ContainsFunc(names, p.isClimbing), symbolic.HasDotDot(text):
 		n.endsAt(s.expr, constantClimb)
 	case s.role == relative && !p.isBoundary(join.subject):
 	case s.role != whole && p.isWorkingDir(join.subject): // this only makes a root absolute
@@ -195,18 +195,18 @@ func (p *Planner) isWorkingDir(e ast.Expr) bool {
 // After "/" it cannot leave, and beside a file it may.
 func (p *Planner) isBoundary(first ast.Expr) bool {
 	text, isConst := p.constant(first)
-	return !p.isParent(first) && (!isConst || strings.Trim(text, separators+".") != "")
+	return !p.isParent(first) && (!isConst || symbolic.HasName(text))
 }
 
 func (p *Planner) isClimbing(e ast.Expr) bool {
 	text, _ := p.constant(e)
-	return climbs(text)
+	return symbolic.HasDotDot(text)
 }
 
 func (p *Planner) expandConcatenation(s source, sum shape, n *node) {
 	l, hasRoot := p.layoutOf(sum.pieces)
 	switch {
-	case s.role == relative && hasRoot && (l.glued || sum.subject != nil && !p.isBoundary(sum.subject) || strings.Trim(l.root[0].Text, separators+".") == "" && sum.subject == nil):
+	case s.role == relative && hasRoot && (l.glued || sum.subject != nil && !p.isBoundary(sum.subject) || !symbolic.HasName(l.root[0].Text) && sum.subject == nil):
 	case hasRoot && !l.glued && (s.role < publicHead || p.varies(sum.pieces[1:])):
 		p.isBuild(s, sum.subject, n)
 		if sum.subject != nil && !p.varies(sum.pieces[1:]) { // the variable name, if there is one, comes earlier
@@ -214,7 +214,7 @@ func (p *Planner) expandConcatenation(s source, sum shape, n *node) {
 		}
 	case hasRoot && l.glued && p.isDirectory(sum.subject):
 		p.isBuild(s, sum.subject, n)
-	case sum.subject != nil && !slices.ContainsFunc(sum.pieces, func(piece Piece) bool { return climbs(piece.Text) }):
+	case sum.subject != nil && !slices.ContainsFunc(sum.pieces, func(piece Piece) bool { return symbolic.HasDotDot(piece.Text) }):
 		n.link(p.sourceNode(valueOf(sum.subject), s.role))
 	default:
 		n.endsAt(s.expr, notBuiltHere)

@@ -13,6 +13,7 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/model"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
 const noPlaceForCheck = "and no check can go just before this call"
@@ -198,7 +199,7 @@ func (p *Planner) testsFor(site *model.Site) (tests []Test) {
 	}
 	// A check of a name below the path goes through the path.
 	isBelow := func(t Test) bool {
-		return strings.HasPrefix(t.Suffix, "/") && strings.Trim(t.Suffix, "/.") != "" && !climbs(t.Suffix)
+		return strings.HasPrefix(t.Suffix, "/") && strings.Trim(t.Suffix, "/.") != "" && !symbolic.HasDotDot(t.Suffix)
 	}
 	if slices.ContainsFunc(tests, isBelow) {
 		return slices.DeleteFunc(tests, func(t Test) bool { return t == Test{Method: "Check"} })

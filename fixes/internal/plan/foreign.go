@@ -41,7 +41,7 @@ func (p *Planner) foreignRoot(f *model.ForeignPath) (root Root, ok bool) {
 		root, ok = p.namedRoot(f)
 	}
 	for _, dir := range dirs {
-		if climbs(dir.Text) || dir.Arg != nil && (p.isClimbing(dir.Arg) || !isString(p.Info.TypeOf(dir.Arg)) || !p.effects.Pure(dir.Arg)) {
+		if symbolic.HasDotDot(dir.Text) || dir.Arg != nil && (p.isClimbing(dir.Arg) || !isString(p.Info.TypeOf(dir.Arg)) || !p.effects.Pure(dir.Arg)) {
 			return Root{}, false
 		}
 		root.Dirs = append(root.Dirs, Piece{Text: dir.Text, Expr: dir.Arg})

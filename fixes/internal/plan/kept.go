@@ -57,7 +57,7 @@ func (p *Planner) boundaryOfBuild(site *model.Site, span symbolic.Span) (Root, b
 	if fixed != nil {
 		root.Dirs = []Piece{{Text: strings.Join(fixed, "/")}}
 	}
-	return root, ok && !slices.ContainsFunc(fixed, climbs)
+	return root, ok && !slices.ContainsFunc(fixed, symbolic.HasDotDot)
 }
 
 // steady spells e, a variable or a field of one, if it never changes and can be named at another place.

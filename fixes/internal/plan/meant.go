@@ -10,6 +10,7 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/model"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
 // This file finds the links that code means to follow. See absolute.go for the names that it means to be absolute.
@@ -195,7 +196,7 @@ func (p *Planner) inSupport(n ast.Node) bool { return p.isSupport(p.DeclAt(n.Pos
 // A link that comes from an archive is a stranger's, and is the very thing to confine.
 func (p *Planner) mayLeadOut(call *ast.CallExpr, target ast.Expr) bool {
 	if text, ok := p.constant(target); ok {
-		return climbs(text) || text != "" && text[0] == '/'
+		return symbolic.HasDotDot(text) || text != "" && text[0] == '/'
 	}
 	if inner, ok := ast.Unparen(target).(*ast.CallExpr); ok && p.calleeName(inner) == "path/filepath.Base" {
 		return false

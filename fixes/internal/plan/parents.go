@@ -3,10 +3,10 @@ package plan
 import (
 	"go/ast"
 	"slices"
-	"strings"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
 // isParent reports whether e can be the Dir of another path.
@@ -41,7 +41,7 @@ func (p *Planner) alwaysJoins(v *flow.Value, test func(parts []ast.Expr) bool) b
 // endInFileOfName reports whether the last part is fixed, and follows a name.
 func (p *Planner) endInFileOfName(parts []ast.Expr) bool {
 	folder := parts[:len(parts)-1]
-	if file, _ := p.constant(parts[len(folder)]); strings.Trim(file, separators+".") == "" || climbs(file) {
+	if file, _ := p.constant(parts[len(folder)]); !symbolic.HasName(file) || symbolic.HasDotDot(file) {
 		return false
 	}
 	if len(folder) == 1 {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
 // This file follows a path back through a helper that adds to it:
@@ -91,7 +92,7 @@ func (p *Planner) expandPassage(at passage, n *node) {
 	case s.kind == joined && !slices.ContainsFunc(s.parts[1:], p.isClimbing):
 		builds(!p.areConstant(s.parts[1:]))
 		n.link(next(valueOf(s.subject)))
-	case s.kind == concatenated && s.subject != nil && !slices.ContainsFunc(s.pieces, func(piece Piece) bool { return climbs(piece.Text) }):
+	case s.kind == concatenated && s.subject != nil && !slices.ContainsFunc(s.pieces, func(piece Piece) bool { return symbolic.HasDotDot(piece.Text) }):
 		if l, hasRoot := p.layoutOf(s.pieces); hasRoot && !l.glued {
 			builds(p.varies(s.pieces[1:]))
 		}

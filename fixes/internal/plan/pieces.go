@@ -151,8 +151,3 @@ func (p *Planner) layoutOf(pieces []Piece) (l layout, ok bool) {
 	}
 	return l, len(l.names) > 0 && !slices.ContainsFunc(l.names, func(name []Piece) bool { return name[0].Text == ".." })
 }
-
-// climbs reports whether constant text holds a ".." element.
-func climbs(text string) bool {
-	return slices.Contains(strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(separators, r) }), "..")
-}

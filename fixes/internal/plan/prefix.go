@@ -11,6 +11,7 @@ import (
 	"github.com/rootfix/rootfix/fixes/internal/index"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/model"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
 const heldByPrefix = "the code means to keep it under a prefix, which IsLocal would not do; cut the prefix off, and join the rest to it"
@@ -85,12 +86,12 @@ func (p *Planner) testsAbsolutePrefix(call *ast.CallExpr) bool {
 		return false
 	}
 	prefix, _ := p.constant(call.Args[len(call.Args)-1])
-	return strings.HasPrefix(prefix, "/") && strings.Trim(prefix, separators+".") != ""
+	return strings.HasPrefix(prefix, "/") && symbolic.HasName(prefix)
 }
 
 // requiresPrefix reports whether use is reached where a call of HasPrefix is true, and not where it is false.
 func (p *Planner) requiresPrefix(f *flow.Func, test *ast.CallExpr, use ast.Node) bool {
-	if prefix, ok := p.constant(test.Args[len(test.Args)-1]); ok && strings.Trim(prefix, separators+".") == "" {
+	if prefix, ok := p.constant(test.Args[len(test.Args)-1]); ok && !symbolic.HasName(prefix) {
 		return false
 	}
 	negated := false

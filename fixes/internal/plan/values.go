@@ -8,6 +8,7 @@ import (
 
 	"github.com/rootfix/rootfix/fixes/internal/effects"
 	"github.com/rootfix/rootfix/fixes/internal/index"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
 // yields reports whether a value can be made a path without leaving it unconfined.
@@ -23,7 +24,7 @@ func (m *migration) yields(v value) bool {
 	case joined:
 		return m.builds[v.expr] || m.hasPathType(m.Info.TypeOf(v.expr)) || m.yields(valueOf(s.subject)) && !slices.ContainsFunc(s.parts[1:], m.isClimbing)
 	case concatenated:
-		return m.builds[v.expr] || s.subject != nil && m.yields(valueOf(s.subject)) && !slices.ContainsFunc(s.pieces, func(p Piece) bool { return climbs(p.Text) })
+		return m.builds[v.expr] || s.subject != nil && m.yields(valueOf(s.subject)) && !slices.ContainsFunc(s.pieces, func(p Piece) bool { return symbolic.HasDotDot(p.Text) })
 	case derived, copied, element:
 		return m.yields(valueOf(s.subject))
 	case returned:

@@ -210,7 +210,7 @@ func (pr *prover) wholly(v *flow.Value) []proof {
 // isName reports whether e is a constant that names something inside a directory.
 func (pr *prover) isName(e ast.Expr) bool {
 	text, _ := flow.StringConst(pr.Info, e)
-	return strings.Trim(text, symbolic.Separators+".") != "" && !strings.Contains(text, "..")
+	return symbolic.HasName(text) && !strings.Contains(text, "..")
 }
 
 func isEqual(e *ast.BinaryExpr, outcome bool) bool {

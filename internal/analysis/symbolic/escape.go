@@ -127,7 +127,7 @@ func (p Path) HasInnerClimber() bool {
 		if s.Op == Dir || s.Const && HasDotDot(s.Text) {
 			return false
 		}
-		below = below || s.Child && (i > 0 || p.Head.Kind != Constant || strings.Trim(p.Head.Text, Separators+".") != "")
+		below = below || s.Child && (i > 0 || p.Head.Kind != Constant || HasName(p.Head.Text))
 		if below && s.Taint.Open[Up] != 0 {
 			return true
 		}

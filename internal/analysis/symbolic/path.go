@@ -121,6 +121,9 @@ func StartsWithSeparator(text string) bool { return strings.IndexAny(text, Separ
 // EndsInSeparator reports whether text does.
 func EndsInSeparator(text string) bool { return text != "" && StartsWithSeparator(text[len(text)-1:]) }
 
+// HasName reports whether constant text holds more than separators and dots.
+func HasName(text string) bool { return strings.Trim(text, Separators+".") != "" }
+
 // HasDotDot reports whether constant text has ".." as an element.
 func HasDotDot(text string) bool {
 	return slices.Contains(strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(Separators, r) }), "..")
@@ -245,7 +248,7 @@ func (p Path) IsBuilt() bool {
 	child := false
 	for _, s := range p.Steps {
 		child = child || s.Child
-		if child && s.Adds() && (!s.Const || strings.Trim(s.Text, Separators+".") != "") {
+		if child && s.Adds() && (!s.Const || HasName(s.Text)) {
 			return true
 		}
 	}

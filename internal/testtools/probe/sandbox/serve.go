@@ -96,7 +96,8 @@ func (s *sandbox) do(job Job, program reflect.Value) (report Report, err error) 
 func collect() error {
 	for range 100 {
 		before := trace.OpenDescriptors()
-		for runtime.GC(); finalizersPending(); {
+		runtime.GC()
+		for finalizersPending() {
 			time.Sleep(100 * time.Microsecond)
 		}
 		if trace.OpenDescriptors() == before {

@@ -53,7 +53,7 @@ func (b importBlock) edits(added []importName, removed []*ast.ImportSpec) (edits
 		return b.rewritten(decls[0], added, removed)
 	}
 	for _, decl := range decls {
-		edits = append(edits, b.removals(decl, removed, len(added) == 0)...)
+		edits = append(edits, b.removals(decl, removed, added)...)
 	}
 	for _, name := range added {
 		pos, text := b.addition(name, decls)
@@ -112,7 +112,7 @@ func (b importBlock) rewritten(decl *ast.GenDecl, added []importName, removed []
 	}
 	switch {
 	case len(kept)+len(added) == 0:
-		return b.removals(decl, removed, true)
+		return b.removals(decl, removed, nil)
 	case decl.Lparen.IsValid():
 		return lineEdits(b.File, decl.Pos(), decl.End(), grouped(kept, added))
 	}
@@ -183,33 +183,39 @@ func (b importBlock) addition(name importName, decls []*ast.GenDecl) (token.Pos,
 	return b.NextLine(last.End()), "import " + name.String() + "\n"
 }
 
-// runFor returns the run of lines, between blank ones, whose imports are most like name.
-func (b importBlock) runFor(name importName, decl *ast.GenDecl) (best []*ast.ImportSpec) {
-	var run []*ast.ImportSpec
-	score, bestScore := 0, 0
+// runs returns the imports of a declaration, cut at its blank lines.
+func (b importBlock) runs(decl *ast.GenDecl) (runs [][]*ast.ImportSpec) {
 	for i, spec := range decl.Specs {
-		spec := spec.(*ast.ImportSpec)
-		if run = append(run, spec); inFirstGroup(pathOf(spec)) == inFirstGroup(name.path) {
+		if i == 0 || b.isBlank(b.NextLine(decl.Specs[i-1].End())) {
+			runs = append(runs, nil)
+		}
+		runs[len(runs)-1] = append(runs[len(runs)-1], spec.(*ast.ImportSpec))
+	}
+	return runs
+}
+
+// runFor returns the run whose imports are most like name.
+func (b importBlock) runFor(name importName, decl *ast.GenDecl) (best []*ast.ImportSpec) {
+	bestScore := 0
+	for _, run := range b.runs(decl) {
+		for _, spec := range run {
 			shared := 0
 			for !inFirstGroup(name.path) && shared < len(name.path) && strings.HasPrefix(pathOf(spec), name.path[:shared+1]) {
 				shared++
 			}
-			score = max(score, 1+shared)
-		}
-		if i == len(decl.Specs)-1 || b.isBlank(b.NextLine(spec.End())) {
-			if score > bestScore {
-				best, bestScore = run, score
+			if inFirstGroup(pathOf(spec)) == inFirstGroup(name.path) && 1+shared > bestScore {
+				best, bestScore = run, 1+shared
 			}
-			run, score = nil, 0
 		}
 	}
 	return best
 }
 
-// removals deletes the imports of one declaration. If none is left and mayGo is set, the declaration goes too.
-func (b importBlock) removals(decl *ast.GenDecl, removed []*ast.ImportSpec, mayGo bool) (edits []analysis.TextEdit) {
-	stays := func(spec ast.Spec) bool { return !slices.Contains(removed, spec.(*ast.ImportSpec)) }
-	emptied := len(decl.Specs) > 0 && !slices.ContainsFunc(decl.Specs, stays)
+// removals deletes the imports of one declaration. If none is left and none is added, the declaration goes too.
+func (b importBlock) removals(decl *ast.GenDecl, removed []*ast.ImportSpec, added []importName) (edits []analysis.TextEdit) {
+	stays := func(spec *ast.ImportSpec) bool { return !slices.Contains(removed, spec) }
+	runs, mayGo := b.runs(decl), len(added) == 0
+	emptied := len(runs) > 0 && !slices.ContainsFunc(slices.Concat(runs...), stays)
 	if emptied && (!decl.Lparen.IsValid() || mayGo && !b.file.HasComment(decl.Pos(), decl.End())) {
 		e := b.deletion(decl)
 		if above := b.LineStart(decl.Pos()) - 1; mayGo && b.ownsLine(decl) && b.isBlank(e.End) && b.isBlank(b.LineStart(above)) {
@@ -217,14 +223,25 @@ func (b importBlock) removals(decl *ast.GenDecl, removed []*ast.ImportSpec, mayG
 		}
 		return []analysis.TextEdit{e}
 	}
-	for _, spec := range decl.Specs {
-		if !stays(spec) {
-			edits = append(edits, b.deletion(spec))
-		}
+	lives := func(run []*ast.ImportSpec) bool {
+		return slices.ContainsFunc(run, stays) || slices.ContainsFunc(added, func(name importName) bool { return slices.Equal(b.runFor(name, decl), run) })
 	}
-	// A first group that is emptied takes the blank line after it along.
-	if i := slices.IndexFunc(decl.Specs, stays); i > 0 && mayGo && b.ownsLine(decl.Specs[i-1]) && b.isBlank(edits[i-1].End) {
-		edits[i-1].End = b.NextLine(edits[i-1].End)
+	for i, run := range runs {
+		first := len(edits)
+		for _, spec := range run {
+			if !stays(spec) {
+				edits = append(edits, b.deletion(spec))
+			}
+		}
+		if lives(run) || !b.ownsLine(run[0]) || !b.ownsLine(run[len(run)-1]) {
+			continue
+		}
+		// A run that is emptied takes one blank line along.
+		if last := &edits[len(edits)-1]; slices.ContainsFunc(runs[i+1:], lives) {
+			last.End = b.NextLine(last.End)
+		} else if above := b.LineStart(edits[first].Pos - 1); i > 0 && b.isBlank(above) {
+			edits[first].Pos = above
+		}
 	}
 	return edits
 }

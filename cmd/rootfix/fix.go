@@ -53,8 +53,8 @@ func (c *command) applyFixes(ctx context.Context, found *outcome) (int, error) {
 	if left.findings > 0 {
 		summary += " (" + left.describeLevels() + ")"
 	}
-	if applied.narrowed > 0 {
-		summary += fmt.Sprintf(", %d of them fixed in part", applied.narrowed)
+	if narrowed := min(applied.narrowed, left.findings); narrowed > 0 {
+		summary += fmt.Sprintf(", %d of them fixed in part", narrowed)
 	}
 	if again := left.fixed(); again > 0 {
 		summary += fmt.Sprintf(", of which another run can fix %d", again)

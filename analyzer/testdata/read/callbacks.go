@@ -50,3 +50,28 @@ func WalkedFileSystem(top string) error {
 		return err
 	})
 }
+
+func eachName(top string, names []string, visit func(string)) {
+	for _, name := range names {
+		visit(filepath.Join(top, name)) // want read visit top name
+	}
+}
+
+func eachEntry(top string, visit func(string, fs.DirEntry)) {
+	entries, _ := os.ReadDir(top)
+	for _, entry := range entries {
+		visit(filepath.Join(top, entry.Name()), entry)
+	}
+}
+
+func eachLabel(top, name string, show func(string)) { show(filepath.Join(top, name)) }
+
+func Callbacks(top string, names []string) {
+	eachName(top, names, func(file string) { os.ReadFile(file) })
+	eachEntry(top, func(file string, entry fs.DirEntry) {
+		if entry.Type().IsRegular() {
+			os.ReadFile(file)
+		}
+	})
+	eachLabel(top, names[0], func(file string) { println(file) })
+}

@@ -157,6 +157,8 @@ func (w writer) forwarding(decl *ast.FuncDecl, callee string) []string {
 			}
 		} else if result.Type() == types.Universe.Lookup("error").Type() {
 			wanted = []string{"err", "failure"}
+		} else if result.Type() == types.Typ[types.Bool] {
+			wanted = []string{"ok", "value"}
 		}
 		name := w.freeIn(decl, names, wanted...)
 		names, values = append(names, name), append(values, name+text)

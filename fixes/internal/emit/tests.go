@@ -34,8 +34,8 @@ func (w writer) checks(r plan.Checks) {
 			}
 			for _, test := range c.Tests {
 				checked := path
-				if test.Suffix != "" {
-					checked += call(".Append", strconv.Quote(test.Suffix))
+				if method, text := test.Adding(); method != "" {
+					checked += call("."+method, strconv.Quote(text))
 				}
 				checks = append(checks, checked+call("."+test.Method))
 			}

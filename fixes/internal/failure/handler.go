@@ -107,6 +107,26 @@ func Own(f *flow.Func, call ast.Expr) (Handler, bool) {
 	return Handler{Body: test.Body.List, Err: err}, true
 }
 
+// OwnForRefusal is Own without the branches for a file that is missing or exists, which a refusal never takes.
+func OwnForRefusal(f *flow.Func, call ast.Expr) (Handler, bool) {
+	h, ok := Own(f, call)
+	for ok {
+		test, _ := h.Body[0].(*ast.IfStmt)
+		if test == nil || test.Init != nil {
+			break
+		}
+		switch known := (Failed{h.Err: true}).holds(f, test.Cond, func(string) Answer { return No }); {
+		case known == No && test.Else == nil:
+			h.Body = h.Body[1:]
+		case known == Yes && len(test.Body.List) > 0 && Leaves(f, test.Body.List[len(test.Body.List)-1]):
+			h.Body = test.Body.List
+		default:
+			return h, true
+		}
+	}
+	return h, ok
+}
+
 // Repeatable reports whether statements that handle err mean the same at pos, with a new variable of that name.
 func Repeatable(f *flow.Func, body []ast.Stmt, err *types.Var, pos token.Pos) bool {
 	if len(body) == 0 || len(body) > maxBody || !Leaves(f, body[len(body)-1]) {

@@ -213,7 +213,9 @@ func (p *Planner) planWeb(a *attempt) string {
 	if site.Call != nil && (catalog.SupportCall(site.Callee) != "" || isPath(p.Info.TypeOf(site.Arg)) && (a.remains != "" || !slices.ContainsFunc(site.Hazards, isText))) {
 		return "" // the call is confined, but not all that reaches it
 	}
-	if site.Op != nil {
+	if p.replacesOwnBoundary(site) {
+		return p.planCheck(a, `the code gives the name "." a meaning, and os.Root cannot remove or replace its own directory`)
+	} else if site.Op != nil {
 		return p.planOperation(a)
 	}
 	place := field
@@ -227,7 +229,7 @@ func (p *Planner) planWeb(a *attempt) string {
 	} else if field == nil {
 		place = p.parameterFor(site.Call, p.Outermost(site.Arg))
 	}
-	if place == nil && p.planCarried(a) {
+	if place == nil && !site.AlsoOutOfSight && p.planCarried(a) {
 		return ""
 	} else if place == nil {
 		return p.planCheck(a, p.outOfSight(site))

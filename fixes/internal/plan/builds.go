@@ -44,7 +44,7 @@ func (m *migration) join(s shape) {
 		j.Names, j.Rest = j.Names[:i-1], j.Names[i-1:]
 	}
 	if onPath {
-		if j.Method = "Join"; varying < 0 || m.isParent(s.subject) {
+		if j.Method = "Join"; varying < 0 || m.isConfinedParent(s.subject) {
 			j.Method, j.Names, j.Rest = "Extend", s.parts[1:], nil
 		}
 		m.take(valueOf(s.subject))

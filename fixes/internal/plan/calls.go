@@ -2,6 +2,7 @@ package plan
 
 import (
 	"slices"
+	"strings"
 )
 
 // callsOf lists what the rewrites use of the support code.
@@ -113,9 +114,20 @@ func (c Concat) Calls() (calls []string) {
 
 func (c Check) calls() (calls []string) {
 	for _, test := range c.Tests {
-		if calls = append(calls, "Path."+test.Method); test.Suffix != "" {
-			calls = append(calls, "Path.Append")
+		calls = append(calls, "Path."+test.Method)
+		if method, _ := test.Adding(); method != "" {
+			calls = append(calls, "Path."+method)
 		}
 	}
 	return calls
+}
+
+// Adding returns the method that adds a test's suffix, and its argument. It returns "" if there is no suffix.
+func (t Test) Adding() (method, text string) {
+	if name, isBelow := strings.CutPrefix(t.Suffix, "/"); isBelow {
+		return "Extend", name
+	} else if t.Suffix != "" {
+		return "Append", t.Suffix
+	}
+	return "", ""
 }

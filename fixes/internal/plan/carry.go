@@ -56,10 +56,10 @@ func (p *Planner) receiverOf(call *ast.CallExpr) types.Type {
 
 // variantTaking returns the variant that takes an argument as a path and confines all that is done with it, or nil.
 func (p *Planner) variantTaking(call *ast.CallExpr, arg ast.Expr) *variantCall {
-	// A callee that takes the path as a root has findings of its own, which its own plan decides on.
+	// A callee that takes the path as a root has findings of its own, and offers a variant if it fixes those.
 	isOpen := func(r model.Reach) bool {
 		op := catalog.Lookup(r.Op)
-		return op == nil || r.AddsNames && op.Kind != catalog.Temp
+		return op == nil || r.AddsNames && !r.AsRoot && op.Kind != catalog.Temp
 	}
 	reaches, index := p.foreign.Reaches[arg], slices.Index(flow.Operands(p.Info, call), arg)
 	if index < 0 || len(reaches) == 0 || slices.ContainsFunc(reaches, isOpen) || p.returnsToDroppedWalk(call) {

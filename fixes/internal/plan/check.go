@@ -170,7 +170,7 @@ func (p *Planner) testsFor(site *model.Site) (tests []Test) {
 				r.Suffix = r.Suffix[:last] // a pattern names no file
 			}
 		}
-		r.Suffix = strings.TrimRight(r.Suffix, separators)
+		r.Suffix = strings.ReplaceAll(strings.TrimRight(r.Suffix, separators), "//", "/")
 		if _, ok := uses[r.Suffix]; !ok {
 			suffixes = append(suffixes, r.Suffix)
 		}
@@ -182,9 +182,11 @@ func (p *Planner) testsFor(site *model.Site) (tests []Test) {
 		if !uses[suffix].follows && suffix != "" && !strings.ContainsAny(suffix, separators) {
 			suffix, method = "", "CheckParent" // the parent is the same
 		}
-		// To a callee that copies a tree entry by entry, the name "." is honest.
-		if method == "CheckFile" && suffix == "" && makesDirAsItIs(site) && site.MayBeRoot && !site.FromArchive {
+		// To a callee that copies a tree entry by entry, the name "." is honest too.
+		if method == "CheckFile" && suffix == "" && (site.MeansDot || makesDirAsItIs(site) && site.MayBeRoot && !site.FromArchive) {
 			method = "Check"
+		} else if method == "CheckParent" && suffix == "" && site.MeansDot {
+			method = "CheckLeaf"
 		}
 		if !slices.Contains(tests, Test{suffix, method}) {
 			tests = append(tests, Test{suffix, method})
@@ -250,7 +252,7 @@ func (p *Planner) refusalAt(site *model.Site, stmt ast.Stmt) (failure.Handler, b
 	if p.returnsToDroppedWalk(site.Call) {
 		return failure.Handler{Func: failure.TypeOf(f.Enclosing(site.Call)), Quiet: true}, true
 	}
-	if h, ok := failure.Own(f, site.Call); ok && !p.fallsBackOn(site, h) {
+	if h, ok := failure.OwnForRefusal(f, site.Call); ok && !p.fallsBackOn(site, h) {
 		return h, true
 	} else if h, ok := failure.Returning(f, site.Call); ok {
 		return h, true

@@ -14,6 +14,8 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
+const handedOn = "the helper hands the path on to code that takes a string"
+
 // planHandover confines the uses of the parameter or field that gets the path, or else checks the path first.
 func (p *Planner) planHandover(a *attempt, place *types.Var) string {
 	site := a.site
@@ -22,13 +24,17 @@ func (p *Planner) planHandover(a *attempt, place *types.Var) string {
 		return used.loose[0].reason
 	}
 	if !used.reaches {
-		return p.planCheck(a, cmp.Or(p.obstacleToRetyping(place), "the helper hands the path on to code that takes a string"))
+		return p.planCheck(a, cmp.Or(p.obstacleToRetyping(place), handedOn))
 	}
 	// Half a fix is no fix, so what cannot all be confined is checked as a whole.
 	if missed := p.missedCall(site, used); missed != "" && len(used.loose) == 0 {
 		return p.planCheck(a, "the helper also hands the path to "+missed+" as a string")
 	}
-	if site.Call != nil && site.Fields == "" && p.returnsToDroppedWalk(site.Call) && slices.ContainsFunc(site.Reaches, func(r model.Reach) bool { return r.Follow }) {
+	if site.AlsoOutOfSight {
+		if reason := p.planCheck(a, handedOn); reason != "" {
+			return reason
+		}
+	} else if site.Call != nil && site.Fields == "" && p.returnsToDroppedWalk(site.Call) && slices.ContainsFunc(site.Reaches, func(r model.Reach) bool { return r.Follow }) {
 		if a.check = p.skipOf(site.Call, site.Arg); a.check == nil {
 			return droppedWalk
 		}
@@ -47,7 +53,7 @@ func (p *Planner) planHandover(a *attempt, place *types.Var) string {
 func (p *Planner) missedCall(site *model.Site, used *node) string {
 	reached := p.operationsFrom(used)
 	for _, r := range site.Reaches {
-		if !reached.names[r.Op] {
+		if r.Op != "" && !reached.names[r.Op] {
 			return r.Op
 		}
 	}

@@ -37,7 +37,7 @@ func (p *Planner) meant(site *model.Site, o origin) string {
 	case p.searchesUpward(site):
 		return upwardSearch
 	}
-	return p.linksMeant(site.Func, o)
+	return p.linksMeant(site.Func, site.Arg)
 }
 
 const upwardSearch = "the file is looked for in each parent directory, so none is a boundary and links seem meant"
@@ -112,11 +112,11 @@ func endsInJump(block *ast.BlockStmt) bool {
 }
 
 // linksMeant is meant for a read that follows its path.
-func (p *Planner) linksMeant(f *flow.Func, o origin) string {
-	switch {
+func (p *Planner) linksMeant(f *flow.Func, path ast.Expr) string {
+	switch linked := remember(p, "linked", nil, p.linkedRoots); {
 	case remember(p, "follow option", f, func() bool { return p.hasFollowOption(f) }):
 		return "an option chooses whether to follow links, so they seem meant"
-	case remember(p, "linked", nil, p.linkedRoots).sharesRoot(o):
+	case len(linked.roots) > 0 && linked.sharesRoot(p.originFromCallers(path)):
 		return "this package makes links under the same root, so following them seems meant"
 	}
 	return ""

@@ -35,15 +35,44 @@ type asked struct {
 }
 
 // attemptOffers returns the attempts for the parameters that the host asks for, and the offers that need none.
-func (p *Planner) attemptOffers(wanted []rewrite.Parameter) (attempts []*attempt, earlier []Offer) {
+// fixes holds the attempts for the package's own findings.
+func (p *Planner) attemptOffers(wanted []rewrite.Parameter, fixes []*attempt) (attempts []*attempt, earlier []Offer) {
+	if len(wanted) == 0 {
+		return nil, nil
+	}
+	fixed := newWeb()
+	for _, a := range fixes {
+		a.addTo(fixed)
+	}
+	plain := p.rootsLeftPlain(fixed)
 	for _, ask := range p.askedHere(wanted) {
 		if variant := p.earlierVariant(ask); variant != nil {
 			earlier = append(earlier, Offer{For: ask.Parameter, Variant: variant})
-		} else if a := p.attemptOffer(ask); a != nil {
+		} else if plain[ask.place] {
+			continue // the variant would join those names to the path's text, and so lose its boundary
+		} else if a := p.attemptOffer(ask, fixed); a != nil {
 			attempts = append(attempts, a)
 		}
 	}
 	return attempts, earlier
+}
+
+// rootsLeftPlain returns the roots under which a finding is ignored, left, or only checked.
+func (p *Planner) rootsLeftPlain(fixed *web) map[any]bool {
+	roots := map[any]bool{}
+	for _, call := range slices.AppendSeq(slices.Collect(maps.Keys(p.reported)), maps.Keys(p.opts.Withheld)) {
+		if call == nil || fixed.ops[call] || fixed.calls[call] {
+			continue
+		}
+		for _, arg := range call.Args {
+			if o := p.originFromCallers(arg); len(o.names) > 0 && fixed.carried[arg] == nil {
+				for _, root := range o.roots {
+					roots[root] = true
+				}
+			}
+		}
+	}
+	return roots
 }
 
 // askedHere finds the parameters that the host asks for, in the functions that every build has.
@@ -51,7 +80,7 @@ func (p *Planner) askedHere(wanted []rewrite.Parameter) (found []asked) {
 	for _, file := range p.Files {
 		for _, decl := range file.Syntax.Decls {
 			fn, ok := decl.(*ast.FuncDecl)
-			if !ok || fn.Body == nil || len(wanted) == 0 || file.Constrained() {
+			if !ok || fn.Body == nil || file.Constrained() {
 				continue
 			}
 			object := p.Info.Defs[fn.Name].(*types.Func)
@@ -74,7 +103,8 @@ func placesOf(sig *types.Signature, param rewrite.Parameter) []*types.Var {
 }
 
 // attemptOffer returns how to make a parameter or a result a path, or nil. The attempt's site is no finding.
-func (p *Planner) attemptOffer(ask asked) *attempt {
+// fixed holds what the package's own fixes confine.
+func (p *Planner) attemptOffer(ask asked, fixed *web) *attempt {
 	a := &attempt{site: &model.Site{File: p.FileAt(ask.decl.Pos()).Syntax, Func: p.At(ask.decl.Pos()), Arg: ask.decl.Name}, asked: &ask}
 	var way *node
 	if ask.Result {
@@ -92,7 +122,9 @@ func (p *Planner) attemptOffer(ask asked) *attempt {
 
 	w := newWeb()
 	a.addTo(w)
-	if m := newMigration(p, w, []*attempt{a}); m.decide() != "" || !ask.Result && slices.ContainsFunc(m.rewrites, m.addsBoundary) {
+	m := newMigration(p, w, []*attempt{a})
+	changesOldFunction := func(r Rewrite) bool { return m.addsBoundary(r) && !m.isConfinedBy(fixed, r.Node()) }
+	if m.decide() != "" || !ask.Result && slices.ContainsFunc(m.rewrites, changesOldFunction) {
 		return nil
 	}
 	return a
@@ -113,6 +145,13 @@ func (m *migration) addsBoundary(r Rewrite) bool {
 		return true
 	}
 	return false
+}
+
+// isConfinedBy reports whether a build or a walk is confined without a variant: by a web, or by an earlier fix.
+func (p *Planner) isConfinedBy(w *web, n ast.Node) bool {
+	e, isExpr := n.(ast.Expr)
+	call, _ := n.(*ast.CallExpr)
+	return isExpr && (w.builds[e] || w.ops[call] || isPath(p.Info.TypeOf(e)))
 }
 
 // offerOf describes the variant that a migration gives an asked place, or returns nil if another package cannot call it.

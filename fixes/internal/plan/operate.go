@@ -97,7 +97,7 @@ func (m *migration) addNeighbours() {
 			if op == nil || op.notRoot != "" || len(sink.Args) == 2 && !m.yields(valueOf(call.Args[1])) {
 				continue
 			}
-			if arg := sink.Args[0]; m.yields(valueOf(call.Args[arg.Index])) && (arg.Write || !arg.Follow || m.linksMeant(f, m.originOf(call.Args[arg.Index])) == "") {
+			if arg := sink.Args[0]; m.yields(valueOf(call.Args[arg.Index])) && (arg.Write || !arg.Follow || m.linksMeant(f, call.Args[arg.Index]) == "") {
 				m.ops[call] = true
 			}
 		}

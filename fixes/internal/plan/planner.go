@@ -86,7 +86,7 @@ func (p *Planner) Plan(sites []*model.Site, request Request) *Plan {
 			plan.Declined[site] = reason
 		}
 	}
-	offers, earlier := p.attemptOffers(request.Asked)
+	offers, earlier := p.attemptOffers(request.Asked, attempts)
 	plan.Earlier, plan.Asks = earlier, p.asks
 	groups := p.groups(append(attempts, offers...))
 	request.hasSupport = len(Supports(p.Pass.Pkg)) > 0 || p.importsSupport() || len(request.Shared) > 0

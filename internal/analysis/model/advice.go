@@ -39,12 +39,16 @@ type Advice struct {
 	StrangersTarget bool
 	// MayBeRoot means that the name comes from a walk or from Rel, so "." is honest input.
 	MayBeRoot bool
+	// MeansDot means that the path ends in a name to which the code gives the value "." on purpose.
+	MeansDot bool
 	// FromArchive means that the name is an archive entry's, so "./" is honest input and hostile too.
 	FromArchive bool
 	// FromRPC means that the path starts with what another program has asked for.
 	FromRPC bool
 	// HandedOut means that the argument goes, as it is, to another program.
 	HandedOut bool
+	// AlsoOutOfSight means that the callee is a helper which hands the argument to code that is out of sight.
+	AlsoOutOfSight bool
 	// Dangling means that a guard has resolved the path, and only a link at its end whose target is missing gets past.
 	Dangling bool
 	// OldCheck is the call of a check from an earlier release's fix, such as
@@ -52,8 +56,8 @@ type Advice struct {
 	OldCheck *ast.CallExpr
 	// WideCheck is such a call, where a name can still climb out of an inner directory.
 	WideCheck *ast.CallExpr
-	// Reaches lists what the callee does with the argument. It is empty for
-	// code that is out of sight.
+	// Reaches lists what the callee does with the argument. It is empty if
+	// all of that is out of sight, and ends in one without an Op if some is.
 	Reaches []Reach
 	// Ends locates the calls of this package that make those operations, or hand the path to a package that does.
 	Ends []symbolic.Span

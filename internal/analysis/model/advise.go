@@ -33,6 +33,7 @@ func (b *body) advise(c *candidate, hazards []Hazard, before check) {
 		} else if before.guard == symbolic.OldFix && h.Kind.IsEscape() && b.pkg.byObject[b.aboutCall(before.call).object].isOldCheck() {
 			a.WideCheck = before.call
 		}
+		a.MeansDot = a.MeansDot || endsInMeantDot(p)
 		for _, s := range p.Steps {
 			if s.Taint.HidesBoundary() && !slices.Contains(a.Bounded, s.Whole) {
 				a.Bounded = append(a.Bounded, s.Whole)
@@ -50,7 +51,8 @@ func (b *body) advise(c *candidate, hazards []Hazard, before check) {
 	if !a.InRoot && slices.ContainsFunc(hazards, func(h Hazard) bool { return h.inRoot }) && !c.IsName {
 		a.Bounded = append(a.Bounded, spanOf(c.Call)) // no rewrite of a name cuts it
 	}
-	a.Listed, a.Reaches = flat && !other, c.reaches()
+	a.Listed, a.AlsoOutOfSight = flat && !other, b.alsoHandsOut(c)
+	a.Reaches = c.reaches(a.AlsoOutOfSight)
 	for _, u := range c.uses {
 		if u.Op != "" && !u.isName {
 			a.Ends = append(a.Ends, u.ends...)
@@ -59,6 +61,16 @@ func (b *body) advise(c *candidate, hazards []Hazard, before check) {
 	a.Names, a.Foreign, a.HandedOut = c.names(), b.foreignPath(c), b.isHandedOut(c.Arg)
 	a.BuiltAt = builtAt(b.eval.paths(c.value))
 	c.Advice = a
+}
+
+// endsInMeantDot leaves out a stranger's name, whose "." is as hostile as ever.
+func endsInMeantDot(p path) bool {
+	for _, s := range slices.Backward(p.Steps) {
+		if s.Adds() || s.Op == symbolic.Dir {
+			return s.Op == symbolic.Join && s.Taint.Has(symbolic.MeansDot) && !s.Taint.IsStrangers()
+		}
+	}
+	return false
 }
 
 func builtAt(paths []path) (spans []symbolic.Span) {
@@ -117,11 +129,16 @@ func (c *boundCall) separateNames(sink Sink) []ast.Expr {
 	return names
 }
 
-func (c *candidate) reaches() (reaches []Reach) {
+func (c *candidate) reaches(alsoOutOfSight bool) (reaches []Reach) {
 	for _, u := range c.uses {
 		if reach := reachOf(u); u.Op != "" && !slices.Contains(reaches, reach) {
 			reaches = append(reaches, reach)
 		}
+	}
+	if alsoOutOfSight && reaches != nil {
+		// Where the helper only removes or makes a link, the other code is taken to mean the link too.
+		follows := slices.ContainsFunc(reaches, func(r Reach) bool { return r.Follow || !r.Write })
+		reaches = append(reaches, Reach{Follow: follows, Write: !follows})
 	}
 	return reaches
 }

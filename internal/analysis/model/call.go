@@ -151,12 +151,7 @@ func (c *boundCall) withOwnHead(p path, text string) path {
 
 // withHead restates a path of the callee whose head is arg, or a field of it.
 func (c *boundCall) withHead(p path, arg ast.Expr) []path {
-	var closed symbolic.Ways // by the callee's own checks
-	for w := range symbolic.NumWays {
-		if p.Head.Taint.Open[w] == 0 {
-			closed |= w.Set()
-		}
-	}
+	closed := p.Head.Taint.ClosedWays() // by the callee's own checks
 	_, heads := c.held(arg, p.Head.Fields)
 	return symbolic.Map(heads, func(head path) path {
 		if closed != 0 {

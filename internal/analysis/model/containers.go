@@ -94,6 +94,9 @@ func (pkg *pkgState) fieldOf(holders []path, name string, field *types.Var) []pa
 		if field != nil {
 			head.Field, head.Tree = pkg.fieldID(field), pkg.variable(field).Tree
 			head.IsRoot = head.IsRoot || head.Tree != symbolic.AnyonesTree
+			if pkg.variable(field).MeansDot {
+				head.Taint = head.Taint.With(symbolic.MeansDot)
+			}
 		}
 		if head.Taint.Field = head.Field; head.Kind == symbolic.Parameter && len(p.Steps) == 0 {
 			head.Taint.Member = head.Fields

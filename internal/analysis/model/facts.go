@@ -49,6 +49,7 @@ func (fn *function) exportedSummary() *Summary {
 	for _, fill := range s.fills() {
 		fact.Fills = append(fact.Fills, Fill{fill.Param, fill.Taint.Exported()})
 	}
+	fact.HandsOut = fn.exportedHandOuts(len(fact.Sinks) > 0)
 	fact.Getter, fact.SetsRoot = fn.getterOfDirectory(), fn.setsRoot()
 	return fact
 }
@@ -136,8 +137,9 @@ func (pkg *pkgState) exportContents(v *types.Var) {
 	}
 	if known := pkg.variables[v]; known != nil {
 		fact.Root, fact.Node, fact.Tree, fact.Source = exportedSinks(known.Root), known.Node, known.Tree, known.Source
+		fact.MeansDot = known.MeansDot
 	}
-	if len(fact.Paths)+len(fact.Root) > 0 || fact.Node != "" || fact.Tree != symbolic.AnyonesTree || fact.Source {
+	if len(fact.Paths)+len(fact.Root) > 0 || fact.Node != "" || fact.Tree != symbolic.AnyonesTree || fact.Source || fact.MeansDot {
 		pkg.pass.ExportObjectFact(v, &fact)
 	}
 }

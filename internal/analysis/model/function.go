@@ -24,13 +24,16 @@ type function struct {
 	seesEOF     bool // it mentions io.EOF
 	testsText   bool // it loops over a string, or compares with ".."
 
-	opened     *body
-	routines   map[ast.Node]*routine
-	rootStores []rootStore
-	failed     bool
+	setsCommandDir bool
+
+	opened      *body
+	routines    map[ast.Node]*routine
+	rootStores  []rootStore
+	hasCallback bool // it calls a parameter for which the package passes a function with sinks
+	failed      bool
 	judgement
 
-	proves, contains, follows, leaf, guards, halts, decodes, oldCheck answer
+	proves, contains, follows, leaf, guards, halts, decodes, oldCheck, startsProgram answer
 }
 
 // An answer is a bool that is worked out once.

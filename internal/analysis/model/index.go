@@ -110,6 +110,12 @@ func (fn *function) scan() {
 					fn.scanKept(n.Rhs[i])
 				}
 			}
+		case *ast.ReturnStmt:
+			for _, result := range n.Results {
+				if test, ok := result.(*ast.BinaryExpr); ok && test.Op == token.EQL {
+					fn.scanDot(storedVar(info, test.X), test.Y)
+				}
+			}
 		case *ast.SendStmt:
 			fn.scanStore(storedVar(info, n.Chan), []ast.Expr{n.Value}, 0, 1)
 			fn.scanKept(n.Value)
@@ -129,6 +135,7 @@ func (fn *function) scan() {
 
 // scanStore records target i of an assignment with count targets.
 func (fn *function) scanStore(v *types.Var, values []ast.Expr, i, count int) {
+	fn.setsCommandDir = fn.setsCommandDir || isCommandDir(v)
 	if v != nil && v.IsField() && v.Type() == types.Typ[types.Bool] {
 		isOff := len(values) == count && values[i] != nil && isFalse(fn.pkg.pass.TypesInfo.Types[values[i]].Value)
 		fn.pkg.switched[v] = fn.pkg.switched[v] || !isOff
@@ -139,6 +146,7 @@ func (fn *function) scanStore(v *types.Var, values []ast.Expr, i, count int) {
 	s := store{fn: fn, isZero: len(values) == 0}
 	if len(values) == count {
 		s.expr = values[i]
+		fn.scanDot(v, s.expr)
 	} else if len(values) == 1 {
 		s.expr, s.result = values[0], i
 	}
@@ -146,6 +154,16 @@ func (fn *function) scanStore(v *types.Var, values []ast.Expr, i, count int) {
 		fn.pkg.stored = append(fn.pkg.stored, v)
 	}
 	fn.pkg.stores[v] = append(fn.pkg.stores[v], s)
+}
+
+// scanDot records a field that is set to ".", or tested for it.
+func (fn *function) scanDot(v *types.Var, e ast.Expr) {
+	if v == nil || !v.IsField() || e == nil {
+		return
+	}
+	if text, _ := flow.StringConst(fn.pkg.pass.TypesInfo, e); text == "." {
+		fn.pkg.variable(v).MeansDot = true
+	}
 }
 
 func (fn *function) scanLiteral(lit *ast.CompositeLit) {

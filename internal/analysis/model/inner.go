@@ -144,7 +144,9 @@ func (b *body) wholeNames(sink Sink, p path, settled bool) (uses []Sink) {
 		if !settled && !s.Confined {
 			continue
 		}
-		for param := range (s.Taint.Whole & s.Taint.Open[symbolic.Up]).Params() {
+		// A test that the path is inside the root still lets "public/../private" through.
+		mayClimbInside := s.Taint.Open[symbolic.Up] | s.Taint.Open[symbolic.DotPair]&s.Taint.Open[symbolic.Slash]
+		for param := range (s.Taint.Whole & mayClimbInside).Params() {
 			if v := b.Params[param]; flow.IsText(v.Type()) {
 				uses = append(uses, Sink{
 					Op: sink.Op, Write: sink.Write, WriteIf: sink.WriteIf, Follow: sink.Follow,

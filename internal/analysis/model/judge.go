@@ -80,6 +80,9 @@ func (j *judge) run() {
 		if fn.mayReachSink(call) {
 			j.admit(fn.body().throughHelpers(call)...)
 		}
+		if fn.hasCallback {
+			j.admit(fn.body().throughCallback(call)...)
+		}
 	}
 	for _, s := range fn.rootStores {
 		j.admit(fn.body().storedRoot(s))
@@ -91,7 +94,8 @@ func (j *judge) run() {
 	if len(j.handled) > 0 || fn.handsOutJoined() {
 		known, judged := len(j.candidates), map[ast.Expr]bool{}
 		for _, c := range j.candidates {
-			judged[c.Arg] = true
+			// A support path is safe in the helper's own calls, but the helper may hand out its text.
+			judged[c.Arg] = judged[c.Arg] || len(c.Hazards) > 0 || !isSupport(c.value.Type)
 		}
 		for _, call := range fn.calls {
 			j.admit(j.outOfSight(call, judged)...)

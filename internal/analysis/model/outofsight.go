@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
-	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
@@ -16,14 +15,21 @@ import (
 func (j *judge) outOfSight(call staticCall, judged map[ast.Expr]bool) (candidates []*candidate) {
 	b := j.fn.body()
 	for i, arg := range b.textArgs(call) {
-		if judged[arg] || !flow.IsText(b.Info.TypeOf(arg)) || b.grader.index().isGuard[call.CallExpr] {
+		if judged[arg] || !isPathType(b.Info.TypeOf(arg)) || b.grader.index().isGuard[call.CallExpr] {
 			continue
 		}
-		if u := j.handledUse(arg, call.CallExpr, call.does.Role == catalog.HandsOut); len(u.paths) > 0 && b.losesSight(call, i) {
-			c := b.newCandidate(call, arg)
-			judged[arg] = true // one list may go to several calls
-			c.uses, candidates = []use{u}, append(candidates, c)
+		u := j.handledUse(arg, call.CallExpr, call.does.Role == catalog.HandsOut)
+		if len(u.paths) == 0 || b.isCheckedSupport(arg, call.CallExpr) || !b.losesSight(call, i) {
+			continue
+		} else if b.pkg.handedOutBy(call.object) != 0 && b.followsSuccess(b.Value(arg), call.CallExpr) {
+			continue
 		}
+		if isSupport(b.Info.TypeOf(arg)) {
+			u.paths = symbolic.Extend(u.paths, step{Op: symbolic.Unwrap, At: spanOf(call)}) // the helper takes its text
+		}
+		c := b.newCandidate(call, arg)
+		judged[arg] = true // one list may go to several calls
+		c.uses, candidates = []use{u}, append(candidates, c)
 	}
 	return candidates
 }
@@ -42,15 +48,25 @@ func (j *judge) workingDirectories() (candidates []*candidate) {
 	return candidates
 }
 
-// commandDir returns the value and the field of `cmd.Dir = dir`, or nil.
+// commandDir returns the value and the field of `cmd.Dir = dir`, or of `Dir: dir` in a command's literal, or nil.
 func (b *body) commandDir(n ast.Node) (ast.Expr, *types.Var) {
-	if assign, ok := n.(*ast.AssignStmt); ok && len(assign.Lhs) == 1 && len(assign.Rhs) == 1 {
-		if sel, ok := assign.Lhs[0].(*ast.SelectorExpr); ok && sel.Sel.Name == "Dir" && catalog.TypeName(b.Info.TypeOf(sel.X)) == "os/exec.Cmd" {
-			field, _ := b.Info.Uses[sel.Sel].(*types.Var)
-			return assign.Rhs[0], field
+	var target, dir ast.Expr
+	switch n := n.(type) {
+	case *ast.AssignStmt:
+		if len(n.Lhs) == 1 && len(n.Rhs) == 1 {
+			target, dir = n.Lhs[0], n.Rhs[0]
 		}
+	case *ast.KeyValueExpr:
+		target, dir = n.Key, n.Value
+	}
+	if field, _ := b.Info.Uses[lastName(target)].(*types.Var); isCommandDir(field) {
+		return dir, field
 	}
 	return nil, nil
+}
+
+func isCommandDir(v *types.Var) bool {
+	return v != nil && v.Name() == "Dir" && v.IsField() && v.Pkg() != nil && v.Pkg().Path() == "os/exec"
 }
 
 // isHandedOut reports whether e is the directory of a command, or an operand of a call that hands it out.
@@ -92,12 +108,13 @@ func (j *judge) isHandled(s step) bool {
 	return ok && s.Taint.Varies()
 }
 
-// textArgs yields the arguments that a call gives to string parameters, if the
-// callee is this package's, is not known until run time, or hands them out.
+// textArgs yields the arguments that a call gives to parameters for strings or paths,
+// if the callee is this package's, is not known until run time, or hands some out.
 func (b *body) textArgs(call staticCall) iter.Seq2[int, ast.Expr] {
 	return func(yield func(int, ast.Expr) bool) {
 		sig := signatureOf(b.Info.TypeOf(call.Fun))
-		if sig == nil || !b.isDynamic(call) && b.pkg.byObject[call.object] == nil && call.does.Role != catalog.HandsOut {
+		isHelper := b.pkg.byObject[call.object] != nil || b.pkg.handedOutBy(call.object) != 0
+		if sig == nil || !b.isDynamic(call) && !isHelper && call.does.Role != catalog.HandsOut {
 			return
 		}
 		for i, arg := range call.Args {
@@ -107,9 +124,9 @@ func (b *body) textArgs(call staticCall) iter.Seq2[int, ast.Expr] {
 			}
 			// A program gets each string of a list, and finds a path after an option. To other callees a list is no path.
 			parts := []ast.Expr{arg}
-			if call.does.Role == catalog.HandsOut || !flow.IsText(sig.Params().At(i).Type()) && b.pkg.byObject[call.object] != nil {
+			if isList := !isPathType(sig.Params().At(i).Type()); call.does.Role == catalog.HandsOut || isList && isHelper {
 				parts = b.partsOf(arg, map[*types.Var]bool{})
-			} else if !flow.IsText(sig.Params().At(i).Type()) {
+			} else if isList {
 				continue
 			}
 			for _, part := range parts {
@@ -136,7 +153,7 @@ func (b *body) partsOf(e ast.Expr, seen map[*types.Var]bool) (parts []ast.Expr) 
 			inner = e.Args
 		}
 	case *ast.Ident:
-		if v := b.Local(e); v != nil && v.Kind() == types.LocalVar && !flow.IsText(v.Type()) {
+		if v := b.Local(e); v != nil && v.Kind() == types.LocalVar && !isPathType(v.Type()) {
 			for _, d := range b.Defs(v) {
 				if d.Rhs != nil && !seen[v] {
 					inner = append(inner, d.Rhs)
@@ -162,38 +179,4 @@ func (b *body) isDynamic(call staticCall) bool {
 		return b.Info.Types[call.Fun].IsValue()
 	}
 	return call.isAbstract() && !b.pkg.isStandard(call.object) && call.op == nil && call.does.Transfer == catalog.NoTransfer
-}
-
-// losesSight reports whether argument i of a call reaches unknown code, at once or through this package's helpers.
-func (b *body) losesSight(call staticCall, i int) bool {
-	helper := b.pkg.byObject[call.object]
-	if call.does.Role == catalog.HandsOut {
-		return true
-	} else if helper == nil {
-		_, complete := b.targets(call.CallExpr)
-		return !complete
-	}
-	param := i + len(flow.Operands(b.Info, call.CallExpr)) - len(call.Args)
-	params := flow.Params(helper.object.Signature())
-	return param < len(params) && b.pkg.variable(params[param]).handedOut.get(func() (loses bool) {
-		helper.attempt(func() { loses = helper.body().handsOut(param) })
-		return loses
-	})
-}
-
-// handsOut reports whether a parameter, or a path that starts with it, reaches unknown code unguarded.
-func (b *body) handsOut(param int) bool {
-	startsWithIt := func(p path) bool {
-		return p.Head.Kind == symbolic.Parameter && p.Head.Param == param && p.Head.Fields == "" && !p.IsConfined() && !p.Guard().LooksAtLinks()
-	}
-	return b.fn.anyCall(func(call staticCall) bool {
-		for i, arg := range b.textArgs(call) {
-			v := b.Value(arg)
-			if slices.ContainsFunc(b.eval.paths(v), startsWithIt) && !b.grader.index().isGuard[call.CallExpr] &&
-				!b.grader.at(v, call.CallExpr, true).guard.LooksAtLinks() && b.losesSight(call, i) {
-				return true
-			}
-		}
-		return false
-	})
 }

@@ -124,7 +124,7 @@ func (pkg *pkgState) analyse() {
 	}
 	pkg.judgeAll()
 	// Only judging shows which fields are roots. A store into one is a sink, which changes its function's summary.
-	for _, fn := range pkg.findRootStores() {
+	for _, fn := range slices.Concat(pkg.findCallbacks(), pkg.findRootStores()) {
 		fn.forgetJudgement()
 	}
 	pkg.judgeAll()

@@ -222,7 +222,7 @@ func (b *body) throughHelpers(call staticCall) []*candidate {
 	}
 	for _, c := range h.candidates {
 		if call.object != nil && call.object.Pkg() != b.pkg.pass.Pkg && c.Fields == "" && !c.IsName {
-			b.pkg.Foreign.Reaches[c.Arg] = c.reaches()
+			b.pkg.Foreign.Reaches[c.Arg] = c.reaches(b.alsoHandsOut(c))
 		}
 	}
 	return h.candidates

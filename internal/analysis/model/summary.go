@@ -17,6 +17,7 @@ type Summary struct {
 	Guards   []ParamGuard
 	Vets     Vets
 	Feeds    symbolic.Choosers // the parameters whose ".." reaches a finding
+	HandsOut symbolic.Choosers // those that reach a program, or other code that is out of sight
 	Halts    bool              // it never returns
 	SetsRoot bool              // it may assign the variable that its result starts from
 	Getter   Getter            // of the directory in which it builds its result
@@ -29,7 +30,7 @@ func (s *Summary) String() string {
 }
 
 func (s *Summary) isEmpty() bool {
-	return len(s.Results)+len(s.Fills)+len(s.Sinks)+len(s.Guards) == 0 && s.Vets == (Vets{}) && s.Feeds == 0 && !s.Halts
+	return len(s.Results)+len(s.Fills)+len(s.Sinks)+len(s.Guards) == 0 && s.Vets == (Vets{}) && s.Feeds|s.HandsOut == 0 && !s.Halts
 }
 
 // A Result holds the paths that one result can be.

@@ -110,9 +110,14 @@ func (g *grader) isChecked(used *flow.Value, at ast.Node) bool {
 	return g.Passes(at, gates)
 }
 
+// isCheckedSupport reports whether e is a support path that is checked on every way to at.
+func (b *body) isCheckedSupport(e ast.Expr, at ast.Node) bool {
+	return isSupport(b.Info.TypeOf(e)) && b.grader.isChecked(b.Value(e), at)
+}
+
 // afterCheck restates a callee's path for a support path that the caller has checked, and whose text is therefore safe.
 func (c *boundCall) afterCheck(p path, arg ast.Expr) path {
-	if p.Has(symbolic.Unwrap) && isSupport(c.caller.Info.TypeOf(arg)) && c.caller.grader.isChecked(c.caller.Value(arg), c.call) {
+	if p.Has(symbolic.Unwrap) && c.caller.isCheckedSupport(arg, c.call) {
 		p.Steps = slices.DeleteFunc(slices.Clone(p.Steps), func(s step) bool { return s.Op == symbolic.Unwrap })
 	}
 	return p

@@ -145,11 +145,20 @@ func (pkg *pkgState) implementers(method *types.Func) []*function {
 	return k.implementers
 }
 
-// bindValue is bindFunc for a function that is called through a value, which may be a sink itself.
+// bindValue is bindFunc for a function that is called through a value.
 func (b *body) bindValue(call *ast.CallExpr, object *types.Func, operands []ast.Expr) *boundCall {
-	callee := b.pkg.known(object)
+	s, ok := b.pkg.summaryOfValue(object)
+	if !ok {
+		return nil
+	}
+	return b.bind(call, s, object.Signature(), operands)
+}
+
+// summaryOfValue is summaryOf for a function that is used as a value, which may be a sink itself.
+func (pkg *pkgState) summaryOfValue(object *types.Func) (summarised, bool) {
+	callee := pkg.known(object)
 	if callee.op == nil || callee.support != "" || callee.op.Kind == catalog.InFS || callee.op.IsArchive() {
-		return b.bindFunc(call, object, operands)
+		return pkg.summaryOf(object)
 	}
 	params, fact := flow.Params(object.Signature()), new(Summary)
 	for _, arg := range callee.op.Args {
@@ -157,7 +166,7 @@ func (b *body) bindValue(call *ast.CallExpr, object *types.Func, operands []ast.
 			fact.Sinks = append(fact.Sinks, Sink{Op: callee.op.Name, Write: arg.Write, Follow: arg.Follow, Path: paramPath(arg.Index, params[arg.Index])})
 		}
 	}
-	return b.bind(call, summarised{fact: fact}, object.Signature(), operands)
+	return summarised{fact: fact}, true
 }
 
 func (b *body) bindFunc(call *ast.CallExpr, object *types.Func, operands []ast.Expr) *boundCall {

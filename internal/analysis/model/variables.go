@@ -18,6 +18,8 @@ type Contents struct {
 	Node   trace.Node      // set if a name stored there reaches a finding
 	Tree   symbolic.Tree
 	Source bool // a directive says that it holds a stranger's name
+	// MeansDot is set if its package stores "." there, or has a function that only asks whether it is that.
+	MeansDot bool
 }
 
 func (*Contents) AFact() {}
@@ -30,9 +32,10 @@ type variable struct {
 	id        symbolic.FieldID
 	havePaths bool
 	fixed     answer
-	handedOut answer // whether a parameter reaches code that is out of sight
-	linked    answer // whether links are made in the file system that it holds
-	given     *taint // what callers pass for a parameter
+	handedOut answer   // whether a parameter reaches code that is out of sight
+	linked    answer   // whether links are made in the file system that it holds
+	given     *taint   // what callers pass for a parameter
+	callback  *Summary // the sinks of the functions that they pass for it
 }
 
 // A holder is what a symbolic.FieldID stands for: a field, or the inputs of a

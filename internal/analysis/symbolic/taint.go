@@ -82,6 +82,7 @@ const (
 	Relative                      // comes from filepath.Rel or a walk, so "." is honest
 	Resolved                      // comes from filepath.EvalSymlinks
 	Bounded                       // holds a variable name together with the directory that it was joined to
+	MeansDot                      // comes from a field in which "." has a meaning
 )
 
 // A Span is a range of source in the package under analysis. Facts hold none.
@@ -162,6 +163,16 @@ func (t Taint) HidesBoundary() bool { return t.Has(Bounded) && (t.Open[Up] != 0 
 
 // IsStrangers reports whether a stranger has a say in t.
 func (t Taint) IsStrangers() bool { return t.By&Stranger != 0 }
+
+// ClosedWays returns the ways that nobody can use.
+func (t Taint) ClosedWays() (closed Ways) {
+	for w := range NumWays {
+		if t.Open[w] == 0 {
+			closed |= w.Set()
+		}
+	}
+	return closed
+}
 
 // Who returns those who can use any of the ways.
 func (t Taint) Who(ways Ways) (who Choosers) {

@@ -126,3 +126,32 @@ func EitherNode(n, spare *Node) {
 	}
 	n.save()
 }
+
+var Notify func(file string)
+
+func announce(p rootedPath) error {
+	Notify(p.String())
+	return p.Remove()
+}
+
+func checkAndAnnounce(p rootedPath) error {
+	if err := p.Check(); err != nil {
+		return err
+	}
+	Notify(p.String())
+	return p.Remove()
+}
+
+func HelperHandsOutText(dir, name string) error {
+	return announce(rootedJoin(dir, name)) // want write announce dir name
+}
+
+func HelperChecksFirst(dir, name string) error { return checkAndAnnounce(rootedJoin(dir, name)) }
+
+func CallerChecksFirst(dir, name string) error {
+	p := rootedJoin(dir, name)
+	if err := p.Check(); err != nil {
+		return err
+	}
+	return announce(p)
+}

@@ -33,7 +33,7 @@ func (b *body) advise(c *candidate, hazards []Hazard, before check) {
 		} else if before.guard == symbolic.OldFix && h.Kind.IsEscape() && b.pkg.byObject[b.aboutCall(before.call).object].isOldCheck() {
 			a.WideCheck = before.call
 		}
-		a.MeansDot = a.MeansDot || endsInMeantDot(p)
+		a.MeansDot = a.MeansDot || b.endsInMeantDot(p)
 		for _, s := range p.Steps {
 			if s.Taint.HidesBoundary() && !slices.Contains(a.Bounded, s.Whole) {
 				a.Bounded = append(a.Bounded, s.Whole)
@@ -61,16 +61,6 @@ func (b *body) advise(c *candidate, hazards []Hazard, before check) {
 	a.Names, a.Foreign, a.HandedOut = c.names(), b.foreignPath(c), b.isHandedOut(c.Arg)
 	a.BuiltAt = builtAt(b.eval.paths(c.value))
 	c.Advice = a
-}
-
-// endsInMeantDot leaves out a stranger's name, whose "." is as hostile as ever.
-func endsInMeantDot(p path) bool {
-	for _, s := range slices.Backward(p.Steps) {
-		if s.Adds() || s.Op == symbolic.Dir {
-			return s.Op == symbolic.Join && s.Taint.Has(symbolic.MeansDot) && !s.Taint.IsStrangers()
-		}
-	}
-	return false
 }
 
 func builtAt(paths []path) (spans []symbolic.Span) {

@@ -156,16 +156,6 @@ func (fn *function) scanStore(v *types.Var, values []ast.Expr, i, count int) {
 	fn.pkg.stores[v] = append(fn.pkg.stores[v], s)
 }
 
-// scanDot records a field that is set to ".", or tested for it.
-func (fn *function) scanDot(v *types.Var, e ast.Expr) {
-	if v == nil || !v.IsField() || e == nil {
-		return
-	}
-	if text, _ := flow.StringConst(fn.pkg.pass.TypesInfo, e); text == "." {
-		fn.pkg.variable(v).MeansDot = true
-	}
-}
-
 func (fn *function) scanLiteral(lit *ast.CompositeLit) {
 	info := fn.pkg.pass.TypesInfo
 	fields := StructOf(info.TypeOf(lit))

@@ -21,6 +21,8 @@ type Func struct {
 	// those of each literal. Unnamed ones are included.
 	Params []*types.Var
 	Calls  []*ast.CallExpr // in source order
+	// Bodies lists the functions and the range loops, in source order.
+	Bodies []ast.Node
 
 	// NeverReturns, if set before the first question, tells what the bodies of other functions show.
 	NeverReturns func(*types.Func) bool
@@ -40,15 +42,15 @@ type Func struct {
 	nesting int
 }
 
-// bytesPerNode is typical of Go source. Growing the map of parents would cost more than filling it.
-const bytesPerNode = 6
-
 // New indexes a declaration.
-func New(info *types.Info, decl ast.Decl) *Func {
+func New(info *types.Info, decl ast.Decl) *Func { return NewSized(info, decl, 0) }
+
+// NewSized is New for a caller that has counted the nodes. Growing the map of parents costs more than filling it.
+func NewSized(info *types.Info, decl ast.Decl, nodes int) *Func {
 	f := &Func{
 		Info:       info,
 		Decl:       decl,
-		parent:     make(map[ast.Node]ast.Node, min(int(decl.End()-decl.Pos())/bytesPerNode, 1024)),
+		parent:     make(map[ast.Node]ast.Node, nodes),
 		firstParam: map[ast.Node]int{},
 		returns:    map[ast.Node][]*ast.ReturnStmt{},
 		uses:       map[*types.Var][]*ast.Ident{},
@@ -64,7 +66,10 @@ func New(info *types.Info, decl ast.Decl) *Func {
 		}
 		switch n := n.(type) {
 		case *ast.FuncDecl, *ast.FuncLit:
+			f.Bodies = append(f.Bodies, n)
 			f.indexSignature(n)
+		case *ast.RangeStmt:
+			f.Bodies = append(f.Bodies, n)
 		case *ast.CallExpr:
 			f.Calls = append(f.Calls, n)
 		case *ast.ReturnStmt:

@@ -19,12 +19,12 @@ type function struct {
 
 	// The scan finds these, so that most functions need no more work.
 	calls       []staticCall
+	commandDirs []commandDir
+	nodes       int
 	readsSource bool
 	looksUp     bool // it asks whether a map has a key
 	seesEOF     bool // it mentions io.EOF
 	testsText   bool // it loops over a string, or compares with ".."
-
-	setsCommandDir bool
 
 	opened      *body
 	routines    map[ast.Node]*routine
@@ -96,7 +96,7 @@ type body struct {
 
 func (fn *function) body() *body {
 	if fn.opened == nil {
-		b := &body{Func: flow.New(fn.pkg.pass.TypesInfo, fn.decl), fn: fn, pkg: fn.pkg}
+		b := &body{Func: flow.NewSized(fn.pkg.pass.TypesInfo, fn.decl, fn.nodes), fn: fn, pkg: fn.pkg}
 		b.NeverReturns = fn.pkg.neverReturns
 		b.eval, b.grader, b.prover = newEvaluator(b), &grader{body: b}, &prover{body: b, matched: map[*types.Var]bool{}}
 		fn.opened = b

@@ -50,7 +50,7 @@ func (fn *function) handsOut(param int) (handsOut bool) {
 	fn.attempt(func() {
 		b := fn.body()
 		handsOut = holdsText(b.Params[param].Type()) && fn.pkg.variable(b.Params[param]).handedOut.get(func() bool {
-			return b.passesOutOfSight(param) || b.runsProgramIn(param)
+			return b.passesOutOfSight(param) || slices.ContainsFunc(fn.commandDirs, func(s commandDir) bool { return b.exposes(param, s.dir, s.dir) })
 		})
 	})
 	return handsOut
@@ -65,17 +65,6 @@ func (b *body) passesOutOfSight(param int) bool {
 		}
 		return false
 	})
-}
-
-func (b *body) runsProgramIn(param int) bool {
-	if b.fn.setsCommandDir {
-		for n := range ast.Preorder(b.Decl) {
-			if dir, _ := b.commandDir(n); dir != nil && b.exposes(param, dir, dir) {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // exposes reports whether e starts with a parameter, and nothing has checked it for links on the way to at.
@@ -138,7 +127,7 @@ func (fn *function) exportedHandOuts(hasSinks bool) (params symbolic.Choosers) {
 func (fn *function) mayStartProgram() (may bool) {
 	fn.attempt(func() {
 		may = fn.startsProgram.get(func() bool {
-			return fn.setsCommandDir || fn.anyCall(func(call staticCall) bool {
+			return fn.commandDirs != nil || fn.anyCall(func(call staticCall) bool {
 				if helper := fn.pkg.byObject[call.object]; helper != nil {
 					return takesText(call.object.Signature()) && helper.mayStartProgram()
 				}

@@ -63,6 +63,7 @@ func (fn *function) scan() {
 	pkg, info := fn.pkg, fn.pkg.pass.TypesInfo
 	called := map[*ast.Ident]*ast.CallExpr{}
 	for n := range ast.Preorder(fn.decl) {
+		fn.nodes++
 		switch n := n.(type) {
 		case *ast.CallExpr:
 			call := staticCall{n, pkg.known(flow.Callee(info, n))}
@@ -135,7 +136,6 @@ func (fn *function) scan() {
 
 // scanStore records target i of an assignment with count targets.
 func (fn *function) scanStore(v *types.Var, values []ast.Expr, i, count int) {
-	fn.setsCommandDir = fn.setsCommandDir || isCommandDir(v)
 	if v != nil && v.IsField() && v.Type() == types.Typ[types.Bool] {
 		isOff := len(values) == count && values[i] != nil && isFalse(fn.pkg.pass.TypesInfo.Types[values[i]].Value)
 		fn.pkg.switched[v] = fn.pkg.switched[v] || !isOff
@@ -147,6 +147,9 @@ func (fn *function) scanStore(v *types.Var, values []ast.Expr, i, count int) {
 	if len(values) == count {
 		s.expr = values[i]
 		fn.scanDot(v, s.expr)
+		if s.expr != nil && isCommandDir(v) {
+			fn.commandDirs = append(fn.commandDirs, commandDir{s.expr, v})
+		}
 	} else if len(values) == 1 {
 		s.expr, s.result = values[0], i
 	}

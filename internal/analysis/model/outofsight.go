@@ -37,32 +37,19 @@ func (j *judge) outOfSight(call staticCall, judged map[ast.Expr]bool) (candidate
 // workingDirectories lists the stores by which such a path becomes the directory of a command.
 func (j *judge) workingDirectories() (candidates []*candidate) {
 	b := j.fn.body()
-	for n := range ast.Preorder(j.fn.decl) {
-		if dir, field := b.commandDir(n); dir != nil {
-			if u := j.handledUse(dir, dir, true); len(u.paths) > 0 {
-				c := b.newCandidate(staticCall{knownFunc: unknownFunc}, dir)
-				c.Target, c.uses, candidates = field, []use{u}, append(candidates, c)
-			}
+	for _, s := range j.fn.commandDirs {
+		if u := j.handledUse(s.dir, s.dir, true); len(u.paths) > 0 {
+			c := b.newCandidate(staticCall{knownFunc: unknownFunc}, s.dir)
+			c.Target, c.uses, candidates = s.field, []use{u}, append(candidates, c)
 		}
 	}
 	return candidates
 }
 
-// commandDir returns the value and the field of `cmd.Dir = dir`, or of `Dir: dir` in a command's literal, or nil.
-func (b *body) commandDir(n ast.Node) (ast.Expr, *types.Var) {
-	var target, dir ast.Expr
-	switch n := n.(type) {
-	case *ast.AssignStmt:
-		if len(n.Lhs) == 1 && len(n.Rhs) == 1 {
-			target, dir = n.Lhs[0], n.Rhs[0]
-		}
-	case *ast.KeyValueExpr:
-		target, dir = n.Key, n.Value
-	}
-	if field, _ := b.Info.Uses[lastName(target)].(*types.Var); isCommandDir(field) {
-		return dir, field
-	}
-	return nil, nil
+// A commandDir is a value that is stored in the field Dir of an exec.Cmd.
+type commandDir struct {
+	dir   ast.Expr
+	field *types.Var
 }
 
 func isCommandDir(v *types.Var) bool {
@@ -71,7 +58,7 @@ func isCommandDir(v *types.Var) bool {
 
 // isHandedOut reports whether e is the directory of a command, or an operand of a call that hands it out.
 func (b *body) isHandedOut(e ast.Node) bool {
-	if dir, _ := b.commandDir(b.Parent(e)); dir != nil {
+	if slices.ContainsFunc(b.fn.commandDirs, func(s commandDir) bool { return s.dir == e }) {
 		return true
 	}
 	call, ok := b.Parent(e).(*ast.CallExpr)

@@ -63,7 +63,7 @@ func (pr *prover) gatesOf(c claim) map[flow.ID][]gate {
 	}
 	gates := map[flow.ID][]gate{}
 	pr.gates[c] = gates
-	for n := range ast.Preorder(pr.Decl) {
+	for _, n := range pr.Bodies {
 		if loop, ok := n.(*ast.RangeStmt); ok && c == closesWays {
 			for _, p := range pr.proofsOfLoop(loop) {
 				gates[p.id] = append(gates[p.id], gate{flow.Gate{Node: loop.X}, p, loop})

@@ -36,6 +36,8 @@ func (p *Planner) meant(site *model.Site, o origin) string {
 		return "the directory is listed and only read, so links to drop-in files may be meant"
 	case p.searchesUpward(site):
 		return upwardSearch
+	case p.searchesPath(site, o):
+		return "the file is looked for in each directory of a list, as a program is on PATH, so links seem meant"
 	}
 	return p.linksMeant(site.Func, site.Arg)
 }
@@ -47,6 +49,29 @@ const upwardSearch = "the file is looked for in each parent directory, so none i
 func (p *Planner) searchesUpward(site *model.Site) bool {
 	o := p.originFromCallers(site.Arg)
 	return o.ascends && len(o.names) == 1 && o.lastName != nil
+}
+
+// searchesPath reports whether a site only looks for the first of some directories that has a name. No stranger chooses that.
+//
+//	for _, dir := range dirs {
+//		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
+//			return dir
+func (p *Planner) searchesPath(site *model.Site, o origin) bool {
+	uses := func(r model.Reach) bool { return catalog.Lookup(r.Op) == nil || !catalog.Lookup(r.Op).Inspects }
+	isStrangers := func(h model.Hazard) bool { return h.Path.Tail().IsStrangers() }
+	if slices.ContainsFunc(site.Reaches, uses) || slices.ContainsFunc(site.Hazards, isStrangers) {
+		return false
+	}
+	f := site.Func
+	for n := f.Parent(site.Call); n != nil && flow.Body(n) == nil; n = f.Parent(n) {
+		if loop, ok := n.(*ast.RangeStmt); ok && loop.Value != nil && slices.Contains(o.heads, any(p.placeOf(loop.Value))) {
+			isFound := func(result ast.Expr) bool {
+				return p.placeOf(result) != nil && (f.Local(result) == f.Local(loop.Value) || f.Local(result) == f.Local(site.Arg))
+			}
+			return index.Contains(loop.Body, func(ret *ast.ReturnStmt) bool { return slices.ContainsFunc(ret.Results, isFound) })
+		}
+	}
+	return false
 }
 
 // handsOnLink finds a call that is given links on purpose, which a check would refuse:

@@ -77,6 +77,11 @@ func (m *migration) take(v value) {
 		return // it is built from the text, so it is not taken
 	}
 	m.taken[v] = true
+	if m.cleansAgain(v.expr, s) {
+		m.rewrite(Unwrap{at(v.expr), s.subject})
+		m.take(valueOf(s.subject))
+		return
+	}
 	switch s.kind {
 	case opaque:
 		m.callVariant(m.fetched[v])
@@ -94,12 +99,7 @@ func (m *migration) take(v value) {
 				m.refuse("the code takes the parent of a parent, which leaves the root for a short name; that may be meant")
 			}
 		}
-		derive := Derive{at(s.call), s.method, s.method == "Map" || s.method == "Convert"}
-		if m.calleeName(s.call) == "path/filepath.Clean" && m.shapeOf(valueOf(s.subject)).kind == joined {
-			m.rewrite(Unwrap{at(v.expr), s.subject})
-		} else {
-			m.rewrite(derive)
-		}
+		m.rewrite(Derive{at(s.call), s.method, s.method == "Map" || s.method == "Convert"})
 		m.take(valueOf(s.subject))
 	case copied:
 		if place := m.placeOf(s.subject); place != nil && m.needsTwin(place) {
@@ -116,6 +116,15 @@ func (m *migration) take(v value) {
 			m.take(valueOf(s.subject))
 		}
 	}
+}
+
+// cleansAgain reports whether e is Clean, or a Join of one part, of what a Join has cleaned already.
+func (p *Planner) cleansAgain(e ast.Expr, s shape) bool {
+	call, _ := e.(*ast.CallExpr)
+	if call == nil || len(call.Args) != 1 || call.Args[0] != s.subject || p.calleeName(call) != "path/filepath.Clean" && p.calleeName(call) != "path/filepath.Join" {
+		return false
+	}
+	return p.shapeOf(valueOf(s.subject)).kind == joined || p.alwaysJoins(p.At(e.Pos()).Value(s.subject), func([]ast.Expr) bool { return true })
 }
 
 // wrap makes a path of a string that no build of the web has made.

@@ -45,7 +45,7 @@ func (w writer) join(r plan.Join) {
 			case slices.Contains(r.Nested, name):
 				flush()
 				text += call(".Nest", w.Text(name))
-			case r.Spread && i == len(r.Names)-1:
+			case r.Spread && r.Rest == nil && i == len(r.Names)-1:
 				if i > 0 { // a list cannot follow other names
 					flush()
 					function = "." + cmp.Or(r.Method, "Join")
@@ -55,7 +55,9 @@ func (w writer) join(r plan.Join) {
 				args = append(args, w.Text(name))
 			}
 		}
-		if r.Rest != nil {
+		if r.Spread && r.Rest != nil {
+			args = append(args, w.std("path/filepath", r.N)+call("Join", w.Text(r.Rest[0])+"..."))
+		} else if r.Rest != nil {
 			args = append(args, plain(r.Rest))
 		}
 		if flush(); r.Slashes {
@@ -82,38 +84,48 @@ func (w writer) cut(r plan.Cut) {
 //
 //	dir + "/" + id + ".json"   =>   rootedJoin(dir, id+".json")
 //	p + ".tmp"                 =>   p.Append(".tmp")
+//	p + name                   =>   p.Concat(name)
 //	dir + name                 =>   rootedUnder(dir, dir+name)
+//	dir + user + "/" + id      =>   rootedUnder(dir, dir+user).Join(id)
 //	file + "." + id            =>   rootedUnder(filepath.Dir(file), file+"."+id)
 func (w writer) concat(r plan.Concat) {
-	w.replaceByCall(r.N, func() string {
-		text := w.pieces(r.Root, r.N)
-		if r.Beside {
-			text = w.std("path/filepath", r.N) + call("Dir", text)
-		}
-		for _, step := range r.Calls() {
-			var names []string
-			if step == "Join" || step == "Path.Join" {
-				for _, name := range r.Names {
-					names = append(names, w.pieces(name, r.N))
-				}
+	w.replaceByCall(r.N, func() string { return w.concatenated(r) })
+}
+
+func (w writer) concatenated(r plan.Concat) string {
+	text := w.pieces(r.Root, r.N)
+	if r.Beside {
+		text = w.std("path/filepath", r.N) + call("Dir", text)
+	}
+	added := r.Suffix // until the names are in
+	for _, step := range r.Calls() {
+		var names []string
+		if step == "Join" || step == "Path.Join" {
+			for _, name := range r.Names {
+				names = append(names, w.pieces(name, r.N))
 			}
-			switch step {
-			case "Under":
+			added = r.Ending
+		}
+		switch step {
+		case "Under":
+			if r.Suffix != nil {
+				text = call(w.support("Under", r.N), text, w.pieces(slices.Concat(r.Root, r.Suffix), r.N))
+			} else {
 				text = call(w.support("Under", r.N), text, w.Unwrapped(r.N))
-			case "Join":
-				text = call(w.support("Join", r.N), slices.Insert(names, 0, text)...)
-			case "Path.Append":
-				text += call(".Append", w.pieces(r.Suffix, r.N))
-			case "Path.Join":
-				text += call(".Join", names...)
-			case "Path.Map":
-				text += call(".Map", w.std("path/filepath", r.N)+"ToSlash")
-			case "Path.With":
-				text += call(".With", w.Unwrapped(r.N))
 			}
+		case "Join":
+			text = call(w.support("Join", r.N), slices.Insert(names, 0, text)...)
+		case "Path.Append", "Path.Concat":
+			text += call(strings.TrimPrefix(step, "Path"), w.pieces(added, r.N))
+		case "Path.Join":
+			text += call(".Join", names...)
+		case "Path.Map":
+			text += call(".Map", w.std("path/filepath", r.N)+"ToSlash")
+		case "Path.With":
+			text += call(".With", w.Unwrapped(r.N))
 		}
-		return text
-	})
+	}
+	return text
 }
 
 // pieces spells text as a sum, or with Sprintf if a piece needs formatting.
@@ -121,8 +133,8 @@ func (w writer) pieces(pieces []plan.Piece, at ast.Node) string {
 	var format string
 	var terms, operands []string
 	for i, piece := range pieces {
-		if piece.Expr != nil {
-			text := w.Text(piece.Expr)
+		if e := cmp.Or(piece.Expr, piece.Spelled); e != nil {
+			text := w.Text(e)
 			terms, operands = append(terms, text), append(operands, text)
 			if format += piece.Verb; piece.Verb == "" {
 				format += "%s"
@@ -131,7 +143,7 @@ func (w writer) pieces(pieces []plan.Piece, at ast.Node) string {
 		}
 		format += strings.ReplaceAll(piece.Text, "%", "%%")
 		quoted := strconv.Quote(piece.Text)
-		if last := len(terms) - 1; i > 0 && pieces[i-1].Expr == nil {
+		if last := len(terms) - 1; i > 0 && cmp.Or(pieces[i-1].Expr, pieces[i-1].Spelled) == nil {
 			terms[last] = strings.TrimSuffix(terms[last], `"`) + quoted[1:]
 		} else {
 			terms = append(terms, quoted)
@@ -237,7 +249,7 @@ func (w writer) copy(r plan.Copy) {
 //	p += ".tmp"   =>   p = p.Append(".tmp")
 func (w writer) grow(r plan.Grow) {
 	w.Replace(r.N, func() string {
-		return w.Text(r.N.Lhs[0]) + " = " + w.Text(r.N.Lhs[0]) + call(".Append", w.Text(r.N.Rhs[0]))
+		return w.Text(r.N.Lhs[0]) + " = " + w.concatenated(r.By)
 	})
 }
 

@@ -1,11 +1,8 @@
 package plan
 
 import (
-	"cmp"
 	"go/ast"
-	"go/token"
 	"go/types"
-	"path"
 	"slices"
 	"strings"
 
@@ -43,15 +40,18 @@ func (m *migration) join(s shape) {
 	} else if i := slices.IndexFunc(j.Names, m.isClimbing); i > 0 && !j.Spread {
 		j.Names, j.Rest = j.Names[:i-1], j.Names[i-1:]
 	}
+	if last := len(j.Names) - 1; j.Spread && m.isSplitName(j.Names[last]) {
+		j.Names, j.Rest = j.Names[:last], j.Names[last:]
+	}
 	if onPath {
-		if j.Method = "Join"; varying < 0 || m.isConfinedParent(s.subject) {
+		if j.Method = "Join"; varying < 0 || m.isConfinedParent(s.subject) && !m.areSiblingNames(j.Names) {
 			j.Method, j.Names, j.Rest = "Extend", s.parts[1:], nil
 		}
 		m.take(valueOf(s.subject))
 	}
 	for i, name := range j.Names {
 		switch cut := m.cutName(name); {
-		case j.Method == "Extend" || j.Spread && i == len(j.Names)-1:
+		case j.Method == "Extend" || j.Spread && j.Rest == nil && i == len(j.Names)-1:
 		case cut != nil && !m.FileAt(name.Pos()).HasComment(name.Pos(), name.End()):
 			m.rewrite(Cut{at(name), cut})
 		case m.isNested(name):
@@ -60,24 +60,25 @@ func (m *migration) join(s shape) {
 		}
 	}
 	// A relative one is a key or an import path as well, where the slashes are the point of path.Join.
-	j.Slashes = m.calleeName(s.call) == "path.Join" && (m.isJoinedLater(s.call) || m.asksForSlashes(s.call)) && m.spellingMatters(s.call)
+	j.Slashes = m.calleeName(s.call) == "path.Join" && (m.isJoinedLater(s.call) || m.asksForSlashes(s.call)) && m.relianceOn(s.call) == onSpelling
 	if m.rewrite(j); s.defining != nil {
 		m.rewrite(Delete{at[ast.Node](s.defining)})
 	}
 }
 
+// isSplitName reports whether a list is one name that is only cut at its slashes. Its elements are then no boundaries to each other.
+func (p *Planner) isSplitName(list ast.Expr) bool {
+	v := p.At(list.Pos()).Value(list).Plain()
+	if catalog.Name(v.Func) != "strings.Split" || len(v.Call.Args) != 2 {
+		return false
+	}
+	separator, _ := p.constant(v.Call.Args[1])
+	return separator == "/" && !p.originOf(v.Call.Args[0]).hasNames()
+}
+
 // isJoinedLater reports whether a build has been reached as a name that is joined to a root.
 func (p *Planner) isJoinedLater(build ast.Expr) bool {
 	return p.backward.nodes[source{value: valueOf(build), role: relative}] != nil
-}
-
-// isPlainSpelling reports whether a sum starts with constant text, and has the text that path.Join would give for clean names.
-func isPlainSpelling(pieces []Piece) bool {
-	text := ""
-	for _, piece := range pieces {
-		text += cmp.Or(piece.Text, "x")
-	}
-	return pieces[0].Expr == nil && text == path.Clean(text) && !strings.Contains(text, `\`)
 }
 
 // asksForSlashes reports whether the code has converted a part of a path with ToSlash.
@@ -107,7 +108,8 @@ func (m *migration) uncutName(a *attempt) string {
 		if a.tests == nil && !a.nests && !slices.ContainsFunc(m.rewrites, func(r Rewrite) bool {
 			cut, isCut := r.(Cut)
 			join, _ := r.(Join)
-			return isCut && isName(cut.N) || slices.ContainsFunc(join.Nested, isName)
+			grow, _ := r.(Grow)
+			return isCut && isName(cut.N) || grow.By.Names != nil && isName(grow.By.N) || slices.ContainsFunc(join.Nested, isName)
 		}) {
 			return "a name holds a directory of its own, and can leave that; test its last part with filepath.IsLocal before it is joined"
 		}
@@ -137,64 +139,6 @@ func (p *Planner) cutName(name ast.Expr) (cut [][]Piece) {
 // OnlyRenames reports whether the arguments of a Join stay just as they are.
 func (j Join) OnlyRenames() bool {
 	return j.Method == "" && len(j.Root) == 1 && j.Rest == nil && j.Nested == nil && j.Root[0] == j.N.Args[0] && !j.Spread && !j.Slashes
-}
-
-// concatenate cuts a sum at its separators.
-func (m *migration) concatenate(e ast.Expr, s shape) {
-	c := Concat{At: at(e)}
-	if c.OnPath = s.subject != nil && m.yields(valueOf(s.subject)); c.OnPath {
-		c.Root, c.Suffix = s.pieces[:1], s.pieces[1:]
-		if cut := elements(c.Suffix); slices.ContainsFunc(cut[1:], m.varies) {
-			c.Suffix, c.Names = cut[0], slices.DeleteFunc(cut[1:], func(name []Piece) bool { return len(name) == 0 })
-		}
-		m.take(valueOf(s.subject))
-	} else {
-		l, _ := m.layoutOf(s.pieces)
-		if c.Root, c.Names = l.root, l.names; l.glued {
-			c.Names, c.KeepText, c.Beside = nil, true, l.beside
-		}
-	}
-	switch {
-	case c.Names == nil || c.OnPath || !m.spellingMatters(e):
-	case m.isJoinedLater(e) && isPlainSpelling(s.pieces):
-		c.Root, c.Slashes = []Piece{{Text: path.Clean(c.Root[0].Text)}}, true
-	default:
-		c.KeepText = true
-		if !m.effects.Pure(e) && (len(c.Names) > 1 || s.subject != nil && !m.effects.Pure(s.subject)) {
-			m.refuse("the code looks at how the path is spelled; build it with filepath.Join")
-		}
-	}
-	m.rewrite(c)
-}
-
-// spellingMatters reports whether a sum's text can reach anything but a file operation or a message.
-func (m *migration) spellingMatters(e ast.Expr) bool {
-	return m.spellingMattersFor(valueOf(e), map[*types.Var]bool{})
-}
-
-func (m *migration) spellingMattersFor(v value, seen map[*types.Var]bool) bool {
-	e := m.Outermost(v.expr)
-	place := m.takerOf(v)
-	if call, ok := m.Parent(e).(*ast.CallExpr); ok && place == nil {
-		name := m.calleeName(call)
-		if place = m.parameterFor(call, e); place == nil {
-			cleans := derivations[name] == "Dir" || strings.HasSuffix(name, ".Join") || strings.HasSuffix(name, ".Clean") || strings.HasSuffix(name, ".Base")
-			return !cleans && !m.isMessage(call) && (m.sinkAt(call) == nil || m.isWalk(call))
-		}
-	}
-	if sum, ok := m.Parent(e).(*ast.BinaryExpr); ok && sum.Op == token.ADD {
-		return m.spellingMattersFor(valueOf(sum), seen)
-	}
-	if place == nil || place.Kind() == types.ResultVar || !m.places[place] {
-		return true
-	}
-	if seen[place] {
-		return false
-	}
-	seen[place] = true
-	return slices.ContainsFunc(m.Mentions(place), func(id *ast.Ident) bool {
-		return !m.isAssigned(m.Named(id)) && m.spellingMattersFor(valueOf(m.Named(id)), seen)
-	})
 }
 
 func (p *Planner) isMessage(call *ast.CallExpr) bool {

@@ -33,7 +33,7 @@ func callsOf(rewrites []Rewrite) (calls []string) {
 		case ReadTwin:
 			calls = append(calls, "Path.For")
 		case Grow:
-			calls = append(calls, "Path.Append")
+			calls = append(calls, r.By.Calls()...)
 		case AsPath:
 			calls = append(calls, r.Call())
 		case Operation:
@@ -94,20 +94,26 @@ func (a AsPath) Call() string {
 // Calls returns the keys of the functions that a Concat becomes, in the order of the calls.
 func (c Concat) Calls() (calls []string) {
 	switch {
+	case !c.OnPath && c.Suffix != nil:
+		calls = []string{"Under"}
 	case c.KeepText && !c.OnPath && len(c.Names) <= 1:
 		return []string{"Under"}
 	case !c.OnPath:
 		calls = []string{"Join"}
+	case c.Open:
+		calls = []string{"Path.Concat"}
 	case c.Suffix != nil:
 		calls = []string{"Path.Append"}
 	}
-	if c.OnPath && c.Names != nil {
+	if (c.OnPath || c.Suffix != nil) && c.Names != nil {
 		calls = append(calls, "Path.Join")
 	}
 	if c.KeepText {
 		calls = append(calls, "Path.With")
 	} else if c.Slashes {
 		calls = append(calls, "Path.Map")
+	} else if c.Ending != nil {
+		calls = append(calls, "Path.Append")
 	}
 	return calls
 }

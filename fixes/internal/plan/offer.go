@@ -137,7 +137,9 @@ func (m *migration) addsBoundary(r Rewrite) bool {
 	case Join:
 		return r.Method != "Extend"
 	case Concat:
-		return !r.OnPath || r.Names != nil
+		return !r.OnPath || r.Names != nil || r.Open
+	case Grow:
+		return m.addsBoundary(r.By)
 	case Operation:
 		kind := m.sinkAt(r.N).Kind
 		return kind == catalog.Walk || kind == catalog.Tree || kind == catalog.Root

@@ -3,6 +3,7 @@ package plan
 import (
 	"go/ast"
 	"slices"
+	"strings"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
@@ -20,6 +21,33 @@ func (m *migration) isConfinedParent(e ast.Expr) bool {
 	return slices.ContainsFunc(m.At(e.Pos()).Value(e).Leaves(), func(v *flow.Value) bool {
 		return takesParent(v) && m.yields(valueOf(v.Call))
 	})
+}
+
+// areSiblingNames reports whether names are made only of fixed text and the last elements of paths.
+// Beside a file such a name is no reference that is meant to climb, as in Join(Dir(p), "."+Base(p)+".part").
+func (p *Planner) areSiblingNames(names []ast.Expr) bool {
+	siblings := len(names) == 1
+	for _, name := range names {
+		flow.Walk(p.At(name.Pos()).Value(name), map[*flow.Value]bool{}, func(v *flow.Value) bool {
+			text, isConst := v.Text()
+			switch name := catalog.Name(v.Func); {
+			case isConst:
+				siblings = siblings && !symbolic.HasDotDot(text)
+			case v.Kind == flow.Binary, v.Kind == flow.Choice && len(v.Args) > 0, name == "fmt.Sprintf", strings.HasPrefix(name, "strings."):
+				return true
+			default:
+				siblings = siblings && (isNumber(v.Type) || takesLastElement(v))
+			}
+			return false
+		})
+	}
+	return siblings
+}
+
+func takesLastElement(v *flow.Value) bool {
+	name := catalog.Name(v.Func)
+	splits := derivations[name] == "Split" || catalog.SupportCall(v.Func) == ".Split"
+	return splits && v.Index == 1 || slices.Contains([]string{"path/filepath.Base", "path/filepath.Ext", "path.Base", "path.Ext", "io/fs.DirEntry.Name", "io/fs.FileInfo.Name"}, name)
 }
 
 func takesParent(v *flow.Value) bool {

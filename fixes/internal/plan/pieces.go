@@ -14,24 +14,21 @@ const separators = `/\`
 // text, since it is cut there, unless it comes first and so names the root.
 func (p *Planner) pieceOf(e ast.Expr, first bool) Piece {
 	text, isConst := p.constant(e)
-	if _, isLiteral := ast.Unparen(e).(*ast.BasicLit); isLiteral || isConst && !first && strings.ContainsAny(text, separators) {
+	if _, isLiteral := ast.Unparen(e).(*ast.BasicLit); isLiteral {
 		return Piece{Text: text}
+	} else if isConst && !first && strings.ContainsAny(text, separators) {
+		return Piece{Text: text, Spelled: e}
 	}
 	return Piece{Expr: e}
 }
 
-func (p *Planner) sumPieces(sum *ast.BinaryExpr) (pieces []Piece) {
+// sumPieces appends the terms of e, which may be just one, to pieces.
+func (p *Planner) sumPieces(pieces []Piece, e ast.Expr) []Piece {
 	var terms []ast.Expr
-	for {
-		terms = append(terms, sum.Y)
-		left, ok := sum.X.(*ast.BinaryExpr)
-		if !ok || left.Op != token.ADD {
-			terms = append(terms, sum.X)
-			break
-		}
-		sum = left
+	for sum, ok := e.(*ast.BinaryExpr); ok && sum.Op == token.ADD; sum, ok = e.(*ast.BinaryExpr) {
+		terms, e = append(terms, sum.Y), sum.X
 	}
-	for _, term := range slices.Backward(terms) {
+	for _, term := range slices.Backward(append(terms, e)) {
 		pieces = append(pieces, p.pieceOf(term, pieces == nil))
 	}
 	return pieces
@@ -105,7 +102,7 @@ func elements(pieces []Piece) [][]Piece {
 			if i > 0 {
 				cut = append(cut, nil)
 			}
-			if part := (Piece{text, piece.Expr, piece.Verb}); part != (Piece{}) {
+			if part := (Piece{Text: text, Expr: piece.Expr, Verb: piece.Verb}); part != (Piece{}) {
 				cut[len(cut)-1] = append(cut[len(cut)-1], part)
 			}
 		}
@@ -117,6 +114,15 @@ func (p *Planner) varies(pieces []Piece) bool {
 	return slices.ContainsFunc(pieces, func(piece Piece) bool { return piece.Expr != nil && !p.isConstant(piece.Expr) })
 }
 
+// isVariableSeparator reports whether a piece is a variable that is known to hold a separator.
+func (p *Planner) isVariableSeparator(piece Piece) bool {
+	if !p.varies([]Piece{piece}) || p.placeOf(piece.Expr) == nil {
+		return false
+	}
+	text, _ := p.At(piece.Expr.Pos()).Value(piece.Expr).Text()
+	return text != "" && strings.Trim(text, separators) == ""
+}
+
 // A layout is a concatenation as a root and the names below it.
 type layout struct {
 	root  []Piece
@@ -124,6 +130,7 @@ type layout struct {
 	// glued means that variable text follows the root with no separator in
 	// sight, as in dir + name, so that only the result shows where the name starts.
 	glued bool
+	first []Piece // then, that text
 	// beside means that constant text comes between them, as in file + "." + version. The name
 	// cannot then start an element, so its directory is the root's parent, unless that ends in a separator.
 	beside bool
@@ -146,7 +153,7 @@ func (p *Planner) layoutOf(pieces []Piece) (l layout, ok bool) {
 	l.root, l.glued = append([]Piece{head}, cut[0]...), p.varies(cut[0])
 	l.names = slices.DeleteFunc(cut[1:], func(name []Piece) bool { return len(name) == 0 })
 	if l.glued {
-		l.root, l.beside = l.root[:1], !p.varies(cut[0][:1]) && cut[0][0] != Piece{}
+		l.root, l.first, l.beside = l.root[:1], cut[0], !p.varies(cut[0][:1]) && cut[0][0] != Piece{}
 		return l, head.Expr != nil && head.Verb == "" && p.effects.Pure(head.Expr)
 	}
 	return l, len(l.names) > 0 && !slices.ContainsFunc(l.names, func(name []Piece) bool { return name[0].Text == ".." })

@@ -62,6 +62,8 @@ func (p *Planner) examineField(v *types.Var) string {
 	switch {
 	case spec == nil || len(field.Names) == 0:
 		return kept + " of a type without a name"
+	case p.needsTwin(v) && slices.ContainsFunc(p.Mentions(v), func(id *ast.Ident) bool { return p.growthOf(p.Named(id)) != nil }):
+		return kept + ", which must stay a string and is extended in place"
 	case p.structs().fixed[v]:
 		return kept + ", whose struct is compared, converted or printed"
 	case p.TestsCompare(p.Info.Defs[spec.Name].(*types.TypeName)):

@@ -22,6 +22,8 @@ type Piece struct {
 	Text string
 	Expr ast.Expr
 	Verb string // "" for a string that is used as it is
+	// Spelled is the constant that Text comes from, if that is no literal. Its value may differ between systems.
+	Spelled ast.Expr
 }
 
 // The rewrites that make and derive paths.
@@ -47,8 +49,11 @@ type (
 		At[ast.Expr]
 		Root   []Piece
 		OnPath bool      // Root is one piece, which is a path already
-		Suffix []Piece   // added to such a path's last name
+		Suffix []Piece   // what follows Root with no separator between
 		Names  [][]Piece // the elements after that
+		Ending []Piece   // the separator after the last of them, if later code relies on it
+		// Open means that Suffix holds variable text, which may start a new element.
+		Open bool
 		// KeepText means that the code looks at the spelling, which Join would clean.
 		KeepText bool
 		Slashes  bool // as for Join
@@ -80,7 +85,10 @@ type (
 		Of ast.Expr
 	}
 	// Grow turns "p += text" into an assignment.
-	Grow struct{ At[*ast.AssignStmt] }
+	Grow struct {
+		At[*ast.AssignStmt]
+		By Concat // whose Root is the left side
+	}
 )
 
 // A Root spells a directory: Expr, Global or Const, then Fields, then Dirs.

@@ -113,7 +113,7 @@ func (p *Planner) classify(v value) shape {
 		}
 	case *ast.BinaryExpr:
 		if e.Op == token.ADD && isString(p.Info.TypeOf(e)) {
-			return concatenation(p.sumPieces(e))
+			return p.concatenation(p.sumPieces(nil, e))
 		}
 	case *ast.CallExpr:
 		return p.classifyCall(e, v.index)
@@ -137,8 +137,9 @@ func (p *Planner) placeOf(e ast.Expr) *types.Var {
 	return v.Origin()
 }
 
-func concatenation(pieces []Piece) shape {
-	if len(pieces) < 2 {
+func (p *Planner) concatenation(pieces []Piece) shape {
+	// A sum can be cut only at constants. One variable separator does no harm straight after the root.
+	if len(pieces) < 2 || slices.ContainsFunc(pieces[2:], p.isVariableSeparator) {
 		return shape{}
 	}
 	s := shape{kind: concatenated, pieces: pieces}
@@ -175,9 +176,9 @@ func (p *Planner) classifyCall(call *ast.CallExpr, index int) shape {
 	case "path/filepath.Join", "path.Join":
 		return p.classifyJoin(call)
 	case "fmt.Sprintf":
-		return concatenation(p.formatPieces(call, 0))
+		return p.concatenation(p.formatPieces(call, 0))
 	case "strings.Join":
-		return concatenation(p.listPieces(call))
+		return p.concatenation(p.listPieces(call))
 	case "path/filepath.Glob":
 		return shape{kind: matched, subject: call.Args[0], call: call}
 	case "strings.TrimSuffix", "strings.TrimRight":

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
 
@@ -167,11 +166,11 @@ func (m *migration) fill(place *types.Var) {
 		}
 	}
 	for _, id := range m.Mentions(place) {
-		if grow, ok := m.Parent(m.Named(id)).(*ast.AssignStmt); ok && grow.Tok == token.ADD_ASSIGN && grow.Lhs[0] == m.Named(id) && m.holdsPath(id, place) {
+		if grow := m.growthOf(m.Named(id)); grow != nil && m.holdsPath(id, place) {
 			if !m.effects.Pure(grow.Lhs[0]) {
 				m.refuse("the path is extended in place")
 			}
-			m.rewrite(Grow{at(grow)})
+			m.grow(grow)
 		}
 	}
 	if place.IsField() {

@@ -34,8 +34,8 @@ func (ev *evaluator) adding(op symbolic.StepOp, v *flow.Value) step {
 	}
 	paths := ev.paths(v)
 	s.Text, s.Taint, s.Value = Spell(v.Expr), ev.pkg.nameTaint(paths), ev.number(v)
-	if flow.IsText(v.Type) && slices.ContainsFunc(paths, path.HasInnerClimber) {
-		s.Taint = s.Taint.With(symbolic.Bounded)
+	if flow.IsText(v.Type) {
+		s.Taint = s.Taint.With(ev.innerBoundary(v))
 	}
 	if s.Taint.Has(symbolic.Bounded) && v.Expr != nil {
 		s.Whole = spanOf(ast.Unparen(v.Expr))

@@ -114,6 +114,9 @@ func (ev *evaluator) edited(transfer catalog.Transfer, v *flow.Value) []path {
 	case transfer == catalog.TrimsStart:
 		// What is left is a name, no longer a path under its root.
 		t := ev.withoutStart(e.text, v.Args[len(v.Args)-1])
+		if isConst && !symbolic.HasName(cut) {
+			t = t.With(ev.innerBoundary(e.text))
+		}
 		if isConst && symbolic.StartsWithSeparator(cut) && t.Open[symbolic.Up] == 0 {
 			t = t.Closed(symbolic.Absolute.Set())
 		}
@@ -145,9 +148,21 @@ func (ev *evaluator) sliced(v *flow.Value) []path {
 				start = ev.Value(call.Args[0]) // p[len(dir)+1:]
 			}
 		}
-		return other(v, ev.withoutStart(v.Args[0], start))
+		t := ev.withoutStart(v.Args[0], start)
+		if ev.Info.Types[slice.Low].Value != nil {
+			t = t.With(ev.innerBoundary(v.Args[0]))
+		}
+		return other(v, t)
 	}
 	return ev.shortened(v, edit{text: v.Args[0]})
+}
+
+// innerBoundary returns the trait Bounded if text holds a name with a directory. Cutting off a leading "/" leaves that in it.
+func (ev *evaluator) innerBoundary(text *flow.Value) symbolic.Traits {
+	if slices.ContainsFunc(ev.paths(text), path.HasInnerClimber) {
+		return symbolic.Bounded
+	}
+	return 0
 }
 
 // withoutStart describes text with its start cut off. From a path that a walk found, that is the walk's start.

@@ -25,11 +25,10 @@ func (ev *evaluator) supportCall(call string, v *flow.Value) []path {
 		s.Text, s.Taint = Spell(last.Expr), ev.namesIn(last)
 	case ".Extend":
 		return symbolic.Map(paths, func(p path) path { return ev.joined([]path{p}, v.Args, hasBoundary(p), v.Call)[0] })
-	case ".Append", ".With":
-		if s = ev.adding(symbolic.Append, last); call == ".With" {
-			s = step{Op: symbolic.Append, Text: s.Text, Taint: ev.namesIn(last)}
-		}
-		s.At, s.Child = spanOf(v.Call), s.Const && symbolic.StartsWithSeparator(s.Text)
+	case ".Append", ".Concat":
+		return symbolic.Map(paths, func(p path) path { return p.Then(ev.appending(p, v, call == ".Concat")) })
+	case ".With":
+		s.Op, s.Text, s.Taint = symbolic.Append, ev.adding(symbolic.Append, last).Text, ev.namesIn(last)
 		return symbolic.Map(paths, func(p path) path {
 			s.Confined = hasBoundary(p)
 			return p.Then(s)
@@ -63,6 +62,21 @@ func (ev *evaluator) supportCall(call string, v *flow.Value) []path {
 		return other(v, symbolic.Anything())
 	}
 	return symbolic.Extend(paths, s)
+}
+
+// appending returns the step of a call of Append, or of Concat, on p. Only Concat keeps a new element inside p.
+func (ev *evaluator) appending(p path, call *flow.Value, isConcat bool) step {
+	text := call.Args[len(call.Args)-1]
+	s := ev.adding(symbolic.Append, text)
+	s.At, s.Child, s.Confined = spanOf(call.Call), s.Const && symbolic.StartsWithSeparator(s.Text), hasBoundary(p)
+	if s.Taint.Varies() && (p.EndsInSeparator() || ev.startsAtTop(text)) {
+		if isConcat {
+			s.Confined = true
+		} else {
+			s.Taint = s.Taint.With(symbolic.Bounded)
+		}
+	}
+	return s
 }
 
 // hasBoundary reports whether what is added to a support path is confined. One
@@ -142,7 +156,7 @@ func (g *grader) covers(checked, used *flow.Value) bool {
 		return true
 	}
 	for range symbolic.MaxSteps {
-		if checked = checked.Plain(); !slices.Contains([]string{".Append", ".Extend"}, g.about(checked).support) || len(checked.Args) == 0 {
+		if checked = checked.Plain(); !slices.Contains([]string{".Append", ".Concat", ".Extend"}, g.about(checked).support) || len(checked.Args) == 0 {
 			break
 		}
 		checked = checked.Args[0]

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"go/types"
 	"slices"
 	"strings"
 
@@ -34,6 +35,8 @@ func (ev *evaluator) call(v *flow.Value) []path {
 		return other(v, ev.pkg.inContext(v.Args[len(v.Args)-1]))
 	case receivesMessage(v):
 		return other(v, strangers(catalog.RPC, v.Call))
+	case ev.unpacksResults(v):
+		return ev.paths(ev.Result(v.Call.Args[0], 0))
 	case ev.pkg.joinerOf(v) != noJoiner:
 		return symbolic.Map(ev.join(v), edit{respells: ev.pkg.joinerOf(v) == respellingJoiner}.applyTo)
 	}
@@ -55,6 +58,22 @@ func (ev *evaluator) call(v *flow.Value) []path {
 		}
 	}
 	return append(paths, other(v, symbolic.Anything())...)
+}
+
+// unpacksResults reports whether v is like must(f()), whose callee returns the first of those results as it is.
+func (ev *evaluator) unpacksResults(v *flow.Value) bool {
+	if v.Func == nil || v.Index != 0 || len(v.Call.Args) != 1 || v.Func.Signature().Recv() != nil {
+		return false
+	}
+	if _, isTuple := ev.Info.TypeOf(v.Call.Args[0]).(*types.Tuple); !isTuple {
+		return false
+	}
+	s, ok := ev.pkg.summaryOf(v.Func)
+	if !ok {
+		return false
+	}
+	p, ok := onlyPath(s.results())
+	return ok && p.Head.Kind == symbolic.Parameter && p.Head.Param == 0 && p.Head.Fields == "" && len(p.Steps) == 0
 }
 
 // pathCall evaluates the calls that build or carry a path. It returns nil for the others.

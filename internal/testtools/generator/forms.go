@@ -43,6 +43,8 @@ var pathForms = []pathForm{
 	{"d# := filepath.Join(ROOT, DIRS)\np# := filepath.Join(d#, NAME)", `p#`},
 	{"p# := filepath.Join(ROOT, DIRS NAME)\nif n > 1 {\np# = filepath.Join(ROOT, DIRS NAME+\".old\")\n}", `p#`},
 	{"p# := filepath.Join(ROOT, DIRS NAME)\nif n > 1 {\np# += \".old\"\n}", `p#`},
+	{`d# := ROOT + SLASHES`, `d# + NAME`},
+	{"p# := filepath.Join(ROOT, DIRS) + \"/\"\np# += NAME", `p#`},
 	{"p# := filepath.Join(ROOT, DIRS NAME)\nNAME = next(NAME)", `p#`},
 	{"p# := filepath.Join(ROOT, DIRS NAME)\nROOT = next(ROOT)", `p#`},
 	{"p# := filepath.Join(ROOT, DIRS NAME)\nkept# := ROOT\nROOT = \"gone\"\ndefer func() { ROOT = kept# }()", `p#`},

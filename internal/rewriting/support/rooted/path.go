@@ -60,6 +60,15 @@ func (p Path) Extend(names ...string) Path {
 
 func (p Path) Append(suffix string) Path { return Path{p.dir, p.path + suffix} }
 
+// Concat is Append for text that may start a new name, which must then stay inside p.
+func (p Path) Concat(text string) Path {
+	q := Path{p.dir, p.path + text}
+	if n := len(p.path); n > 0 && (os.IsPathSeparator(p.path[n-1]) || text != "" && os.IsPathSeparator(text[0])) {
+		q.dir = &Path{p.dir, filepath.Clean(p.path)}
+	}
+	return q
+}
+
 // With returns another path that must stay where p must.
 func (p Path) With(path string) Path { return Path{p.dir, path} }
 

@@ -173,14 +173,18 @@ func (m *migration) mayBeUnclean(v value, seen map[value]bool) bool {
 	case variable, returned:
 		return m.mayHoldUnclean(s.place, seen)
 	case confined:
-		return s.subject == nil || s.method == "With"
+		return s.subject == nil || s.method == "With" || s.method == "Concat"
 	}
 	return m.mayBeUnclean(valueOf(s.subject), seen)
 }
 
 // mayHoldUnclean is mayBeUnclean for all that a place is given.
 func (m *migration) mayHoldUnclean(place *types.Var, seen map[value]bool) bool {
-	return slices.ContainsFunc(m.valuesOf(place), func(v value) bool { return m.mayBeUnclean(v, seen) })
+	growsByName := func(id *ast.Ident) bool {
+		grow := m.growthOf(m.Named(id))
+		return grow != nil && !m.isConstant(grow.Rhs[0])
+	}
+	return slices.ContainsFunc(m.valuesOf(place), func(v value) bool { return m.mayBeUnclean(v, seen) }) || slices.ContainsFunc(m.Mentions(place), growsByName)
 }
 
 // namesFor returns what a variable for a path may be called, best first. One that ends in "env.build" may be envBuildPath.

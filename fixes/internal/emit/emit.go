@@ -144,6 +144,8 @@ func (w writer) write(r plan.Rewrite) {
 		w.Wrap(r.N, func(path string) string { return path + ".String()" })
 	case plan.AsTextIfInside:
 		w.Wrap(r.N, func(path string) string { return path + ".StringIfInside()" })
+	case plan.AllowDot:
+		w.Wrap(r.N, func(path string) string { return path + ".AllowDot()" })
 	case plan.AsPath:
 		w.asPath(r)
 	case plan.InDir:

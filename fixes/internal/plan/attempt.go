@@ -213,9 +213,7 @@ func (p *Planner) planWeb(a *attempt) string {
 	if site.Call != nil && (catalog.SupportCall(site.Callee) != "" || isPath(p.Info.TypeOf(site.Arg)) && (a.remains != "" || !slices.ContainsFunc(site.Hazards, isText))) {
 		return "" // the call is confined, but not all that reaches it
 	}
-	if p.replacesOwnBoundary(site) {
-		return p.planCheck(a, `the code gives the name "." a meaning, and os.Root cannot remove or replace its own directory`)
-	} else if site.Op != nil {
+	if site.Op != nil {
 		return p.planOperation(a)
 	}
 	place := field

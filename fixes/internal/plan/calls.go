@@ -28,6 +28,8 @@ func callsOf(rewrites []Rewrite) (calls []string) {
 			calls = append(calls, "Path.With")
 		case AsTextIfInside:
 			calls = append(calls, "Path.StringIfInside")
+		case AllowDot:
+			calls = append(calls, "Path.AllowDot")
 		case InDir:
 			calls = append(calls, "Join")
 		case ReadTwin:

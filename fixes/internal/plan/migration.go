@@ -83,6 +83,7 @@ func (m *migration) decide() string {
 		m.callVariant(m.carried[arg])
 	}
 	m.addChecks()
+	m.allowDots()
 	m.settleHoists()
 	m.removeOldRoots()
 	m.removeOldChecks()

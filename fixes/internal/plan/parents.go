@@ -7,7 +7,6 @@ import (
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
-	"github.com/rootfix/rootfix/internal/analysis/model"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
@@ -53,14 +52,6 @@ func takesLastElement(v *flow.Value) bool {
 func takesParent(v *flow.Value) bool {
 	method := derivations[catalog.Name(v.Func)]
 	return method == "Dir" || method == "Split" && v.Index == 0 || catalog.SupportCall(v.Func) == ".Dir"
-}
-
-// replacesOwnBoundary reports whether a site's call is meant to remove or replace the very directory that a name is joined to.
-func (p *Planner) replacesOwnBoundary(site *model.Site) bool {
-	return slices.ContainsFunc(p.reported[site.Call], func(other *model.Site) bool {
-		return other.MeansDot && (other == site || site.Op != nil) &&
-			slices.ContainsFunc(other.Reaches, func(r model.Reach) bool { return mayReplace(r) && r.Suffix == "" })
-	})
 }
 
 // isParentOfName reports whether e can be a parent that an honest name makes the boundary itself.

@@ -110,6 +110,8 @@ type (
 	AsText struct{ At[ast.Expr] }
 	// AsTextIfInside is AsText for code that only reads the file. It gives "" for a path that leads outside.
 	AsTextIfInside struct{ At[ast.Expr] }
+	// AllowDot lets a path's last name stand for the directory that it is joined to.
+	AllowDot struct{ At[ast.Expr] }
 	// AsPath gives a string to code that takes a path.
 	AsPath struct {
 		At[ast.Expr]

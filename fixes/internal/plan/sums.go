@@ -104,7 +104,7 @@ type reliance int
 
 const (
 	onNothing       reliance = iota
-	onLastSeparator          // fixed text is added straight after it
+	onLastSeparator          // fixed text is added straight after it, or its Dir is taken
 	onLastName               // variable text is, so it matters too whether its last name was "" or "sub/"
 	onSpelling               // it reaches something other than a file operation or a message
 )
@@ -119,7 +119,10 @@ func (m *migration) relianceOnValue(v value, seen map[*types.Var]bool) reliance 
 	if call, ok := m.Parent(e).(*ast.CallExpr); ok && place == nil {
 		name := m.calleeName(call)
 		if place = m.parameterFor(call, e); place == nil {
-			cleans := derivations[name] == "Dir" || strings.HasSuffix(name, ".Join") || strings.HasSuffix(name, ".Clean") || strings.HasSuffix(name, ".Base")
+			if derivations[name] == "Dir" {
+				return onLastSeparator
+			}
+			cleans := strings.HasSuffix(name, ".Join") || strings.HasSuffix(name, ".Clean") || strings.HasSuffix(name, ".Base")
 			if cleans || m.isMessage(call) || m.sinkAt(call) != nil && !m.isWalk(call) {
 				return onNothing
 			}

@@ -39,7 +39,7 @@ type Advice struct {
 	StrangersTarget bool
 	// MayBeRoot means that the name comes from a walk or from Rel, so "." is honest input.
 	MayBeRoot bool
-	// MeansDot means that the path ends in a name to which the code gives the value "." on purpose.
+	// MeansDot means that the path ends in a name to which the code gives the value "" or "." on purpose.
 	MeansDot bool
 	// FromArchive means that the name is an archive entry's, so "./" is honest input and hostile too.
 	FromArchive bool

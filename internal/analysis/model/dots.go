@@ -12,6 +12,8 @@ import (
 // This file finds the names that are meant to stand for their own directory at times:
 //
 //	func (c Contents) IsWhole() bool { return c.Path == "." }
+//
+//	os.RemoveAll(s.file(user, ""))
 
 // scanDot records a field that is set to ".", or tested for it.
 func (fn *function) scanDot(v *types.Var, e ast.Expr) {
@@ -23,17 +25,28 @@ func (fn *function) scanDot(v *types.Var, e ast.Expr) {
 	}
 }
 
-// endsInMeantDot reports whether the last name of p comes from such a field. A stranger's "." is as hostile as ever.
+// endsInMeantDot reports whether the code shows that the last name of p may be "" or ".". A stranger's is as hostile as ever.
 func (b *body) endsInMeantDot(p path) bool {
 	for _, s := range slices.Backward(p.Steps) {
-		if s.Adds() || s.Op == symbolic.Dir {
-			return s.Op == symbolic.Join && !s.Taint.IsStrangers() && (s.Taint.Has(symbolic.MeansDot) || b.isGivenMeantDot(s.Param-1))
+		switch {
+		case !s.Adds() && s.Op != symbolic.Dir:
+			continue
+		case s.Op != symbolic.Join || s.Taint.IsStrangers():
+			return false
+		case s.Const:
+			return symbolic.IsDot(s.Text)
 		}
+		return s.Taint.Has(symbolic.MeansDot) || b.isGivenMeantDot(s.Param-1) || s.Value != 0 && isSetToDot(b.eval.added[s.Value-1])
 	}
 	return false
 }
 
-// isGivenMeantDot reports whether a call in the package passes such a field for a parameter.
+// isSetToDot reports whether v is "." on some branch. One that is "" may only be waiting for its name.
+func isSetToDot(v *flow.Value) bool {
+	return slices.ContainsFunc(v.Leaves(), func(leaf *flow.Value) bool { return isText(leaf, ".") })
+}
+
+// isGivenMeantDot reports whether a call in the package passes such a field, or such a constant, for a parameter.
 func (b *body) isGivenMeantDot(param int) bool {
 	return param >= 0 && slices.ContainsFunc(b.pkg.mentions[b.fn.object], func(m mention) bool {
 		if m.call == nil {
@@ -43,7 +56,8 @@ func (b *body) isGivenMeantDot(param int) bool {
 		if param >= len(operands) {
 			return false
 		}
+		text, isConst := flow.StringConst(b.Info, operands[param])
 		field := storedVar(b.Info, operands[param])
-		return field != nil && b.pkg.variable(field).MeansDot
+		return isConst && symbolic.IsDot(text) || field != nil && b.pkg.variable(field).MeansDot
 	})
 }

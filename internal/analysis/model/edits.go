@@ -114,7 +114,7 @@ func (ev *evaluator) edited(transfer catalog.Transfer, v *flow.Value) []path {
 	case transfer == catalog.TrimsStart:
 		// What is left is a name, no longer a path under its root.
 		t := ev.withoutStart(e.text, v.Args[len(v.Args)-1])
-		if isConst && !symbolic.HasName(cut) {
+		if isConst && symbolic.IsDot(cut) {
 			t = t.With(ev.innerBoundary(e.text))
 		}
 		if isConst && symbolic.StartsWithSeparator(cut) && t.Open[symbolic.Up] == 0 {

@@ -33,7 +33,7 @@ func (ev *evaluator) supportCall(call string, v *flow.Value) []path {
 			s.Confined = hasBoundary(p)
 			return p.Then(s)
 		})
-	case ".For":
+	case ".For", ".AllowDot":
 		return paths
 	case ".Map":
 		s.Op = symbolic.Clean

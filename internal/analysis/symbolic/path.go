@@ -124,6 +124,9 @@ func EndsInSeparator(text string) bool { return text != "" && StartsWithSeparato
 // HasName reports whether constant text holds more than separators and dots.
 func HasName(text string) bool { return strings.Trim(text, Separators+".") != "" }
 
+// IsDot reports whether constant text, such as "" or "./", stands for the directory that it is joined to.
+func IsDot(text string) bool { return !HasName(text) && !strings.Contains(text, "..") }
+
 // HasDotDot reports whether constant text has ".." as an element.
 func HasDotDot(text string) bool {
 	return slices.Contains(strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(Separators, r) }), "..")

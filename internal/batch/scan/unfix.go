@@ -61,7 +61,7 @@ func (u unfixer) plainCall(call *ast.CallExpr) ast.Expr {
 		operands = append([]ast.Expr{method.X}, args...)
 	}
 	switch n := len(operands); {
-	case n == 1 && (name == "Unconfined" || name == ".String"), n == 2 && (name == "Under" || name == ".With"):
+	case n == 1 && (name == "Unconfined" || name == ".String" || name == ".AllowDot"), n == 2 && (name == "Under" || name == ".With"):
 		return operands[n-1]
 	case n == 2 && (name == ".Append" || name == ".Concat"):
 		return &ast.BinaryExpr{X: operands[0], Op: token.ADD, Y: operands[1]}

@@ -17,7 +17,7 @@ import (
 	"github.com/rootfix/rootfix/internal/testtools/analyzertest"
 )
 
-var calls = strings.Fields(`Join Under Unconfined Path.Join Path.Nest Path.Extend Path.Append Path.Concat Path.With Path.Confine Path.ConfineResult Path.For Path.Map
+var calls = strings.Fields(`Join Under Unconfined Path.Join Path.Nest Path.Extend Path.Append Path.Concat Path.AllowDot Path.With Path.Confine Path.ConfineResult Path.For Path.Map
 	Path.Convert Path.Dir Path.Split Path.Check Path.CheckFile Path.CheckParent Path.CheckLeaf Path.Prune Path.RenameFrom Path.OpenFileAny
 	Path.GlobInside Path.GlobStrings Path.StringIfInside Path.WalkStrings Path.WalkDirStrings`)
 

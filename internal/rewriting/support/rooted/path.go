@@ -104,6 +104,14 @@ func (p Path) Dir() Path {
 	return Path{p.dir, filepath.Dir(p.path)}
 }
 
+// AllowDot returns p, or its directory if its last name is "" or ".". Such a name may then remove or replace that.
+func (p Path) AllowDot() Path {
+	if p.name() == "." {
+		return *p.dir
+	}
+	return p
+}
+
 func (p Path) Split() (Path, string) {
 	parent, file := filepath.Split(p.path)
 	return p.Dir().With(parent), file

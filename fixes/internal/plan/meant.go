@@ -66,7 +66,8 @@ func (p *Planner) searchesPath(site *model.Site, o origin) bool {
 	for n := f.Parent(site.Call); n != nil && flow.Body(n) == nil; n = f.Parent(n) {
 		if loop, ok := n.(*ast.RangeStmt); ok && loop.Value != nil && slices.Contains(o.heads, any(p.placeOf(loop.Value))) {
 			isFound := func(result ast.Expr) bool {
-				return p.placeOf(result) != nil && (f.Local(result) == f.Local(loop.Value) || f.Local(result) == f.Local(site.Arg))
+				place := p.placeOf(p.withoutText(result))
+				return place != nil && (place == p.placeOf(loop.Value) || place == p.placeOf(p.withoutText(site.Arg)))
 			}
 			return index.Contains(loop.Body, func(ret *ast.ReturnStmt) bool { return slices.ContainsFunc(ret.Results, isFound) })
 		}

@@ -218,12 +218,6 @@ func (p *Planner) earlierVariant(ask asked) *rewrite.Variant {
 
 // forwardedCall returns the call that is all of a function, but for taking the text of its results, or nil.
 func (p *Planner) forwardedCall(decl *ast.FuncDecl) *ast.CallExpr {
-	withoutText := func(e ast.Expr) ast.Expr {
-		if s := p.shapeOf(valueOf(e)); s.kind == pathText {
-			return s.subject
-		}
-		return e
-	}
 	body := decl.Body.List
 	if len(body) == 0 || len(body) > 2 {
 		return nil
@@ -237,11 +231,11 @@ func (p *Planner) forwardedCall(decl *ast.FuncDecl) *ast.CallExpr {
 		}
 	case *ast.ReturnStmt:
 		if len(first.Results) == 1 {
-			forwarded = withoutText(first.Results[0])
+			forwarded = p.withoutText(first.Results[0])
 		}
 	case *ast.AssignStmt:
 		isReturned := func(taken, given ast.Expr) bool {
-			return types.ExprString(taken) == types.ExprString(withoutText(given))
+			return types.ExprString(taken) == types.ExprString(p.withoutText(given))
 		}
 		if ret != nil && len(first.Rhs) == 1 && slices.EqualFunc(first.Lhs, ret.Results, isReturned) {
 			forwarded = first.Rhs[0]

@@ -298,6 +298,14 @@ func (p *Planner) classifySupport(call *ast.CallExpr, name string, index int) sh
 	return shape{}
 }
 
+// withoutText returns the p of p.String(), and any other expression as it is.
+func (p *Planner) withoutText(e ast.Expr) ast.Expr {
+	if s := p.shapeOf(valueOf(e)); s.kind == pathText {
+		return s.subject
+	}
+	return e
+}
+
 // bodyOf returns the function of the package, or the local closure, that a call runs, or nil.
 func (p *Planner) bodyOf(call *ast.CallExpr) ast.Node { return p.functionOf(call.Fun) }
 

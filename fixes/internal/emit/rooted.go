@@ -45,7 +45,7 @@ func (w writer) join(r plan.Join) {
 			case slices.Contains(r.Nested, name):
 				flush()
 				text += call(".Nest", w.Text(name))
-			case r.Spread && r.Rest == nil && i == len(r.Names)-1:
+			case r.IsList(i):
 				if i > 0 { // a list cannot follow other names
 					flush()
 					function = "." + cmp.Or(r.Method, "Join")

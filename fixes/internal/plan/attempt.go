@@ -227,7 +227,7 @@ func (p *Planner) planWeb(a *attempt) string {
 	} else if field == nil {
 		place = p.parameterFor(site.Call, p.Outermost(site.Arg))
 	}
-	if place == nil && !site.AlsoOutOfSight && p.planCarried(a) {
+	if place == nil && p.planCarried(a) {
 		return ""
 	} else if place == nil {
 		return p.planCheck(a, p.outOfSight(site))

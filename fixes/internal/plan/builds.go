@@ -44,14 +44,14 @@ func (m *migration) join(s shape) {
 		j.Names, j.Rest = j.Names[:last], j.Names[last:]
 	}
 	if onPath {
-		if j.Method = "Join"; varying < 0 || m.isConfinedParent(s.subject) && !m.areSiblingNames(j.Names) {
+		if j.Method = "Join"; varying < 0 || m.isConfinedParent(s.subject) && (len(j.Names) != 1 || !m.isSiblingName(j.Names[0])) {
 			j.Method, j.Names, j.Rest = "Extend", s.parts[1:], nil
 		}
 		m.take(valueOf(s.subject))
 	}
 	for i, name := range j.Names {
 		switch cut := m.cutName(name); {
-		case j.Method == "Extend" || j.Spread && j.Rest == nil && i == len(j.Names)-1:
+		case j.Method == "Extend" || j.IsList(i):
 		case cut != nil && !m.FileAt(name.Pos()).HasComment(name.Pos(), name.End()):
 			m.rewrite(Cut{at(name), cut})
 		case m.isNested(name):
@@ -135,6 +135,9 @@ func (p *Planner) cutName(name ast.Expr) (cut [][]Piece) {
 	}
 	return cut
 }
+
+// IsList reports whether name i of a Join is the list that it spreads.
+func (j Join) IsList(i int) bool { return j.Spread && j.Rest == nil && i == len(j.Names)-1 }
 
 // OnlyRenames reports whether the arguments of a Join stay just as they are.
 func (j Join) OnlyRenames() bool {

@@ -22,25 +22,23 @@ func (m *migration) isConfinedParent(e ast.Expr) bool {
 	})
 }
 
-// areSiblingNames reports whether names are made only of fixed text and the last elements of paths.
+// isSiblingName reports whether a name is made only of fixed text and the last elements of paths.
 // Beside a file such a name is no reference that is meant to climb, as in Join(Dir(p), "."+Base(p)+".part").
-func (p *Planner) areSiblingNames(names []ast.Expr) bool {
-	siblings := len(names) == 1
-	for _, name := range names {
-		flow.Walk(p.At(name.Pos()).Value(name), map[*flow.Value]bool{}, func(v *flow.Value) bool {
-			text, isConst := v.Text()
-			switch name := catalog.Name(v.Func); {
-			case isConst:
-				siblings = siblings && !symbolic.HasDotDot(text)
-			case v.Kind == flow.Binary, v.Kind == flow.Choice && len(v.Args) > 0, name == "fmt.Sprintf", strings.HasPrefix(name, "strings."):
-				return true
-			default:
-				siblings = siblings && (isNumber(v.Type) || takesLastElement(v))
-			}
-			return false
-		})
-	}
-	return siblings
+func (p *Planner) isSiblingName(name ast.Expr) bool {
+	isSibling := true
+	flow.Walk(p.At(name.Pos()).Value(name), map[*flow.Value]bool{}, func(v *flow.Value) bool {
+		text, isConst := v.Text()
+		switch callee := catalog.Name(v.Func); {
+		case isConst:
+			isSibling = isSibling && !symbolic.HasDotDot(text)
+		case v.Kind == flow.Binary, v.Kind == flow.Choice && len(v.Args) > 0, callee == "fmt.Sprintf", strings.HasPrefix(callee, "strings."):
+			return true
+		default:
+			isSibling = isSibling && (isNumber(v.Type) || takesLastElement(v))
+		}
+		return false
+	})
+	return isSibling
 }
 
 func takesLastElement(v *flow.Value) bool {

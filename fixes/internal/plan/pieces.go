@@ -110,13 +110,13 @@ func elements(pieces []Piece) [][]Piece {
 	return cut
 }
 
-func (p *Planner) varies(pieces []Piece) bool {
-	return slices.ContainsFunc(pieces, func(piece Piece) bool { return piece.Expr != nil && !p.isConstant(piece.Expr) })
-}
+func (p *Planner) varies(pieces []Piece) bool { return slices.ContainsFunc(pieces, p.isVariable) }
+
+func (p *Planner) isVariable(piece Piece) bool { return piece.Expr != nil && !p.isConstant(piece.Expr) }
 
 // isVariableSeparator reports whether a piece is a variable that is known to hold a separator.
 func (p *Planner) isVariableSeparator(piece Piece) bool {
-	if !p.varies([]Piece{piece}) || p.placeOf(piece.Expr) == nil {
+	if !p.isVariable(piece) || p.placeOf(piece.Expr) == nil {
 		return false
 	}
 	text, _ := p.At(piece.Expr.Pos()).Value(piece.Expr).Text()

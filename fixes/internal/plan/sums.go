@@ -52,7 +52,7 @@ func (p *Planner) growthOf(use ast.Expr) *ast.AssignStmt {
 	return nil
 }
 
-// grow does the same for "p += text".
+// grow is concatenate for "p += text".
 func (m *migration) grow(stmt *ast.AssignStmt) {
 	pieces := m.sumPieces([]Piece{{Expr: stmt.Lhs[0]}}, stmt.Rhs[0])
 	by := m.addedToPath(pieces)
@@ -69,7 +69,7 @@ func (p *Planner) addedToPath(pieces []Piece) Concat {
 		c.Suffix, c.Names = cut[0], slices.DeleteFunc(cut[1:], func(name []Piece) bool { return len(name) == 0 })
 	}
 	c.Open = slices.ContainsFunc(c.Suffix, func(piece Piece) bool {
-		return p.varies([]Piece{piece}) && !isNumber(p.Info.TypeOf(piece.Expr))
+		return p.isVariable(piece) && !isNumber(p.Info.TypeOf(piece.Expr))
 	})
 	return c
 }
@@ -163,7 +163,7 @@ func (p *Planner) relianceOfAdding(text ast.Expr) reliance {
 	switch first := p.sumPieces([]Piece{{}}, ast.Unparen(text))[1]; {
 	case symbolic.StartsWithSeparator(first.Text):
 		return onNothing
-	case p.varies([]Piece{first}):
+	case p.isVariable(first):
 		return onLastName
 	}
 	return onLastSeparator

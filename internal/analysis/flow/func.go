@@ -42,10 +42,15 @@ type Func struct {
 	nesting int
 }
 
-// New indexes a declaration.
-func New(info *types.Info, decl ast.Decl) *Func { return NewSized(info, decl, 0) }
+// bytesPerNode is typical of Go source. Growing the map of parents would cost more than filling it.
+const bytesPerNode = 6
 
-// NewSized is New for a caller that has counted the nodes. Growing the map of parents costs more than filling it.
+// New indexes a declaration.
+func New(info *types.Info, decl ast.Decl) *Func {
+	return NewSized(info, decl, min(int(decl.End()-decl.Pos())/bytesPerNode, 1024))
+}
+
+// NewSized is New for a caller that has counted the nodes.
 func NewSized(info *types.Info, decl ast.Decl, nodes int) *Func {
 	f := &Func{
 		Info:       info,

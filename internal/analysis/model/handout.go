@@ -16,19 +16,15 @@ import (
 func (b *body) losesSight(call staticCall, i int) bool {
 	if call.does.Role == catalog.HandsOut {
 		return true
-	} else if b.isDynamic(call) {
-		if _, complete := b.targets(call.CallExpr); !complete {
-			return true
-		}
 	}
-	return b.helperHandsOut(call, i)
+	targets, complete := b.targets(call.CallExpr)
+	return !complete && b.isDynamic(call) || anyHandsOut(targets, i)
 }
 
-// helperHandsOut reports whether a function in sight that a call runs hands argument i to unknown code.
-func (b *body) helperHandsOut(call staticCall, i int) bool {
-	targets, _ := b.targets(call.CallExpr)
+// anyHandsOut reports whether one of the functions that a call runs hands argument i to unknown code.
+func anyHandsOut(targets []*boundCall, i int) bool {
 	return slices.ContainsFunc(targets, func(c *boundCall) bool {
-		param := c.first + min(i+len(c.operands)-len(call.Args), c.count-1)
+		param := c.first + min(i+len(c.operands)-len(c.call.Args), c.count-1)
 		if c.local == nil {
 			return c.fact.HandsOut&symbolic.Param(param) != 0
 		}
@@ -42,7 +38,11 @@ func (b *body) alsoHandsOut(c *candidate) bool {
 		return false
 	}
 	i := slices.Index(c.Call.Args, c.Arg)
-	return i >= 0 && b.helperHandsOut(staticCall{c.Call, b.aboutCall(c.Call)}, i)
+	if i < 0 {
+		return false
+	}
+	targets, _ := b.targets(c.Call)
+	return anyHandsOut(targets, i)
 }
 
 // handsOut reports whether a parameter, or a path that starts with it, reaches unknown code unguarded.

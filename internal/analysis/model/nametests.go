@@ -106,13 +106,7 @@ func (pr *prover) proofsOfEqual(x, y ast.Expr) []proof {
 			return pr.closing(pr.Value(x), isHarmless)
 		}
 		// It equals a form of itself, such as its base name.
-		var ways symbolic.Ways
-		for w := range symbolic.NumWays {
-			if other.Open[w] == 0 {
-				ways |= w.Set()
-			}
-		}
-		return pr.closing(pr.Value(x), ways)
+		return pr.closing(pr.Value(x), other.ClosedWays())
 	}
 	return nil
 }

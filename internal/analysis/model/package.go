@@ -123,7 +123,8 @@ func (pkg *pkgState) analyse() {
 		fn.attempt(fn.scan)
 	}
 	pkg.judgeAll()
-	// Only judging shows which fields are roots. A store into one is a sink, which changes its function's summary.
+	// Only judging shows what callbacks do, and which fields are roots. A call of such a callback
+	// and a store into such a field are sinks, which change their function's summary.
 	for _, fn := range slices.Concat(pkg.findCallbacks(), pkg.findRootStores()) {
 		fn.forgetJudgement()
 	}

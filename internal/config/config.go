@@ -22,6 +22,7 @@ type Settings struct {
 	Level     rule.Level
 	Baseline  string   // absolute, or ""
 	Tags      []string // nil leaves the tags in GOFLAGS in force
+	Confine   []string // the roots to confine whatever their verdicts, or "all"
 
 	exclude []pattern
 }

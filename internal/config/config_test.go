@@ -15,10 +15,10 @@ import (
 func TestEveryKeyHoweverTheFileIsSaved(t *testing.T) {
 	dir := t.TempDir()
 	name := filepath.Join(dir, FileName)
-	text := "# ours\nenable = ['rootguard']\ndisable = [\n  # noisy\n  \"rootread\",\n]\nstrategy = 'root'\n\"level\"='high'\nbaseline = 'ci/known.json'\ntags = ['a', 'b']\nexclude = []"
+	text := "# ours\nenable = ['rootguard']\ndisable = [\n  # noisy\n  \"rootread\",\n]\nstrategy = 'root'\n\"level\"='high'\nbaseline = 'ci/known.json'\ntags = ['a', 'b']\nconfine = ['p.T.dir']\nexclude = []"
 	want := &Settings{
 		File: name, Analyzers: []string{rule.Write, rule.Slip, rule.Guard}, Strategy: rewrite.Root, Level: rule.High,
-		Baseline: filepath.Join(dir, "ci", "known.json"), Tags: []string{"a", "b"},
+		Baseline: filepath.Join(dir, "ci", "known.json"), Tags: []string{"a", "b"}, Confine: []string{"p.T.dir"},
 	}
 	for _, saved := range []string{text, "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n")} {
 		if got, err := Parse(name, []byte(saved)); err != nil || !reflect.DeepEqual(got, want) {
@@ -48,6 +48,7 @@ func TestFaultsHaveTheirLine(t *testing.T) {
 		`exclude = ['a\b']`:                `f:1: exclude: "a\\b" has a backslash`,
 		"exclude = ['!a']":                 `f:1: exclude: "!a" cannot be negated`,
 		"tags = ['a,b']":                   `f:1: tags: "a,b" is not one tag`,
+		"confine = ['a,b']":                `f:1: confine: "a,b" is not one root`,
 		"\xff\xfel\x00":                    `f:1: the file is in UTF-16`,
 		"\ndisable = ['rootread', 'rootwrite', 'rootslip']": `f:2: disable leaves no analyzer`,
 	} {

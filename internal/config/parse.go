@@ -26,7 +26,7 @@ func (e *Error) Error() string { return fmt.Sprintf("%s:%d: %s", e.File, e.Line,
 
 var (
 	textKeys = []string{"strategy", "level", "baseline"}
-	listKeys = []string{"enable", "disable", "exclude", "tags"}
+	listKeys = []string{"enable", "disable", "exclude", "tags", "confine"}
 )
 
 // Parse returns the settings in content, which is that of the file with an absolute name.
@@ -131,6 +131,11 @@ func (r *reader) set(key, value string) (err error) {
 			return fmt.Errorf("tags: %q is not one tag", value)
 		}
 		s.Tags = append(s.Tags, value)
+	case "confine":
+		if strings.ContainsAny(value, ", ") {
+			return fmt.Errorf("confine: %q is not one root", value)
+		}
+		s.Confine = append(s.Confine, value)
 	}
 	return err
 }

@@ -17,9 +17,13 @@ const (
 	Guard         Verb = "guard"          // this confines the path that it is given or returns
 	OwnersLinks   Verb = "owners-links"   // links under this root are meant
 	StrangersTree Verb = "strangers-tree" // a stranger supplies the files under this root
+	Confine       Verb = "confine"        // no name may leave this root, whoever chooses it
 )
 
-var verbs = []Verb{Source, Reads, Writes, Guard, OwnersLinks, StrangersTree}
+// Helper marks a function that a fix wrote. Any words may follow it, so [Read] passes over it: see [HelperWords].
+const Helper Verb = "helper"
+
+var verbs = []Verb{Source, Reads, Writes, Guard, OwnersLinks, StrangersTree, Confine, Helper}
 
 const prefix = "//rootfix:"
 
@@ -51,8 +55,8 @@ func Read(c *ast.Comment) (*Statement, error) {
 	case len(words) > 0 && isKnown(words[0]) && !strings.HasPrefix(text, words[0]):
 		return nil, fmt.Errorf("this has no effect: write %s%s, with no spaces", prefix, words[0])
 	case len(words) == 0 || !isKnown(words[0]):
-		return nil, fmt.Errorf("unknown directive %s (valid: ignore, source, reads, writes, guard, owners-links, strangers-tree)", strings.Fields(c.Text)[0])
-	case prefix+words[0] == Ignore:
+		return nil, fmt.Errorf("unknown directive %s (valid: ignore, source, reads, writes, guard, owners-links, strangers-tree, confine)", strings.Fields(c.Text)[0])
+	case prefix+words[0] == Ignore, Verb(words[0]) == Helper:
 		return nil, nil
 	}
 	return &Statement{c, Verb(words[0]), words[1:]}, nil
@@ -61,3 +65,19 @@ func Read(c *ast.Comment) (*Statement, error) {
 func isKnown(word string) bool { return prefix+word == Ignore || slices.Contains(verbs, Verb(word)) }
 
 func (v Verb) String() string { return prefix + string(v) }
+
+// HelperWords reports whether a function's comment holds [Helper], and returns the words after it.
+func HelperWords(doc *ast.CommentGroup) (words []string, ok bool) {
+	if doc == nil {
+		return nil, false
+	}
+	for _, c := range doc.List {
+		if !strings.HasPrefix(c.Text, Helper.String()) {
+			continue
+		}
+		if words := strings.Fields(c.Text); words[0] == Helper.String() {
+			return words[1:], true
+		}
+	}
+	return nil, false
+}

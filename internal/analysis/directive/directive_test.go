@@ -38,6 +38,25 @@ func TestParse(t *testing.T) {
 	}
 }
 
+func TestHelper(t *testing.T) {
+	for text, want := range map[string]string{
+		"//rootfix:helper":              "",
+		"//rootfix:helper remove  v1\r": "remove v1",
+		"//rootfix:helpers remove":      "none",
+		"// rootfix:helper remove":      "none",
+	} {
+		c := &ast.Comment{Text: text}
+		got := "none"
+		if words, ok := directive.HelperWords(&ast.CommentGroup{List: []*ast.Comment{{Text: "// f does it."}, c}}); ok {
+			got = strings.Join(words, " ")
+		}
+		// One that is not recognised is reported as a mistake.
+		if s, err := directive.Read(c); got != want || s != nil || (err != nil) != (want == "none") {
+			t.Errorf("%q: words %q, want %q; Read = %v, %v", text, got, want, s, err)
+		}
+	}
+}
+
 // FuzzComment requires that a comment silences its line exactly when it parses
 // as a directive, and that only one which names rootfix does.
 func FuzzComment(f *testing.F) {

@@ -11,12 +11,12 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/rootfix/rootfix/internal/analysis/check"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
+	"github.com/rootfix/rootfix/internal/driver"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
-var standard = check.New(check.Config{Strategy: rewrite.Auto})
+var standard = driver.New(driver.Config{Strategy: rewrite.Auto})
 
 // The analyzers that rootfix runs by default.
 var (
@@ -74,7 +74,7 @@ func New(cfg Config) ([]*analysis.Analyzer, error) {
 		}
 		chosen = append(chosen, name)
 	}
-	findings := check.New(check.Config{Analyzers: chosen, Strategy: strategy, Host: host})
+	findings := driver.New(driver.Config{Analyzers: chosen, Strategy: strategy, Host: host})
 	var analyzers []*analysis.Analyzer
 	for _, name := range rule.Names() {
 		if chosen == nil || slices.Contains(chosen, name) {
@@ -92,7 +92,7 @@ func reporter(name string, findings *analysis.Analyzer) *analysis.Analyzer {
 		Doc:      r.Doc(),
 		Requires: []*analysis.Analyzer{findings},
 		Run: func(pass *analysis.Pass) (any, error) {
-			for _, f := range pass.ResultOf[findings].(*check.Result).Findings {
+			for _, f := range pass.ResultOf[findings].(*driver.Result).Findings {
 				if f.Analyzer == name {
 					pass.Report(f.Diagnostic())
 				}

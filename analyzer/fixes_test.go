@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rootfix/rootfix/internal/analysis/check"
+	"github.com/rootfix/rootfix/internal/driver"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 	"github.com/rootfix/rootfix/internal/testtools/analyzertest"
 )
@@ -42,7 +42,7 @@ func TestFixes(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				findings, err := p.Verify(check.Config{Strategy: strategy})
+				findings, err := p.Verify(driver.Config{Strategy: strategy})
 				if err != nil {
 					t.Fatal(err)
 				}

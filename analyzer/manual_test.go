@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rootfix/rootfix/internal/analysis/check"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
+	"github.com/rootfix/rootfix/internal/driver"
 	"github.com/rootfix/rootfix/internal/testtools/analyzertest"
 )
 
@@ -30,7 +30,7 @@ func TestManualExamples(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			findings, err := program.Check(check.Config{})
+			findings, err := program.Check(driver.Config{})
 			if err != nil || len(findings) != 1 || findings[0].Analyzer != r.Name {
 				t.Fatalf("got %s, %v", program.Describe(findings...), err)
 			}

@@ -6,8 +6,8 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/rootfix/rootfix/internal/analysis/check"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
+	"github.com/rootfix/rootfix/internal/driver"
 	"github.com/rootfix/rootfix/internal/editing"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
@@ -21,8 +21,8 @@ import (
 func ByLevel() []Analyzer {
 	// gopls runs only what the analyzers that are on require, so the many findings
 	// of the opt-in ones are planned only for those who have opted in.
-	defaults := check.New(check.Config{Analyzers: rule.Defaults(), Strategy: rewrite.Auto, Host: rewrite.Editor})
-	every := check.New(check.Config{Strategy: rewrite.Auto, Host: rewrite.Editor})
+	defaults := driver.New(driver.Config{Analyzers: rule.Defaults(), Strategy: rewrite.Auto, Host: rewrite.Editor})
+	every := driver.New(driver.Config{Strategy: rewrite.Auto, Host: rewrite.Editor})
 	every.Name = "rooteveryfinding"
 	all := newFixAll(defaults)
 	var analyzers []Analyzer
@@ -52,7 +52,7 @@ type reporter struct {
 }
 
 func (r reporter) report(pass *analysis.Pass, warnings bool) {
-	result := pass.ResultOf[r.findings].(*check.Result)
+	result := pass.ResultOf[r.findings].(*driver.Result)
 	wider := pass.ResultOf[r.fixAll].(fixAll)
 	for _, f := range result.Findings {
 		if f.Analyzer != r.name || editing.Warns(f) != warnings {

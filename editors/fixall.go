@@ -9,14 +9,14 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/rootfix/rootfix/internal/analysis/check"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
+	"github.com/rootfix/rootfix/internal/driver"
 	"github.com/rootfix/rootfix/internal/editing"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
 // fixAll holds, for each finding, the actions that fix its whole file or package.
-type fixAll map[*check.Finding][]analysis.SuggestedFix
+type fixAll map[*driver.Finding][]analysis.SuggestedFix
 
 // editBudget bounds the edits in all copies of an action. gopls stores a copy
 // with each finding that offers it, which would grow with the square of the findings.
@@ -25,32 +25,32 @@ const editBudget = 4000
 // newFixAll returns an analyzer whose result is the fixAll for the result of findings.
 // It cannot know which analyzers the user has on, so it fixes what the default ones find.
 func newFixAll(findings *analysis.Analyzer) *analysis.Analyzer {
-	batch := check.New(check.Config{Analyzers: rule.Defaults(), Strategy: rewrite.Auto, Host: rewrite.EditorBatch})
+	batch := driver.New(driver.Config{Analyzers: rule.Defaults(), Strategy: rewrite.Auto, Host: rewrite.EditorBatch})
 	return &analysis.Analyzer{
 		Name:       "rootfixall",
 		Doc:        "plan the fixes of a package to be applied together",
 		Requires:   append([]*analysis.Analyzer{findings}, batch.Requires...),
 		ResultType: reflect.TypeFor[fixAll](),
 		Run: func(pass *analysis.Pass) (any, error) {
-			shown, actions := fixable(pass.ResultOf[findings].(*check.Result)), fixAll{}
+			shown, actions := fixable(pass.ResultOf[findings].(*driver.Result)), fixAll{}
 			if units(shown) < 2 {
 				return actions, nil // a finding's own fix does it all
 			}
 			// The alternatives for different roots can overlap, so plan again.
 			result, err := batch.Run(pass)
 			if err == nil {
-				actions.fill(pass.Fset, shown, fixable(result.(*check.Result)))
+				actions.fill(pass.Fset, shown, fixable(result.(*driver.Result)))
 			}
 			return actions, err
 		},
 	}
 }
 
-func fixable(result *check.Result) []*check.Finding {
-	return slices.DeleteFunc(slices.Clone(result.Findings), func(f *check.Finding) bool { return !editing.FixedInBulk(f) })
+func fixable(result *driver.Result) []*driver.Finding {
+	return slices.DeleteFunc(slices.Clone(result.Findings), func(f *driver.Finding) bool { return !editing.FixedInBulk(f) })
 }
 
-func units(findings []*check.Finding) int {
+func units(findings []*driver.Finding) int {
 	seen := map[int]bool{}
 	for _, f := range findings {
 		seen[f.Fixes[0].Unit] = true
@@ -59,7 +59,7 @@ func units(findings []*check.Finding) int {
 }
 
 // fill offers each scope that has more to fix than the one inside it.
-func (actions fixAll) fill(fset *token.FileSet, shown, planned []*check.Finding) {
+func (actions fixAll) fill(fset *token.FileSet, shown, planned []*driver.Finding) {
 	plannedIn := byFile(fset, planned)
 	var wholePackage analysis.SuggestedFix
 	if len(plannedIn) > 1 {
@@ -84,7 +84,7 @@ func (actions fixAll) fill(fset *token.FileSet, shown, planned []*check.Finding)
 
 // offer gives an action to the findings of one file or, if so many copies are
 // over the budget, to the first from each analyzer.
-func (actions fixAll) offer(action analysis.SuggestedFix, findings []*check.Finding, copies int) {
+func (actions fixAll) offer(action analysis.SuggestedFix, findings []*driver.Finding, copies int) {
 	offered := map[string]bool{}
 	for _, f := range findings {
 		if !offered[f.Analyzer] || copies*len(action.TextEdits) <= editBudget {
@@ -93,8 +93,8 @@ func (actions fixAll) offer(action analysis.SuggestedFix, findings []*check.Find
 	}
 }
 
-func byFile(fset *token.FileSet, findings []*check.Finding) map[*token.File][]*check.Finding {
-	files := map[*token.File][]*check.Finding{}
+func byFile(fset *token.FileSet, findings []*driver.Finding) map[*token.File][]*driver.Finding {
+	files := map[*token.File][]*driver.Finding{}
 	for _, f := range findings {
 		file := fset.File(f.Pos)
 		files[file] = append(files[file], f)
@@ -103,13 +103,13 @@ func byFile(fset *token.FileSet, findings []*check.Finding) map[*token.File][]*c
 }
 
 // merge names the analyzers in the title, since the user may have switched one of them off.
-func merge(scope string, findings []*check.Finding) analysis.SuggestedFix {
+func merge(scope string, findings []*driver.Finding) analysis.SuggestedFix {
 	var changes []*rewrite.Change
 	for _, f := range findings {
 		changes = append(changes, f.Fixes[0].Change)
 	}
 	names := slices.DeleteFunc(rule.Names(), func(name string) bool {
-		return !slices.ContainsFunc(findings, func(f *check.Finding) bool { return f.Analyzer == name })
+		return !slices.ContainsFunc(findings, func(f *driver.Finding) bool { return f.Analyzer == name })
 	})
 	// A batch host merges identical edits, and an editor would apply both.
 	edits := slices.CompactFunc(rewrite.Edits(changes...), func(a, b analysis.TextEdit) bool {

@@ -8,10 +8,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/rootfix/rootfix/internal/analysis/check"
 	"github.com/rootfix/rootfix/internal/batch/baseline"
 	"github.com/rootfix/rootfix/internal/batch/safefile"
 	"github.com/rootfix/rootfix/internal/batch/scan"
+	"github.com/rootfix/rootfix/internal/driver"
 )
 
 // readBaseline returns nil without -baseline.
@@ -42,10 +42,10 @@ func (c *command) recordBaseline(found *outcome) (int, error) {
 	var keys []baseline.Key
 	for _, p := range found.Packages {
 		p.Findings = slices.DeleteFunc(p.Findings, func(f *scan.Finding) bool {
-			if f.Category != check.CategoryInternal {
+			if f.Category != driver.CategoryInternal {
 				keys = append(keys, f.Key)
 			}
-			return f.Category != check.CategoryInternal
+			return f.Category != driver.CategoryInternal
 		})
 	}
 	if err := saveBaseline(c.writeBaseline, baseline.New(keys).Format()); err != nil {

@@ -19,9 +19,6 @@ func (c *command) choose(ctx context.Context, found *outcome) ([]*patch.Patch, e
 	if err := plan.Avoid(ctx, found.guard.Reason); err != nil {
 		return nil, err
 	}
-	if err := plan.Carry(ctx); err != nil {
-		return nil, err
-	}
 	if t := count(plan.Result); t.fixed()+t.narrowed > 0 && (c.writes() || c.test) {
 		if err := c.check(ctx, plan, found); err != nil {
 			return nil, err

@@ -6,9 +6,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/rootfix/rootfix/internal/analysis/check"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/batch/scan"
+	"github.com/rootfix/rootfix/internal/driver"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
@@ -39,7 +39,7 @@ func (t *tally) add(packages ...*scan.Package) {
 	}
 	for _, p := range packages {
 		for _, f := range p.Findings {
-			if t.findings++; f.Category == check.CategoryDirective || f.Category == check.CategoryInternal {
+			if t.findings++; f.Category == driver.CategoryDirective || f.Category == driver.CategoryInternal {
 				t.other++
 			} else {
 				t.levels[f.Level]++

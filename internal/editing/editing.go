@@ -3,18 +3,18 @@
 package editing
 
 import (
-	"github.com/rootfix/rootfix/internal/analysis/check"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
+	"github.com/rootfix/rootfix/internal/driver"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
 // Graded reports whether a finding is about a path, so that its level means something.
-func Graded(f *check.Finding) bool {
-	return f.Category != check.CategoryDirective && f.Category != check.CategoryInternal
+func Graded(f *driver.Finding) bool {
+	return f.Category != driver.CategoryDirective && f.Category != driver.CategoryInternal
 }
 
 // Warns reports whether a finding is shown as a warning rather than as information.
-func Warns(f *check.Finding) bool {
+func Warns(f *driver.Finding) bool {
 	if !Graded(f) || f.Level == rule.High {
 		return true
 	}
@@ -34,6 +34,6 @@ func Title(fix rewrite.Fix) string {
 }
 
 // FixedInBulk reports whether an action that fixes all would fix a finding: its first fix is one that a batch applies.
-func FixedInBulk(f *check.Finding) bool {
+func FixedInBulk(f *driver.Finding) bool {
 	return len(f.Fixes) > 0 && f.Fixes[0].Strategy != rewrite.Ignore && f.Fixes[0].Caution == ""
 }

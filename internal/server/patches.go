@@ -81,11 +81,6 @@ func (m *module) fixAll(ctx context.Context, name string, sc scope) (*analysis, 
 	if err := plan.Avoid(ctx, found.guard.Reason); err != nil {
 		return nil, nil, err
 	}
-	if sc == wholeModule {
-		if err := plan.Carry(ctx); err != nil {
-			return nil, nil, err
-		}
-	}
 
 	var patches []*patch.Patch
 	if sc == wholeFile {

@@ -15,15 +15,15 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/rootfix/rootfix/fixes/internal/index"
+	"github.com/rootfix/rootfix/fixes/internal/files"
 	"github.com/rootfix/rootfix/internal/rewriting/source"
 )
 
 // A Draft collects the rewrites of one file. They may nest: each asks the
 // draft for the text of the nodes inside it, which is made only by Edits.
 type Draft struct {
-	pkg  *index.Package
-	file *index.File
+	pkg  *files.Package
+	file *files.File
 	text *source.File
 
 	rewrites    map[ast.Node]*rewrite
@@ -45,7 +45,7 @@ type rewrite struct {
 type span struct{ pos, end token.Pos }
 
 // New starts a draft of a file that can be edited.
-func New(pkg *index.Package, file *index.File) *Draft {
+func New(pkg *files.Package, file *files.File) *Draft {
 	return &Draft{pkg: pkg, file: file, text: file.Text(), rewrites: map[ast.Node]*rewrite{}, active: map[ast.Node]bool{}, imports: imports{used: map[*ast.ImportSpec]bool{}}}
 }
 

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/rootfix/rootfix/fixes/internal/index"
+	"github.com/rootfix/rootfix/fixes/internal/files"
 	"github.com/rootfix/rootfix/internal/rewriting/source"
 )
 
@@ -18,7 +18,7 @@ import (
 // that their comments and grouping stay, which astutil does not promise.
 type importBlock struct {
 	*source.File
-	file *index.File
+	file *files.File
 }
 
 func (name importName) String() string {

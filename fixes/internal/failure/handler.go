@@ -7,9 +7,9 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/rootfix/rootfix/fixes/internal/index"
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/index"
 )
 
 // A Handler is what new code does with an error of its own. It leaves the code that follows.

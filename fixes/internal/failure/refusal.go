@@ -7,9 +7,9 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/rootfix/rootfix/fixes/internal/index"
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/index"
 )
 
 // An Answer is what is known of a condition.

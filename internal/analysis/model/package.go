@@ -51,7 +51,12 @@ type Package struct {
 	Edges    []trace.Edge
 	Mistakes []Mistake
 	Failures []Failure
+
+	imported map[*types.Func]*Summary
 }
+
+// SummaryOf returns what a function of another package that this one calls does with paths, or nil if nothing is known.
+func (p *Package) SummaryOf(fn *types.Func) *Summary { return p.imported[fn] }
 
 // A Failure is a declaration that could not be analysed.
 type Failure struct {
@@ -89,7 +94,7 @@ func run(pass *analysis.Pass) (any, error) {
 		return &Package{Use: new(sync.Mutex)}, nil
 	}
 	pkg := &pkgState{
-		Package:   Package{Use: new(sync.Mutex), Foreign: newForeignCalls()},
+		Package:   Package{Use: new(sync.Mutex), Foreign: newForeignCalls(), imported: map[*types.Func]*Summary{}},
 		index:     newIndex(),
 		pass:      pass,
 		byObject:  map[*types.Func]*function{},

@@ -117,7 +117,7 @@ func (pkg *pkgState) summaryOf(object *types.Func) (summarised, bool) {
 		if object.Pkg() == pkg.pass.Pkg {
 			k.fact = pkg.marksOf(object).summary(object)
 		} else if fact := new(Summary); pkg.pass.ImportObjectFact(object, fact) {
-			k.fact = fact
+			k.fact, pkg.imported[object] = fact, fact
 		}
 	}
 	return summarised{fact: k.fact}, k.fact != nil

@@ -22,7 +22,7 @@ type Plan struct {
 	scanner   *scan.Scanner
 	graph     *load.Graph
 	choice    scan.Choice
-	sharing   map[string]bool // the modules that share their support code even if no root is carried
+	sharing   map[string]bool // the modules that share their support code
 	protected Protector
 }
 
@@ -59,35 +59,20 @@ func (p *Plan) patchesOf(packages []*scan.Package) (patches []*patch.Patch, err 
 	return patches, nil
 }
 
-// replan brings Result up to date with the choice, and takes from that the variants which no fix calls.
+// replan brings Result up to date with the choice.
 func (p *Plan) replan(ctx context.Context) (err error) {
-	for {
-		if p.Result, err = p.scanner.Scan(ctx, p.choice); err != nil {
-			return err
-		}
-		// Only what is asked for is offered, so this set shrinks, and the loop ends.
-		used := p.carriedBy(p.candidates(p.Result.Packages))
-		if len(used) == len(p.choice.Asked) {
-			return nil
-		}
-		p.ask(used)
-	}
-}
-
-func (p *Plan) canWrite(packages ...*scan.Package) bool {
-	patches, err := p.patchesOf(packages)
-	return err == nil && p.protectedFile(patches) == ""
+	p.Result, err = p.scanner.Scan(ctx, p.choice)
+	return err
 }
 
 // patchesWith returns the patches that some candidates alone would give, and why they cannot be
 // written, if so. It changes nothing in the plan.
 func (p *Plan) patchesWith(ctx context.Context, kept, all []candidate) (patches []*patch.Patch, fault string, err error) {
-	asked := p.carriedBy(kept)
-	keep, packages := map[scan.ID]bool{}, packagesOf(asked)
+	keep, packages := map[scan.ID]bool{}, map[string]bool{}
 	for _, c := range kept {
 		keep[c.ID()], packages[c.pkg] = true, true
 	}
-	choice := scan.Choice{Withheld: maps.Clone(p.choice.Withheld), Shared: p.choice.Shared, Asked: asked}
+	choice := scan.Choice{Withheld: maps.Clone(p.choice.Withheld), Shared: p.choice.Shared}
 	for _, c := range all {
 		// A package that keeps none is passed over, which is cheaper than planning it.
 		if packages[c.pkg] && !keep[c.ID()] {

@@ -80,11 +80,6 @@ func changesOf(p *scan.Package) (changes []*rewrite.Change) {
 			changes = append(changes, f.Fixes[0].Change)
 		}
 	}
-	for _, offer := range p.Offers {
-		if offer.Change != nil {
-			changes = append(changes, offer.Change)
-		}
-	}
 	return changes
 }
 

@@ -13,9 +13,9 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/rootfix/rootfix/internal/analysis/check"
 	"github.com/rootfix/rootfix/internal/batch/load"
 	"github.com/rootfix/rootfix/internal/batch/scan"
+	"github.com/rootfix/rootfix/internal/driver"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
@@ -39,7 +39,7 @@ func change(in *token.File, start, end int, text string, requires ...*rewrite.Ch
 
 func (x fixture) add(changes ...*rewrite.Change) {
 	for _, c := range changes {
-		x.pkg.Findings = append(x.pkg.Findings, &scan.Finding{Finding: &check.Finding{Fixes: []rewrite.Fix{{Strategy: rewrite.Root, Change: c}}}})
+		x.pkg.Findings = append(x.pkg.Findings, &scan.Finding{Finding: &driver.Finding{Fixes: []rewrite.Fix{{Strategy: rewrite.Root, Change: c}}}})
 	}
 }
 

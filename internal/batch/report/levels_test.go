@@ -12,10 +12,10 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/rootfix/rootfix/internal/analysis/check"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/batch/load"
 	"github.com/rootfix/rootfix/internal/batch/scan"
+	"github.com/rootfix/rootfix/internal/driver"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
@@ -26,7 +26,7 @@ func mixedLevels(dir string) *scan.Result {
 	file.SetLinesForContent(bytes.Repeat([]byte("x\n"), 10))
 	on := func(line int, analyzer string, level rule.Level) *scan.Finding {
 		pos := file.LineStart(line)
-		return &scan.Finding{Finding: &check.Finding{Analyzer: analyzer, Level: level, Pos: pos, End: pos + 1, Problem: "m[k]"}}
+		return &scan.Finding{Finding: &driver.Finding{Analyzer: analyzer, Level: level, Pos: pos, End: pos + 1, Problem: "m[k]"}}
 	}
 	high := on(4, rule.Read, rule.High)
 	high.Related = []analysis.RelatedInformation{{Pos: file.LineStart(9), Message: "from q[0](1)"}, {Pos: file.LineStart(8), Message: "built"}}

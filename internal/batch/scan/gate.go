@@ -3,8 +3,8 @@ package scan
 import (
 	"go/token"
 
-	"github.com/rootfix/rootfix/internal/analysis/check"
 	"github.com/rootfix/rootfix/internal/batch/load"
+	"github.com/rootfix/rootfix/internal/driver"
 )
 
 // A fate is what becomes of a finding. Only a planned one reaches the planner,
@@ -28,7 +28,7 @@ func (s *Scanner) fateOf(p *load.Package, f *Finding, inBaseline bool) (_ fate, 
 		return known, ""
 	case s.excluded(f.Pos):
 		return excluded, ""
-	case f.Category == check.CategoryInternal || f.Category == check.CategoryDirective:
+	case f.Category == driver.CategoryInternal || f.Category == driver.CategoryDirective:
 		return planned, "" // these have neither a level nor a fix
 	case f.Level < s.cfg.Level:
 		return below, ""
@@ -51,14 +51,14 @@ func (s *Scanner) excluded(pos token.Pos) bool {
 func (s *Scanner) plannedAsWanted(p *load.Package, r *record) bool {
 	for _, e := range r.Entries {
 		fate, _ := s.fateOf(p, s.ranked(e.Finding), e.InBaseline)
-		if e.Finding.Category != check.CategoryInternal && e.Withheld != (fate != planned) {
+		if e.Finding.Category != driver.CategoryInternal && e.Withheld != (fate != planned) {
 			return false
 		}
 		if !e.Withheld && r.Shared != s.shared[p.Module.Path] {
 			return false
 		}
 	}
-	return !s.lacksChanges(r) && s.carriesAsWanted(p, r)
+	return !s.lacksChanges(r)
 }
 
 // lacksChanges reports whether the fixes' edits are wanted, and the record, being from the cache, has none.

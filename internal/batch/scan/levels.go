@@ -4,18 +4,18 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/rootfix/rootfix/internal/analysis/check"
 	"github.com/rootfix/rootfix/internal/analysis/trace"
 	"github.com/rootfix/rootfix/internal/batch/load"
+	"github.com/rootfix/rootfix/internal/driver"
 )
 
 // raise returns the findings whose level a caller in another named package raises.
-func (s *Scanner) raise() map[ID]*check.Finding {
+func (s *Scanner) raise() map[ID]*driver.Finding {
 	named := s.graph.Named()
 	slices.SortFunc(named, func(a, b *load.Package) int { return cmp.Compare(a.Path, b.Path) })
 	var shares []trace.Share
 	var before []*Finding
-	var after []*check.Finding
+	var after []*driver.Finding
 	for _, p := range named {
 		if r := s.records[p]; r != nil && s.blocker[p] == nil {
 			shares = append(shares, r.Result.Trace)
@@ -25,8 +25,8 @@ func (s *Scanner) raise() map[ID]*check.Finding {
 		}
 	}
 	s.addFilesOf(trace.Solve(shares...))
-	check.Raise(s.graph.Fset, after, shares)
-	raised := map[ID]*check.Finding{}
+	driver.Raise(s.graph.Fset, after, shares)
+	raised := map[ID]*driver.Finding{}
 	for i, f := range before {
 		if after[i].Level != f.Level {
 			raised[f.ID()] = after[i]
@@ -35,7 +35,7 @@ func (s *Scanner) raise() map[ID]*check.Finding {
 	return raised
 }
 
-// addFilesOf puts the steps' files last in the file set, where check.Raise
+// addFilesOf puts the steps' files last in the file set, where driver.Raise
 // takes them. A cached package's file may be missing there, or cut down.
 func (s *Scanner) addFilesOf(rises map[trace.Key]trace.Rise) {
 	added := map[*load.File]bool{}

@@ -12,9 +12,8 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/rootfix/rootfix/internal/analysis/check"
 	"github.com/rootfix/rootfix/internal/batch/load"
-	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
+	"github.com/rootfix/rootfix/internal/driver"
 )
 
 // A record is all that the analysis of a named package yields, and what it rests on.
@@ -29,13 +28,10 @@ type record struct {
 	Shared       bool // the planner was told to share support code
 
 	Facts     namedFacts
-	Entries   []entry      // every finding, in source order
-	Result    check.Result // less its Findings
+	Entries   []entry       // every finding, in source order
+	Result    driver.Result // less its Findings
 	Generated map[string]bool
 	Bases     []int // the position at which each file starts
-
-	asked    []rewrite.Parameter                    // of this package
-	variants map[rewrite.Parameter]*rewrite.Variant // of other packages, that the planner was given
 }
 
 // An entry is a finding, with the level that its own package gives it.
@@ -48,9 +44,9 @@ type entry struct {
 // analyse makes the record of a named package.
 func (s *Scanner) analyse(r *run) (*record, error) {
 	p := r.unit.Package
-	made := &record{Surroundings: s.surroundings(p), Shared: s.shared[p.Module.Path], Generated: map[string]bool{}, asked: s.asked[p.Path]}
-	sieve, seen := newSieve(&s.cfg, s.graph.Fset, r.unit), map[*check.Finding]bool{}
-	withhold := func(_ *analysis.Pass, f *check.Finding) bool {
+	made := &record{Surroundings: s.surroundings(p), Shared: s.shared[p.Module.Path], Generated: map[string]bool{}}
+	sieve, seen := newSieve(&s.cfg, s.graph.Fset, r.unit), map[*driver.Finding]bool{}
+	withhold := func(_ *analysis.Pass, f *driver.Finding) bool {
 		e := entry{InBaseline: sieve.inBaseline(f), Finding: sieve.identify(f)}
 		fate, _ := s.fateOf(p, s.ranked(e.Finding), e.InBaseline)
 		e.Withheld = fate != planned
@@ -58,17 +54,16 @@ func (s *Scanner) analyse(r *run) (*record, error) {
 		return e.Withheld
 	}
 	if len(r.unit.Syntax) > 0 {
-		result, err := r.result(check.New(check.Config{
+		result, err := r.result(driver.New(driver.Config{
 			Analyzers: s.cfg.Analyzers, Strategy: s.cfg.Strategy, Host: s.cfg.Host, Preview: sieve.preview, Known: withhold, Latent: true,
 			ShareSupport: func(module string) bool { return s.shared[module] },
-			Carrying:     rewrite.Carrying{Asked: made.asked, VariantOf: func(param rewrite.Parameter) *rewrite.Variant { return made.note(param, s.variantOf(param)) }},
 		}))
 		if err != nil {
 			return nil, err
 		}
-		made.Result = *result.(*check.Result)
+		made.Result = *result.(*driver.Result)
 	}
-	returned := map[*check.Finding]bool{}
+	returned := map[*driver.Finding]bool{}
 	for _, f := range made.Result.Findings {
 		if returned[f] = true; !seen[f] {
 			made.Entries = append(made.Entries, entry{Finding: sieve.identify(f)})

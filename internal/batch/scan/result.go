@@ -6,10 +6,9 @@ import (
 	"go/token"
 	"slices"
 
-	"github.com/rootfix/rootfix/internal/analysis/check"
 	"github.com/rootfix/rootfix/internal/batch/baseline"
 	"github.com/rootfix/rootfix/internal/batch/load"
-	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
+	"github.com/rootfix/rootfix/internal/driver"
 )
 
 // A Result is what a scan found.
@@ -29,12 +28,11 @@ type Package struct {
 	Known     int             // findings that the baseline holds
 	Below     int             // other findings below the level
 	Generated map[string]bool // by file name
-	rewrite.Exchange
 }
 
 // A Finding is a finding with what identifies it across runs.
 type Finding struct {
-	*check.Finding
+	*driver.Finding
 	Key        baseline.Key
 	Occurrence int // counts earlier findings with the same Key, known ones included
 }
@@ -92,7 +90,7 @@ func (s *Scanner) result() *Result {
 
 func (s *Scanner) present(p *load.Package) *Package {
 	record := s.records[p]
-	shown := &Package{Package: p, Generated: record.Generated, Exchange: record.Result.Exchange}
+	shown := &Package{Package: p, Generated: record.Generated}
 	for _, pos := range record.Result.Idle {
 		if !s.excluded(pos) {
 			shown.Idle = append(shown.Idle, pos)

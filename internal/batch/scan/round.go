@@ -123,7 +123,7 @@ func (s *Scanner) analyseNamed(r *run) error {
 
 	// A plan that was steered is of no use to the next run, and an unsaved file soon changes.
 	overlaid := slices.ContainsFunc(p.Files, func(f *load.File) bool { return s.graph.Overlaid(f.Name) })
-	if len(s.withheld)+len(s.asked) == 0 && !made.Shared && !overlaid {
+	if len(s.withheld) == 0 && !made.Shared && !overlaid {
 		s.memory.keepRecord(p, made)
 	}
 	return nil

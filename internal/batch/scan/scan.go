@@ -7,11 +7,11 @@ import (
 	"context"
 	"sync"
 
-	"github.com/rootfix/rootfix/internal/analysis/check"
 	"github.com/rootfix/rootfix/internal/analysis/model"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/batch/baseline"
 	"github.com/rootfix/rootfix/internal/batch/load"
+	"github.com/rootfix/rootfix/internal/driver"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
@@ -37,8 +37,6 @@ type Config struct {
 type Choice struct {
 	Withheld map[ID]string   // findings to leave without a fix, and why
 	Shared   map[string]bool // the modules that keep their support code in one package
-	// Asked holds the parameters that are to get a variant, through which other packages carry their roots in.
-	Asked map[rewrite.Parameter]bool
 }
 
 // A Scanner holds the results for one graph, so that fixes can be planned
@@ -51,8 +49,7 @@ type Scanner struct {
 
 	withheld map[ID]string
 	shared   map[string]bool
-	asked    map[string][]rewrite.Parameter // by package, sorted
-	raised   map[ID]*check.Finding          // nil until every package has a record
+	raised   map[ID]*driver.Finding // nil until every package has a record
 
 	mu       sync.Mutex                      // guards the rest during a round
 	recalled map[*load.Package]*record       // from the cache, and not yet known to hold
@@ -103,7 +100,7 @@ func (s *Scanner) Close() { s.memory.close() }
 // Scan returns the findings, with fixes planned as chosen. Its error is ctx's,
 // and after one the Scanner must not be used again.
 func (s *Scanner) Scan(ctx context.Context, choice Choice) (*Result, error) {
-	s.withheld, s.shared, s.asked = choice.Withheld, choice.Shared, byPackage(choice.Asked)
+	s.withheld, s.shared = choice.Withheld, choice.Shared
 	// The first round bets that an edit leaves its importers' records good. The second takes all that is left.
 	for _, hopeful := range []bool{true, false} {
 		s.confirm()
@@ -117,17 +114,14 @@ func (s *Scanner) Scan(ctx context.Context, choice Choice) (*Result, error) {
 		s.raised = s.raise()
 		s.replanHeld()
 	}
-	// What a package then offers may outdate the plans of its callers, which the next pass takes.
-	for range MaxCarries + 1 {
-		again := map[*load.Package]bool{}
-		for p, r := range s.records {
-			if s.blocker[p] == nil && !s.plannedAsWanted(p, r) {
-				again[p] = true
-			}
+	again := map[*load.Package]bool{}
+	for p, r := range s.records {
+		if s.blocker[p] == nil && !s.plannedAsWanted(p, r) {
+			again[p] = true
 		}
-		if err := s.round(ctx, again); err != nil {
-			return nil, err
-		}
+	}
+	if err := s.round(ctx, again); err != nil {
+		return nil, err
 	}
 	return s.result(), ctx.Err()
 }

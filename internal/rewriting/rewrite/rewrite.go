@@ -8,6 +8,9 @@ import (
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
+
+	"github.com/rootfix/rootfix/internal/analysis/model"
+	"github.com/rootfix/rootfix/internal/analysis/rule"
 )
 
 // A Strategy chooses among the fixes of a finding.
@@ -76,7 +79,7 @@ func (h Host) Can() Abilities {
 type Fix struct {
 	Strategy Strategy // never Auto
 	Title    string
-	Change   *Change
+	Change   *Change // nil under [Options.NoEdits]
 	// Unit is equal, within a package, for the findings that share a root and so are fixed together.
 	Unit int
 	// Remains, if set, says why the finding stays after the fix.
@@ -85,12 +88,12 @@ type Fix struct {
 	Caution string
 	// NotRoot says why a resolve fix does not use os.Root.
 	NotRoot string
-	// NotOpened says why a fix uses the support code, rather than simply opening the root.
+	// NotOpened says why a fix uses helpers, rather than simply opening the root.
 	NotOpened string
 	// NeedsGo is the go line, such as "1.25", that would give os.Root, if that is the only reason.
 	NeedsGo string
-	// Carried lists the variants in other packages that the fix calls, and so needs the changes of.
-	Carried []Parameter
+	// Effects are the changes in behaviour that this fix can bring.
+	Effects []Effect
 }
 
 // A Change is a set of edits, shared by the findings it fixes.
@@ -129,6 +132,19 @@ func withRequired(changes []*Change) (all []*Change) {
 	return all
 }
 
+// A Target is a reported path, with what was decided about its root.
+type Target struct {
+	*model.Site
+	Root    string // the name of its root
+	Verdict rule.Verdict
+	// Hostile means that a stranger's ".." reaches it, which is refused whatever the verdict.
+	Hostile bool
+	// StrangersTree means that a stranger supplies the files under the root, so constant names are confined too.
+	StrangersTree bool
+	// StrangersLinks means that the module makes links under the root whose targets it does not choose.
+	StrangersLinks bool
+}
+
 // Options says which fixes to plan.
 type Options struct {
 	Strategy Strategy
@@ -139,13 +155,12 @@ type Options struct {
 	ShareSupport func(modulePath string) bool
 	// Withheld holds the calls whose findings are ignored or known, and so are left as they are.
 	Withheld map[*ast.CallExpr]bool
-	Carrying Carrying
+	// NoEdits asks only which fix each finding gets.
+	NoEdits bool
 }
 
 // An Outcome holds the fixes of one finding, or the reason why it has none.
 type Outcome struct {
 	Fixes []Fix
 	NoFix string
-	// Exchange is set only for the nil site, which stands for the package.
-	Exchange
 }

@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
-
-	"github.com/rootfix/rootfix/internal/analysis/catalog"
 )
 
 // GoMinor returns the N of the "go 1.N" line of a pass's module.
@@ -26,10 +24,4 @@ func MinorOf(v string) int {
 		return minor
 	}
 	return len(build.Default.ReleaseTags)
-}
-
-// Outdated reports whether support code rests on EvalSymlinks and should now rest on os.Root.
-// Code that the user chose is replaced only on request.
-func Outdated(backend catalog.Backend, goMinor int, strategy Strategy) bool {
-	return goMinor >= 25 && (backend == catalog.OnOldGo && strategy != Resolve || backend == catalog.OnResolve && strategy == Root)
 }

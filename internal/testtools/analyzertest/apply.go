@@ -11,12 +11,12 @@ import (
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/analysis/passes/stdversion"
 
-	"github.com/rootfix/rootfix/internal/analysis/check"
+	"github.com/rootfix/rootfix/internal/driver"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
 // Fix applies the first fix of each finding that has one. See Apply.
-func (p *Program) Fix(findings ...*check.Finding) (*Program, error) {
+func (p *Program) Fix(findings ...*driver.Finding) (*Program, error) {
 	var changes []*rewrite.Change
 	for _, f := range findings {
 		if len(f.Fixes) > 0 {

@@ -9,13 +9,13 @@ import (
 	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/analysis/checker"
 
-	"github.com/rootfix/rootfix/internal/analysis/check"
+	"github.com/rootfix/rootfix/internal/driver"
 )
 
 // Check returns the findings of every package, by import path and then in source order.
-func (p *Program) Check(cfg check.Config) ([]*check.Finding, error) {
+func (p *Program) Check(cfg driver.Config) ([]*driver.Finding, error) {
 	results, err := p.Results(cfg)
-	var findings []*check.Finding
+	var findings []*driver.Finding
 	for _, r := range results {
 		findings = append(findings, r.Findings...)
 	}
@@ -23,11 +23,11 @@ func (p *Program) Check(cfg check.Config) ([]*check.Finding, error) {
 }
 
 // Results returns one result for each of p.Packages.
-func (p *Program) Results(cfg check.Config) ([]*check.Result, error) {
-	actions, err := p.Run(check.New(cfg))
-	var results []*check.Result
+func (p *Program) Results(cfg driver.Config) ([]*driver.Result, error) {
+	actions, err := p.Run(driver.New(cfg))
+	var results []*driver.Result
 	for _, action := range actions {
-		results = append(results, action.Result.(*check.Result))
+		results = append(results, action.Result.(*driver.Result))
 	}
 	return results, err
 }
@@ -72,7 +72,7 @@ func (p *Program) Text(pos, end token.Pos) string {
 }
 
 // Describe lists findings, one on each line.
-func (p *Program) Describe(findings ...*check.Finding) string {
+func (p *Program) Describe(findings ...*driver.Finding) string {
 	var lines []string
 	for _, f := range findings {
 		lines = append(lines, fmt.Sprintf("%s: %s (%s/%s)", p.Position(f.Pos), f.Message(), f.Analyzer, f.Category))

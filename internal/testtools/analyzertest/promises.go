@@ -9,8 +9,8 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/rootfix/rootfix/internal/analysis/check"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
+	"github.com/rootfix/rootfix/internal/driver"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
@@ -18,7 +18,7 @@ import (
 // each fix compiles alone and with the others, keeps every comment, removes its
 // finding and adds none, and a second run has nothing to fix. It returns the
 // findings of p and the first broken promise.
-func (p *Program) Verify(cfg check.Config) ([]*check.Finding, error) {
+func (p *Program) Verify(cfg driver.Config) ([]*driver.Finding, error) {
 	findings, err := p.Check(cfg)
 	if err != nil {
 		return nil, err
@@ -36,7 +36,7 @@ func (p *Program) Verify(cfg check.Config) ([]*check.Finding, error) {
 
 // FixOneByOne does what a user of an editor does: it applies the first rewrite
 // on offer and checks again, until none is left.
-func (p *Program) FixOneByOne(cfg check.Config) (*Program, error) {
+func (p *Program) FixOneByOne(cfg driver.Config) (*Program, error) {
 	for rounds := -1; ; rounds-- {
 		findings, err := p.Check(cfg)
 		if err != nil {
@@ -58,21 +58,21 @@ func (p *Program) FixOneByOne(cfg check.Config) (*Program, error) {
 }
 
 // isPicked reports whether a batch would apply a finding's first fix too.
-func isPicked(f *check.Finding) bool { return HasRewrite(f) && f.Fixes[0].Caution == "" }
+func isPicked(f *driver.Finding) bool { return HasRewrite(f) && f.Fixes[0].Caution == "" }
 
 // HasRewrite reports whether f has a fix other than an ignore directive.
-func HasRewrite(f *check.Finding) bool {
+func HasRewrite(f *driver.Finding) bool {
 	return len(f.Fixes) > 0 && f.Fixes[0].Strategy != rewrite.Ignore
 }
 
 // WellFormed checks what every host relies on in a finding.
-func (p *Program) WellFormed(cfg check.Config, f *check.Finding) error {
+func (p *Program) WellFormed(cfg driver.Config, f *driver.Finding) error {
 	switch {
-	case f.Category == check.CategoryInternal:
+	case f.Category == driver.CategoryInternal:
 		return errors.New("the analysis failed")
 	case !f.Pos.IsValid() || f.End <= f.Pos:
 		return errors.New("the range is empty")
-	case f.Category == check.CategoryDirective:
+	case f.Category == driver.CategoryDirective:
 		return nil
 	case cfg.Analyzers != nil && !slices.Contains(cfg.Analyzers, f.Analyzer):
 		return errors.New("its analyzer is off")
@@ -97,8 +97,8 @@ func (p *Program) WellFormed(cfg check.Config, f *check.Finding) error {
 
 type verifier struct {
 	*Program
-	cfg      check.Config
-	findings []*check.Finding
+	cfg      driver.Config
+	findings []*driver.Finding
 }
 
 func (v verifier) alone() error {
@@ -107,7 +107,7 @@ func (v verifier) alone() error {
 			return fmt.Errorf("%s: %w", v.Describe(f), err)
 		}
 		for _, fix := range f.Fixes {
-			var fixed []*check.Finding
+			var fixed []*driver.Finding
 			if fix.Remains == "" {
 				fixed = append(fixed, f)
 			}
@@ -120,7 +120,7 @@ func (v verifier) alone() error {
 }
 
 func (v verifier) together() error {
-	fixed := slices.DeleteFunc(slices.Clone(v.findings), func(f *check.Finding) bool { return !HasRewrite(f) })
+	fixed := slices.DeleteFunc(slices.Clone(v.findings), func(f *driver.Finding) bool { return !HasRewrite(f) })
 	if len(fixed) == 0 {
 		return nil
 	}
@@ -133,8 +133,8 @@ func (v verifier) together() error {
 		return fmt.Errorf("all fixes together: %w", err)
 	}
 	// A fix of an opt-in rule waits for those of the default ones, if the host has not said which it runs.
-	waited := func(f *check.Finding) bool { return v.cfg.Analyzers == nil && !rule.IsDefault(f.Analyzer) }
-	if i := slices.IndexFunc(left, func(f *check.Finding) bool { return HasRewrite(f) && !waited(f) }); i >= 0 {
+	waited := func(f *driver.Finding) bool { return v.cfg.Analyzers == nil && !rule.IsDefault(f.Analyzer) }
+	if i := slices.IndexFunc(left, func(f *driver.Finding) bool { return HasRewrite(f) && !waited(f) }); i >= 0 {
 		return fmt.Errorf("a second run would fix %s\n%s", edited.Describe(left[i]), edited.Files.ChangedFrom(v.Files))
 	}
 	if v.cfg.Host.Can().NewFiles {
@@ -147,7 +147,7 @@ func (v verifier) together() error {
 	}
 	for _, on := range selections {
 		var edits []analysis.TextEdit
-		var reported []*check.Finding
+		var reported []*driver.Finding
 		for _, f := range fixed {
 			if slices.Contains(on, f.Analyzer) {
 				edits = append(edits, f.Diagnostic().SuggestedFixes[0].TextEdits...)
@@ -162,13 +162,13 @@ func (v verifier) together() error {
 }
 
 // closed leaves out the findings that their fix says it leaves.
-func closed(fixed []*check.Finding) []*check.Finding {
-	return slices.DeleteFunc(slices.Clone(fixed), func(f *check.Finding) bool { return f.Fixes[0].Remains != "" })
+func closed(fixed []*driver.Finding) []*driver.Finding {
+	return slices.DeleteFunc(slices.Clone(fixed), func(f *driver.Finding) bool { return f.Fixes[0].Remains != "" })
 }
 
 // judge returns a function that takes the result of applying the fixes of some findings.
-func (v verifier) judge(fixed []*check.Finding) func(*Program, error) (*Program, []*check.Finding, error) {
-	return func(edited *Program, err error) (*Program, []*check.Finding, error) {
+func (v verifier) judge(fixed []*driver.Finding) func(*Program, error) (*Program, []*driver.Finding, error) {
+	return func(edited *Program, err error) (*Program, []*driver.Finding, error) {
 		if err != nil {
 			return nil, nil, err
 		}
@@ -181,9 +181,9 @@ var firstHelper = regexp.MustCompile(`func (checkInside|\w+InRoot|\w+Under)\(dir
 
 // compare returns the edited program and its findings, which must be among the
 // old ones and not among those fixed.
-func (v verifier) compare(edited *Program, fixed []*check.Finding) (*Program, []*check.Finding, error) {
+func (v verifier) compare(edited *Program, fixed []*driver.Finding) (*Program, []*driver.Finding, error) {
 	// An upgrade takes out code that rootfix wrote, with its comments.
-	upgrades := slices.ContainsFunc(v.findings, func(f *check.Finding) bool { return f.Category == check.CategoryUpgrade })
+	upgrades := slices.ContainsFunc(v.findings, func(f *driver.Finding) bool { return f.Category == driver.CategoryUpgrade })
 	for name, text := range v.Files {
 		upgrades = upgrades || len(firstHelper.FindAllString(edited.Files[name], -1)) < len(firstHelper.FindAllString(text, -1))
 	}
@@ -207,7 +207,7 @@ func (v verifier) compare(edited *Program, fixed []*check.Finding) (*Program, []
 		}
 	}
 	for _, f := range left {
-		if f.Category == check.CategoryDirective {
+		if f.Category == driver.CategoryDirective {
 			continue // the Ignore action leaves its reason to the user
 		}
 		k := kind{edited.Position(f.Pos).Filename, f.Function, f.Analyzer}
@@ -234,12 +234,12 @@ func (p *Program) comments() map[string]int {
 
 // Configs returns every combination of host, strategy, and the analyzers being
 // the defaults or unknown.
-func Configs() []check.Config {
-	var configs []check.Config
+func Configs() []driver.Config {
+	var configs []driver.Config
 	for _, host := range []rewrite.Host{rewrite.Batch, rewrite.SingleFile, rewrite.Editor, rewrite.Command} {
 		for _, strategy := range []rewrite.Strategy{rewrite.Auto, rewrite.Root, rewrite.Resolve} {
 			for _, analyzers := range [][]string{rule.Defaults(), nil} {
-				configs = append(configs, check.Config{Analyzers: analyzers, Strategy: strategy, Host: host})
+				configs = append(configs, driver.Config{Analyzers: analyzers, Strategy: strategy, Host: host})
 			}
 		}
 	}
@@ -247,7 +247,7 @@ func Configs() []check.Config {
 }
 
 // ConfigName names a configuration, for subtests and messages.
-func ConfigName(cfg check.Config) string {
+func ConfigName(cfg driver.Config) string {
 	hosts := map[rewrite.Host]string{rewrite.Batch: "batch", rewrite.SingleFile: "single-file", rewrite.Editor: "editor", rewrite.Command: "command", rewrite.Server: "server"}
 	analyzers := "known"
 	if cfg.Analyzers == nil {

@@ -7,8 +7,8 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/rootfix/rootfix/internal/analysis/check"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
+	"github.com/rootfix/rootfix/internal/driver"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
@@ -20,7 +20,7 @@ func TestVerifyCatchesBrokenFixes(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	cfg := check.Config{Analyzers: rule.Defaults(), Strategy: rewrite.Auto}
+	cfg := driver.Config{Analyzers: rule.Defaults(), Strategy: rewrite.Auto}
 	findings, err := p.Check(cfg)
 	if err != nil || len(findings) != 1 {
 		t.Fatalf("got %d findings and error %v, want one finding", len(findings), err)

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rootfix/rootfix/internal/analysis/check"
+	"github.com/rootfix/rootfix/internal/driver"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 	"github.com/rootfix/rootfix/internal/testtools/analyzertest"
 	"github.com/rootfix/rootfix/internal/testtools/probe"
@@ -28,7 +28,7 @@ func FuzzSource(f *testing.F) {
 	})
 }
 
-func mutant(source string, choices uint64) (analyzertest.Files, check.Config) {
+func mutant(source string, choices uint64) (analyzertest.Files, driver.Config) {
 	r := rand.New(rand.NewPCG(choices, 0))
 	for range r.IntN(4) {
 		source = Mutate(source, r)
@@ -39,7 +39,7 @@ func mutant(source string, choices uint64) (analyzertest.Files, check.Config) {
 	return analyzertest.Files{"m.go": source, "trace/trace.go": probe.TraceSource}.WithGo(version), cfg
 }
 
-func survives(files analyzertest.Files, cfg check.Config) error {
+func survives(files analyzertest.Files, cfg driver.Config) error {
 	p, typeErr := analyzertest.Load(files)
 	findings, err := p.Check(cfg)
 	if err != nil {
@@ -123,7 +123,7 @@ func TestUnfinishedCalls(t *testing.T) {
 	for _, call := range []string{"WriteFile(PATH, nil)", "Mkdir(PATH)", "MkdirAll(PATH)", "OpenFile(PATH)", "Rename(PATH)", "Link(PATH)", "Symlink(PATH)", "Chmod(PATH)"} {
 		source := "func Run(dir, name string) error { return os." + strings.Replace(call, "PATH", "filepath.Join(dir, name)", 1) + " }"
 		for _, strategy := range []rewrite.Strategy{rewrite.Auto, rewrite.Resolve} {
-			if err := survives(analyzertest.Files{"m.go": analyzertest.Complete(source, nil)}, check.Config{Strategy: strategy, Host: rewrite.Editor}); err != nil {
+			if err := survives(analyzertest.Files{"m.go": analyzertest.Complete(source, nil)}, driver.Config{Strategy: strategy, Host: rewrite.Editor}); err != nil {
 				t.Errorf("%s: %v", call, err)
 			}
 		}

@@ -11,8 +11,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/rootfix/rootfix/internal/analysis/check"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
+	"github.com/rootfix/rootfix/internal/driver"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 	"github.com/rootfix/rootfix/internal/testtools/analyzertest"
 	"github.com/rootfix/rootfix/internal/testtools/probe"
@@ -105,13 +105,13 @@ func variants(t *testing.T, m *probe.Fixture) (all []probe.Variant) {
 }
 
 // checkLayout requires the fixed code to be gofmt-clean, and the same with CRLF line ends.
-func checkLayout(t *testing.T, m *probe.Fixture) []*check.Finding {
-	fix := func(files analyzertest.Files) ([]*check.Finding, analyzertest.Files) {
+func checkLayout(t *testing.T, m *probe.Fixture) []*driver.Finding {
+	fix := func(files analyzertest.Files) ([]*driver.Finding, analyzertest.Files) {
 		p, err := analyzertest.Load(files)
 		if err != nil {
 			t.Fatal(err)
 		}
-		findings, err := p.Check(check.Config{Analyzers: rule.Defaults(), Strategy: rewrite.Auto})
+		findings, err := p.Check(driver.Config{Analyzers: rule.Defaults(), Strategy: rewrite.Auto})
 		if err != nil {
 			t.Fatal(err)
 		}

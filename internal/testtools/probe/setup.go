@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rootfix/rootfix/internal/analysis/check"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
+	"github.com/rootfix/rootfix/internal/driver"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
@@ -55,7 +55,7 @@ func (s setup) suits(f *Fixture) bool { return !s.shared && s.fixedAt == "" || l
 
 // variant fixes f in this setup.
 func (s setup) variant(f *Fixture) (Variant, error) {
-	cfg := check.Config{Analyzers: rule.Defaults(), Strategy: s.strategy, Host: s.host, ShareSupport: func(string) bool { return s.shared }}
+	cfg := driver.Config{Analyzers: rule.Defaults(), Strategy: s.strategy, Host: s.host, ShareSupport: func(string) bool { return s.shared }}
 	if f.Analyzer != "" && !rule.IsDefault(f.Analyzer) {
 		cfg.Analyzers = append(cfg.Analyzers, f.Analyzer)
 	}

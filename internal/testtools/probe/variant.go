@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rootfix/rootfix/internal/analysis/check"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
+	"github.com/rootfix/rootfix/internal/driver"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 	"github.com/rootfix/rootfix/internal/testtools/analyzertest"
 	"github.com/rootfix/rootfix/internal/testtools/probe/sandbox"
@@ -83,7 +83,7 @@ func AddVariant(variants []Variant, v Variant) []Variant {
 var errTooNew = errors.New("the fixture itself needs a newer Go")
 
 // Fixed checks the static promises on a copy of f's files, and applies the fixes as the host would.
-func (f *Fixture) Fixed(files analyzertest.Files, cfg check.Config) (Variant, error) {
+func (f *Fixture) Fixed(files analyzertest.Files, cfg driver.Config) (Variant, error) {
 	v := Variant{Title: analyzertest.ConfigName(cfg)}
 	p, err := analyzertest.Load(files)
 	if err != nil {
@@ -96,7 +96,7 @@ func (f *Fixture) Fixed(files analyzertest.Files, cfg check.Config) (Variant, er
 	if err != nil {
 		return v, err
 	}
-	if f.Analyzer != "" && maps.Equal(code(files), code(f.Files)) && !slices.ContainsFunc(findings, func(found *check.Finding) bool { return found.Analyzer == f.Analyzer }) {
+	if f.Analyzer != "" && maps.Equal(code(files), code(f.Files)) && !slices.ContainsFunc(findings, func(found *driver.Finding) bool { return found.Analyzer == f.Analyzer }) {
 		return v, fmt.Errorf("%s reports nothing; got:\n%s", f.Analyzer, p.Describe(findings...))
 	}
 	v.outcome = outcomeOf(findings)
@@ -142,7 +142,7 @@ func compilesForPlan9(files analyzertest.Files) error {
 	return err
 }
 
-func outcomeOf(findings []*check.Finding) string {
+func outcomeOf(findings []*driver.Finding) string {
 	var words []string
 	for _, found := range findings {
 		switch {

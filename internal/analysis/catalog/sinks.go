@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -33,7 +34,7 @@ type Arg struct {
 
 // An Op is one function or method that takes a path.
 type Op struct {
-	Name   string // as [Name] spells it, without a major version
+	Name   string // as [Name] spells it, without a major version unless versions differ
 	Kind   Kind
 	Args   []Arg
 	Method string // the equivalent method of os.Root, if any
@@ -47,7 +48,15 @@ type Op struct {
 	Inspects  bool // only looks at the entry, as a guard does
 	Symlink   bool // makes a link whose target is the argument before the path
 	HasFlags  bool // open flags follow the path, as for Kind Open
+
+	// These calls reach other files than the one that their argument names.
+	Decodes   bool // takes the path for a URL's, so "..%2F" climbs
+	Globs     bool // takes the path for a pattern
+	AddsNames bool // given a directory, opens a file in it, such as index.html
 }
+
+// ReachesOthers reports whether a check of the path that the call is given leaves the files that it opens unchecked.
+func (op *Op) ReachesOthers() bool { return op.Decodes || op.Globs || op.AddsNames }
 
 func write(index int) Arg     { return Arg{Index: index, Write: true, Follow: true} }
 func writeLeaf(index int) Arg { return Arg{Index: index, Write: true} }
@@ -67,7 +76,7 @@ var standardOps = []Op{
 	{Name: "os.RemoveAll Lchown", Args: args(writeLeaf(0)), Since: 25, OnDir: true},
 	{Name: "os.Chmod Chown Chtimes", Args: args(write(0)), Since: 25, OnDir: true},
 	{Name: "os.Truncate", Args: args(write(0))},
-	{Name: "os.CopyFS", Kind: Tree, Args: args(write(0)), OnDir: true},
+	{Name: "os.CopyFS", Kind: Tree, Args: args(write(0)), OnDir: true, AddsNames: true},
 	{Name: "os.CreateTemp MkdirTemp", Kind: Temp, Args: args(write(0)), OnDir: true},
 	{Name: "os.Rename", Args: args(writeLeaf(0), writeLeaf(1)), Since: 25},
 	{Name: "os.Link", Args: args(readLeaf(0), writeLeaf(1)), Since: 25},
@@ -88,8 +97,8 @@ var standardOps = []Op{
 	{Name: "io/ioutil.ReadFile", Args: args(read(0)), Since: 25},
 	{Name: "io/ioutil.ReadDir", Args: args(read(0)), OnDir: true},
 	{Name: "path/filepath.Walk WalkDir", Kind: Walk, Args: args(readLeaf(0)), OnDir: true},
-	{Name: "path/filepath.Glob", Kind: Glob, Args: args(read(0))},
-	{Name: "net/http.ServeFile", Kind: Serve, Args: args(read(2)), Since: 24},
+	{Name: "path/filepath.Glob", Kind: Glob, Args: args(read(0)), Globs: true},
+	{Name: "net/http.ServeFile", Kind: Serve, Args: args(read(2)), Since: 24, AddsNames: true},
 
 	{Name: "archive/zip.OpenReader", Args: args(read(0))},
 	{Name: "crypto/tls.LoadX509KeyPair", Args: args(read(0), read(1))},
@@ -98,14 +107,18 @@ var standardOps = []Op{
 	{Name: "debug/macho.Open OpenFat", Args: args(read(0))},
 	{Name: "debug/pe.Open", Args: args(read(0))},
 	{Name: "debug/plan9obj.Open", Args: args(read(0))},
-	{Name: "go/build.ImportDir", Args: args(read(0)), OnDir: true},
-	{Name: "go/build.Context.ImportDir", Args: args(read(1)), OnDir: true},
+	{Name: "go/build.ImportDir", Args: args(read(0)), OnDir: true, AddsNames: true},
+	{Name: "go/build.Context.ImportDir", Args: args(read(1)), OnDir: true, AddsNames: true},
 	{Name: "go/parser.ParseFile", Args: args(read(1)), Unless: 2},
-	{Name: "go/parser.ParseDir", Args: args(read(1)), OnDir: true},
-	{Name: "html/template.ParseFiles ParseGlob", Args: args(readRest(0))},
-	{Name: "html/template.Template.ParseFiles ParseGlob", Args: args(readRest(1))},
-	{Name: "text/template.ParseFiles ParseGlob", Args: args(readRest(0))},
-	{Name: "text/template.Template.ParseFiles ParseGlob", Args: args(readRest(1))},
+	{Name: "go/parser.ParseDir", Args: args(read(1)), OnDir: true, AddsNames: true},
+	{Name: "html/template.ParseFiles", Args: args(readRest(0))},
+	{Name: "html/template.ParseGlob", Args: args(read(0)), Globs: true},
+	{Name: "html/template.Template.ParseFiles", Args: args(readRest(1))},
+	{Name: "html/template.Template.ParseGlob", Args: args(read(1)), Globs: true},
+	{Name: "text/template.ParseFiles", Args: args(readRest(0))},
+	{Name: "text/template.ParseGlob", Args: args(read(0)), Globs: true},
+	{Name: "text/template.Template.ParseFiles", Args: args(readRest(1))},
+	{Name: "text/template.Template.ParseGlob", Args: args(read(1)), Globs: true},
 	{Name: "net/http.ListenAndServeTLS", Args: args(read(1), read(2))},
 	{Name: "net/http.ServeTLS", Args: args(read(2), read(3))},
 	{Name: "net/http.Server.ListenAndServeTLS", Args: args(read(1), read(2))},
@@ -113,16 +126,19 @@ var standardOps = []Op{
 	{Name: "plugin.Open", Args: args(read(0))},
 
 	{Name: "io/fs.ReadFile ReadDir Stat WalkDir FS.Open", Kind: InFS, Args: args(read(1)), Since: 24},
-	{Name: "io/fs.Glob ReadFileFS.ReadFile ReadDirFS.ReadDir StatFS.Stat GlobFS.Glob", Kind: InFS, Args: args(read(1)), Since: 24},
+	{Name: "io/fs.ReadFileFS.ReadFile", Kind: InFS, Args: args(read(1)), Since: 24},
+	{Name: "io/fs.ReadDirFS.ReadDir", Kind: InFS, Args: args(read(1)), Since: 24},
+	{Name: "io/fs.StatFS.Stat", Kind: InFS, Args: args(read(1)), Since: 24},
+	{Name: "io/fs.Glob GlobFS.Glob", Kind: InFS, Args: args(read(1)), Since: 24, Globs: true},
 	{Name: "io/fs.Lstat ReadLink ReadLinkFS.Lstat ReadLinkFS.ReadLink", Kind: InFS, Args: args(readLeaf(1)), Since: 25},
 	{Name: "net/http.Dir.Open", Kind: InFS, Args: args(read(1)), Since: 24},
 	{Name: "net/http.FileSystem.Open", Kind: InFS, Args: args(read(1)), Since: 24},
-	{Name: "net/http.ServeFileFS", Kind: InFS, Holder: 2, Args: args(read(3)), Since: 24},
-	{Name: "net/http.FileServer FileServerFS", Kind: InFS, Args: args(read(0)), Since: 24},
-	{Name: "html/template.ParseFS", Kind: InFS, Args: args(readRest(1)), Since: 24},
-	{Name: "html/template.Template.ParseFS", Kind: InFS, Holder: 1, Args: args(readRest(2)), Since: 24},
-	{Name: "text/template.ParseFS", Kind: InFS, Args: args(readRest(1)), Since: 24},
-	{Name: "text/template.Template.ParseFS", Kind: InFS, Holder: 1, Args: args(readRest(2)), Since: 24},
+	{Name: "net/http.ServeFileFS", Kind: InFS, Holder: 2, Args: args(read(3)), Since: 24, AddsNames: true},
+	{Name: "net/http.FileServer FileServerFS", Kind: InFS, Args: args(read(0)), Since: 24, AddsNames: true},
+	{Name: "html/template.ParseFS", Kind: InFS, Args: args(readRest(1)), Since: 24, Globs: true},
+	{Name: "html/template.Template.ParseFS", Kind: InFS, Holder: 1, Args: args(readRest(2)), Since: 24, Globs: true},
+	{Name: "text/template.ParseFS", Kind: InFS, Args: args(readRest(1)), Since: 24, Globs: true},
+	{Name: "text/template.Template.ParseFS", Kind: InFS, Holder: 1, Args: args(readRest(2)), Since: 24, Globs: true},
 
 	{Name: "archive/zip.Writer.Create", Kind: Entry, Args: args(writeLeaf(1))},
 	{Name: "archive/zip.Writer.CreateHeader CreateRaw", Kind: Header, Args: args(writeLeaf(1))},
@@ -155,28 +171,35 @@ var systemOps = []Op{
 }
 
 const (
-	afero = "github.com/spf13/afero."
-	beego = "github.com/beego/beego/server/web"
-	billy = "github.com/go-git/go-billy"
-	echo  = "github.com/labstack/echo."
-	fiber = "github.com/gofiber/fiber."
-	gin   = "github.com/gin-gonic/gin."
+	afero  = "github.com/spf13/afero."
+	beego  = "github.com/beego/beego/server/web"
+	billy  = "github.com/go-git/go-billy"
+	echo   = "github.com/labstack/echo."
+	fiber  = "github.com/gofiber/fiber."
+	fiber3 = "github.com/gofiber/fiber/v3."
+	gin    = "github.com/gin-gonic/gin."
 )
 
 var moduleOps = []Op{
-	{Name: gin + "Context.File FileAttachment", Kind: Serve, Args: args(read(1))},
+	{Name: gin + "Context.File FileAttachment", Kind: Serve, Args: args(read(1)), AddsNames: true},
 	{Name: gin + "Context.SaveUploadedFile", Args: args(write(2))},
-	{Name: gin + "Context.FileFromFS", Kind: InFS, Holder: 2, Args: args(read(1))},
-	{Name: echo + "Context.File Attachment Inline", Args: args(read(1))},
-	{Name: fiber + "Ctx.SendFile Download", Args: args(read(1))},
+	{Name: gin + "Context.FileFromFS", Kind: InFS, Holder: 2, Args: args(read(1)), AddsNames: true},
+	{Name: echo + "Context.File Attachment Inline", Args: args(read(1)), AddsNames: true},
+	{Name: fiber + "Ctx.SendFile Download", Args: args(read(1)), Decodes: true, AddsNames: true},
+	{Name: fiber3 + "Ctx.SendFile Download", Args: args(read(1)), AddsNames: true},
+	{Name: fiber + "DefaultRes.SendFile Download", Args: args(read(1)), AddsNames: true},
+	{Name: fiber + "DefaultCtx.SaveFile", Args: args(write(2))},
 	{Name: fiber + "Ctx.SaveFile", Args: args(write(2))},
-	{Name: fiber + "Res.SendFile Download", Args: args(read(1))},
+	{Name: fiber + "Res.SendFile Download", Args: args(read(1)), AddsNames: true},
 	{Name: beego + ".Controller.SaveToFile SaveToFileWithBuffer", Args: args(write(2))},
-	{Name: beego + "/context.BeegoOutput.Download", Args: args(read(1))},
+	{Name: beego + "/context.BeegoOutput.Download", Kind: Serve, Args: args(read(1)), AddsNames: true},
 	{Name: oldBeego + ".Controller.SaveToFile", Args: args(write(2))},
-	{Name: oldBeego + "/context.BeegoOutput.Download", Args: args(read(1))},
+	{Name: oldBeego + "/context.BeegoOutput.Download", Kind: Serve, Args: args(read(1)), AddsNames: true},
 	{Name: "github.com/BurntSushi/toml.DecodeFile", Args: args(read(0))},
-	{Name: fasthttp + "ServeFile ServeFileUncompressed RequestCtx.SendFile", Args: args(read(1))},
+	{Name: fasthttp + "ServeFile ServeFileUncompressed ServeFileBytes ServeFileBytesUncompressed", Args: args(read(1)), Decodes: true, AddsNames: true},
+	{Name: fasthttp + "RequestCtx.SendFile SendFileBytes", Args: args(read(1)), Decodes: true, AddsNames: true},
+	{Name: fasthttp + "ServeFileLiteral RequestCtx.SendFileLiteral", Args: args(read(1)), AddsNames: true},
+	{Name: fasthttp + "Response.SendFile", Args: args(read(1))},
 	{Name: fasthttp + "SaveMultipartFile", Args: args(write(1))},
 
 	{Name: afero + "WriteFile WriteReader SafeWriteReader Fs.Create Fs.MkdirAll Afero.WriteFile Afero.WriteReader", Kind: Virtual, Args: args(write(1))},
@@ -186,7 +209,8 @@ var moduleOps = []Op{
 	{Name: afero + "Fs.RemoveAll", Kind: Virtual, Args: args(writeLeaf(1)), OnDir: true},
 	{Name: afero + "Fs.Rename", Kind: Virtual, Args: args(writeLeaf(1), writeLeaf(2))},
 	{Name: afero + "Linker.SymlinkIfPossible", Kind: Virtual, Args: args(writeLeaf(2)), Symlink: true},
-	{Name: afero + "ReadFile Glob FileContainsBytes Fs.Open Afero.ReadFile", Kind: Virtual, Args: args(read(1))},
+	{Name: afero + "ReadFile FileContainsBytes Fs.Open Afero.ReadFile", Kind: Virtual, Args: args(read(1))},
+	{Name: afero + "Glob", Kind: Virtual, Args: args(read(1)), Globs: true},
 	{Name: afero + "ReadDir Walk Afero.ReadDir Afero.Walk", Kind: Virtual, Args: args(read(1)), OnDir: true},
 	{Name: afero + "Exists DirExists IsDir Fs.Stat Afero.Exists", Kind: Virtual, Args: args(read(1)), Inspects: true},
 	{Name: afero + "Lstater.LstatIfPossible", Kind: Virtual, Args: args(readLeaf(1)), Inspects: true},
@@ -194,7 +218,9 @@ var moduleOps = []Op{
 
 	{Name: billy + ".Basic.Create", Kind: Virtual, Args: args(write(1))},
 	{Name: billy + ".Dir.MkdirAll", Kind: Virtual, Args: args(write(1))},
-	{Name: billy + ".Change.Chmod Chown Chtimes", Kind: Virtual, Args: args(write(1))},
+	{Name: billy + ".Change.Chmod Chown Chtimes", Kind: Virtual, Args: args(write(1)), OnDir: true},
+	{Name: billy + ".Chmod.Chmod", Kind: Virtual, Args: args(write(1)), OnDir: true},
+	{Name: billy + ".Change.Lchown", Kind: Virtual, Args: args(writeLeaf(1)), OnDir: true},
 	{Name: billy + ".Basic.OpenFile", Kind: Virtual, Args: args(write(1)), HasFlags: true},
 	{Name: billy + ".Basic.Remove", Kind: Virtual, Args: args(writeLeaf(1))},
 	{Name: billy + ".Basic.Rename", Kind: Virtual, Args: args(writeLeaf(1), writeLeaf(2))},
@@ -205,7 +231,8 @@ var moduleOps = []Op{
 	{Name: billy + "/util.RemoveAll", Kind: Virtual, Args: args(writeLeaf(1))},
 	{Name: billy + ".Symlink.Lstat Readlink", Kind: Virtual, Args: args(readLeaf(1))},
 	{Name: billy + ".TempFile.TempFile", Kind: Virtual, Args: args(write(1))},
-	{Name: billy + "/util.ReadFile Walk Glob", Kind: Virtual, Args: args(read(1))},
+	{Name: billy + "/util.ReadFile Walk", Kind: Virtual, Args: args(read(1))},
+	{Name: billy + "/util.Glob", Kind: Virtual, Args: args(read(1)), Globs: true},
 	{Name: billy + "/osfs.New", Kind: Root, Args: args(write(0)), OnDir: true},
 }
 
@@ -236,7 +263,7 @@ var byName = func() map[string]*Op {
 }()
 
 // Lookup returns the operation with the given [Name], or nil.
-func Lookup(name string) *Op { return byName[unversioned(name)] }
+func Lookup(name string) *Op { return cmp.Or(byName[name], byName[unversioned(name)]) }
 
 // InRoot returns what the function with the given [Name] does to a name inside an os.Root,
 // or nil. The name comes one argument later than the operation's path.

@@ -68,6 +68,8 @@ func (pr *prover) closing(v *flow.Value, ways symbolic.Ways) (proofs []proof) {
 			v, ways = v.Args[len(v.Args)-1], staysInside
 		case transfer == catalog.JoinsPath && len(v.Args) == 2 && isText(v.Args[0], "."):
 			v, ways = v.Args[1], ways&symbolic.Climbing
+		case ways.Has(symbolic.Up) && len(pr.piecesOfName(v)) > 1:
+			return append(proofs, pr.proofsOfPieces(pr.piecesOfName(v))...)
 		case transfer == catalog.Rewrites, transfer == catalog.Respells:
 			v = v.Args[0]
 		case transfer == catalog.Replaces && len(v.Args) > 2 && isText(v.Args[1], `\`) && isText(v.Args[2], "/"):

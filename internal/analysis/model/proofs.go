@@ -47,6 +47,7 @@ type proof struct {
 	value  *flow.Value
 	ways   symbolic.Ways
 	fields string // as in Vets
+	within string // if set, it holds only where the value is part of text with this layout; see layoutOf
 }
 
 // A gate is a branch that proves something.
@@ -192,7 +193,7 @@ func shared(left, right []proof) (both []proof) {
 	for _, p := range left {
 		var ways symbolic.Ways
 		for _, q := range right {
-			if q.id == p.id {
+			if q.id == p.id && (q.within == "" || q.within == p.within) {
 				ways |= q.ways
 			}
 		}

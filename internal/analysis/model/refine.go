@@ -54,6 +54,13 @@ type role struct {
 	value  *flow.Value
 	asName bool
 	field  string // of the value, if only that is used
+	within string // the layout of the text that it is a part of
+}
+
+// covers reports whether a proof about a value holds for one use of it.
+func (p proof) covers(use role) bool {
+	testsField := use.field == "" || p.fields == "" || slices.Contains(strings.Fields(p.fields), use.field)
+	return testsField && strings.Contains(use.within, p.within)
 }
 
 // open returns the taint of a value with just the ways that no condition closes, to it or to what it is made of.
@@ -68,9 +75,7 @@ func (r refinement) open(use role) taint {
 		return taint{}
 	}
 	gates := r.gatesOf(closesWays)[r.identity(v)]
-	if use.field != "" {
-		gates = slices.DeleteFunc(slices.Clone(gates), func(g gate) bool { return g.fields != "" && !slices.Contains(strings.Fields(g.fields), use.field) })
-	}
+	gates = slices.DeleteFunc(slices.Clone(gates), func(g gate) bool { return !g.covers(use) })
 	closed := r.closedBy(gates, r.at)
 	if len(gates) > 0 && v.Expr != nil && v.Expr.Pos() < r.at.Pos() && r.Parent(v.Expr) != nil {
 		closed |= r.closedBy(gates, v.Expr) // it was tested before it was assigned
@@ -81,13 +86,14 @@ func (r refinement) open(use role) taint {
 	var inherited, open taint
 	transfer := r.about(v).does.Transfer
 	if transfer != catalog.Decodes {
+		layout := r.layoutOf(r.piecesOfName(v))
 		for i, part := range r.partsOf(v) {
 			inherited = inherited.Plus(r.eval.taint(part))
-			next := role{value: part, asName: use.asName || i > 0 && v.Kind != flow.Choice}
+			next := role{value: part, asName: use.asName || i > 0 && v.Kind != flow.Choice, within: layout}
 			if v.Kind == flow.Field {
 				next.field = v.Name
 			} else if v.Kind == flow.Choice {
-				next.field = use.field
+				next.field, next.within = use.field, use.within
 			}
 			open = open.Plus(r.open(next))
 		}

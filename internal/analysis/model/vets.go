@@ -197,7 +197,7 @@ func (r *routine) subjectsOf(p proof) (subjects symbolic.Choosers) {
 	v := b.sameFile(p.value)
 	isPart := v.Kind == flow.Slice || b.about(v).does.Transfer == catalog.Carries ||
 		v.Kind == flow.Element && b.about(v.Args[0].Plain()).does.Transfer == catalog.Carries
-	if isPart || !p.ways.Has(inside) && b.prover.hidesClimbing(p.value) {
+	if isPart || p.within != "" || !p.ways.Has(inside) && b.prover.hidesClimbing(p.value) {
 		return 0
 	}
 	t := b.eval.taint(p.value)

@@ -1,0 +1,74 @@
+package model
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+)
+
+// A test of composed text says little of one piece, but holds wherever the same pieces stand together again:
+//
+//	if filepath.IsLocal(filepath.Join(".", "user-"+id)) {
+//		os.Open(dir + "/user-" + id)
+//	}
+
+// piecesOfName returns the pieces of a sum, a Sprintf or a Join, and nil for any other value.
+func (pr *prover) piecesOfName(v *flow.Value) (pieces []piece) {
+	switch transfer := pr.about(v).does.Transfer; {
+	case v.Kind == flow.Binary && flow.IsText(v.Type):
+		return piecesOf(v.Args)
+	case transfer == catalog.Formats:
+		return formatted(v.Args, v.Call)
+	case transfer == catalog.JoinsPath:
+		for _, arg := range v.Args {
+			if len(pieces) > 0 {
+				pieces = append(pieces, piece{text: "/"})
+			}
+			if !isText(arg, ".") {
+				pieces = append(pieces, piece{value: arg})
+			}
+		}
+	}
+	return pieces
+}
+
+func (p piece) constant() (string, bool) {
+	if p.value == nil {
+		return p.text, true
+	}
+	return p.value.Text()
+}
+
+// layoutOf spells pieces so that the same ones give the same text, however they were put together.
+func (pr *prover) layoutOf(pieces []piece) string {
+	var layout strings.Builder
+	for _, p := range pieces {
+		if text, ok := p.constant(); ok {
+			layout.WriteString(text)
+		} else {
+			fmt.Fprintf(&layout, "\x00%d\x00", pr.identity(p.value))
+		}
+	}
+	return layout.String()
+}
+
+// proofsOfPieces returns what follows for the pieces of text that cannot climb. It stops at the
+// first directory, which the next name can still leave: "a" and "../b" are local together.
+// The directory of a file is no such boundary, since a reference beside a file may climb.
+func (pr *prover) proofsOfPieces(pieces []piece) (proofs []proof) {
+	layout, inDirectory := pr.layoutOf(pieces), false
+	for _, p := range pieces {
+		text, isConst := p.constant()
+		if inDirectory = inDirectory || symbolic.HasName(text); isConst && inDirectory && strings.ContainsAny(text, symbolic.Separators) {
+			break
+		}
+		if !isConst {
+			proofs = append(proofs, proof{id: pr.identity(p.value), value: p.value, ways: symbolic.Climbing, within: layout})
+			inDirectory = inDirectory || pr.about(p.value.Plain()).does.Transfer != catalog.TakesDir
+		}
+	}
+	return proofs
+}

@@ -49,18 +49,16 @@ func (r reach) follow(s *source, m outline.Mention) {
 		for _, dep := range s.dotImports {
 			r.want(dep, m.Name)
 		}
-	} else if dep := s.imports[string(m.Operand)]; dep != nil {
+	} else if dep := s.imports[m.Operand]; dep != nil {
 		r.want(dep, m.Name)
 	}
 }
 
-func (r reach) want(p *Package, name []byte) {
+func (r reach) want(p *Package, name string) {
 	if r[p] == nil {
 		r[p] = map[string]bool{}
 	}
-	if !r[p][string(name)] { // a lookup does not allocate
-		r[p][string(name)] = true
-	}
+	r[p][name] = true
 }
 
 // A decl is one declaration of a source.
@@ -82,14 +80,14 @@ func (r reach) prune(sources []*source, wanted map[string]bool) {
 		}
 	}
 	var queue []decl
-	keep := func(name []byte) {
-		if decls := pending[string(name)]; decls != nil {
+	keep := func(name string) {
+		if decls := pending[name]; decls != nil {
 			queue = append(queue, decls...)
-			delete(pending, string(name))
+			delete(pending, name)
 		}
 	}
 	for _, name := range slices.AppendSeq(always, maps.Keys(wanted)) {
-		keep([]byte(name))
+		keep(name)
 	}
 	for ; len(queue) > 0; queue = queue[1:] {
 		s, i := queue[0].source, queue[0].index
@@ -117,8 +115,6 @@ func declarations(sources []*source) (byName map[string][]decl, always []string)
 	byName = map[string][]decl{}
 	var aliases []string
 	for _, s := range sources {
-		// The planner looks at what support code offers, beyond what is called so far.
-		support := bytes.Contains(s.Content, []byte("`rootfix:\""))
 		for i, d := range s.outline.Decls {
 			if d.Receiver != "" {
 				byName[d.Receiver] = append(byName[d.Receiver], decl{s, i})
@@ -127,7 +123,7 @@ func declarations(sources []*source) (byName map[string][]decl, always []string)
 			for _, name := range d.Names {
 				byName[name] = append(byName[name], decl{s, i})
 				// The analyzers look up the values of open flags, and of the separator.
-				if support || strings.HasPrefix(name, "O_") || name == "PathSeparator" || name == "Separator" {
+				if strings.HasPrefix(name, "O_") || name == "PathSeparator" || name == "Separator" {
 					always = append(always, name)
 				}
 			}
@@ -157,7 +153,7 @@ func (s *source) keptText() []byte {
 		}
 		if text == nil {
 			done = s.outline.Header
-			text = append(text, s.Content[:done]...)
+			text = append(append(text, s.Content[:done]...), ';')
 		}
 		for range bytes.Count(s.Content[done:d.Start], []byte("\n")) {
 			text = append(text, '\n')

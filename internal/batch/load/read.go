@@ -93,7 +93,7 @@ func (g *Graph) readPackage(p *Package, wanted map[string]bool) reach {
 	}
 	if g.keep && p.target {
 		for _, dep := range p.Imports {
-			uses.want(dep, []byte(everything))
+			uses.want(dep, everything)
 		}
 	}
 	for _, s := range sources {

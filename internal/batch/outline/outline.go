@@ -1,10 +1,10 @@
 // Package outline finds the top-level declarations of a Go file, and the
-// names they mention, without parsing it. It is many times faster than
-// go/parser, so a loader can use it to decide what is worth parsing.
+// names they mention, from its tokens alone. It builds no syntax tree, so
+// a loader can use it to decide what is worth parsing.
 package outline
 
 import (
-	"bytes"
+	"go/token"
 	"strconv"
 )
 
@@ -33,158 +33,144 @@ type Decl struct {
 // Scan outlines src. It returns false for source that it cannot follow,
 // which is then not valid Go.
 func Scan(src []byte) (File, bool) {
-	const byteOrderMark = "\ufeff"
-	l := &lexer{src: src}
-	if bytes.HasPrefix(src, []byte(byteOrderMark)) {
-		l.end = len(byteOrderMark)
-	}
 	var f File
-	for l.next(); l.kind != endOfFile; l.next() {
-		d := Decl{Start: l.start, Body: -1}
+	c := newCursor(src)
+	for ; c.tok != token.EOF; c.next() {
+		d := Decl{Start: c.start, Body: -1}
 		switch {
-		case l.is("package") && f.Header == 0:
-			l.skipSpec()
-			f.Header = l.end
+		case c.tok == token.PACKAGE && f.Header == 0:
+			c.skipSpec()
+			f.Header = c.end
 			continue
-		case l.is("import") && f.Decls == nil:
-			l.eachSpec(func() { f.Imports = append(f.Imports, l.importSpec()) })
-			f.Header = l.end
+		case c.tok == token.IMPORT && f.Decls == nil:
+			c.eachSpec(func() { f.Imports = append(f.Imports, c.importSpec()) })
+			f.Header = c.end
 			continue
-		case l.is("func"):
-			l.function(&d)
-		case l.is("type"):
-			l.eachSpec(func() {
-				d.Names = append(d.Names, string(l.text()))
-				l.next()
-				d.Alias = d.Alias || l.kind == '='
+		case c.tok == token.FUNC:
+			c.function(&d)
+		case c.tok == token.TYPE:
+			c.eachSpec(func() {
+				d.Names = append(d.Names, c.lit)
+				c.next()
+				d.Alias = d.Alias || c.tok == token.ASSIGN
 			})
-		case l.is("var") || l.is("const"):
-			l.eachSpec(func() { d.Names = l.appendNames(d.Names) })
+		case c.tok == token.VAR || c.tok == token.CONST:
+			c.eachSpec(func() { d.Names = c.appendNames(d.Names) })
 		default:
 			return File{}, false
 		}
-		d.End = l.start
+		d.End = c.start
 		if d.Body < 0 {
 			d.Body = d.End
 		}
 		f.Decls = append(f.Decls, d)
 	}
-	return f, !l.broken && f.Header > 0 && l.start == len(src)
+	return f, !c.broken && f.Header > 0
 }
 
 // eachSpec calls read at the first token of each spec of a declaration,
 // and stops at the declaration's semicolon.
-func (l *lexer) eachSpec(read func()) {
-	if l.next(); l.kind != '(' {
+func (c *cursor) eachSpec(read func()) {
+	if c.next(); c.tok != token.LPAREN {
 		read()
-		l.skipSpec()
+		c.skipSpec()
 		return
 	}
-	for l.next(); l.kind != ')' && l.kind != endOfFile; {
+	for c.next(); c.tok != token.RPAREN && c.tok != token.EOF; {
 		read()
-		if l.skipSpec(); l.kind == ';' {
-			l.next()
+		if c.skipSpec(); c.tok == token.SEMICOLON {
+			c.next()
 		}
 	}
-	l.broken = l.broken || l.kind != ')'
-	l.next()
+	c.broken = c.broken || c.tok != token.RPAREN
+	c.next()
 }
 
 // skipSpec moves to the semicolon or parenthesis that ends a spec.
-func (l *lexer) skipSpec() {
-	for ; l.kind != ';' && l.kind != ')' && l.kind != endOfFile; l.next() {
-		if l.kind == '(' || l.kind == '[' || l.kind == '{' {
-			l.skipGroup()
-		}
+func (c *cursor) skipSpec() {
+	for ; !c.atSpecEnd(); c.next() {
+		c.skipGroup()
 	}
 }
 
-func (l *lexer) importSpec() Import {
+func (c *cursor) importSpec() Import {
 	var spec Import
-	if l.kind != quoted {
-		spec.Name = string(l.text())
-		l.next()
+	if c.tok != token.STRING {
+		spec.Name = string(c.src[c.start:min(c.end, len(c.src))])
+		c.next()
 	}
-	path, err := strconv.Unquote(string(l.text()))
-	l.broken = l.broken || err != nil
+	path, err := strconv.Unquote(c.lit)
+	c.broken = c.broken || err != nil
 	spec.Path = path
 	return spec
 }
 
-func (l *lexer) appendNames(names []string) []string {
-	for l.kind == word {
-		names = append(names, string(l.text()))
-		if l.next(); l.kind != ',' {
+func (c *cursor) appendNames(names []string) []string {
+	for c.tok == token.IDENT {
+		names = append(names, c.lit)
+		if c.next(); c.tok != token.COMMA {
 			break
 		}
-		l.next()
+		c.next()
 	}
 	return names
 }
 
-func (l *lexer) function(d *Decl) {
-	if l.next(); l.kind == '(' {
-		d.Receiver = l.receiver()
+func (c *cursor) function(d *Decl) {
+	if c.next(); c.tok == token.LPAREN {
+		d.Receiver = c.receiver()
 	}
-	d.Names = []string{string(l.text())}
-	for inType := false; l.kind != ';' && l.kind != endOfFile; l.next() {
-		if l.kind == '{' && !inType {
-			d.Body = l.start
+	d.Names = []string{c.lit}
+	for inType := false; c.tok != token.SEMICOLON && c.tok != token.EOF; c.next() {
+		if c.tok == token.LBRACE && !inType {
+			d.Body = c.start
 		}
-		if l.kind == '(' || l.kind == '[' || l.kind == '{' {
-			l.skipGroup()
-		}
-		inType = l.is("struct") || l.is("interface")
+		c.skipGroup()
+		inType = c.opensType()
 	}
 }
 
 // receiver returns the type name in a receiver list, and moves past the list.
-func (l *lexer) receiver() string {
-	var name []byte
-	for depth := 0; l.kind != endOfFile; l.next() {
-		switch l.kind {
-		case word:
-			name = l.text()
-		case '[':
-			l.skipGroup()
-		case '(':
+func (c *cursor) receiver() (name string) {
+	for depth := 0; c.tok != token.EOF; c.next() {
+		switch c.tok {
+		case token.IDENT:
+			name = c.lit
+		case token.LBRACK:
+			c.skipGroup()
+		case token.LPAREN:
 			depth++
-		case ')':
+		case token.RPAREN:
 			if depth--; depth == 0 {
-				l.next()
-				return string(name)
+				c.next()
+				return name
 			}
 		}
 	}
 	return ""
 }
 
-// A Mention is one occurrence of an identifier or keyword.
+// A Mention is one occurrence of an identifier.
 type Mention struct {
-	Name     []byte
+	Name     string
 	Selected bool   // follows a dot
-	Operand  []byte // x in x.Name, if x is an identifier that follows no dot itself
+	Operand  string // x in x.Name, if x is an identifier that follows no dot itself
 }
 
-// Mentions calls visit for each word of src outside literals and comments.
+// Mentions calls visit for each identifier of src.
 func Mentions(src []byte, visit func(Mention)) {
-	l := &lexer{src: src}
-	var operand []byte
-	dots := 0
-	for l.next(); l.kind != endOfFile; l.next() {
+	operand, afterDot := "", false
+	for c := newCursor(src); c.tok != token.EOF; c.next() {
 		switch {
-		case l.kind == '.':
-			dots++
-			continue
-		case l.kind == word && dots == 1:
-			visit(Mention{Name: l.text(), Selected: true, Operand: operand})
-			operand = nil
-		case l.kind == word:
-			operand = l.text()
+		case c.tok == token.IDENT && afterDot:
+			visit(Mention{Name: c.lit, Selected: true, Operand: operand})
+			operand = ""
+		case c.tok == token.IDENT:
+			operand = c.lit
 			visit(Mention{Name: operand})
-		default:
-			operand = nil
+		case c.tok != token.PERIOD:
+			operand = ""
 		}
-		dots = 0
+		afterDot = c.tok == token.PERIOD
 	}
 }

@@ -14,6 +14,7 @@ import (
 )
 
 var awkward = []string{
+	"package p /* a\nb */ import \"a\" /* c\nd */ var s = `x\r\ny` /* e\nf */ func f()",
 	"\ufeffpackage p\r\nimport \"a\"\r\nfunc f() {\r\n}\r\nvar v = 1",
 	"package p; import (a \"a\"; . \"b\"; _ `c`); func f() {}; type (A = B; B struct{}); const c = 1.\nvar d, e int",
 	"package p\nimport ()\nvar ()\nvar\nx =\nfunc() {}\nfunc f() struct{ a int } { return struct{ a int }{} }",
@@ -57,7 +58,7 @@ func agreesWithParser(t *testing.T, name string, src []byte) {
 		if want.Receiver == "?" {
 			return
 		}
-		if !reflect.DeepEqual(decls[0], want) || want.End < offset(decl.End()-1) {
+		if !reflect.DeepEqual(decls[0], want) || want.End <= offset(decl.End()-1) {
 			t.Fatalf("%v: got %+v, want %+v", fset.Position(decl.Pos()), decls[0], want)
 		}
 		decls = decls[1:]
@@ -152,9 +153,9 @@ func TestMentions(t *testing.T) {
 	var got []string
 	Mentions([]byte("a.b.c(d...e.f, \"g.h\" /* i */, j().k, l.\nm, n.(o)) // p"), func(m Mention) {
 		if m.Selected {
-			got = append(got, string(m.Operand)+"."+string(m.Name))
+			got = append(got, m.Operand+"."+m.Name)
 		} else {
-			got = append(got, string(m.Name))
+			got = append(got, m.Name)
 		}
 	})
 	if got, want := strings.Join(got, " "), "a a.b .c d e e.f j .k l l.m n o"; got != want {

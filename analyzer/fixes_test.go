@@ -24,8 +24,8 @@ func TestFixes(t *testing.T) {
 		if strings.HasPrefix(folder, "write/facts/") {
 			folder = "write/facts"
 		}
-		// These hold a stand-in for the support code, wrong directives, and a second module.
-		if folder == "strict/fixed" || strings.HasPrefix(folder, "declared") || strings.HasPrefix(folder, "required") {
+		// These hold wrong directives, and a second module.
+		if strings.HasPrefix(folder, "declared") || strings.HasPrefix(folder, "required") {
 			continue
 		}
 		if modules[folder] == nil {

@@ -37,9 +37,6 @@ func (ev *evaluator) adding(op symbolic.StepOp, v *flow.Value) step {
 	if flow.IsText(v.Type) {
 		s.Taint = s.Taint.With(ev.innerBoundary(v))
 	}
-	if s.Taint.Has(symbolic.Bounded) && v.Expr != nil {
-		s.Whole = spanOf(ast.Unparen(v.Expr))
-	}
 	if len(paths) == 1 && len(paths[0].Steps) == 0 {
 		switch head := paths[0].Head; {
 		case head.Kind == symbolic.Parameter && head.Fields == "" && !head.Inexact:
@@ -74,14 +71,14 @@ func (ev *evaluator) join(v *flow.Value) []path {
 	if len(parts) == 1 {
 		paths = symbolic.Extend(paths, step{Op: symbolic.Clean, At: spanOf(v.Call)})
 	}
-	return ev.cleaned(v, ev.joined(paths, parts, false, v.Call))
+	return ev.cleaned(v, ev.joined(paths, parts, v.Call))
 }
 
 // joined adds the parts after the first to its paths.
-func (ev *evaluator) joined(paths []path, parts []*flow.Value, confined bool, at ast.Node) []path {
+func (ev *evaluator) joined(paths []path, parts []*flow.Value, at ast.Node) []path {
 	for i, part := range parts[1:] {
 		s := ev.adding(symbolic.Join, part)
-		s.At, s.Confined = spanOf(at), confined
+		s.At = spanOf(at)
 		paths = symbolic.Extend(paths, ev.withEntry(s, part, parts[:i+1]...))
 	}
 	return paths
@@ -130,9 +127,7 @@ func (ev *evaluator) concatenated(pieces []piece, at ast.Node) []path {
 	if first.fixed {
 		paths = other(first.value, taint{})
 	} else if first.value != nil {
-		if paths = ev.paths(first.value); isSupport(first.value.Type) {
-			paths = symbolic.Extend(paths, step{Op: symbolic.Unwrap}) // printed by its String method
-		}
+		paths = ev.paths(first.value)
 	}
 	return symbolic.Map(paths, func(p path) path {
 		p = splitConstant(p, at)

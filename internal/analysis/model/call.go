@@ -100,12 +100,6 @@ func (c *boundCall) substitute(t taint) taint {
 }
 
 func (c *boundCall) result(v *flow.Value) []path {
-	if c.onlyExtends() {
-		c.caller.pkg.Foreign.Extenders[c.call] = true
-	}
-	if !c.refines {
-		c.noteForeign()
-	}
 	var paths []path
 	for _, r := range c.results() {
 		if r.Index != v.Index {
@@ -119,9 +113,6 @@ func (c *boundCall) result(v *flow.Value) []path {
 				paths = append(paths, c.withHead(p, arg)...)
 			}
 		}
-	}
-	if c.addsAllNames(paths) {
-		c.caller.pkg.Foreign.Builders[CallResult{c.call, v.Index}] = true
 	}
 	return paths
 }
@@ -161,7 +152,7 @@ func (c *boundCall) withHead(p path, arg ast.Expr) []path {
 			head.Head.Tree, head.Head.IsRoot = p.Head.Tree, true
 		}
 		head.In = p.In + head.In
-		head.Head.Inexact = head.Head.Inexact || p.Head.Inexact && !isPathType(c.caller.Info.TypeOf(arg))
+		head.Head.Inexact = head.Head.Inexact || p.Head.Inexact && !flow.IsText(c.caller.Info.TypeOf(arg))
 		return c.replay(head, p.Steps)
 	})
 }
@@ -258,7 +249,7 @@ func (c *boundCall) withInnerBoundary(s step) step {
 	for param := range (s.Taint.Whole & s.Taint.Open[symbolic.Up]).Params() {
 		for _, arg := range c.args(param) {
 			if given := c.caller.eval.adding(s.Op, c.caller.Value(arg)); given.Taint.Has(symbolic.Bounded) {
-				s.Taint, s.Whole = s.Taint.With(symbolic.Bounded), given.Whole
+				s.Taint = s.Taint.With(symbolic.Bounded)
 			}
 		}
 	}

@@ -94,9 +94,6 @@ func (pkg *pkgState) fieldOf(holders []path, name string, field *types.Var) []pa
 		if field != nil {
 			head.Field, head.Tree = pkg.fieldID(field), pkg.variable(field).Tree
 			head.IsRoot = head.IsRoot || head.Tree != symbolic.AnyonesTree
-			if pkg.variable(field).MeansDot {
-				head.Taint = head.Taint.With(symbolic.MeansDot)
-			}
 		}
 		if head.Taint.Field = head.Field; head.Kind == symbolic.Parameter && len(p.Steps) == 0 {
 			head.Taint.Member = head.Fields
@@ -195,7 +192,7 @@ func (ev *evaluator) composite(v *flow.Value) []path {
 	var paths []path
 	lit, _ := v.Expr.(*ast.CompositeLit)
 	fields := StructOf(v.Type)
-	if len(v.Args) == 0 && (fields == nil || isSupport(v.Type)) {
+	if len(v.Args) == 0 && fields == nil {
 		return []path{symbolic.Text("")}
 	}
 	if fields == nil || lit == nil {

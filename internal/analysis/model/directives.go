@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 	"go/ast"
 	"go/token"
@@ -128,7 +129,7 @@ func (pkg *pkgState) apply(s *directive.Statement, names []*ast.Ident) error {
 	return nil
 }
 
-var trees = map[directive.Verb]symbolic.Tree{directive.OwnersLinks: symbolic.OwnersLinks, directive.StrangersTree: symbolic.StrangersTree}
+var trees = map[directive.Verb]symbolic.Tree{directive.OwnersLinks: symbolic.OwnersLinks, directive.StrangersTree: symbolic.StrangersTree, directive.Confine: symbolic.AnyonesTree}
 
 func (pkg *pkgState) markVariable(s *directive.Statement, v *types.Var) error {
 	tree, isTree := trees[s.Verb]
@@ -140,7 +141,7 @@ func (pkg *pkgState) markVariable(s *directive.Statement, v *types.Var) error {
 	case isTree && !holdsText(v.Type()):
 		return fmt.Errorf("%s has no effect here: %s is not a string", s.Verb, v.Name())
 	case isTree:
-		pkg.variable(v).Tree = tree
+		pkg.variable(v).Tree = cmp.Or(tree, pkg.variable(v).Tree)
 	default:
 		pkg.variable(v).Source = true
 	}
@@ -201,7 +202,7 @@ func (pkg *pkgState) markFunction(s *directive.Statement, object *types.Func) er
 			if v := pkg.variable(params[i]); s.Verb == directive.Source {
 				v.Source = true
 			} else {
-				v.Tree = trees[s.Verb]
+				v.Tree = cmp.Or(trees[s.Verb], v.Tree)
 			}
 		}
 		switch {
@@ -209,7 +210,7 @@ func (pkg *pkgState) markFunction(s *directive.Statement, object *types.Func) er
 		case s.Verb == directive.Source && sig.Results().Len() > 0:
 			m.source = true
 		case s.Verb != directive.Source && returnsText:
-			m.tree = trees[s.Verb]
+			m.tree = cmp.Or(trees[s.Verb], m.tree)
 		default:
 			return fmt.Errorf("%s needs the name of a parameter, since %s returns no string", s.Verb, object.Name())
 		}

@@ -201,7 +201,7 @@ func paramPath(index int, v *types.Var) path {
 func (ev *evaluator) global(v *flow.Value) []path {
 	declared := ev.pkg.variable(v.Var)
 	head := symbolic.Origin{Kind: symbolic.Global, Var: v.Var.Pkg().Path() + "." + v.Var.Name(), Text: Spell(v.Expr), Tree: declared.Tree, IsRoot: declared.Tree != symbolic.AnyonesTree}
-	if v.Var.Pkg() == ev.pkg.pass.Pkg && isPathType(v.Type) {
+	if v.Var.Pkg() == ev.pkg.pass.Pkg && flow.IsText(v.Type) {
 		head.Field = ev.pkg.fieldID(v.Var)
 	}
 	switch {

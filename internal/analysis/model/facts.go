@@ -4,6 +4,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
@@ -50,7 +51,6 @@ func (fn *function) exportedSummary() *Summary {
 		fact.Fills = append(fact.Fills, Fill{fill.Param, fill.Taint.Exported()})
 	}
 	fact.HandsOut = fn.exportedHandOuts(len(fact.Sinks) > 0)
-	fact.Getter, fact.SetsRoot = fn.getterOfDirectory(), fn.setsRoot()
 	return fact
 }
 
@@ -76,7 +76,7 @@ func (pkg *pkgState) exportedResult(p path) path {
 func exportedSinks(sinks []Sink) (exported []Sink) {
 	for _, s := range sinks {
 		if !s.local {
-			s.Path, s.Target, s.ends = s.Path.Exported(), s.Target.Exported(), nil
+			s.Path, s.Target = s.Path.Exported(), s.Target.Exported()
 			exported = append(exported, s)
 		}
 	}
@@ -107,7 +107,7 @@ func (pkg *pkgState) abstractSummary(method *types.Func) *Summary {
 	}
 	for _, fn := range pkg.implementations(method) {
 		s := summarised{local: fn.routine(fn.decl)}
-		fact.Sinks = slices.Concat(fact.Sinks, exportedSinks(pkg.through(method, s.sinks())))
+		fact.Sinks = slices.Concat(fact.Sinks, exportedSinks(s.sinks()))
 		if !fn.mayDecode() {
 			continue
 		}
@@ -130,16 +130,15 @@ func (pkg *pkgState) exportContents(v *types.Var) {
 		return
 	}
 	var fact Contents
-	if v.IsField() && isPathType(v.Type()) {
+	if v.IsField() && flow.IsText(v.Type()) {
 		if paths := pkg.storedPaths(v); slices.ContainsFunc(paths, path.IsBuilt) {
 			fact.Paths = symbolic.Map(paths, path.Exported)
 		}
 	}
 	if known := pkg.variables[v]; known != nil {
 		fact.Root, fact.Node, fact.Tree, fact.Source = exportedSinks(known.Root), known.Node, known.Tree, known.Source
-		fact.MeansDot = known.MeansDot
 	}
-	if len(fact.Paths)+len(fact.Root) > 0 || fact.Node != "" || fact.Tree != symbolic.AnyonesTree || fact.Source || fact.MeansDot {
+	if len(fact.Paths)+len(fact.Root) > 0 || fact.Node != "" || fact.Tree != symbolic.AnyonesTree || fact.Source {
 		pkg.pass.ExportObjectFact(v, &fact)
 	}
 }

@@ -29,7 +29,7 @@ func (ev *evaluator) fileName(v *flow.Value) []path {
 	}
 	return symbolic.Map(paths, func(p path) path {
 		if !p.Has(symbolic.Temp) {
-			p = p.Then(step{Op: symbolic.Unwrap}).Then(step{Op: symbolic.Opened, At: spanOf(v.Call)})
+			p = p.Then(step{Op: symbolic.Opened, At: spanOf(v.Call)})
 		}
 		return p
 	})
@@ -51,7 +51,7 @@ func (ev *evaluator) openedWith(file *flow.Value) (paths []path) {
 		case callee.op != nil && callee.op.Kind == catalog.Temp:
 			paths = append(paths, ev.tempFile(leaf)...)
 		case callee.inRoot != nil && len(leaf.Args) > 1:
-			paths = append(paths, ev.joined(ev.directoryOf(leaf.Args[0]), leaf.Args[:2], false, leaf.Call)...)
+			paths = append(paths, ev.joined(ev.directoryOf(leaf.Args[0]), leaf.Args[:2], leaf.Call)...)
 		case callee.op != nil:
 			paths = append(paths, ev.paths(leaf.Args[0])...)
 		default:

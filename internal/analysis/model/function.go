@@ -33,7 +33,7 @@ type function struct {
 	failed      bool
 	judgement
 
-	proves, contains, follows, leaf, guards, halts, decodes, oldCheck, startsProgram answer
+	proves, contains, follows, leaf, guards, halts, decodes, startsProgram answer
 }
 
 // An answer is a bool that is worked out once.
@@ -123,8 +123,7 @@ func (b *body) sameFile(v *flow.Value) *flow.Value {
 	for range symbolic.MaxSteps {
 		v = v.Plain()
 		callee := b.about(v)
-		respells := callee.support == ".String" || callee.support == "Unconfined" ||
-			slices.Contains([]catalog.Transfer{catalog.CleansPath, catalog.KeepsPath, catalog.MakesAbs}, callee.does.Transfer)
+		respells := slices.Contains([]catalog.Transfer{catalog.CleansPath, catalog.KeepsPath, catalog.MakesAbs}, callee.does.Transfer)
 		if !respells || len(v.Args) != 1 || v.Index != 0 {
 			break
 		}
@@ -138,16 +137,14 @@ func (b *body) identity(v *flow.Value) flow.ID { return b.ID(b.sameFile(v)) }
 
 // A knownFunc is what the catalog and the facts say of a function.
 type knownFunc struct {
-	object  *types.Func   // nil for a conversion, a builtin or a function value
-	op      *catalog.Op   // nil if it is no sink
-	inRoot  *catalog.Op   // what it does, if it works inside an os.Root
-	does    *catalog.Call // never nil
-	support string        // as catalog.SupportCall returns it
+	object *types.Func   // nil for a conversion, a builtin or a function value
+	op     *catalog.Op   // nil if it is no sink
+	inRoot *catalog.Op   // what it does, if it works inside an os.Root
+	does   *catalog.Call // never nil
 
 	fact         *Summary
 	haveFact     bool
 	implementers []*function // nil until asked for
-	moves        answer
 }
 
 var unknownFunc = &knownFunc{does: new(catalog.Call), haveFact: true}
@@ -159,10 +156,7 @@ func (pkg *pkgState) known(object *types.Func) *knownFunc {
 	k := pkg.callees[object]
 	if k == nil {
 		name := catalog.Name(object)
-		k = &knownFunc{object: object, op: catalog.Lookup(name), inRoot: catalog.InRoot(name), does: catalog.Describe(name, object.Pkg().Path()), support: catalog.SupportCall(object)}
-		if k.support != "" {
-			k.op = catalog.SupportOp(k.support)
-		}
+		k = &knownFunc{object: object, op: catalog.Lookup(name), inRoot: catalog.InRoot(name), does: catalog.Describe(name, object.Pkg().Path())}
 		pkg.callees[object] = k
 	}
 	return k

@@ -14,9 +14,8 @@ import (
 // A grader finds the checks for symlinks in one declaration, and grades them.
 type grader struct {
 	*body
-	checks        *checkIndex
-	supportChecks []staticCall
-	comparisons   map[*ast.CallExpr][]ast.Node // what each call's results are compared by
+	checks      *checkIndex
+	comparisons map[*ast.CallExpr][]ast.Node // what each call's results are compared by
 }
 
 // A check is a call that looks at a path before it is used.
@@ -29,7 +28,6 @@ type check struct {
 type checkIndex struct {
 	exact   map[flow.ID][]check
 	parent  map[flow.ID][]check // checks of the path's directory
-	below   map[flow.ID][]check // old fixes' checks of a path made from it
 	isGuard map[*ast.CallExpr]bool
 }
 
@@ -55,7 +53,7 @@ func (g *grader) index() *checkIndex {
 	if g.checks != nil {
 		return g.checks
 	}
-	x := &checkIndex{exact: map[flow.ID][]check{}, parent: map[flow.ID][]check{}, below: map[flow.ID][]check{}, isGuard: map[*ast.CallExpr]bool{}}
+	x := &checkIndex{exact: map[flow.ID][]check{}, parent: map[flow.ID][]check{}, isGuard: map[*ast.CallExpr]bool{}}
 	g.checks = x
 	for _, call := range g.fn.calls {
 		switch g.Parent(call.CallExpr).(type) {
@@ -77,13 +75,6 @@ func (g *grader) add(v *flow.Value, c check) {
 			ofParent.guard = symbolic.Dangling // the last element may be any link
 		}
 		x.parent[g.identity(from)] = append(x.parent[g.identity(from)], ofParent)
-	}
-	for steps := 0; c.guard == symbolic.OldFix && steps < symbolic.MaxSteps; steps++ {
-		if v = g.sameFile(v); v.Kind != flow.Call && v.Kind != flow.Binary || len(v.Args) == 0 {
-			break
-		}
-		v = v.Args[0]
-		x.below[g.identity(v)] = append(x.below[g.identity(v)], c)
 	}
 }
 
@@ -126,22 +117,11 @@ func namedLikeGuard(name string) bool {
 }
 
 // at grades the checks of v that come before a node on every way there, and returns the nearest.
-// For a helper, which may use paths made from v, checks of those count too.
-func (g *grader) at(v *flow.Value, at ast.Node, helper bool) check {
+func (g *grader) at(v *flow.Value, at ast.Node) check {
 	if len(g.index().exact) == 0 {
 		return check{}
 	}
-	return g.grade(slices.Concat(g.checksOn(v, at, helper), g.checksOnEach(v, at)), at)
-}
-
-// ofResult grades the checks of a returned value. It leaves out those that
-// an old fix added, which were for the function's own calls.
-func (g *grader) ofResult(v *flow.Value, ret ast.Node) symbolic.Guard {
-	if len(g.index().exact) == 0 {
-		return symbolic.Unguarded
-	}
-	checks := slices.Concat(g.checksOn(v, ret, false), g.checksOnEach(v, ret))
-	return g.grade(slices.DeleteFunc(checks, func(c check) bool { return c.guard == symbolic.OldFix }), ret).guard
+	return g.grade(slices.Concat(g.checksOn(v, at), g.checksOnEach(v, at)), at)
 }
 
 // grade returns the weakest guard of the checks needed to cover every way to at, with the nearest of them.
@@ -167,13 +147,10 @@ func (g *grader) grade(checks []check, at ast.Node) check {
 }
 
 // checksOn returns the checks that concern v and may come before at.
-func (g *grader) checksOn(v *flow.Value, at ast.Node, helper bool) []check {
+func (g *grader) checksOn(v *flow.Value, at ast.Node) []check {
 	x, id := g.index(), g.identity(v)
 	near := func(checks []check) []check { return flow.Near(checks, at, func(c check) ast.Node { return c.call }) }
 	checks := slices.Concat(near(x.exact[id]), near(x.parent[id]))
-	if helper {
-		checks = append(checks, near(x.below[id])...)
-	}
 	for range symbolic.MaxSteps {
 		from, op := g.madeFrom(v)
 		if from == nil {
@@ -184,7 +161,7 @@ func (g *grader) checksOn(v *flow.Value, at ast.Node, helper bool) []check {
 			related = x.parent[g.identity(from)]
 		}
 		for _, c := range near(related) {
-			if c.guard != symbolic.LeafOnly && c.guard != symbolic.Unguarded && (op == symbolic.Dir || c.guard != symbolic.OldFix) {
+			if c.guard != symbolic.LeafOnly && c.guard != symbolic.Unguarded {
 				checks = append(checks, c)
 			}
 		}
@@ -201,7 +178,7 @@ func (g *grader) checksOnEach(v *flow.Value, at ast.Node) (checks []check) {
 		return nil
 	}
 	for _, leaf := range v.Leaves() {
-		own := g.checksOn(leaf, at, false)
+		own := g.checksOn(leaf, at)
 		if len(own) == 0 && slices.ContainsFunc(g.eval.paths(leaf), func(p path) bool { return p.Guard() == symbolic.Unguarded && !p.IsEmpty() }) {
 			return nil
 		}

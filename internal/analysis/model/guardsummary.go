@@ -20,12 +20,10 @@ func (r *routine) summariseGuards() {
 	fn, sig := r.fn, r.signature()
 	switch {
 	case r.declared().guards != nil:
-		r.Guards = r.declared().guards
+		// A helper's root is what its path is checked against.
+		r.Guards = slices.DeleteFunc(slices.Clone(r.declared().guards), func(g ParamGuard) bool { return fn.isHelper() && g.Param == 0 })
 		return
-	case !r.isLiteral() && fn.isOldCheck():
-		r.Guards = []ParamGuard{{1, symbolic.OldFix}}
-		return
-	case !takesText(sig) || !fn.mayGuard():
+	case !takesText(sig) || fn.isHelper() || !fn.mayGuard():
 		return
 	}
 	grades := r.checkedParams()
@@ -53,9 +51,6 @@ func (r *routine) checkedParams() map[int]symbolic.Guard {
 			continue
 		}
 		b.grader.checksOf(call, func(checked ast.Expr, guard symbolic.Guard) {
-			if guard == symbolic.OldFix && !r.fn.isOldWrapper() {
-				return // fixing a function's own calls must not change what it is to its callers
-			}
 			if guard == symbolic.LeafOnly && b.InLoop(call.CallExpr) {
 				guard = symbolic.Verified // one element after another
 			}

@@ -32,24 +32,11 @@ func anyHandsOut(targets []*boundCall, i int) bool {
 	})
 }
 
-// alsoHandsOut reports whether the helper that uses a candidate's path hands it to unknown code too.
-func (b *body) alsoHandsOut(c *candidate) bool {
-	if c.Call == nil || c.Op != nil || c.Fields != "" || c.IsName {
-		return false
-	}
-	i := slices.Index(c.Call.Args, c.Arg)
-	if i < 0 {
-		return false
-	}
-	targets, _ := b.targets(c.Call)
-	return anyHandsOut(targets, i)
-}
-
 // handsOut reports whether a parameter, or a path that starts with it, reaches unknown code unguarded.
 func (fn *function) handsOut(param int) (handsOut bool) {
 	fn.attempt(func() {
 		b := fn.body()
-		handsOut = holdsText(b.Params[param].Type()) && fn.pkg.variable(b.Params[param]).handedOut.get(func() bool {
+		handsOut = !fn.isHelper() && holdsText(b.Params[param].Type()) && fn.pkg.variable(b.Params[param]).handedOut.get(func() bool {
 			return b.passesOutOfSight(param) || slices.ContainsFunc(fn.commandDirs, func(s commandDir) bool { return b.exposes(param, s.dir, s.dir) })
 		})
 	})
@@ -69,30 +56,25 @@ func (b *body) passesOutOfSight(param int) bool {
 
 // exposes reports whether e starts with a parameter, and nothing has checked it for links on the way to at.
 func (b *body) exposes(param int, e ast.Expr, at ast.Node) bool {
-	// The text of a support path has no Unwrap step once that path is checked.
-	needsUnwrap := isSupport(b.Params[param].Type()) && !isSupport(b.Info.TypeOf(e))
 	startsWithIt := func(p path) bool {
-		isBare := !p.IsConfined() || isSupport(b.Info.TypeOf(e))
-		return p.Head.Kind == symbolic.Parameter && p.Head.Param == param && p.Head.Fields == "" &&
-			isBare && !p.Guard().LooksAtLinks() && (!needsUnwrap || p.Has(symbolic.Unwrap))
+		return p.Head.Kind == symbolic.Parameter && p.Head.Param == param && p.Head.Fields == "" && !p.Guard().LooksAtLinks()
 	}
 	v := b.Value(e)
-	return slices.ContainsFunc(b.eval.paths(v), startsWithIt) && !b.isCheckedSupport(e, at) &&
-		!b.grader.at(v, at, true).guard.LooksAtLinks() && !b.followsSuccess(v, at)
+	return slices.ContainsFunc(b.eval.paths(v), startsWithIt) && !b.grader.at(v, at).guard.LooksAtLinks() && !b.followsSuccess(v, at)
 }
+
+// opensOrMakes lists the methods of os.Root that succeed only if the whole path lies inside.
+var opensOrMakes = []string{"MkdirAll", "Mkdir", "Stat", "Open", "Create", "ReadFile", "WriteFile", "FS"}
 
 // followsSuccess reports whether, on every way to at, a call has just opened or made the file that v names.
 // That call has a finding of its own, and once it is confined a hostile path does not get this far.
 func (b *body) followsSuccess(v *flow.Value, at ast.Node) bool {
 	var gates []flow.Gate
 	for _, call := range flow.Near(b.fn.calls, at, func(call staticCall) ast.Node { return call.CallExpr }) {
-		if call.op == nil || call.op.Kind == catalog.Virtual || !call.op.Symlink && !catalog.ImpliesCheck(catalog.SupportMethod(call.op)) {
+		if call.op == nil || call.op.Kind == catalog.Virtual || !call.op.Symlink && !slices.Contains(opensOrMakes, call.op.Method) {
 			continue
 		}
 		operands, index := flow.Operands(b.Info, call.CallExpr), call.op.Args[0].Index
-		if call.support != "" {
-			index = 0
-		}
 		if gate, ok := b.SuccessOf(call.CallExpr); ok && index < len(operands) && b.identity(b.Value(operands[index])) == b.identity(v) {
 			gates = append(gates, gate)
 		}

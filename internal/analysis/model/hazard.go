@@ -20,13 +20,11 @@ const (
 	StrangersLink                   // a stranger's name lands among links that the stranger chose
 	DanglingLink                    // a stranger's name is created behind a guard that lets a dangling link pass
 	UnderGlobal                     // a stranger's name under a global root, with no guard
-	PassesThrough                   // one branch is confined, and another is not
-	lastEscape    = PassesThrough
+	lastEscape    = UnderGlobal
 )
 
 const (
-	OldCheck     HazardKind = lastEscape + 1 + iota // all that guards it is the check of an old fix
-	WeakGuard                                       // see the path's Guard
+	WeakGuard    HazardKind = lastEscape + 1 + iota // see the path's Guard
 	Race                                            // it is used after a plain Stat or Lstat
 	CleanedEntry                                    // an entry's name is only cleaned
 	OtherRoot                                       // a variable name under any other root
@@ -44,15 +42,14 @@ type Hazard struct {
 	Kind    HazardKind
 	Op      string // empty for code that is out of sight or described by a directive
 	Write   bool
-	Creates bool          // the call writes through a link at the end, even a dangling one
-	OnDir   bool          // a name of just ".." does harm
-	Path    symbolic.Path // with the confined names taken as fixed
+	Creates bool // the call writes through a link at the end, even a dangling one
+	OnDir   bool // a name of just ".." does harm
+	Path    symbolic.Path
 	Check   *ast.CallExpr // the nearest call that looks at the path first
 	Linked  bool          // the package makes links whose targets the same stranger chooses
 	Inputs  []trace.Node  // where a name that can climb comes from
 
 	inputs []input
-	inner  Inner
 	inRoot bool
 	inName bool // the site's argument is only a name in the path
 }
@@ -89,15 +86,14 @@ func kindsOf(sink Sink, h Hazard) (kinds []HazardKind) {
 		return entryKinds(p)
 	}
 	tail, guard, climbers := p.Tail(), p.Guard(), h.Climbers()
-	if p.Head.Tree == symbolic.OwnersLinks && climbers == 0 || guard >= symbolic.OldFix {
+	if p.Head.Tree == symbolic.OwnersLinks && climbers == 0 || guard == symbolic.Declared {
 		return nil
 	}
 	// A listed name is a single element, so only a call that follows it can be led out.
 	varies := p.IsBuilt() && (tail.Has(symbolic.Variable) || tail.Whole != 0 || tail.Has(symbolic.Listed) && (sink.Follow || p.IsDeep()))
-	hasFixedName := p.IsBuilt() && slices.ContainsFunc(p.Steps, func(s step) bool { return s.Adds() && s.Listing == symbolic.NotListed && !s.Confined })
+	hasFixedName := p.IsBuilt() && slices.ContainsFunc(p.Steps, func(s step) bool { return s.Adds() && s.Listing == symbolic.NotListed })
 	unguarded := !guard.LooksAtLinks()
-	leafConfined := len(p.Steps) > 0 && p.Steps[len(p.Steps)-1].Confined
-	passesDangling := h.Creates && !leafConfined && (guard == symbolic.Dangling || guard == symbolic.FailsOpen && varies)
+	passesDangling := h.Creates && (guard == symbolic.Dangling || guard == symbolic.FailsOpen && varies)
 	add := func(kind HazardKind, applies bool) {
 		if applies {
 			kinds = append(kinds, kind)
@@ -111,11 +107,11 @@ func kindsOf(sink Sink, h Hazard) (kinds []HazardKind) {
 
 	// Without a Join, only a guard's comparison shows that the path is meant to stay somewhere.
 	fenced := !p.IsBuilt() && p.Head.Taint.Varies() && (guard == symbolic.Miscompared || passesDangling)
-	add(WeakGuard, (varies || fenced) && guard != symbolic.Unguarded && (guard != symbolic.NoFollow || p.IsDeep()) && !(guard == symbolic.Dangling && leafConfined))
+	add(WeakGuard, (varies || fenced) && guard != symbolic.Unguarded && (guard != symbolic.NoFollow || p.IsDeep()))
 	add(OtherRoot, unguarded && varies && p.Head.Text != "/") // nothing lies outside "/"
 	// Code that makes the parents of a computed name lays out a tree, whose root is the working directory.
 	add(Rootless, unguarded && op.MakesDirs && !p.IsBuilt() && p.Has(symbolic.Dir) && p.Head.Kind == symbolic.Computed && p.Head.Taint.Has(symbolic.Variable))
-	add(FixedName, unguarded && hasFixedName && !varies && !tail.Has(symbolic.Listed) && p.Head.Kind != symbolic.Constant && !sink.takesRoot() && !p.IsConfined())
+	add(FixedName, unguarded && hasFixedName && !varies && !tail.Has(symbolic.Listed) && p.Head.Kind != symbolic.Constant && !sink.takesRoot())
 	return kinds
 }
 
@@ -153,7 +149,7 @@ func createsOneEntry(sink Sink, p path) bool {
 // races reports a call that os.Root could make, on a path that a plain Stat or Lstat looked at first.
 func races(site *Site, before check, p path) bool {
 	return site.Op != nil && site.Op.Method != "" && site.Op.Method != "Stat" && site.Op.Method != "Lstat" && site.Op.Kind != catalog.Root &&
-		before.call != nil && p.IsBuilt() && p.Guard() == symbolic.Unguarded && !p.Has(symbolic.Temp) && !p.IsOpened() && (!p.IsConfined() || p.Tail().Varies())
+		before.call != nil && p.IsBuilt() && p.Guard() == symbolic.Unguarded && !p.Has(symbolic.Temp) && !p.IsOpened()
 }
 
 // A link is made with a target that a stranger chooses.

@@ -111,12 +111,6 @@ func (fn *function) scan() {
 					fn.scanKept(n.Rhs[i])
 				}
 			}
-		case *ast.ReturnStmt:
-			for _, result := range n.Results {
-				if test, ok := result.(*ast.BinaryExpr); ok && test.Op == token.EQL {
-					fn.scanDot(storedVar(info, test.X), test.Y)
-				}
-			}
 		case *ast.SendStmt:
 			fn.scanStore(storedVar(info, n.Chan), []ast.Expr{n.Value}, 0, 1)
 			fn.scanKept(n.Value)
@@ -146,7 +140,6 @@ func (fn *function) scanStore(v *types.Var, values []ast.Expr, i, count int) {
 	s := store{fn: fn, isZero: len(values) == 0}
 	if len(values) == count {
 		s.expr = values[i]
-		fn.scanDot(v, s.expr)
 		if s.expr != nil && isCommandDir(v) {
 			fn.commandDirs = append(fn.commandDirs, commandDir{s.expr, v})
 		}

@@ -10,17 +10,10 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
-// An os.Root, the check that the first release wrote, and a helper that confines its parameter
-// each keep a path in one directory. In Join("public", name) the name can still leave public.
+// An os.Root, and a helper that confines its parameter, each keep a path in one directory.
+// In Join("public", name) the name can still leave public.
 
-// insideRoot lists the names that a call uses inside an os.Root. Whoever opened the root by hand
-// has shown care, so only a stranger's name counts. Any name does in what the first release wrote:
-//
-//	root.Open(filepath.Join(".", "public", name))
-//
-//	name, err := filepath.Rel(dir, path)
-//	root, err := os.OpenRoot(filepath.Clean(dir))
-//	root.Open(name)
+// insideRoot lists the names that a call uses inside an os.Root. No link leads out of that, so only a stranger's ".." counts.
 func (b *body) insideRoot(call staticCall, op *catalog.Op, holder ast.Expr, names []ast.Expr) (candidates []*candidate) {
 	for _, arg := range op.Args {
 		if arg.Index >= len(names) {
@@ -39,15 +32,10 @@ func (b *body) insideRoot(call staticCall, op *catalog.Op, holder ast.Expr, name
 		if b.about(v).does.Transfer == catalog.TakesDir && len(v.Args) == 1 && b.about(b.sameFile(v.Args[0])).does.Transfer == catalog.Relates {
 			v = b.sameFile(v.Args[0])
 		}
-		if slices.ContainsFunc(b.eval.paths(v), startsAtDot) {
-			sink.Seen = Doubted
-		}
 		if b.about(v).does.Transfer == catalog.JoinsPath && len(v.Args) == 2 && isText(v.Args[0], ".") {
 			c.value = v.Args[1]
 		} else if b.about(v).does.Transfer == catalog.Relates && len(v.Args) == 2 {
-			if c.value, sink.Inner = v.Args[1], belowHead; b.opensCleaned(b.Value(holder), v.Args[0]) {
-				sink.Seen = Doubted
-			}
+			c.value, sink.Inner = v.Args[1], belowHead
 		}
 		paths := b.eval.paths(c.value)
 		if sink.Inner == belowRoot || slices.ContainsFunc(paths, path.IsBuilt) {
@@ -75,31 +63,11 @@ func (fn *function) rootCall(call staticCall) (op *catalog.Op, root ast.Expr, na
 	if call.inRoot != nil {
 		return call.inRoot, operands[0], operands[1:]
 	}
-	// http.ServeFileFS(w, r, rootFS(filepath.Clean(dir)), name)
-	if holder := call.op.Holder; holder+1 < len(operands) {
-		if conversion, ok := operands[holder].(*ast.CallExpr); ok {
-			if _, roots := fn.body().oldFileSystem(conversion); len(roots) > 0 {
-				return catalog.Lookup("os.Open"), conversion, operands[holder+1:]
-			}
-		}
-	}
 	// fs.ReadDir(root.FS(), name)
 	if opener, ok := operands[0].(*ast.CallExpr); ok && catalog.Name(flow.Callee(info, opener)) == "os.Root.FS" {
 		return catalog.Lookup("os." + call.object.Name()), flow.Operands(info, opener)[0], operands[1:]
 	}
 	return nil, nil, nil
-}
-
-func startsAtDot(p path) bool {
-	return p.Head.Kind == symbolic.Constant && p.Head.Text == "." && len(p.Steps) > 0 && p.Steps[0].Op == symbolic.Join
-}
-
-// opensCleaned reports whether root is os.OpenRoot(filepath.Clean(dir)), or that directory as a file system.
-func (b *body) opensCleaned(root, dir *flow.Value) bool {
-	if root = root.Plain(); b.about(root).op != nil && len(root.Args) == 1 {
-		root = root.Args[0].Plain()
-	}
-	return b.about(root).does.Transfer == catalog.CleansPath && b.identity(root) == b.identity(dir)
 }
 
 // belowOutermost returns p with the element that is joined to the outermost directory taken as fixed.
@@ -124,26 +92,12 @@ func belowOutermost(p path, sink Sink) path {
 	})
 }
 
-// isCheckedTooWidely reports whether an old check of a path's head is all that keeps a name from climbing out of a directory below it.
-func (b *body) isCheckedTooWidely(sink Sink, p path, before check) bool {
-	if before.guard != symbolic.OldFix || sink.AsRoot || p.Guard().LooksAtLinks() || len(before.call.Args) == 0 {
-		return false
-	}
-	if slices.ContainsFunc(b.eval.paths(b.Value(before.call.Args[0])), path.IsBuilt) {
-		return false
-	}
-	return belowOutermost(p.Exposed().MapTaints(b.asCalled), Sink{Inner: belowHead}).Climbers(sink.op().OnDir) != 0
-}
-
 // wholeNames returns a use for each parameter that p takes as one name, and that is settled as
 // one. A caller may have made it of a directory and a name of its own:
 //
 //	store.Load("public/" + name)
-func (b *body) wholeNames(sink Sink, p path, settled bool) (uses []Sink) {
+func (b *body) wholeNames(sink Sink, p path) (uses []Sink) {
 	for i, s := range p.Steps {
-		if !settled && !s.Confined {
-			continue
-		}
 		// A test that the path is inside the root still lets "public/../private" through.
 		mayClimbInside := s.Taint.Open[symbolic.Up] | s.Taint.Open[symbolic.DotPair]&s.Taint.Open[symbolic.Slash]
 		for param := range (s.Taint.Whole & mayClimbInside).Params() {
@@ -183,7 +137,7 @@ func (ev *evaluator) boundedBelow(p path, start *flow.Value) symbolic.Traits {
 				elements--
 			}
 		}
-		for _, s := range p.Exposed().Steps {
+		for _, s := range p.Steps {
 			if isElement(s) {
 				elements++
 			}

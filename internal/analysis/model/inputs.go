@@ -545,7 +545,6 @@ func (t *tracer) addPaths(b *body, paths []path, arrival trace.Step, template tr
 		}
 	}
 	for _, p := range paths {
-		p = p.Exposed()
 		edge, name := template, p.Taint()
 		edge.To, edge.Steps = edge.To.Member(p.In), []trace.Step{arrival}
 		if name.Open[symbolic.Up]&symbolic.Stranger != 0 {

@@ -16,7 +16,7 @@ import (
 type judge struct {
 	fn         *function
 	candidates []*candidate
-	// handled holds, by where it is added, each name that escapes or is confined. The value says whether it is written.
+	// handled holds, by where it is added, each name that escapes. The value says whether it is written.
 	handled map[symbolic.Span]bool
 	// linkRoots holds the roots under which a link gets a stranger's target.
 	linkRoots []symbolic.Origin
@@ -52,8 +52,8 @@ func (fn *function) judge() {
 	fn.judged, fn.pkg.judging = true, fn
 	defer func() { fn.pkg.judging = reader }()
 	fn.attempt(func() {
-		if fn.isOldCheck() {
-			fn.routine(fn.decl).Sinks = fn.oldCheckSinks()
+		if fn.isHelper() {
+			fn.routine(fn.decl).Sinks = fn.helperSinks()
 			return
 		}
 		if declared := fn.pkg.marksOf(fn.object).sinks; declared != nil {
@@ -94,8 +94,7 @@ func (j *judge) run() {
 	if len(j.handled) > 0 || fn.handsOutJoined() {
 		known, judged := len(j.candidates), map[ast.Expr]bool{}
 		for _, c := range j.candidates {
-			// A support path is safe in the helper's own calls, but the helper may hand out its text.
-			judged[c.Arg] = judged[c.Arg] || len(c.Hazards) > 0 || !isSupport(c.value.Type)
+			judged[c.Arg] = true
 		}
 		for _, call := range fn.calls {
 			j.admit(j.outOfSight(call, judged)...)
@@ -139,7 +138,6 @@ func (j *judge) admit(candidates ...*candidate) {
 			if u.Target.Who(symbolic.Leaving|symbolic.Dotted)&symbolic.Stranger == 0 {
 				continue
 			}
-			c.StrangersTarget = true
 			j.fn.links = append(j.fn.links, link{u.Target.Source, spanOf(c.node())})
 			for _, p := range u.paths {
 				if p.IsBuilt() && !slices.Contains(j.linkRoots, p.Head) {
@@ -158,22 +156,16 @@ func (j *judge) judgeFrom(first int) {
 
 func (j *judge) judge(c *candidate) {
 	b := j.fn.body()
-	before := b.grader.at(c.value, c.node(), c.Op == nil)
+	before := b.grader.at(c.value, c.node())
 	if c.Flags.NoFollow {
 		before.guard = max(before.guard, symbolic.NoFollow)
 	}
 	var found []Hazard
 	var left []Sink
-	var confined, bypassed []Hazard
 	for _, u := range c.uses {
 		for _, p := range u.paths {
 			sink := u.Sink
 			sink.Path = withGuard(sink, p, before.guard)
-			if sink.Inner != anyBoundary && before.guard == symbolic.OldFix {
-				sink.Path = p
-			} else if b.isCheckedTooWidely(sink, p, before) {
-				sink.Path, sink.Inner = p, belowHead
-			}
 			var own []Hazard
 			exempt := false
 			stored := []path{sink.Path}
@@ -183,14 +175,6 @@ func (j *judge) judge(c *candidate) {
 			for _, q := range stored {
 				h := j.hazardOf(sink, q, before)
 				h.inName = u.isName
-				switch {
-				case q.IsConfined():
-					confined = append(confined, h)
-					j.noteHandled(q, sink.Write)
-				// What a callee leaves unconfined is judged there.
-				case q.Has(symbolic.Bypass) && !u.isName && !(path{Steps: u.added}).Has(symbolic.Bypass) && h.Path.Taint().Varies() && !q.Guard().LooksAtLinks():
-					bypassed = append(bypassed, h)
-				}
 				if exempt = createsOneEntry(sink, h.Path); exempt {
 					continue
 				}
@@ -207,15 +191,6 @@ func (j *judge) judge(c *candidate) {
 			}
 		}
 	}
-	for _, h := range bypassed {
-		// The root itself may stand beside the names below it, and any name beside those in a working directory.
-		if slices.ContainsFunc(confined, func(other Hazard) bool {
-			return other.Path.Head.Text != h.Path.Head.Text && (!other.Path.Has(symbolic.WorkingDir) || other.Path.IsUnderRoot())
-		}) {
-			h.Kind = PassesThrough
-			found = append(found, h)
-		}
-	}
 	escapes := slices.ContainsFunc(found, func(h Hazard) bool { return h.Kind.IsEscape() })
 	for _, sink := range left {
 		if sink.Inner == belowName && c.takesAsItIs(sink.Path.Head) {
@@ -230,7 +205,7 @@ func (j *judge) judge(c *candidate) {
 		found = j.wholePaths(c, before)
 	}
 	if c.Hazards = worstOfEachKind(found); len(found) > 0 {
-		b.advise(c, found, before)
+		c.describe()
 	}
 }
 
@@ -242,7 +217,7 @@ func (j *judge) wholePaths(c *candidate, before check) (hazards []Hazard) {
 			continue
 		}
 		for _, p := range u.paths {
-			if p.Head.Taint.Open[symbolic.Up] == 0 || p.In != "" || p.IsOpened() || p.Has(symbolic.Enter) || p.Has(symbolic.Temp) || isSupport(c.value.Type) {
+			if p.Head.Taint.Open[symbolic.Up] == 0 || p.In != "" || p.IsOpened() || p.Has(symbolic.Enter) || p.Has(symbolic.Temp) {
 				continue
 			}
 			inputs := slices.DeleteFunc(b.inputsOf(p.Head.Taint), func(in input) bool {
@@ -250,7 +225,7 @@ func (j *judge) wholePaths(c *candidate, before check) (hazards []Hazard) {
 					return in.body != b || !b.isCalledIndirectly(in.param)
 				}
 				// A root is answered for at its stores, and any other field where it is read.
-				return c.Fields != "" || c.IsName || p.Head.Field != 0 && p.Head.Field != p.Head.Taint.Field || u.takesRoot() || len(b.pkg.storedPaths(in.field)) > 0
+				return c.Fields != "" || c.takesName || p.Head.Field != 0 && p.Head.Field != p.Head.Taint.Field || u.takesRoot() || len(b.pkg.storedPaths(in.field)) > 0
 			})
 			for i := range inputs {
 				inputs[i].indirect = inputs[i].field == nil
@@ -265,8 +240,7 @@ func (j *judge) wholePaths(c *candidate, before check) (hazards []Hazard) {
 
 // withGuard notes on p the guard that its site has, if that is better than its own.
 func withGuard(sink Sink, p path, guard symbolic.Guard) path {
-	// An old fix looked at the way to a tree, not at the links inside.
-	if op := sink.op(); guard <= p.Guard() || op.IsArchive() || op.Kind == catalog.Tree && guard == symbolic.OldFix {
+	if guard <= p.Guard() || sink.op().IsArchive() {
 		return p
 	}
 	return p.Then(step{Op: symbolic.Checked, Guard: guard})
@@ -275,7 +249,6 @@ func withGuard(sink Sink, p path, guard symbolic.Guard) path {
 // hazardOf describes a path as the sink meets it. Its Kind is not yet set.
 func (j *judge) hazardOf(sink Sink, p path, before check) Hazard {
 	b, op := j.fn.body(), sink.op()
-	p = p.Exposed()
 	if opened := slices.IndexFunc(p.Steps, func(s step) bool { return s.Op == symbolic.FS }); opened >= 0 {
 		// The root of a file system is answered for where it is opened.
 		root := path{Steps: p.Steps[:opened]}.MapTaints(func(taint) taint { return taint{} })
@@ -295,8 +268,8 @@ func (j *judge) hazardOf(sink Sink, p path, before check) Hazard {
 			return s
 		})
 	}
-	h := Hazard{Op: sink.Op, Write: sink.Write, Creates: sink.Write && sink.Follow && !sink.AsRoot && !op.OnDir && !op.MakesDirs, OnDir: op.OnDir || sink.AsRoot, Check: before.call, Path: p.MapTaints(b.asCalled).Exposed()}
-	h.inner, h.inRoot = sink.Inner, sink.inRoot()
+	h := Hazard{Op: sink.Op, Write: sink.Write, Creates: sink.Write && sink.Follow && !sink.AsRoot && !op.OnDir && !op.MakesDirs, OnDir: op.OnDir || sink.AsRoot, Check: before.call, Path: p.MapTaints(b.asCalled)}
+	h.inRoot = sink.inRoot()
 	h.Linked = p.Tail().IsStrangers() && slices.Contains(j.linkRoots, p.Head)
 	for i, s := range h.Path.Steps {
 		s.Taint.Open[symbolic.Up] = h.Path.ClimbersAt(i, h.OnDir) // here a name of just ".." may be enough
@@ -311,11 +284,8 @@ func (j *judge) kinds(c *candidate, sink Sink, h Hazard, before check) []HazardK
 	if races(&c.Site, before, h.Path) {
 		kinds = append(kinds, Race)
 	}
-	if sink.Inner != anyBoundary && (sink.Inner == belowName || !sink.inRoot()) && h.Climbers() == 0 {
+	if sink.Inner == belowName && h.Climbers() == 0 {
 		return nil // a link gets no further than the outer directory
-	}
-	if before.guard == symbolic.OldFix && sink.Inner == anyBoundary && j.fn.pkg.byObject[j.fn.body().aboutCall(before.call).object].isOldCheck() && !sink.AsRoot && !j.fn.body().isCheckedRoot(c.value, before) && !h.Path.IsConfined() && !isSupport(c.value.Type) {
-		return []HazardKind{OldCheck}
 	}
 	return slices.DeleteFunc(kinds, func(kind HazardKind) bool {
 		return sink.Seen == Hidden && kind != StrangersName || (sink.Seen == Doubted || sink.AsRoot) && !kind.IsEscape()
@@ -352,4 +322,15 @@ func worstOfEachKind(hazards []Hazard) (worst []Hazard) {
 		worst[i].inputs = inputs
 	}
 	return worst
+}
+
+// describe says what the site's argument is to its callee. Only the escapes count, if there are any.
+func (c *candidate) describe() {
+	escapes := slices.ContainsFunc(c.Hazards, func(h Hazard) bool { return h.Kind.IsEscape() })
+	c.IsName, c.InRoot = false, true
+	for _, h := range c.Hazards {
+		if h.Kind.IsEscape() == escapes {
+			c.IsName, c.InRoot = c.IsName || h.inName, c.InRoot && h.inRoot && !h.inName
+		}
+	}
 }

@@ -16,7 +16,7 @@ const (
 
 // settle returns what is left of a use once its site has the given hazards.
 //
-// A name that escapes or is confined here is settled, but the directory that it
+// A name that escapes here is settled, but the directory that it
 // is joined to is not: a caller may have built that from a name of its own.
 // So the use is cut short before the name, and left as the use of a root.
 func (j *judge) settle(sink Sink, hazards []Hazard) (left []Sink) {
@@ -27,28 +27,23 @@ func (j *judge) settle(sink Sink, hazards []Hazard) (left []Sink) {
 		return nil
 	}
 	if sink.Inner != anyBoundary {
-		if sink.Inner == belowName && (escapes || p.IsConfined()) {
-			return j.fn.body().wholeNames(sink, belowOutermost(p, sink), escapes)
-		} else if escapes || p.IsConfined() {
+		if sink.Inner == belowName && escapes {
+			return j.fn.body().wholeNames(sink, belowOutermost(p, sink))
+		} else if escapes {
 			return nil
 		}
 		return []Sink{sink}
-	}
-	if guard == symbolic.OldFix && j.fn.isOldWrapper() && !sink.AsRoot && p.Head.Kind == symbolic.Parameter && p.Head.Fields == "" {
-		wide := sink
-		wide.Path, wide.Inner, wide.Seen = paramPath(p.Head.Param, j.fn.body().Params[p.Head.Param]), belowHead, Doubted
-		left = append(left, wide)
 	}
 	if escapes && pkg.isDependency() && !sink.op().IsArchive() && p.Tail().Open[symbolic.Up].OnlyParams() != 0 {
 		hidden := sink
 		hidden.Seen = Hidden
 		left = append(left, hidden)
 	}
-	settled := escapes || guard == symbolic.OldFix || !sink.Follow && p.Tail().IsStrangers() && isLeafOfResolved(p)
-	if !sink.op().IsArchive() && !sink.AsRoot && sink.Seen != Hidden && p.StartsBelowHead() {
-		left = append(left, j.fn.body().wholeNames(sink, p, settled)...)
+	settled := escapes || !sink.Follow && p.Tail().IsStrangers() && isLeafOfResolved(p)
+	if settled && !sink.op().IsArchive() && !sink.AsRoot && sink.Seen != Hidden && p.StartsBelowHead() {
+		left = append(left, j.fn.body().wholeNames(sink, p)...)
 	}
-	name := slices.IndexFunc(p.Steps, func(s step) bool { return s.Taint.Varies() && (settled || s.Confined) })
+	name := slices.IndexFunc(p.Steps, func(s step) bool { return s.Taint.Varies() && settled })
 	switch {
 	case name >= 0 && p.StartsBelowHead() && !sink.op().IsArchive() && !p.Has(symbolic.FS) && sink.Seen != Hidden:
 		for name > 0 && !p.Steps[name].Child {
@@ -59,7 +54,7 @@ func (j *judge) settle(sink Sink, hazards []Hazard) (left []Sink) {
 		return left
 	default:
 		// Other packages' callers are not held to what this package's do.
-		sink.local = sink.local || slices.ContainsFunc(kindsOf(sink, Hazard{Path: p.Exposed(), OnDir: sink.op().OnDir}), HazardKind.IsEscape)
+		sink.local = sink.local || slices.ContainsFunc(kindsOf(sink, Hazard{Path: p, OnDir: sink.op().OnDir}), HazardKind.IsEscape)
 		if len(hazards) > 0 {
 			sink.Seen = max(sink.Seen, Doubted)
 		}
@@ -90,17 +85,16 @@ func (b *body) leave(sink Sink) {
 		param = slices.Max(params)
 	}
 	r := b.fn.routine(b.ownerOf(param))
-	if sink.op().Inspects && r.guardsParam(param) && !b.fn.isOldWrapper() || !sink.takesRoot() && b.opensRoot(p) {
+	if sink.op().Inspects && r.guardsParam(param) || !sink.takesRoot() && b.opensRoot(p) {
 		return
 	}
 	sink.Path = p.Portable()
 	similar := 0
-	for i, s := range r.Sinks {
+	for _, s := range r.Sinks {
 		if s.Path.Head.Kind != p.Head.Kind || s.Path.Head.Param != p.Head.Param || s.Path.Head.Fields != p.Head.Fields {
 			continue
 		}
 		if s.sameUse(sink) && s.Path.SameAs(sink.Path) {
-			r.Sinks[i].alsoEndsAt(sink.ends)
 			return
 		}
 		similar++
@@ -118,7 +112,7 @@ func (b *body) leave(sink Sink) {
 
 func (s Sink) sameUse(t Sink) bool {
 	return s.Op == t.Op && s.Write == t.Write && s.WriteIf == t.WriteIf && s.Follow == t.Follow &&
-		s.AsRoot == t.AsRoot && s.Target.Open == t.Target.Open && s.Seen == t.Seen && s.Inner == t.Inner && s.Moved == t.Moved && s.local == t.local
+		s.AsRoot == t.AsRoot && s.Target.Open == t.Target.Open && s.Seen == t.Seen && s.Inner == t.Inner && s.local == t.local
 }
 
 // guardsParam reports whether the routine is a guard of a parameter, and so has to look at it.
@@ -138,7 +132,7 @@ func (b *body) opensRoot(p path) bool {
 	if b.roots == nil {
 		b.roots = map[symbolic.Origin]bool{}
 		for _, call := range b.fn.calls {
-			if call.op != nil && call.op.Kind == catalog.Root && call.op.Method != "" && call.support == "" && len(call.Args) > 0 {
+			if call.op != nil && call.op.Kind == catalog.Root && call.op.Method != "" && len(call.Args) > 0 {
 				for _, root := range b.eval.paths(b.Value(call.Args[0])) {
 					b.roots[key(root)] = b.roots[key(root)] || !root.IsBuilt()
 				}

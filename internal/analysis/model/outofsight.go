@@ -7,25 +7,23 @@ import (
 	"slices"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
 // outOfSight lists the arguments by which a call hands unknown code a path that
-// escapes, or is confined, elsewhere in the declaration. To fix only those uses would hide this one.
+// escapes elsewhere in the declaration. To fix only those uses would hide this one.
 func (j *judge) outOfSight(call staticCall, judged map[ast.Expr]bool) (candidates []*candidate) {
 	b := j.fn.body()
 	for i, arg := range b.textArgs(call) {
-		if judged[arg] || !isPathType(b.Info.TypeOf(arg)) || b.grader.index().isGuard[call.CallExpr] {
+		if judged[arg] || !flow.IsText(b.Info.TypeOf(arg)) || b.grader.index().isGuard[call.CallExpr] {
 			continue
 		}
 		u := j.handledUse(arg, call.CallExpr, call.does.Role == catalog.HandsOut)
-		if len(u.paths) == 0 || b.isCheckedSupport(arg, call.CallExpr) || !b.losesSight(call, i) {
+		if len(u.paths) == 0 || !b.losesSight(call, i) {
 			continue
 		} else if b.pkg.handedOutBy(call.object) != 0 && b.followsSuccess(b.Value(arg), call.CallExpr) {
 			continue
-		}
-		if isSupport(b.Info.TypeOf(arg)) {
-			u.paths = symbolic.Extend(u.paths, step{Op: symbolic.Unwrap, At: spanOf(call)}) // the helper takes its text
 		}
 		c := b.newCandidate(call, arg)
 		judged[arg] = true // one list may go to several calls
@@ -56,16 +54,7 @@ func isCommandDir(v *types.Var) bool {
 	return v != nil && v.Name() == "Dir" && v.IsField() && v.Pkg() != nil && v.Pkg().Path() == "os/exec"
 }
 
-// isHandedOut reports whether e is the directory of a command, or an operand of a call that hands it out.
-func (b *body) isHandedOut(e ast.Node) bool {
-	if slices.ContainsFunc(b.fn.commandDirs, func(s commandDir) bool { return s.dir == e }) {
-		return true
-	}
-	call, ok := b.Parent(e).(*ast.CallExpr)
-	return ok && b.aboutCall(call).does.Role == catalog.HandsOut
-}
-
-// handledUse returns a use of those paths of e that escape, or are confined, elsewhere.
+// handledUse returns a use of those paths of e that escape elsewhere.
 // If a program or a driver gets e, it is enough that a stranger's ".." was joined into it.
 func (j *judge) handledUse(e ast.Expr, at ast.Node, handedOut bool) use {
 	b := j.fn.body()
@@ -111,7 +100,7 @@ func (b *body) textArgs(call staticCall) iter.Seq2[int, ast.Expr] {
 			}
 			// A program gets each string of a list, and finds a path after an option. To other callees a list is no path.
 			parts := []ast.Expr{arg}
-			if isList := !isPathType(sig.Params().At(i).Type()); call.does.Role == catalog.HandsOut || isList && isHelper {
+			if isList := !flow.IsText(sig.Params().At(i).Type()); call.does.Role == catalog.HandsOut || isList && isHelper {
 				parts = b.partsOf(arg, map[*types.Var]bool{})
 			} else if isList {
 				continue
@@ -140,7 +129,7 @@ func (b *body) partsOf(e ast.Expr, seen map[*types.Var]bool) (parts []ast.Expr) 
 			inner = e.Args
 		}
 	case *ast.Ident:
-		if v := b.Local(e); v != nil && v.Kind() == types.LocalVar && !isPathType(v.Type()) {
+		if v := b.Local(e); v != nil && v.Kind() == types.LocalVar && !flow.IsText(v.Type()) {
 			for _, d := range b.Defs(v) {
 				if d.Rhs != nil && !seen[v] {
 					inner = append(inner, d.Rhs)

@@ -47,7 +47,6 @@ type Package struct {
 	Use *sync.Mutex
 
 	Sites    []*Site // those with a hazard, in source order
-	Foreign  ForeignCalls
 	Edges    []trace.Edge
 	Mistakes []Mistake
 	Failures []Failure
@@ -83,7 +82,6 @@ type pkgState struct {
 	links   []link
 	// reported holds where each name is added that escapes in the package.
 	reported map[symbolic.Span]bool
-	getters  map[getterKey][]*function
 	windows  bool
 	depth    int
 }
@@ -94,7 +92,7 @@ func run(pass *analysis.Pass) (any, error) {
 		return &Package{Use: new(sync.Mutex)}, nil
 	}
 	pkg := &pkgState{
-		Package:   Package{Use: new(sync.Mutex), Foreign: newForeignCalls(), imported: map[*types.Func]*Summary{}},
+		Package:   Package{Use: new(sync.Mutex), imported: map[*types.Func]*Summary{}},
 		index:     newIndex(),
 		pass:      pass,
 		byObject:  map[*types.Func]*function{},
@@ -141,7 +139,6 @@ func (pkg *pkgState) analyse() {
 		return cmp.Or(cmp.Compare(a.Arg.Pos(), b.Arg.Pos()), cmp.Compare(a.Fields, b.Fields))
 	})
 	pkg.noteLinkedTrees()
-	pkg.dropNeedlessUpgrades()
 	if !pkg.isDependency() {
 		pkg.traceInputs()
 	}
@@ -214,7 +211,7 @@ func (pkg *pkgState) declare(file *ast.File) {
 		switch decl := decl.(type) {
 		case *ast.FuncDecl:
 			fn.object, _ = pkg.pass.TypesInfo.Defs[decl.Name].(*types.Func)
-			if fn.object == nil || decl.Body == nil || catalog.InSupport(fn.object) {
+			if fn.object == nil || decl.Body == nil {
 				continue
 			}
 			pkg.byObject[fn.object] = fn

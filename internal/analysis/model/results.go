@@ -101,7 +101,7 @@ func (r *routine) guardedResult(p path, v *flow.Value, ret ast.Node) path {
 	if p.Guard() != symbolic.Unguarded || p.IsEmpty() || !r.fn.mayGuard() && !r.walksLinks() {
 		return p
 	}
-	guard := r.fn.body().grader.ofResult(v, ret)
+	guard := r.fn.body().grader.at(v, ret).guard
 	if !p.IsBuilt() {
 		// Without a Join, only a comparison shows that the path is meant to stay somewhere.
 		if guard != symbolic.Miscompared && !guard.StopsClimbing() {
@@ -115,7 +115,7 @@ func (r *routine) guardedResult(p path, v *flow.Value, ret ast.Node) path {
 		}
 	}
 	for _, g := range (summarised{local: r}).guards() {
-		if guard == symbolic.Unguarded && g.Guard != symbolic.OldFix && p.Tail().Whole&symbolic.Param(g.Param) != 0 {
+		if guard == symbolic.Unguarded && p.Tail().Whole&symbolic.Param(g.Param) != 0 {
 			guard = g.Guard
 		}
 	}
@@ -131,4 +131,13 @@ func (r Result) tells() bool {
 		t := p.Taint()
 		return p.IsBuilt() || p.Head.IsRoot || t.By&^symbolic.Unknown != 0 || t.Has(symbolic.Resolved)
 	}) || !symbolic.TaintOf(r.Paths).Has(symbolic.Variable)
+}
+
+// onlyPath returns the path that a function gives as its first result, if there is just one.
+func onlyPath(results []Result) (path, bool) {
+	if len(results) != 1 || results[0].Index != 0 || len(results[0].Paths) != 1 {
+		return path{}, false
+	}
+	p := results[0].Paths[0]
+	return p, p.In == "" && !p.Head.Inexact
 }

@@ -13,18 +13,17 @@ import (
 // A candidate is a site that has not been judged.
 type candidate struct {
 	Site
-	value *flow.Value // what guards must concern
-	uses  []use
+	value     *flow.Value // what guards must concern
+	uses      []use
+	takesName bool // some use is of a name
 }
 
 // A use is a sink with the paths that reach it, in the caller's terms.
 type use struct {
 	Sink
 	paths []path
-	added []step // by the callee, to the argument
 	// isName means that the callee joins the argument to a root of its own.
 	isName bool
-	names  []ast.Expr // then, all such arguments; see separateNames
 }
 
 func (b *body) newCandidate(call staticCall, arg ast.Expr) *candidate {
@@ -44,9 +43,6 @@ func (fn *function) opOf(call staticCall) *catalog.Op {
 // direct lists the path arguments of a call that the catalog has.
 func (b *body) direct(call staticCall, op *catalog.Op) (candidates []*candidate) {
 	operands := flow.Operands(b.Info, call.CallExpr)
-	if at := catalog.SupportReceiver(call.support, op); call.support != "" && at < len(operands) {
-		operands = slices.Insert(slices.Clone(operands[1:]), at, operands[0]) // as the plain call has them
-	}
 	if op.Unless != 0 && op.Unless < len(operands) && !b.Info.Types[operands[op.Unless]].IsNil() || b.grader.index().isGuard[call.CallExpr] {
 		return nil
 	}
@@ -60,7 +56,7 @@ func (b *body) direct(call staticCall, op *catalog.Op) (candidates []*candidate)
 		}
 		c := b.newCandidate(call, operands[arg.Index])
 		c.Op = op
-		u := use{Sink: Sink{Op: op.Name, Write: arg.Write, Follow: arg.Follow, ends: []symbolic.Span{spanOf(call)}}}
+		u := use{Sink: Sink{Op: op.Name, Write: arg.Write, Follow: arg.Follow}}
 		if op.HasFlags {
 			c.Flags = b.openFlags(b.Value(operands[arg.Index+1]))
 			u.Write, u.WriteIf, u.Follow = c.Flags.Write, c.Flags.writeIf, !c.Flags.Exclusive && !c.Flags.NoFollow
@@ -102,9 +98,6 @@ func (b *body) direct(call staticCall, op *catalog.Op) (candidates []*candidate)
 
 // isDirectory reports whether a file system is known to stand for a directory.
 func (b *body) isDirectory(fsys *flow.Value) bool {
-	if support := b.about(fsys.Plain()).support; support == ".FS" || support == ".HTTPDir" {
-		return true
-	}
 	return slices.ContainsFunc(b.eval.paths(fsys), func(held path) bool {
 		return slices.ContainsFunc(b.pkg.withStored(held, false), func(p path) bool { return p.Has(symbolic.FS) })
 	})
@@ -112,9 +105,6 @@ func (b *body) isDirectory(fsys *flow.Value) bool {
 
 // isCallersDirectory reports whether the directory of such a file system is a caller's root.
 func (b *body) isCallersDirectory(fsys *flow.Value) bool {
-	if b.about(fsys.Plain()).support != "" {
-		fsys = fsys.Plain().Args[0]
-	}
 	return slices.ContainsFunc(b.eval.paths(fsys), func(held path) bool {
 		return slices.ContainsFunc(b.pkg.withStored(held, false), func(p path) bool { return p.Head.IsRoot })
 	})
@@ -189,14 +179,14 @@ func (fn *function) mayReachSink(call staticCall) bool {
 		return ok && len(s.sinks()) > 0
 	}
 	switch {
-	case call.op != nil || call.support != "":
+	case call.op != nil:
 		return false
 	case call.isAbstract():
 		return hasSinks(call.object) || slices.ContainsFunc(pkg.implementations(call.object), func(impl *function) bool { return hasSinks(impl.object) })
 	case call.object != nil:
 		return hasSinks(call.object)
 	case pkg.pass.TypesInfo.Types[call.Fun].IsType():
-		return len(pkg.methods["Open"]) > 0 && flow.IsText(pkg.pass.TypesInfo.TypeOf(call.Fun)) && isNamed(pkg.pass.TypesInfo.TypeOf(call.Fun))
+		return false
 	}
 	if held := storedVar(pkg.pass.TypesInfo, call.Fun); held != nil {
 		return slices.ContainsFunc(pkg.storedFuncs(held), func(object *types.Func) bool { return pkg.known(object).op != nil || hasSinks(object) })
@@ -208,22 +198,9 @@ func (fn *function) mayReachSink(call staticCall) bool {
 // throughHelpers lists the arguments of a call that reach the sinks of its callees.
 func (b *body) throughHelpers(call staticCall) []*candidate {
 	h := &helperCall{staticCall: call}
-	if c, roots := b.oldFileSystem(call.CallExpr); c != nil {
-		h.add(c, roots)
-	}
 	calls, _ := b.targets(call.CallExpr)
 	for _, c := range calls {
-		// The implementation that moves a path is where it becomes the machine's.
-		if call.isAbstract() && !slices.Contains(b.pkg.implementations(call.object), b.fn) {
-			h.add(c, b.pkg.through(call.object, c.sinks()))
-		} else {
-			h.add(c, slices.Clone(c.sinks()))
-		}
-	}
-	for _, c := range h.candidates {
-		if call.object != nil && call.object.Pkg() != b.pkg.pass.Pkg && c.Fields == "" && !c.IsName {
-			b.pkg.Foreign.Reaches[c.Arg] = c.reaches(b.alsoHandsOut(c))
-		}
+		h.add(c, slices.Clone(c.sinks()))
 	}
 	return h.candidates
 }
@@ -238,9 +215,6 @@ func (h *helperCall) add(c *boundCall, sinks []Sink) {
 	c.refines = true
 	for _, sink := range sinks {
 		sink, p := c.withFlags(sink), sink.Path
-		if c.local == nil {
-			sink.ends = []symbolic.Span{spanOf(c.call)}
-		}
 		c.asName, sink.Target, sink.Outer = sink.op().IsArchive(), c.substitute(sink.Target), c.respell(sink.Outer)
 		if name := c.climbingArg(sink); name != nil {
 			var paths []path
@@ -251,13 +225,13 @@ func (h *helperCall) add(c *boundCall, sinks []Sink) {
 				paths = []path{c.withOwnHead(p, p.Head.Text)}
 			}
 			candidate := h.candidateFor(c, name, "")
-			candidate.IsName, candidate.uses = true, append(candidate.uses, use{Sink: sink, paths: paths, isName: true, names: c.separateNames(sink)})
+			candidate.takesName, candidate.uses = true, append(candidate.uses, use{Sink: sink, paths: paths, isName: true})
 			continue
 		}
 		for _, arg := range c.headArgs(p) {
 			candidate := h.candidateFor(c, arg, p.Head.Fields)
-			paths := symbolic.Map(c.handedOver(c.afterCheck(p, arg), arg), c.descending)
-			candidate.uses = append(candidate.uses, use{Sink: sink, paths: paths, added: c.replay(path{}, p.Steps).Steps})
+			paths := symbolic.Map(c.handedOver(p, arg), c.descending)
+			candidate.uses = append(candidate.uses, use{Sink: sink, paths: paths})
 		}
 	}
 }

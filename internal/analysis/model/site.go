@@ -3,7 +3,6 @@ package model
 import (
 	"go/ast"
 	"go/types"
-	"slices"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
@@ -23,7 +22,11 @@ type Site struct {
 	Flags  OpenFlags
 
 	Hazards []Hazard
-	Advice
+	// IsName means that the argument is a name, which the callee joins to a root of its own.
+	IsName bool
+	// InRoot means that an os.Root or the callee keeps the argument in an outer directory,
+	// but it holds a name that can leave a directory below that.
+	InRoot bool
 
 	// Package policy sets these, in its copy of a site.
 	Rule, Category string
@@ -50,23 +53,8 @@ type Sink struct {
 	Seen    Seen
 	Inner   Inner
 	Outer   string // spells the directory that an os.Root or a helper keeps the path in
-	Moved   bool   // the way leads through an interface that may put the path under a directory of its own
 
 	local bool // rests on what this package's callers do, so it is not exported
-	// ends locates the calls of this package that make the operation, or hand the path to a package that does.
-	ends []symbolic.Span
-}
-
-// maxEnds keeps the work linear where many calls do the same. Any more go by the operation's name alone.
-const maxEnds = 16
-
-// alsoEndsAt adds the ends of another sink that is otherwise alike.
-func (s *Sink) alsoEndsAt(ends []symbolic.Span) {
-	for _, end := range ends {
-		if len(s.ends) < maxEnds && !slices.Contains(s.ends, end) {
-			s.ends = append(slices.Clip(s.ends), end)
-		}
-	}
 }
 
 // Seen says what is already said of a sink where it is.
@@ -89,8 +77,8 @@ const (
 	belowName         // the path is a name that a helper joins to a root, and answers for as a whole
 )
 
-// inRoot reports whether the outer directory is kept by other means than an old check.
-func (s Sink) inRoot() bool { return s.Outer != "" }
+// inRoot reports whether the path is kept in an outer directory already.
+func (s Sink) inRoot() bool { return s.Inner != anyBoundary }
 
 var unknownOp = new(catalog.Op)
 

@@ -19,8 +19,6 @@ type Summary struct {
 	Feeds    symbolic.Choosers // the parameters whose ".." reaches a finding
 	HandsOut symbolic.Choosers // those that reach a program, or other code that is out of sight
 	Halts    bool              // it never returns
-	SetsRoot bool              // it may assign the variable that its result starts from
-	Getter   Getter            // of the directory in which it builds its result
 }
 
 func (*Summary) AFact() {}

@@ -122,23 +122,18 @@ func isNumeric(t types.Type) bool {
 	return ok && basic.Info()&(types.IsNumeric|types.IsBoolean) != 0
 }
 
-func isSupport(t types.Type) bool { return t != nil && catalog.SupportOf(t) != nil }
-
-// isPathType reports whether t is a string or the support code's path.
-func isPathType(t types.Type) bool { return flow.IsText(t) || isSupport(t) }
-
-// holdsText reports whether t is a path type, or a list of them.
+// holdsText reports whether t is a string, or a list of them.
 func holdsText(t types.Type) bool {
 	if t == nil {
 		return false
 	}
 	switch u := t.Underlying().(type) {
 	case *types.Slice:
-		return isPathType(u.Elem())
+		return flow.IsText(u.Elem())
 	case *types.Array:
-		return isPathType(u.Elem())
+		return flow.IsText(u.Elem())
 	}
-	return isPathType(t)
+	return flow.IsText(t)
 }
 
 // wrapsText reports whether t points to text, or is a type parameter that may stand for it, as in helpers for optional values.
@@ -180,11 +175,11 @@ func elementOf(t types.Type) types.Type {
 	return t
 }
 
-// hasTextField reports whether t is, or points to, a struct with a field of a path type.
+// hasTextField reports whether t is, or points to, a struct with a string field.
 func hasTextField(t types.Type) bool {
 	if fields := StructOf(t); fields != nil {
 		for field := range fields.Fields() {
-			if isPathType(field.Type()) {
+			if flow.IsText(field.Type()) {
 				return true
 			}
 		}
@@ -223,8 +218,6 @@ func isIterator(sig *types.Signature) bool {
 	yield := signatureOf(sig.Params().At(0).Type())
 	return yield != nil && yield.Results().Len() == 1 && isNumeric(yield.Results().At(0).Type())
 }
-
-func isNamed(t types.Type) bool { return t != nil && t != t.Underlying() }
 
 // mayHoldName reports whether t is text, or data with text a few levels inside.
 func mayHoldName(t types.Type) bool { return holdsNameWithin(t, 3) }

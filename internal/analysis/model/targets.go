@@ -7,7 +7,6 @@ import (
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
-	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
 // maxTargets bounds the functions that one call is followed into.
@@ -157,7 +156,7 @@ func (b *body) bindValue(call *ast.CallExpr, object *types.Func, operands []ast.
 // summaryOfValue is summaryOf for a function that is used as a value, which may be a sink itself.
 func (pkg *pkgState) summaryOfValue(object *types.Func) (summarised, bool) {
 	callee := pkg.known(object)
-	if callee.op == nil || callee.support != "" || callee.op.Kind == catalog.InFS || callee.op.IsArchive() {
+	if callee.op == nil || callee.op.Kind == catalog.InFS || callee.op.IsArchive() {
 		return pkg.summaryOf(object)
 	}
 	params, fact := flow.Params(object.Signature()), new(Summary)
@@ -175,34 +174,4 @@ func (b *body) bindFunc(call *ast.CallExpr, object *types.Func, operands []ast.E
 		return nil
 	}
 	return b.bind(call, s, object.Signature(), operands)
-}
-
-// movesPaths reports whether a method of an interface has an implementation here that calls it again with
-// a path under a root of its own. What callers give that interface may then be no path of the machine:
-//
-//	func (f *Sub) Remove(name string) error { return f.inner.Remove(filepath.Join(f.dir, name)) }
-func (pkg *pkgState) movesPaths(method *types.Func) bool {
-	isMoved := func(p path) bool { return p.IsBuilt() && p.Head.Kind == symbolic.Parameter && p.Head.Param == 0 }
-	return pkg.known(method).moves.get(func() bool {
-		return slices.ContainsFunc(pkg.implementations(method), func(fn *function) (moves bool) {
-			fn.attempt(func() {
-				moves = fn.anyCall(func(call staticCall) bool {
-					return call.object == method && slices.ContainsFunc(call.Args, func(arg ast.Expr) bool {
-						b := fn.body()
-						return flow.IsText(b.Info.TypeOf(arg)) && slices.ContainsFunc(b.eval.paths(b.Value(arg)), isMoved)
-					})
-				})
-			})
-			return moves
-		})
-	})
-}
-
-// through returns a copy of an implementation's sinks, as a call of an interface's method reaches them.
-func (pkg *pkgState) through(method *types.Func, sinks []Sink) []Sink {
-	sinks = slices.Clone(sinks)
-	for i := range sinks {
-		sinks[i].Moved = sinks[i].Moved || pkg.movesPaths(method)
-	}
-	return sinks
 }

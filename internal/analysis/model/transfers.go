@@ -16,8 +16,6 @@ func (ev *evaluator) call(v *flow.Value) []path {
 	switch {
 	case flow.IsError(v.Type), isFile(v.Type):
 		return other(v, symbolic.Anything())
-	case callee.support != "" && len(v.Args) > 0:
-		return ev.supportCall(callee.support, v)
 	case callee.does.Source != "":
 		t := strangersFrom(callee.does.Source, v.Call, callee.object.Pkg())
 		if callee.does.Transfer == catalog.LastElement {
@@ -105,7 +103,7 @@ func (ev *evaluator) pathCall(does *catalog.Call, v *flow.Value) []path {
 	case catalog.TrimsEnd, catalog.TrimsStart, catalog.Rewrites, catalog.Respells, catalog.Replaces:
 		return orEmpty(ev.edited(does.Transfer, v))
 	case catalog.Matches:
-		return matches(ev.paths(first), false)
+		return matches(ev.paths(first))
 	case catalog.NamesFile:
 		return ev.fileName(v)
 	case catalog.CleansPath:
@@ -140,12 +138,11 @@ func orEmpty(paths []path) []path {
 }
 
 // matches returns the results of Glob for a pattern. A wildcard matches whatever is listed there.
-func matches(patterns []path, confined bool) []path {
+func matches(patterns []path) []path {
 	return symbolic.Map(patterns, func(p path) path {
 		return p.MapSteps(func(s step) step {
 			if s.Const && strings.ContainsAny(s.Text, "*?[") {
 				s.Const, s.Taint, s.Listing = false, taint{Traits: symbolic.Listed}, symbolic.Flat
-				s.Confined = s.Confined || confined
 			}
 			return s
 		})

@@ -18,8 +18,6 @@ type Contents struct {
 	Node   trace.Node      // set if a name stored there reaches a finding
 	Tree   symbolic.Tree
 	Source bool // a directive says that it holds a stranger's name
-	// MeansDot is set if its package stores "." there, or has a function that only asks whether it is that.
-	MeansDot bool
 }
 
 func (*Contents) AFact() {}
@@ -170,11 +168,11 @@ func (s store) paths(field *types.Var) (paths []path, ok bool) {
 		if p.IsEmpty() || b.pkg.fieldAtHead(p) == field && !slices.ContainsFunc(p.Steps, movesPath) {
 			continue // cleared, or copied from another struct
 		}
-		if p = b.detach(p); !p.Has(symbolic.FS) && !p.HasVariableName() && !isSupport(field.Type()) {
+		if p = b.detach(p); !p.Has(symbolic.FS) && !p.HasVariableName() {
 			other = true
 			continue
 		}
-		if guard := b.grader.at(v, s.expr, false).guard; guard != symbolic.Unguarded && guard != symbolic.OldFix {
+		if guard := b.grader.at(v, s.expr).guard; guard != symbolic.Unguarded {
 			p = p.Then(step{Op: symbolic.Checked, Guard: guard})
 		}
 		paths = append(paths, p)
@@ -206,15 +204,14 @@ func (b *body) detach(p path) path {
 func (pkg *pkgState) withStored(p path, asRoot bool) []path {
 	field := pkg.fieldAtHead(p)
 	isRoot := asRoot || p.StartsBelowHead() && p.Tail().Varies()
-	if field == nil || isRoot && p.Head.IsRoot && !isSupport(field.Type()) {
+	if field == nil || isRoot && p.Head.IsRoot {
 		return []path{p}
 	}
 	stored := pkg.storedPaths(field)
 	if len(stored) == 0 {
 		return []path{p}
 	}
-	// The support code's path keeps its boundaries, until String drops them.
-	if isRoot && !p.Has(symbolic.Unwrap) && !slices.ContainsFunc(stored, func(q path) bool { return q.Has(symbolic.FS) }) {
+	if isRoot && !slices.ContainsFunc(stored, func(q path) bool { return q.Has(symbolic.FS) }) {
 		p.Head.IsRoot = p.Head.IsRoot || slices.ContainsFunc(stored, path.IsUnderRoot)
 		return []path{p}
 	}

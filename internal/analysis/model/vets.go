@@ -67,7 +67,7 @@ func (fn *function) mayProve() bool {
 func (r *routine) summariseVets() {
 	sig := r.signature()
 	last := sig.Results().Len() - 1
-	if last < 0 || r.fn.isOldCheck() { // that is a guard, and compares only with the outermost root
+	if last < 0 {
 		return
 	}
 	isError := flow.IsError(sig.Results().At(last).Type())

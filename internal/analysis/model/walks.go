@@ -18,7 +18,7 @@ func (ev *evaluator) walked(param *flow.Value) (paths []path) {
 	}
 	s := step{
 		Op: symbolic.Join, Child: true, Text: param.Var.Name(), Taint: taint{Traits: symbolic.Listed},
-		Listing: symbolic.Walked, Entry: int(ev.ID(&flow.Value{Kind: flow.Param, Var: params.At(1)})), Confined: isSupport(param.Var.Type()),
+		Listing: symbolic.Walked, Entry: int(ev.ID(&flow.Value{Kind: flow.Param, Var: params.At(1)})),
 	}
 	lit, isLiteral := owner.(*ast.FuncLit)
 	if _, returned := ev.Parent(owner).(*ast.ReturnStmt); !isLiteral || returned && ev.Enclosing(lit) == ev.Decl {
@@ -35,21 +35,13 @@ func (ev *evaluator) walked(param *flow.Value) (paths []path) {
 		case op == nil:
 		case op.Kind == catalog.Walk:
 			for _, start := range ev.paths(ev.Value(flow.Operands(ev.Info, call)[0])) {
-				paths = append(paths, below(start, s, ev.aboutCall(call)))
+				paths = append(paths, start.Then(s))
 			}
 		default:
 			paths = append(paths, path{Head: symbolic.Origin{Text: "the walk's file system"}}.Then(s))
 		}
 	}
 	return paths
-}
-
-// below returns a path that a walk finds. The support code hands a string to a callback that takes one.
-func below(start path, entry step, walk *knownFunc) path {
-	if walk.support != "" && !entry.Confined {
-		start = start.Then(step{Op: symbolic.Unwrap})
-	}
-	return start.Then(entry)
 }
 
 // walkedFromCallers is walked for a named function that is the callback, or that returns it.
@@ -62,7 +54,7 @@ func (ev *evaluator) walkedFromCallers(s step, returnsIt bool) (paths []path) {
 		m.fn.attempt(func() {
 			caller := m.fn.body()
 			for _, p := range caller.eval.paths(caller.Value(operands[0])) {
-				paths = append(paths, below(caller.detach(p), s, caller.aboutCall(m.call)))
+				paths = append(paths, caller.detach(p).Then(s))
 			}
 		})
 	}
@@ -92,18 +84,14 @@ func (ev *evaluator) withEntry(s step, name *flow.Value, dir ...*flow.Value) ste
 	return s
 }
 
-// isJoinOf reports whether v is the path that the parts make, in plain code or in fixed code.
+// isJoinOf reports whether v is the path that the parts make.
 func (ev *evaluator) isJoinOf(v *flow.Value, parts []*flow.Value) bool {
-	same := func(a, b *flow.Value) bool {
-		return ev.identity(a) == ev.identity(b) || ev.grader.sameCall(ev.sameFile(a), ev.sameFile(b))
-	}
+	same := func(a, b *flow.Value) bool { return ev.identity(a) == ev.identity(b) }
 	if len(parts) == 1 && same(v, parts[0]) {
 		return true
 	}
 	v = ev.sameFile(v)
-	callee := ev.about(v)
-	joins := callee.does.Transfer == catalog.JoinsPath || callee.support == "Join" || callee.support == ".Join"
-	return joins && slices.EqualFunc(v.Args, parts, same)
+	return ev.about(v).does.Transfer == catalog.JoinsPath && slices.EqualFunc(v.Args, parts, same)
 }
 
 // describedEntry looks through e.Info(), e.Type() and e.Mode() to the entry e.

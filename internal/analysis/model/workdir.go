@@ -82,7 +82,7 @@ func (fn *function) isContainmentTest(call staticCall) bool {
 	// A test may be wrong, and so vet nothing, and still show what is meant.
 	results := s.local.signature().Results()
 	return results.Len() == 1 && !flow.IsText(results.At(0).Type()) && takesText(s.local.signature()) &&
-		s.local.fn.testsContainment() && !s.local.fn.confinesOneCall()
+		s.local.fn.testsContainment() && !s.local.fn.isHelper()
 }
 
 // isTilde reports whether v is the home directory that a function puts in the place of a leading "~".

@@ -72,10 +72,6 @@ func (w wording) problem() string {
 		return subject + " can add an entry above the archive's top through .. in " + w.entryName()
 	case model.CleanedEntry:
 		return subject + " can add an entry above the archive's top through .. in " + w.entryName() + ": Clean keeps a leading .."
-	case model.PassesThrough:
-		return fmt.Sprintf("%s is confined on one branch, but on another %s passes through unconfined", subject, p.Spelling())
-	case model.OldCheck:
-		return fmt.Sprintf("%s relies on %s, which can be raced; os.Root cannot", subject, model.Spell(w.Check.Fun))
 	case model.Rootless:
 		return fmt.Sprintf("%s can escape the working directory through a symlink in %s, which is under no root", subject, p.Head.Text)
 	case model.WholePath:
@@ -194,7 +190,7 @@ func (w wording) related() (related []analysis.RelatedInformation) {
 	if related = w.whereBuilt(); related == nil {
 		related = append(related, atNode(w.site.Arg, "the path is given here"))
 	}
-	if w.Check != nil && (w.Kind == model.WeakGuard || w.Kind == model.Race || w.Kind == model.OldCheck || w.Kind == model.DanglingLink) {
+	if w.Check != nil && (w.Kind == model.WeakGuard || w.Kind == model.Race || w.Kind == model.DanglingLink) {
 		related = append(related, atNode(w.Check, "the path is checked here"))
 	}
 	return related

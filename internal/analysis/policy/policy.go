@@ -26,6 +26,11 @@ type Charge struct {
 	Problem        string
 	Related        []analysis.RelatedInformation
 
+	Hazard model.Hazard // what Problem puts into words
+	Source string       // where a stranger's name comes from, or ""
+	Climbs bool         // that name arrives able to hold ".."
+	Flaw   string       // why the code's guard does not hold, or "" if it has none
+
 	// Inputs are where a stranger's name would make the charge high, and Steps lead from there to the call.
 	Inputs []trace.Node
 	Steps  []analysis.RelatedInformation
@@ -63,6 +68,7 @@ func (j *Judge) Charges(site *model.Site) (charges []Charge) {
 		if rise, ok := j.ways.To(h.Inputs, latent); ok && c.Level != rule.High {
 			raised := c
 			raised.Level, raised.Problem, raised.Inputs, raised.Latent = rule.High, c.Problem+rise.Clause(), nil, false
+			raised.Source, raised.Climbs = rise.Source, !rise.Links
 			raised.Related = append(Related(j.files, rise.Steps), c.Steps...)
 			if !latent {
 				c = raised
@@ -106,14 +112,13 @@ func Related(files map[string]*token.File, steps []trace.Step) (related []analys
 }
 
 // Precedence follows the order of the rules, but a stranger's ".." comes before
-// the link that it is not needed with, and an upgrade after every other default.
+// the link that it is not needed with.
 const (
 	rankWrite = iota
 	rankRead
 	rankSlip
 	rankGlobalWrite
 	rankGlobalRead
-	rankUpgrade
 	rankGuard
 	rankStrict
 	rankLatent
@@ -122,6 +127,13 @@ const (
 func charge(site *model.Site, h model.Hazard) Charge {
 	w := wording{site, h}
 	c := Charge{Level: level(h), Problem: w.problem(), Related: w.related(), Inputs: h.Inputs, Steps: w.lastSteps()}
+	c.Hazard, c.Climbs = h, h.Climbers()&symbolic.Stranger != 0
+	if source := w.source(); source != nil {
+		c.Source = model.DescribeSource(source)
+	}
+	if h.Path.Guard() != symbolic.Unguarded || h.Kind == model.Race {
+		_, c.Flaw = w.weakness()
+	}
 	access := func(write, read int) {
 		if c.Rule, c.Category, c.rank = rule.Read, "read", read; h.Write {
 			c.Rule, c.Category, c.rank = rule.Write, "write", write
@@ -130,11 +142,8 @@ func charge(site *model.Site, h model.Hazard) Charge {
 	switch h.Kind {
 	case model.UnderRoot:
 		access(rankWrite, rankRead)
-	case model.UnderGlobal, model.PassesThrough:
+	case model.UnderGlobal:
 		access(rankGlobalWrite, rankGlobalRead)
-	case model.OldCheck:
-		access(rankUpgrade, rankUpgrade)
-		c.Category = CategoryUpgrade
 	case model.ComposedEntry:
 		c.Rule, c.Category, c.rank = rule.Write, "entry", rankWrite
 	case model.StrangersName, model.StrangersLink, model.DanglingLink:
@@ -167,10 +176,8 @@ func slipCategory(source string) string {
 
 func level(h model.Hazard) rule.Level {
 	switch h.Kind {
-	case model.ComposedEntry, model.CleanedEntry, model.DerivedEntry, model.PassesThrough, model.DanglingLink:
+	case model.ComposedEntry, model.CleanedEntry, model.DerivedEntry, model.DanglingLink:
 		return rule.Medium
-	case model.OldCheck:
-		return rule.Low
 	}
 	switch {
 	case h.Kind.IsEscape() && (h.Linked || h.Climbers()&symbolic.Stranger != 0):

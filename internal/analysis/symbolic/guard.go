@@ -14,7 +14,6 @@ const (
 	NoFollow          // O_NOFOLLOW
 	Dangling          // resolved and compared, but a path that does not exist passes, as a dangling link does
 	Verified          // resolved and compared: only a race is left
-	OldFix            // the check that a fix of an earlier release wrote
 	Declared          // a directive vouches for it
 )
 
@@ -33,7 +32,7 @@ func (p Path) Guard() Guard {
 			guard = s.Guard
 		case s.Taint.Has(Resolved):
 			guard = Uncompared
-		case guard == LeafOnly && !s.keepsPlace(), guard == OldFix && s.Adds(), guard == Declared && s.Taint.Varies():
+		case guard == LeafOnly && !s.keepsPlace(), guard == Declared && s.Taint.Varies():
 			guard = Unguarded
 		case guard.LooksAtLinks() && s.Taint.Varies():
 			guard = RootOnly

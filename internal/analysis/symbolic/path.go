@@ -64,8 +64,6 @@ const (
 	WorkingDir               // the helper that built the path also takes an absolute one in its place
 	FS                       // open as a file system
 	Enter                    // what follows is a name inside the path, if that turns out to be a file system
-	Unwrap                   // the support code's String: nothing before it is confined any more
-	Bypass                   // the support code's Unconfined
 	Opened                   // a file was opened with the path, and has been asked for its name
 )
 
@@ -80,20 +78,18 @@ const (
 
 // A Step extends or transforms a path.
 type Step struct {
-	Op       StepOp
-	Child    bool   // starts a new element
-	Const    bool   // Text is the added text itself
-	Text     string // otherwise, how the source spells it
-	Param    int    // 1 + the parameter that is added whole, or 0
-	Taint    Taint
-	Guard    Guard // for Resolve and Checked
-	Confined bool  // the support code keeps what is added inside the directory before it
-	Listing  Listing
+	Op      StepOp
+	Child   bool   // starts a new element
+	Const   bool   // Text is the added text itself
+	Text    string // otherwise, how the source spells it
+	Param   int    // 1 + the parameter that is added whole, or 0
+	Taint   Taint
+	Guard   Guard // for Resolve and Checked
+	Listing Listing
 
 	// These hold only within a function, or within a package.
 	At    Span // where the function takes the step
 	Inner Span // where a helper of the package takes it
-	Whole Span // the added expression, if its taint is Bounded
 	Value int  // the function's number for the added value, or 0
 	Entry int  // the function's identity of the directory entry whose name is added, or 0
 }
@@ -137,21 +133,12 @@ func Text(constant string) Path { return Path{Head: Origin{Kind: Constant, Text:
 
 // Then returns p followed by a step.
 func (p Path) Then(s Step) Path {
-	if s.Op == Unwrap {
-		p = p.MapSteps(func(s Step) Step {
-			s.Confined = false
-			return s
-		})
-	}
 	if s.Guard.StopsClimbing() {
 		p = p.Closed(Leaving)
 	}
 	n := len(p.Steps)
-	for n > 0 && p.Steps[n-1].Op == Unwrap {
-		n--
-	}
 	if s.Op == Dir && n > 0 && p.Steps[n-1].joinsOneElement() {
-		p.Steps = slices.Concat(p.Steps[:n-1], []Step{{Op: Clean, At: s.At, Confined: p.Steps[n-1].Confined}}, p.Steps[n:])
+		p.Steps = append(slices.Clip(p.Steps[:n-1]), Step{Op: Clean, At: s.At})
 		return p
 	}
 	p.Steps = append(slices.Clip(p.Steps), s)
@@ -310,7 +297,7 @@ func (p Path) IsClean() bool {
 			if !s.Const || s.Child || strings.ContainsAny(s.Text, Separators) {
 				return false
 			}
-		case Checked, WorkingDir, Bypass, Unwrap, Opened:
+		case Checked, WorkingDir, Opened:
 		default:
 			return true
 		}
@@ -327,11 +314,6 @@ func (p Path) EndsInSeparator() bool {
 	return p.Head.Kind == Constant && EndsInSeparator(p.Head.Text)
 }
 
-// IsConfined reports whether the support code confines some part of p.
-func (p Path) IsConfined() bool {
-	return slices.ContainsFunc(p.Steps, func(s Step) bool { return s.Confined })
-}
-
 // IsOpened reports whether p is the path of an open file, or leads to it. The call that opened it answers for that.
 func (p Path) IsOpened() bool {
 	for _, s := range slices.Backward(p.Steps) {
@@ -340,19 +322,6 @@ func (p Path) IsOpened() bool {
 		}
 	}
 	return false
-}
-
-// Exposed returns p with its confined names taken as fixed. Confining a name does not keep a boundary that lies inside it.
-func (p Path) Exposed() Path {
-	if !p.IsConfined() {
-		return p
-	}
-	return p.MapSteps(func(s Step) Step {
-		if s.Confined && !s.Taint.HidesBoundary() {
-			s.Taint = Taint{}
-		}
-		return s
-	})
 }
 
 // Portable returns p without what holds only inside its function.
@@ -370,7 +339,7 @@ func (p Path) Portable() Path {
 func (p Path) Exported() Path {
 	p.Head.Field = 0
 	return p.Portable().MapTaints(Taint.Exported).MapSteps(func(s Step) Step {
-		s.Inner, s.Whole = Span{}, Span{}
+		s.Inner = Span{}
 		return s
 	})
 }

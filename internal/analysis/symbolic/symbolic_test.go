@@ -44,15 +44,6 @@ func TestGivenKeepsTheCalleesChecks(t *testing.T) {
 	}
 }
 
-func TestUnwrapDropsConfinement(t *testing.T) {
-	s := name("key", OfParam(1))
-	s.Confined = true
-	p := root.Then(s)
-	if p.Exposed().Tail().Varies() || !p.Then(Step{Op: Unwrap}).Exposed().Tail().Varies() || !p.IsConfined() {
-		t.Error("Unwrap must expose the name, and only in the copy")
-	}
-}
-
 func TestMergingKeepsWhatDecides(t *testing.T) {
 	long := root.Then(name("first", stranger))
 	var many []Path

@@ -82,7 +82,6 @@ const (
 	Relative                      // comes from filepath.Rel or a walk, so "." is honest
 	Resolved                      // comes from filepath.EvalSymlinks
 	Bounded                       // holds a variable name together with the directory that it was joined to
-	MeansDot                      // comes from a field in which "." has a meaning
 )
 
 // A Span is a range of source in the package under analysis. Facts hold none.

@@ -13,10 +13,7 @@ func (p Path) Folded() Path {
 	if len(p.Steps) == 0 {
 		return p
 	}
-	sum := Step{Op: Append, Child: p.StartsBelowHead(), Taint: p.Exposed().Tail().Nested(), At: p.Steps[0].At}
-	if p.IsConfined() && !sum.Taint.Varies() {
-		sum.Confined, sum.Taint = true, p.Tail().Nested()
-	}
+	sum := Step{Op: Append, Child: p.StartsBelowHead(), Taint: p.Tail().Nested(), At: p.Steps[0].At}
 	if hostile := p.Hostile(false); hostile >= 0 {
 		sum.Text = p.Name(hostile)
 	}
@@ -24,7 +21,7 @@ func (p Path) Folded() Path {
 	if guard := p.Guard(); guard != Unguarded {
 		steps = append(steps, Step{Op: Checked, Guard: guard})
 	}
-	for _, kept := range []StepOp{WorkingDir, FS, Enter, Bypass} {
+	for _, kept := range []StepOp{WorkingDir, FS, Enter} {
 		if p.Has(kept) {
 			steps = append(steps, Step{Op: kept})
 		}
@@ -35,12 +32,12 @@ func (p Path) Folded() Path {
 
 // Summed is like Folded, but forgets the spelling too, so that many paths become one.
 func (p Path) Summed() Path {
-	nests := p.Exposed().IsDeep()
+	nests := p.IsDeep()
 	p = p.Folded()
 	if len(p.Steps) > 0 {
 		sum := &p.Steps[0]
 		sum.Text, sum.At, sum.Taint.Field = "", Span{}, 0
-		if !nests && !sum.Confined {
+		if !nests {
 			sum.Taint = sum.Taint.Closed(Slash.Set())
 		}
 	}
@@ -50,7 +47,7 @@ func (p Path) Summed() Path {
 // SameAs reports whether p and q differ at most in where their steps are taken, and in the spelling of an unknown head.
 func (p Path) SameAs(q Path) bool {
 	return p.sameHead(q) && slices.EqualFunc(p.Steps, q.Steps, func(a, b Step) bool {
-		a.At, a.Inner, a.Whole = b.At, b.Inner, b.Whole
+		a.At, a.Inner = b.At, b.Inner
 		return a == b
 	})
 }
@@ -82,10 +79,10 @@ func Union(paths []Path) []Path {
 // merged keeps one alternative for each distinct root.
 func merged(paths []Path) []Path {
 	type key struct {
-		head            Origin
-		in              string
-		steps           int
-		child, confined bool
+		head  Origin
+		in    string
+		steps int
+		child bool
 	}
 	var out []Path
 	index := map[key]int{}
@@ -94,7 +91,7 @@ func merged(paths []Path) []Path {
 		if p.Head.Kind == Constant {
 			p.Head = Origin{Text: Text(p.Head.Text).Spelling()}
 		}
-		k := key{in: p.In, steps: len(p.Steps), child: p.StartsBelowHead(), confined: p.IsConfined()}
+		k := key{in: p.In, steps: len(p.Steps), child: p.StartsBelowHead()}
 		if p.Head.IsRoot || p.Head.Kind == Parameter {
 			k.head = p.Head
 			k.head.Taint = Taint{}

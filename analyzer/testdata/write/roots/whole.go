@@ -1,41 +1,15 @@
 package roots
 
 import (
-	"io/fs"
-	"net/http"
 	"os"
 	"path/filepath"
 )
-
-func OpenedByFirstRelease(dir, owner, name string) {
-	root, _ := os.OpenRoot(filepath.Clean(dir))
-	root.Remove(filepath.Join(".", name))
-	root.Remove(filepath.Join(".", name, "index"))
-	root.Remove(filepath.Join(".", "public", "index"))
-	root.Remove(filepath.Join(".", "public", name)) // want write dir/public name
-	root.Remove(filepath.Join(".", owner, name))    // want write dir/owner name
-	root.Open(filepath.Join(".", "public/"+name))   // want read dir/public name
-	p := filepath.Join(".", "public", name)
-	root.Remove(p + ".tmp")                    // want write dir/public name
-	fs.ReadDir(root.FS(), filepath.ToSlash(p)) // want read dir/public name
-}
 
 func OpenedByHand(dir, name string) {
 	root, _ := os.OpenRoot(dir)
 	root.Remove(filepath.Join("public", name))
 	rel, _ := filepath.Rel(dir, filepath.Join(dir, "public", name))
 	root.Remove(rel)
-}
-
-func removeUnder(dir, path string) error {
-	name, _ := filepath.Rel(dir, path)
-	root, _ := os.OpenRoot(filepath.Clean(dir))
-	return root.Remove(name)
-}
-
-func HelperOfFirstRelease(dir, name string) {
-	removeUnder(dir, filepath.Join(dir, name))
-	removeUnder(dir, filepath.Join(dir, "public", name)) // want write removeUnder dir/public name
 }
 
 func dropKey(dir, key string) { os.Remove(filepath.Join(dir, key)) } // want write dir key
@@ -79,21 +53,3 @@ func NewSuffixed(dir string, packed bool) suffixed {
 }
 
 func (s suffixed) DropIndex() { os.Remove(filepath.Join(s.dir, "index"+s.suffix)) }
-
-type rootFS string
-
-func (dir rootFS) Open(name string) (fs.File, error) { return os.OpenInRoot(string(dir), name) }
-
-func serveFileUnder(dir string, w http.ResponseWriter, r *http.Request, path string) {
-	name, err := filepath.Rel(dir, path)
-	if err != nil || !filepath.IsLocal(name) {
-		return
-	}
-	http.ServeFileFS(w, r, rootFS(filepath.Clean(dir)), filepath.ToSlash(name))
-}
-
-func ServedByFirstRelease(home, name string, w http.ResponseWriter, r *http.Request) {
-	serveFileUnder(home, w, r, filepath.Join(home, name))
-	serveFileUnder(home, w, r, filepath.Join(home, "www", name)) // want read home/www name
-	dropKey(home, "addons/"+name)                                // want write home/addons name
-}

@@ -1,0 +1,57 @@
+// Package confined holds the code that fixes write.
+package confined
+
+import (
+	"archive/tar"
+	"os"
+	"os/exec"
+	"path/filepath"
+)
+
+//rootfix:helper
+func removeInRoot(dir, path string) error {
+	name, err := filepath.Rel(dir, path)
+	if err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	return root.Remove(name)
+}
+
+//rootfix:helper
+//rootfix:guard
+func checkInRoot(dir, path string) error {
+	_, err := os.Stat(path)
+	return err
+}
+
+func Opened(dest string, h *tar.Header) {
+	root, _ := os.OpenRoot(filepath.Clean(dest))
+	name := filepath.Join(".", h.Name)
+	root.MkdirAll(filepath.Dir(name), 0o755)
+	root.Create(name)
+	os.OpenInRoot(dest, filepath.Join(".", h.Name))
+}
+
+func OneCall(dest string, h *tar.Header) error { return removeInRoot(dest, filepath.Join(dest, h.Name)) }
+
+func Checked(dest string, h *tar.Header) error {
+	p := filepath.Join(dest, h.Name)
+	if err := checkInRoot(dest, p); err != nil {
+		return err
+	}
+	exec.Command("touch", p).Run()
+	os.Create(filepath.Join(dest, filepath.Base(h.Linkname))) // want write dest
+	return os.Truncate(p, 0)
+}
+
+func drop(dir, key string) error { return removeInRoot(dir, filepath.Join(dir, key)) }
+
+func RootIsBuilt(top, tenant, key string) {
+	drop(filepath.Join(top, tenant), key) // want write drop top tenant
+	drop(filepath.Join(top, "shared"), key)
+}

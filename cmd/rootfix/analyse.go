@@ -127,7 +127,9 @@ func (c *command) scanGraph(ctx context.Context, graph *load.Graph, known *basel
 		host = rewrite.Batch
 	}
 	progress.Set("rootfix: reading packages")
-	found := &outcome{graph: graph, known: known, guard: protect.New(graph, c.settings.Excludes, c.writes())}
+	// A listing and a diff promise what -fix would do, unless they can only be meant for another copy of the code.
+	guard := protect.New(graph, c.settings.Excludes, c.writes() || protect.Writable(graph))
+	found := &outcome{graph: graph, known: known, guard: guard}
 	found.scanner = scan.New(graph, scan.Config{
 		Analyzers: c.analyzers,
 		Strategy:  c.strategy,

@@ -19,7 +19,7 @@ func (c *command) choose(ctx context.Context, found *outcome) ([]*patch.Patch, e
 	if err := plan.Avoid(ctx, found.guard.Reason); err != nil {
 		return nil, err
 	}
-	if t := count(plan.Result); t.fixed()+t.narrowed > 0 && (c.writes() || c.test) {
+	if t := count(plan.Result); t.fixed()+t.narrowed > 0 {
 		if err := c.check(ctx, plan, found); err != nil {
 			return nil, err
 		}
@@ -35,26 +35,29 @@ func (c *command) choose(ctx context.Context, found *outcome) ([]*patch.Patch, e
 	return plan.Patches()
 }
 
-// check leaves out the fixes that do not compile and, with -test, those that fail a test.
+// check leaves out the fixes that do not compile or fail the audit and, with -test, those that fail a test.
 func (c *command) check(ctx context.Context, plan *choose.Plan, found *outcome) error {
+	workspace, err := c.verify(ctx, plan, found.graph.Env)
+	if err != nil || !c.test {
+		return err
+	}
+	if err := c.runTests(ctx, plan, workspace, found.graph.Env); err != nil {
+		return err
+	}
+	// The tests take long enough for someone to save a file, and may have had the fixes planned anew.
+	_, err = c.verify(ctx, plan, found.graph.Env)
+	return err
+}
+
+// verify checks the fixes against the files as they are now, and returns the packages that it found.
+func (c *command) verify(ctx context.Context, plan *choose.Plan, env load.Env) (*load.Workspace, error) {
+	progress := c.startProgress("checking the fixes")
+	defer progress.Stop()
 	workspace, err := load.ListWorkspace(ctx, c.loadConfig())
 	if err != nil {
-		return err
+		return nil, err
 	}
-	compile := func() error {
-		progress := c.startProgress("type-checking the fixes")
-		defer progress.Stop()
-		return plan.Verify(ctx, verify.Verifier{Config: c.loadConfig(), Env: found.graph.Env, Workspace: workspace})
-	}
-	if err := compile(); err != nil || !c.test {
-		return err
-	}
-	before := len(plan.LeftOut)
-	if err := c.runTests(ctx, plan, workspace, found.graph.Env); err != nil || len(plan.LeftOut) == before {
-		return err
-	}
-	// What is left has been planned anew, and the tests built it in only one configuration.
-	return compile()
+	return workspace, plan.Verify(ctx, verify.Verifier{Config: c.loadConfig(), Env: env, Workspace: workspace})
 }
 
 func (c *command) runTests(ctx context.Context, plan *choose.Plan, workspace *load.Workspace, env load.Env) error {

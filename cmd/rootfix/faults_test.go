@@ -240,7 +240,7 @@ func TestSecondFixWaitsForTheFirst(t *testing.T) {
 
 // A dyingDir ends its goroutine, as a kill would the process, before it replaces a second file.
 type dyingDir struct {
-	*os.Root
+	safefile.Dir
 	replaced int
 }
 
@@ -250,21 +250,22 @@ func (d *dyingDir) Rename(from, to string) error {
 			runtime.Goexit()
 		}
 	}
-	return d.Root.Rename(from, to)
+	return d.Dir.Rename(from, to)
 }
 
 func TestNextFixMendsWhatAKillLeft(t *testing.T) {
 	t.Parallel()
 	files := copies(t, 1)
 	dir, reference := files.create(t), files.create(t)
-	root, err := os.OpenRoot(dir)
+	module, err := safefile.Open(dir, strings.TrimSpace(mustRun(t, dir, "go", "env", "GOCACHE")))
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer root.Close()
+	defer module.Close()
+	module.Files = &dyingDir{Dir: module.Files}
 	var dying sync.WaitGroup
 	dying.Go(func() {
-		t.Error(safefile.Apply(&dyingDir{Root: root}, []safefile.Replacement{
+		t.Error(module.Apply([]safefile.Replacement{
 			{Name: "p0/load.go", Old: []byte(files["p0/load.go"]), New: []byte("package store\n\nvar _ = helper\n")},
 			{Name: "p0/helper.go", New: []byte("package store\n\nvar helper int\n")},
 		}))

@@ -3,11 +3,11 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/rootfix/rootfix/internal/batch/choose"
+	"github.com/rootfix/rootfix/internal/batch/load"
 	"github.com/rootfix/rootfix/internal/batch/patch"
 	"github.com/rootfix/rootfix/internal/batch/safefile"
 	"github.com/rootfix/rootfix/internal/batch/scan"
@@ -24,7 +24,7 @@ func (c *command) applyFixes(ctx context.Context, found *outcome) (int, error) {
 		if ctx.Err() != nil {
 			break
 		}
-		if err := c.write(p); err != nil {
+		if err := c.write(p, found.graph.Env); err != nil {
 			leftOut = append(leftOut, c.unwritten(p, err)...)
 			continue
 		}
@@ -63,12 +63,12 @@ func (c *command) applyFixes(ctx context.Context, found *outcome) (int, error) {
 }
 
 // write applies a patch, and names its files.
-func (c *command) write(p *patch.Patch) error {
-	root, err := os.OpenRoot(p.Home())
+func (c *command) write(p *patch.Patch, env load.Env) error {
+	module, err := safefile.Open(p.Home(), env.GOCACHE)
 	if err != nil {
 		return err
 	}
-	defer root.Close()
+	defer module.Close()
 	var replacements []safefile.Replacement
 	for _, f := range p.Files {
 		name, err := filepath.Rel(p.Home(), f.Name)
@@ -77,7 +77,7 @@ func (c *command) write(p *patch.Patch) error {
 		}
 		replacements = append(replacements, safefile.Replacement{Name: name, Old: f.Old, New: f.New})
 	}
-	if err := safefile.Apply(root, replacements); err != nil {
+	if err := module.Apply(replacements); err != nil {
 		return err
 	}
 	for _, f := range p.Files {

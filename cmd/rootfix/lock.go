@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/rootfix/rootfix/internal/batch/load"
@@ -19,6 +18,10 @@ func (c *command) lockModules(ctx context.Context) (unlock func(), err error) {
 	if err != nil {
 		return nil, err
 	}
+	env, err := load.ReadEnv(ctx, c.loadConfig())
+	if err != nil {
+		return nil, err
+	}
 	unlock, err = lock.Dirs(ctx, homes, func(dir string) {
 		c.log.Line("rootfix: waiting for another rootfix -fix in %s", dir)
 	})
@@ -26,23 +29,26 @@ func (c *command) lockModules(ctx context.Context) (unlock func(), err error) {
 		return nil, err
 	}
 	for _, home := range homes {
-		if err := c.recover(home); err != nil {
+		if err := c.recover(home, env); err != nil {
 			unlock()
-			return nil, fmt.Errorf("an earlier -fix left a change half written in %s: %w", home, err)
+			return nil, err
 		}
 	}
 	return unlock, nil
 }
 
-func (c *command) recover(home string) error {
-	root, err := os.OpenRoot(home)
+func (c *command) recover(home string, env load.Env) error {
+	module, err := safefile.Open(home, env.GOCACHE)
 	if err != nil {
 		return err
 	}
-	defer root.Close()
-	recovery, err := safefile.Recover(root)
-	if recovery == nil || err != nil {
-		return err
+	defer module.Close()
+	recovery, err := module.Recover()
+	if err != nil {
+		return fmt.Errorf("an earlier -fix left a change half written in %s: %w", home, err)
+	}
+	if recovery == nil {
+		return nil
 	}
 	verb, files := "rolled back", c.log.Name(filepath.Join(home, recovery.Files[0]))
 	if recovery.Completed {
@@ -58,11 +64,11 @@ func (c *command) recover(home string) error {
 // noteHalfWritten explains, in a run that writes nothing, why a package may not compile.
 func (c *command) noteHalfWritten(graph *load.Graph) {
 	for _, home := range graph.Homes() {
-		if root, err := os.OpenRoot(home); err == nil {
-			if safefile.Pending(root) {
+		if module, err := safefile.Open(home, graph.Env.GOCACHE); err == nil {
+			if module.Pending() {
 				c.log.Line("rootfix: note: a change in %s is half written; rootfix -fix completes it or rolls it back", home)
 			}
-			root.Close()
+			module.Close()
 		}
 	}
 }

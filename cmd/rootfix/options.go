@@ -37,6 +37,9 @@ type options struct {
 	testTimeout             time.Duration
 	format                  string
 	baseline, writeBaseline string
+	summary                 string
+
+	prove, proveWrite bool
 
 	version, list, doctor, lsp bool
 	explain                    string
@@ -102,6 +105,8 @@ func (o *options) flagSet() *flag.FlagSet {
 	flags.StringVar(&o.format, "format", "text", "")
 	flags.StringVar(&o.baseline, "baseline", "", "")
 	flags.StringVar(&o.writeBaseline, "write-baseline", "", "")
+	flags.StringVar(&o.summary, "summary", "", "")
+	flags.BoolVar(&o.proveWrite, "write", false, "")
 	flags.BoolVar(&o.version, "version", false, "")
 	flags.BoolVar(&o.list, "list", false, "")
 	flags.StringVar(&o.explain, "explain", "", "")
@@ -112,22 +117,17 @@ func parseOptions(args []string) (*options, error) {
 	o := new(options)
 	flags := o.flagSet()
 	err := flags.Parse(args)
-	if err == nil && flags.Arg(0) == "lsp" {
-		o.lsp, err = true, parseServerFlags(flags)
-	} else if err == nil && flags.Arg(0) == "doctor" {
-		o.doctor = true
-		if err = flags.Parse(flags.Args()[1:]); err == nil && flags.NArg() > 0 {
-			err = errors.New("doctor takes no arguments")
-		}
+	if err == nil {
+		err = o.parseSubcommand(flags)
 	}
-	if errors.Is(err, flag.ErrHelp) || flags.Arg(0) == "help" {
-		return nil, flag.ErrHelp
+	if errors.Is(err, flag.ErrHelp) {
+		return nil, err
 	} else if err != nil {
 		return nil, fmt.Errorf("%w; see rootfix -h", err)
 	}
 	flags.Visit(func(f *flag.Flag) {
 		// An unset shell variable must not quietly turn a flag off.
-		if slices.Contains([]string{"baseline", "write-baseline", "explain", "config", "level"}, f.Name) && f.Value.String() == "" {
+		if slices.Contains([]string{"baseline", "write-baseline", "explain", "config", "level", "summary", "only", "confine"}, f.Name) && f.Value.String() == "" {
 			err = fmt.Errorf("-%s needs a value", f.Name)
 		} else if f.Name == "test-timeout" && !o.test {
 			err = errors.New("-test-timeout needs -test")
@@ -142,6 +142,33 @@ func parseOptions(args []string) (*options, error) {
 	return o, err
 }
 
+// parseSubcommand reads a word such as "doctor", if the arguments start with one, and the flags after it.
+// A package of that name is spelt ./doctor.
+func (o *options) parseSubcommand(flags *flag.FlagSet) error {
+	word := flags.Arg(0)
+	switch word {
+	case "help":
+		return flag.ErrHelp
+	case "lsp":
+		o.lsp = true
+		return parseServerFlags(flags)
+	case "prove":
+		o.prove = true
+		return flags.Parse(flags.Args()[1:])
+	case "doctor":
+		o.doctor = true
+	case "version":
+		o.version = true
+	default:
+		return nil
+	}
+	err := flags.Parse(flags.Args()[1:])
+	if err == nil && flags.NArg() > 0 {
+		err = fmt.Errorf("%s takes no arguments", word)
+	}
+	return err
+}
+
 func (o *options) checkCombination() error {
 	if i := slices.IndexFunc(o.patterns, func(arg string) bool { return strings.HasPrefix(arg, "-") }); i >= 0 {
 		return fmt.Errorf("flag %s must come before the packages", o.patterns[i])
@@ -149,6 +176,12 @@ func (o *options) checkCombination() error {
 	switch {
 	case !slices.Contains([]string{"text", "json", "sarif"}, o.format):
 		return fmt.Errorf("unknown format %q (valid: text, json, sarif)", o.format)
+	case o.prove && (o.fix || o.diff || o.test || o.summary != "" || o.writeBaseline != "" || o.format == "sarif"):
+		return errors.New("prove cannot be combined with -fix, -diff, -test, -summary, -write-baseline or -format=sarif")
+	case o.proveWrite && !o.prove:
+		return errors.New("-write is a flag of rootfix prove; -fix writes the fixes")
+	case o.summary != "" && !o.fix && !o.diff:
+		return errors.New("-summary needs -fix or -diff")
 	case o.test && !o.fix && !o.diff:
 		return errors.New("-test needs -fix or -diff")
 	case o.testTimeout <= 0:
@@ -171,7 +204,7 @@ func (o *options) locateFiles() (err error) {
 	} else if !info.IsDir() {
 		return fmt.Errorf("-C %s: not a directory", given)
 	}
-	names := []*string{&o.baseline, &o.writeBaseline}
+	names := []*string{&o.baseline, &o.writeBaseline, &o.summary}
 	if o.configName != "off" {
 		names = append(names, &o.configName)
 	}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	goversion "go/version"
 	"maps"
 	"slices"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/rootfix/rootfix/internal/batch/scan"
 	"github.com/rootfix/rootfix/internal/driver"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
+	"github.com/rootfix/rootfix/internal/version"
 )
 
 // A tally counts findings by their level and by their fix.
@@ -19,13 +19,7 @@ type tally struct {
 	other    int                      // findings about a directive or a limit, which have no level
 	fixes    map[rewrite.Strategy]int // of the fixes that end their finding
 	narrowed int                      // findings that stay after their fix
-	oldGo    map[string]oldGo         // by module directory
-}
-
-// oldGo counts the fixes that only a module's go line keeps from os.Root.
-type oldGo struct {
-	fixes int
-	needs string // the go line that would serve them all
+	oldGo    map[string]int           // by module directory, the fixes that only its go line keeps from os.Root
 }
 
 func count(r *scan.Result) (t tally) {
@@ -35,7 +29,7 @@ func count(r *scan.Result) (t tally) {
 
 func (t *tally) add(packages ...*scan.Package) {
 	if t.fixes == nil {
-		t.fixes, t.oldGo = map[rewrite.Strategy]int{}, map[string]oldGo{}
+		t.fixes, t.oldGo = map[rewrite.Strategy]int{}, map[string]int{}
 	}
 	for _, p := range packages {
 		for _, f := range p.Findings {
@@ -58,11 +52,7 @@ func (t *tally) addFix(home string, fix rewrite.Fix) {
 		t.fixes[fix.Strategy]++
 	}
 	if fix.NeedsGo != "" {
-		old := t.oldGo[home]
-		if goversion.Compare("go"+fix.NeedsGo, "go"+old.needs) > 0 {
-			old.needs = fix.NeedsGo
-		}
-		t.oldGo[home] = oldGo{old.fixes + 1, old.needs}
+		t.oldGo[home]++
 	}
 }
 
@@ -123,8 +113,8 @@ func (c *command) adviseOnGo(t tally) {
 		if len(t.oldGo) > 1 || home != c.dir {
 			where = " in " + home
 		}
-		c.log.Line("rootfix: the go line keeps os.Root from the fixes of %s; to raise it, run `go get go@%s.0`%s, then rootfix -fix",
-			plural(old.fixes, "finding"), old.needs, where)
+		c.log.Line("rootfix: the go line keeps os.Root from the fixes of %s; to raise it, run `go get go@%s`%s, then rootfix -fix",
+			plural(old, "finding"), version.SoundGo, where)
 	}
 }
 

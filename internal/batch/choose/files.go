@@ -16,11 +16,14 @@ import (
 // planTrials bounds the times that one package is planned to find the fixes that cannot be written.
 const planTrials = 100
 
+// minSharing is the number of packages from which one internal package of helpers is less code to review than a copy in each.
+const minSharing = 3
+
 // A Protector says why a file of the module at home must not be written, or returns "".
 type Protector func(home, name string) string
 
 // Avoid leaves out the fixes that would write a protected file, and those whose edits conflict.
-// Where several packages of a module would each get a file of support code, it has them share one.
+// Where enough packages of a module would each get a file of helpers, it has them share one.
 // It is the first step: the later ones keep to the same files, and to the same sharing.
 func (p *Plan) Avoid(ctx context.Context, protected Protector) error {
 	p.protected = protected
@@ -56,10 +59,10 @@ func (p *Plan) modulesToShare() map[string]bool {
 			return filepath.Dir(name) == pkg.Dir && errors.Is(err, fs.ErrNotExist)
 		}) {
 			count[pkg.Module.Path]++
-			shared[pkg.Module.Path] = count[pkg.Module.Path] > 1
+			shared[pkg.Module.Path] = count[pkg.Module.Path] >= minSharing
 		}
 	}
-	maps.DeleteFunc(shared, func(_ string, several bool) bool { return !several })
+	maps.DeleteFunc(shared, func(_ string, enough bool) bool { return !enough })
 	return shared
 }
 

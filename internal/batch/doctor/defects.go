@@ -3,14 +3,18 @@ package doctor
 import (
 	"go/version"
 	"slices"
+
+	rootfix "github.com/rootfix/rootfix/internal/version"
 )
 
 // checkedUntil is the day up to which the table holds every report on os.Root
 // in the Go vulnerability database. Of the later ones it holds only GO-2026-6604.
 const checkedUntil = "2026-08-21"
 
-// soundReleases names the oldest release of each series that has none of the defects.
-const soundReleases = "go1.26.9, go1.27.2 or later"
+// soundReleases names the oldest release of each series in which none of the defects is known.
+const soundReleases = "go" + rootfix.SoundGo + ", go" + soundGo127 + " or later"
+
+const soundGo127 = "1.27.2"
 
 // A span is the releases from first up to, but not including, end.
 type span struct{ first, end string }
@@ -52,6 +56,8 @@ var defects = []defect{
 	{"GO-2026-6604: Mkdir and MkdirAll can follow a junction out of the root", windows, []span{{"go1.24", "go1.26.9"}, {"go1.27", "go1.27.2"}}},
 	// These let nothing escape, so the database lacks them. Only the releases in which they were seen are known.
 	{"concurrent calls of MkdirAll can fail, and Rename replaces an empty directory", anywhere, []span{{"go1.25", "go1.25.1"}}},
+	{"golang/go#73868: a file opened through a nested root has the wrong Name", anywhere, []span{{"go1.25", "go1.25.2"}}},
+	{"golang/go#80073: Symlink keeps the slashes in its target, so the link does not resolve", windows, []span{{"go1.25", "go1.26.9"}}},
 	{"MkdirAll fails for a name with a trailing slash", anywhere, []span{{"go1.25.12", "go1.25.13"}, {"go1.26.5", "go1.26.6"}}},
 }
 
@@ -65,4 +71,12 @@ func defectsOf(release string) []defect {
 		}
 	}
 	return found
+}
+
+// soundIn returns the oldest sound release, such as "1.26.9", that is no older than the series of the given one.
+func soundIn(release string) string {
+	if version.Lang(release) == "go1.27" {
+		return soundGo127
+	}
+	return rootfix.SoundGo
 }

@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+
+	rootfix "github.com/rootfix/rootfix/internal/version"
 )
 
 const reinstall = "run make install in the rootfix checkout"
@@ -27,6 +29,7 @@ func diagnose(m *machine) []verdict {
 	}
 	for _, mod := range m.modules {
 		verdicts = append(verdicts, judgeModule(mod))
+		verdicts = append(verdicts, judgeLines(mod)...)
 	}
 	return verdicts
 }
@@ -112,7 +115,7 @@ func judgeModule(m module) verdict {
 	// The go command assumes 1.16 where go.mod has no go line.
 	goLine := cmp.Or(m.GoVersion, "1.16")
 	subject := fmt.Sprintf("module %s (go %s) gets ", m.Path, goLine)
-	const raise = "go get go@1.25.0 turns on every os.Root fix"
+	const raise = "go get go@" + rootfix.SoundGo + " turns on every os.Root fix"
 	switch lang := version.Lang("go" + goLine); {
 	case version.Compare(lang, "go1.24") < 0:
 		return verdict{note, subject + "no os.Root fix, only the resolve fix, which can be raced", raise}
@@ -120,6 +123,22 @@ func judgeModule(m module) verdict {
 		return verdict{note, subject + "the resolve fix where Go 1.24's os.Root has no method, as for WriteFile and MkdirAll", raise}
 	}
 	return verdict{level: fine, text: subject + "every fix"}
+}
+
+// judgeLines looks at the releases that go.mod lets others build with. The go command on
+// another machine, and actions/setup-go, may take exactly the release that a line names.
+func judgeLines(m module) (verdicts []verdict) {
+	for _, line := range []struct{ name, release, remedy string }{
+		{"go", "go" + m.GoVersion, "go get go@" + soundIn("go"+m.GoVersion) + "; in a library that must stay older, tell its users to build with " + soundReleases},
+		{"toolchain", release(m.Toolchain), "go get toolchain@" + soundIn(m.Toolchain)},
+	} {
+		// For a go line too old for os.Root, judgeModule has the advice.
+		if n := len(defectsOf(line.release)); n > 0 {
+			text := fmt.Sprintf("the %s line of module %s lets it be built with %s, whose os.Root has known defects (%d)", line.name, m.Path, line.release, n)
+			verdicts = append(verdicts, verdict{note, text, line.remedy})
+		}
+	}
+	return verdicts
 }
 
 // olderLanguage reports whether a belongs to an earlier Go release series than b.

@@ -30,6 +30,7 @@ func TestRunFindsProblems(t *testing.T) {
 		{name: "wrapper script", files: fstest.MapFS{"path/gopls-rootfix": script}, want: []string{"is not a Go executable"}},
 		{name: "rootfix off PATH", files: fstest.MapFS{"gopath/bin/rootfix": script}, want: []string{"note     rootfix is in ", "gopath/bin, which is not on PATH"}},
 		{name: "all off PATH", noGo: true, files: fstest.MapFS{"goroot/bin/go": script, "gobin/gopls-rootfix": script}, want: []string{"goroot/bin, which is not on PATH", "gobin, which is not on PATH"}},
+		{name: "toolchain line", files: fstest.MapFS{"go.mod": {Data: []byte("module m\r\ngo 1.23\r\ntoolchain go1.24.1 // pinned\r\n")}}, want: []string{"toolchain line of module m lets it be built with go1.24.1"}},
 		{name: "damaged go.mod", files: fstest.MapFS{"go.mod": {Data: []byte("modul m\n")}}, want: []string{"unknown directive: modul"}},
 		{name: "workspace", files: fstest.MapFS{
 			"go.work":  {Data: []byte("go 1.25\n\nuse ./a\nuse ./b\n")},

@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"golang.org/x/mod/modfile"
 )
 
 const (
@@ -37,7 +39,7 @@ type machine struct {
 	installed     map[string]string // for a program, a usual directory that holds it
 }
 
-type module struct{ Path, GoVersion string }
+type module struct{ Path, GoVersion, GoMod, Toolchain string }
 
 type server struct {
 	path       string
@@ -107,8 +109,30 @@ func mainModules(ctx context.Context, dir string) ([]module, error) {
 		} else if err != nil {
 			return nil, err
 		}
+		if m.Toolchain, err = toolchainOf(m.GoMod); err != nil {
+			return nil, err
+		}
 		modules = append(modules, m)
 	}
+}
+
+// toolchainOf returns the toolchain line of a go.mod file, which go list does not report.
+func toolchainOf(goMod string) (string, error) {
+	content, err := os.ReadFile(goMod)
+	if err != nil {
+		return "", err
+	}
+	// Parse would refuse a directive that is newer than rootfix, and ParseLax reads no toolchain line.
+	file, err := modfile.ParseLax(goMod, content, nil)
+	if err != nil {
+		return "", err
+	}
+	for _, statement := range file.Syntax.Stmt {
+		if line, ok := statement.(*modfile.Line); ok && len(line.Token) == 2 && line.Token[0] == "toolchain" {
+			return line.Token[1], nil
+		}
+	}
+	return "", nil
 }
 
 func readServer(path string) *server {

@@ -62,7 +62,8 @@ type Runner struct {
 // Run returns a result for every test in the scope, with the overlay's files in place of those on disk.
 // A test that crashes its package does not hide the others: they are run again without it.
 func (r *Runner) Run(ctx context.Context, scope Scope, overlay map[string][]byte) (Results, error) {
-	cfg, flags := r.Config, r.Env.GOFLAGS
+	// Never empty, or the go command would take GOFLAGS from its settings file again.
+	cfg, flags := r.Config, r.Env.OverlayFlags()+" -count=1"
 	if cfg.Overlay = overlay; len(overlay) > 0 {
 		flag, remove, err := load.OverlayFlag(cfg, r.Env)
 		if err != nil {
@@ -116,7 +117,7 @@ func (r *Runner) timeout(packages []string) time.Duration {
 }
 
 func (r *Runner) goTest(ctx context.Context, flags string, scope Scope, skip []string) (map[string]*binary, error) {
-	args := append([]string{"test", "-json", "-count=1", "-timeout=" + r.timeout(scope.Packages).String()}, r.Config.BuildFlags()...)
+	args := append([]string{"test", "-json", "-failfast=false", "-timeout=" + r.timeout(scope.Packages).String()}, r.Config.BuildFlags()...)
 	if scope.Names != nil {
 		args = append(args, "-run="+exactly(scope.Names))
 	}

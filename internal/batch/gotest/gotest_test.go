@@ -26,7 +26,7 @@ func TestLater(t *testing.T) {}
 	if err != nil {
 		t.Fatal(err)
 	}
-	runner, scope := &Runner{Config: load.Config{Dir: dir}, Limit: time.Hour}, Scope{Packages: []string{"m"}}
+	runner, scope := &Runner{Config: load.Config{Dir: dir}, Env: load.Env{GOFLAGS: `-cover "-coverpkg=./..." --covermode=count -failfast`}, Limit: time.Hour}, Scope{Packages: []string{"m"}}
 	before, err := runner.Run(t.Context(), scope, nil)
 	if err != nil || before.PassedAsIn(before) != 3 {
 		t.Fatalf("got %v, %v", before, err)

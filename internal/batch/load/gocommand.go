@@ -32,7 +32,8 @@ func runGo(ctx context.Context, cfg Config, args ...string) (stdout []byte, stde
 	return out.Bytes(), messages.String(), nil
 }
 
-func readEnv(ctx context.Context, cfg Config) (Env, error) {
+// ReadEnv asks the go command for its environment.
+func ReadEnv(ctx context.Context, cfg Config) (Env, error) {
 	var env Env
 	out, _, err := runGo(ctx, cfg, "env", "-json", "GOOS", "GOARCH", "GOVERSION", "GOMOD", "GOFLAGS", "GOCACHE", "CGO_ENABLED")
 	if err != nil {

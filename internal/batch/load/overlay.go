@@ -126,3 +126,14 @@ func (e Env) Flag(name string) (value string, found bool) {
 	}
 	return value, found
 }
+
+// OverlayFlags returns GOFLAGS less the flags that turn on coverage. With those,
+// go test compiles the files on disk and ignores an overlay (golang/go#73802).
+func (e Env) OverlayFlags() string {
+	return flagSyntax.ReplaceAllStringFunc(e.GOFLAGS, func(flag string) string {
+		if strings.HasPrefix(strings.TrimPrefix(strings.TrimLeft(flag, `'"-`), "test."), "cover") {
+			return ""
+		}
+		return flag
+	})
+}

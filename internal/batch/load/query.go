@@ -20,7 +20,7 @@ type Listing struct{ Packages, Messages string }
 
 // Ask starts the go command.
 func Ask(ctx context.Context, cfg Config) *Query {
-	q := &Query{cfg: cfg, Env: sync.OnceValues(func() (Env, error) { return readEnv(ctx, cfg) })}
+	q := &Query{cfg: cfg, Env: sync.OnceValues(func() (Env, error) { return ReadEnv(ctx, cfg) })}
 	q.Listing = sync.OnceValues(func() (Listing, error) { return q.goList(ctx) })
 	go q.Env()
 	go q.Listing()

@@ -12,7 +12,7 @@ import (
 
 // Homes returns the directories of the main module, or of the workspace's modules.
 func Homes(ctx context.Context, cfg Config) ([]string, error) {
-	env, err := readEnv(ctx, cfg)
+	env, err := ReadEnv(ctx, cfg)
 	if err != nil || env.GOMOD == "" { // GOPATH mode, where go list -m fails
 		return nil, err
 	}

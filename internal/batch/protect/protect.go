@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -18,14 +19,19 @@ import (
 type Guard struct {
 	graph    *load.Graph
 	excluded func(name string) bool
-	writing  bool
+	onDisk   bool
 	linked   func() []fs.FileInfo
 	reasons  sync.Map // by name; one answer holds for the whole run
 }
 
-// New returns a Guard. A read-only or overlaid file matters only when writing.
-func New(graph *load.Graph, excluded func(name string) bool, writing bool) *Guard {
-	return &Guard{graph: graph, excluded: excluded, writing: writing, linked: sync.OnceValue(func() []fs.FileInfo { return linkTargets(graph) })}
+// Writable reports whether files can be added to some main module of a graph.
+// They cannot in a checkout that is read-only as a whole, as a mount in CI may be.
+func Writable(graph *load.Graph) bool { return slices.ContainsFunc(graph.Homes(), mayWrite) }
+
+// New returns a Guard. Permissions and overlays count only if onDisk: if rootfix itself is to write
+// the files, or promises to. An editor can save a file that rootfix could not.
+func New(graph *load.Graph, excluded func(name string) bool, onDisk bool) *Guard {
+	return &Guard{graph: graph, excluded: excluded, onDisk: onDisk, linked: sync.OnceValue(func() []fs.FileInfo { return linkTargets(graph) })}
 }
 
 // Source is Reason for a file of a package, in the form that scan.Config takes.
@@ -46,12 +52,17 @@ func (g *Guard) decide(home, name string) string {
 		return "the file is outside the main module"
 	case g.excluded(name):
 		return "the file is excluded"
-	case g.writing && g.graph.Overlaid(name):
+	case g.onDisk && g.graph.Overlaid(name):
 		return "the file is hidden by the -overlay in GOFLAGS"
 	}
 	info, err := checkWritable(home, name)
+	missing := errors.Is(err, fs.ErrNotExist)
 	switch {
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, safefile.ErrReadOnly) && !g.writing:
+	case missing && inNestedModule(home, name):
+		return "the file would belong to another module"
+	case (missing || err == nil) && g.onDisk && !mayWrite(existingDir(name)):
+		return "the file's folder is read-only"
+	case missing, errors.Is(err, safefile.ErrReadOnly) && !g.onDisk:
 		return ""
 	case err != nil:
 		return err.Error()
@@ -62,6 +73,25 @@ func (g *Guard) decide(home, name string) string {
 		}
 	}
 	return ""
+}
+
+// inNestedModule reports whether a go.mod lies between a file and the module at home.
+func inNestedModule(home, name string) bool {
+	for dir := filepath.Dir(name); len(dir) > len(home); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return true
+		}
+	}
+	return false
+}
+
+// existingDir returns the directory of a file, or the one in which that would be made.
+func existingDir(name string) string {
+	for dir := filepath.Dir(name); ; dir = filepath.Dir(dir) {
+		if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) || dir == filepath.Dir(dir) {
+			return dir
+		}
+	}
 }
 
 func checkWritable(home, filename string) (fs.FileInfo, error) {

@@ -10,19 +10,19 @@ import (
 
 // A Replacement gives a Go file new content.
 type Replacement struct {
-	Name     string // within the Dir
+	Name     string // within the module
 	Old, New []byte // Old is nil for a file that must not exist yet
 }
 
 // Apply makes all the replacements or none, creating directories as needed.
-// The caller must keep other processes from applying or recovering in dir.
+// The caller must keep other processes from applying or recovering in the module.
 //
-// If the process dies, or if an error cannot be undone either, a journal stays for [Recover].
-func Apply(dir Dir, files []Replacement) error {
-	if Pending(dir) {
+// If the process dies, or if an error cannot be undone either, a journal stays for [Module.Recover].
+func (m *Module) Apply(files []Replacement) error {
+	if m.Pending() {
 		return errors.New("an earlier change is still half written")
 	}
-	j, err := newJournal(dir, files)
+	j, err := newJournal(m, files)
 	if err != nil {
 		return err
 	}
@@ -31,7 +31,7 @@ func Apply(dir Dir, files []Replacement) error {
 		return errors.Join(err, j.discard())
 	}
 	for i, f := range files {
-		if err := swap(dir, j.temp(i, newText), f.Name, f.Old); err != nil {
+		if err := swap(m.Files, j.temp(i, newText), f.Name, f.Old); err != nil {
 			if undoErr := j.undo(files[:i]); undoErr != nil {
 				return fmt.Errorf("%w; then restoring %w; the next -fix will finish that", err, undoErr)
 			}
@@ -46,10 +46,10 @@ func Apply(dir Dir, files []Replacement) error {
 // prepare writes the journal and both texts of each file, and then commits to them.
 func (j *journal) prepare(files []Replacement) error {
 	if err := j.writeDraft(); err != nil {
-		return failure(files[0].Name, err)
+		return failure(journalTitle, err)
 	}
 	for _, name := range j.Dirs {
-		if err := j.dir.Mkdir(name, 0o777); err != nil {
+		if err := j.module.Files.Mkdir(name, 0o777); err != nil {
 			return failure(name, err)
 		}
 	}
@@ -57,15 +57,15 @@ func (j *journal) prepare(files []Replacement) error {
 		var like fs.FileInfo
 		var err error
 		if f.Old != nil {
-			if like, err = Check(j.dir, f.Name); err == nil {
-				err = write(j.dir, j.temp(i, oldText), f.Old, like)
+			if like, err = Check(j.module.Files, f.Name); err == nil {
+				err = write(j.module.Files, j.temp(i, oldText), f.Old, like)
 			}
 		}
 		if err == nil {
-			err = write(j.dir, j.temp(i, newText), f.New, like)
+			err = write(j.module.Files, j.temp(i, newText), f.New, like)
 		}
 		if err == nil {
-			err = holds(j.dir, f.Name, f.Old)
+			err = holds(j.module.Files, f.Name, f.Old)
 		}
 		if err != nil {
 			return failure(f.Name, err)
@@ -77,7 +77,7 @@ func (j *journal) prepare(files []Replacement) error {
 // undo restores the files that were replaced, and closes the journal.
 func (j *journal) undo(replaced []Replacement) error {
 	for i, f := range slices.Backward(replaced) {
-		if err := holds(j.dir, f.Name, f.New); err != nil {
+		if err := holds(j.module.Files, f.Name, f.New); err != nil {
 			return failure(f.Name, err)
 		}
 		if err := j.restore(i); err != nil {

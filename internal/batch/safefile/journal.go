@@ -1,6 +1,7 @@
 package safefile
 
 import (
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
 	"errors"
@@ -11,27 +12,22 @@ import (
 	"slices"
 )
 
-// The journal has one of two names, and a rename moves it between them.
-// Under the first, the files are all old or all new and only temporary files
-// are left to remove. Under the second they may be mixed, and both texts of each are on disk.
-const (
-	draftName = ".rootfix-journal.tmp"
-	// JournalName is the file that marks a change as half written.
-	JournalName = ".rootfix-journal"
-)
-
 // The two texts of a file.
 const (
 	oldText = "old"
 	newText = "new"
 )
 
+// journalTitle is what messages call the journal.
+const journalTitle = "the journal in GOCACHE"
+
 // A journal describes one change.
 type journal struct {
+	ID    string   // is in the names of its temporary files, so that no other file is taken for one
 	Dirs  []string // created by it, parents first
 	Files []journalFile
 
-	dir Dir
+	module *Module
 }
 
 type journalFile struct {
@@ -46,32 +42,19 @@ func digest(content []byte) string {
 	return fmt.Sprintf("%x", sha256.Sum256(content))
 }
 
-func newJournal(dir Dir, files []Replacement) (*journal, error) {
-	dirs, err := missingDirs(dir, files)
-	j := &journal{Dirs: dirs, dir: dir}
+func newJournal(m *Module, files []Replacement) (*journal, error) {
+	dirs, err := missingDirs(m.Files, files)
+	j := &journal{ID: rand.Text()[:10], Dirs: dirs, module: m}
 	for _, f := range files {
 		j.Files = append(j.Files, journalFile{f.Name, digest(f.Old), digest(f.New)})
 	}
-	return j, errors.Join(err, j.validate())
-}
-
-// validate limits what a journal can do, since one may come with a stranger's checkout.
-func (j *journal) validate() error {
-	if len(j.Files) == 0 {
-		return errors.New("it lists no file")
-	}
-	for _, f := range j.Files {
-		if !filepath.IsLocal(f.Name) || filepath.Ext(f.Name) != ".go" {
-			return fmt.Errorf("%s is not a Go file of this module", f.Name)
-		}
-	}
-	return nil
+	return j, err
 }
 
 // temp names the copy of a text. It lies beside its file, so that a rename
 // stays on one file system, and the go command ignores it.
 func (j *journal) temp(i int, text string) string {
-	return filepath.Join(filepath.Dir(j.Files[i].Name), fmt.Sprintf(".rootfix-%d-%s.tmp", i, text))
+	return filepath.Join(filepath.Dir(j.Files[i].Name), fmt.Sprintf(".rootfix-%s-%d-%s.tmp", j.ID, i, text))
 }
 
 func (j *journal) writeDraft() error {
@@ -79,23 +62,23 @@ func (j *journal) writeDraft() error {
 	if err != nil {
 		return err
 	}
-	return write(j.dir, draftName, content, nil)
+	return write(j.module.State, j.module.draft(), content, nil)
 }
 
 func (j *journal) commit() error {
 	j.syncDirs()
-	if err := j.dir.Rename(draftName, JournalName); err != nil {
-		return failure(JournalName, err)
+	if err := j.module.State.Rename(j.module.draft(), j.module.Journal); err != nil {
+		return failure(journalTitle, err)
 	}
-	syncDir(j.dir, ".")
+	syncDir(j.module.State, ".")
 	return nil
 }
 
 // close ends a change whose files are all old or all new.
 func (j *journal) close() error {
 	j.syncDirs()
-	if err := j.dir.Rename(JournalName, draftName); err != nil {
-		return failure(JournalName, err)
+	if err := j.module.State.Rename(j.module.Journal, j.module.draft()); err != nil {
+		return failure(journalTitle, err)
 	}
 	return j.discard()
 }
@@ -103,25 +86,25 @@ func (j *journal) close() error {
 // discard removes the temporary files, the created directories that are empty, and the draft.
 func (j *journal) discard() error {
 	for i := range j.Files {
-		if err := errors.Join(remove(j.dir, j.temp(i, oldText)), remove(j.dir, j.temp(i, newText))); err != nil {
+		if err := errors.Join(remove(j.module.Files, j.temp(i, oldText)), remove(j.module.Files, j.temp(i, newText))); err != nil {
 			return err
 		}
 	}
 	for _, name := range slices.Backward(j.Dirs) {
-		if info, err := j.dir.Lstat(name); err == nil && info.IsDir() {
-			_ = j.dir.Remove(name) // it fails if the directory is in use
+		if info, err := j.module.Files.Lstat(name); err == nil && info.IsDir() {
+			_ = j.module.Files.Remove(name) // it fails if the directory is in use
 		}
 	}
-	return remove(j.dir, draftName)
+	return remove(j.module.State, j.module.draft())
 }
 
 // restore gives a replaced file its old text, or removes a created one.
 func (j *journal) restore(i int) error {
 	f := j.Files[i]
 	if f.Old == "" {
-		return remove(j.dir, f.Name)
+		return remove(j.module.Files, f.Name)
 	}
-	return failure(f.Name, j.dir.Rename(j.temp(i, oldText), f.Name))
+	return failure(f.Name, j.module.Files.Rename(j.temp(i, oldText), f.Name))
 }
 
 func remove(dir Dir, name string) error {
@@ -138,7 +121,7 @@ func (j *journal) syncDirs() {
 	}
 	slices.Sort(dirs)
 	for _, name := range slices.Compact(dirs) {
-		syncDir(j.dir, name)
+		syncDir(j.module.Files, name)
 	}
 }
 

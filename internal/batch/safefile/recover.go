@@ -8,9 +8,9 @@ import (
 	"strings"
 )
 
-// Pending reports whether a change in dir is half written, or is being written.
-func Pending(dir Dir) bool {
-	_, err := dir.Lstat(JournalName)
+// Pending reports whether a change is half written, or is being written.
+func (m *Module) Pending() bool {
+	_, err := m.State.Lstat(m.Journal)
 	return err == nil
 }
 
@@ -20,21 +20,21 @@ type Recovery struct {
 	Files     []string // all of its files
 }
 
-// Recover ends a change that [Apply] did not, and removes its temporary files.
+// Recover ends a change that [Module.Apply] did not, and removes its temporary files.
 // It returns nil if no file can have been touched. It never overwrites an edit made since.
-func Recover(dir Dir) (*Recovery, error) {
-	j := &journal{dir: dir}
-	if !Pending(dir) {
-		if _, err := dir.Lstat(draftName); err != nil {
+func (m *Module) Recover() (*Recovery, error) {
+	j := &journal{module: m}
+	if !m.Pending() {
+		if _, err := m.State.Lstat(m.draft()); err != nil {
 			return nil, nil
 		}
-		if j.read(draftName) != nil {
-			j = &journal{dir: dir} // a draft that was cut short has no temporary files yet
+		if j.read(m.draft()) != nil {
+			j = &journal{module: m} // a draft that was cut short has no temporary files yet
 		}
 		return nil, j.discard()
 	}
-	if err := j.read(JournalName); err != nil {
-		return nil, fmt.Errorf("%w; check the Go files against version control, then delete it", failure(JournalName, err))
+	if err := j.read(m.Journal); err != nil {
+		return nil, fmt.Errorf("%w; check the Go files against version control, then delete %s in GOCACHE", failure(journalTitle, err), m.Journal)
 	}
 	states, err := j.states()
 	if err != nil {
@@ -51,14 +51,14 @@ func Recover(dir Dir) (*Recovery, error) {
 		}
 	}
 	if !canUndo && !canComplete {
-		return nil, fmt.Errorf("it can be neither completed nor rolled back, as %s changed since; mend the files that %s lists, then delete it and the .rootfix-*.tmp files",
-			strings.Join(edited, " and "), JournalName)
+		return nil, fmt.Errorf("it can be neither completed nor rolled back, as %s changed since; mend %s, then delete the .rootfix-*.tmp files, and %s in GOCACHE",
+			strings.Join(edited, " and "), strings.Join(recovery.Files, ", "), m.Journal)
 	}
 	// Rolling back comes first: the rest of the tree may have changed since the fixes were checked.
 	recovery.Completed = allNew || !canUndo
 	for i, s := range states {
 		if recovery.Completed && s.isOld {
-			err = failure(j.Files[i].Name, dir.Rename(j.temp(i, newText), j.Files[i].Name))
+			err = failure(j.Files[i].Name, m.Files.Rename(j.temp(i, newText), j.Files[i].Name))
 		} else if !recovery.Completed && s.isNew {
 			err = j.restore(i)
 		}
@@ -70,14 +70,14 @@ func Recover(dir Dir) (*Recovery, error) {
 }
 
 func (j *journal) read(name string) error {
-	content, err := j.dir.ReadFile(name)
+	content, err := j.module.State.ReadFile(name)
 	if err == nil {
 		err = json.Unmarshal(content, j)
 	}
-	if err != nil {
-		return err
+	if err == nil && len(j.Files) == 0 {
+		err = errors.New("it lists no file")
 	}
-	return j.validate()
+	return err
 }
 
 // A state is what a file holds, and which of its texts are at hand. If it is
@@ -94,7 +94,7 @@ func (s state) canComplete() bool {
 
 func (j *journal) states() (states []state, err error) {
 	digestOf := func(name string) string {
-		content, readErr := j.dir.ReadFile(name)
+		content, readErr := j.module.Files.ReadFile(name)
 		if readErr != nil && !errors.Is(readErr, fs.ErrNotExist) {
 			err = failure(name, readErr)
 		}

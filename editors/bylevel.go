@@ -63,13 +63,15 @@ func (r reporter) report(pass *analysis.Pass, warnings bool) {
 			d.SuggestedFixes[i].Message = editing.Title(fix)
 		}
 		if d.URL = noLink; editing.Graded(f) {
-			// Most terminal editors show no link.
-			d.URL, d.Message = r.link, d.Message+"; see rootfix -explain "+r.name
+			d.URL = r.link
 		}
 		if at := slices.IndexFunc(f.Fixes, isIgnore); at >= 0 {
 			d.SuggestedFixes = slices.Insert(d.SuggestedFixes, at, wider[f]...)
 		} else {
 			d.SuggestedFixes = append(d.SuggestedFixes, wider[f]...)
+		}
+		for i, fix := range d.SuggestedFixes {
+			d.SuggestedFixes[i].TextEdits = beforeLastLineEnding(pass, fix.TextEdits)
 		}
 		pass.Report(d)
 	}

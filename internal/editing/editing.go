@@ -5,6 +5,7 @@ package editing
 import (
 	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/driver"
+	"github.com/rootfix/rootfix/internal/printable"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
@@ -24,13 +25,14 @@ func Warns(f *driver.Finding) bool {
 
 // Title is a fix's title with any reason to think twice, since a menu shows nothing else.
 func Title(fix rewrite.Fix) string {
+	title := fix.Title
 	switch {
 	case fix.Caution != "":
-		return fix.Title + "; caution: " + fix.Caution
+		title += "; caution: " + fix.Caution
 	case fix.Remains != "":
-		return fix.Title + "; the finding stays"
+		title += "; the finding stays"
 	}
-	return fix.Title
+	return printable.Text(title)
 }
 
 // FixedInBulk reports whether an action that fixes all would fix a finding: its first fix is one that a batch applies.

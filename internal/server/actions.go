@@ -12,15 +12,18 @@ import (
 	"github.com/rootfix/rootfix/internal/server/protocol"
 )
 
-// A scope says which findings an action fixes.
+// A scope says what an action changes.
 type scope string
 
 const (
-	oneFinding   scope = "finding"
-	wholeFile    scope = "file"
-	wholePackage scope = "package"
-	wholeModule  scope = "module"
+	oneFinding     scope = "finding"
+	wholeFile      scope = "file"
+	wholePackage   scope = "package"
+	wholeModule    scope = "module"
+	staleDirective scope = "directive"
 )
+
+var scopes = []scope{oneFinding, wholeFile, wholePackage, wholeModule, staleDirective}
 
 // holds reports whether the scope around the file named from holds the file named other.
 func (sc scope) holds(from, other string) bool {
@@ -33,11 +36,19 @@ type order struct {
 	URI     protocol.URI `json:"uri"`
 	Title   string       `json:"title,omitempty"`
 	Finding identity     `json:"finding,omitzero"`
-	Version *int32       `json:"version,omitempty"` // of the buffer in which Finding was seen
+	Version *int32       `json:"version,omitempty"` // of the buffer in which Finding or Offset was seen
+	Offset  int          `json:"offset,omitempty"`  // of a stale directive
+}
+
+// An offer is an entry of the menu for a finding.
+type offer struct {
+	order
+	of        protocol.Diagnostic
+	preferred bool
 }
 
 func (s *server) codeActions(ctx context.Context, p *protocol.DocumentParams) (any, error) {
-	actions := []protocol.CodeAction{}
+	actions := []any{}
 	name, err := goFile(p)
 	if only := p.Context.Only; name == "" || len(only) > 0 && !slices.Contains(only, protocol.QuickFix) && !slices.Contains(only, "") {
 		return actions, err
@@ -51,39 +62,51 @@ func (s *server) codeActions(ctx context.Context, p *protocol.DocumentParams) (a
 	if err != nil {
 		return actions, ctx.Err() // the module has told of any other trouble
 	}
+	fixes, directives := found.alternatives(name, touched)
+	if len(fixes) > 0 {
+		fixes = append(fixes, m.bulkOffers(name, touched[0])...)
+	}
+	for _, o := range slices.Concat(fixes, directives, found.removals(name, touched)) {
+		if action := s.action(ctx, o); action != nil {
+			actions = append(actions, action)
+		}
+	}
+	return actions, ctx.Err()
+}
 
-	// Findings that share a root have the same fix, and different ones can have the same title.
+// alternatives offers the fixes of some findings: those that rewrite code, and those that add a directive.
+func (a *analysis) alternatives(name string, touched []finding) (fixes, directives []offer) {
+	// Findings that are fixed together have the same fix, and different ones can have the same title.
 	type alike struct {
 		title string
 		unit  int
 	}
-	var ignores []protocol.CodeAction
 	offered := map[alike]bool{}
-	for _, pkg := range found.Packages {
-		for id, f := range found.identified(pkg) {
+	for _, pkg := range a.Packages {
+		for id, f := range a.identified(pkg) {
 			i := slices.IndexFunc(touched, func(shown finding) bool { return shown.id == id })
 			if i < 0 {
 				continue
 			}
 			for n, fix := range f.Fixes {
-				action := s.action(order{oneFinding, found.uri(name), editing.Title(fix), id, found.version(name)}, touched[i])
-				action.IsPreferred = n == 0 && fix.Strategy == rewrite.Root && fix.Remains == "" && fix.Caution == ""
+				o := offer{
+					order:     order{Scope: oneFinding, URI: a.uri(name), Title: editing.Title(fix), Finding: id, Version: a.version(name)},
+					of:        touched[i].Diagnostic,
+					preferred: n == 0 && fix.Strategy == rewrite.Root && fix.Remains == "" && fix.Caution == "",
+				}
 				if fix.Strategy == rewrite.Ignore {
-					ignores = append(ignores, action)
+					directives = append(directives, o)
 				} else if key := (alike{fix.Title, fix.Unit}); !offered[key] {
-					offered[key], actions = true, append(actions, action)
+					offered[key], fixes = true, append(fixes, o)
 				}
 			}
 		}
 	}
-	if len(actions) > 0 {
-		actions = append(actions, m.fixAllActions(name, touched)...)
-	}
-	return slices.Concat(actions, ignores, found.removals(name, touched)), nil
+	return fixes, directives
 }
 
-// fixAllActions offers each scope that has more to fix than the one inside it.
-func (m *module) fixAllActions(name string, touched []finding) (actions []protocol.CodeAction) {
+// bulkOffers offers each scope that has more to fix than the one inside it.
+func (m *module) bulkOffers(name string, at finding) (offers []offer) {
 	m.s.mu.Lock()
 	defer m.s.mu.Unlock()
 	inner := 1
@@ -98,44 +121,63 @@ func (m *module) fixAllActions(name string, touched []finding) (actions []protoc
 		}
 		if count > inner {
 			title := fmt.Sprintf("Fix all rootfix findings in this %s (%d)", sc, count)
-			actions = append(actions, m.s.action(order{Scope: sc, URI: m.s.view().uri(name), Title: title}, touched[0]))
+			offers = append(offers, offer{order: order{Scope: sc, URI: m.s.view().uri(name), Title: title}, of: at.Diagnostic})
 		}
 		inner = max(inner, count)
 	}
-	return actions
+	return offers
 }
 
-// action leaves the edit to codeAction/resolve, or to a command if the editor cannot ask for that.
-func (s *server) action(o order, f finding) protocol.CodeAction {
-	data, _ := json.Marshal(o) // strings and numbers always encode
-	action := protocol.CodeAction{Title: o.Title, Kind: protocol.QuickFix, Diagnostics: []protocol.Diagnostic{f.Diagnostic}}
-	if s.client.resolves {
-		action.Data = data
-	} else {
-		action.Command = &protocol.Command{Title: o.Title, Command: fixCommand, Arguments: []json.RawMessage{data}}
+// removals offers to delete each stale directive among the findings.
+func (a *analysis) removals(name string, touched []finding) (offers []offer) {
+	for _, stale := range a.staleIn(name) {
+		where := a.textOf(name, a.Source(name)).Range(stale.Start, stale.End)
+		if i := slices.IndexFunc(touched, func(f finding) bool { return f.Range == where }); i >= 0 {
+			o := order{Scope: staleDirective, URI: a.uri(name), Title: editing.RemoveTitle, Version: a.version(name), Offset: stale.Start}
+			offers = append(offers, offer{order: o, of: touched[i].Diagnostic})
+		}
 	}
-	return action
+	return offers
 }
 
-// removals offers to delete each stale directive among the findings. That touches only a comment.
-func (a *analysis) removals(name string, touched []finding) (actions []protocol.CodeAction) {
+// staleIn returns the stale directives of a file that can be removed.
+func (a *analysis) staleIn(name string) (all []editing.Stale) {
 	for _, p := range a.Packages {
 		for _, pos := range p.Idle {
-			start := a.Position(pos)
-			if start.Filename != name {
-				continue
-			}
-			text := a.textOf(name, a.Source(name))
-			stale := editing.StaleAt(text.Bytes, start.Offset)
-			i := slices.IndexFunc(touched, func(f finding) bool { return f.Range == text.Range(stale.Start, stale.End) })
-			if i >= 0 && stale.Removable() {
-				edit := new(protocol.WorkspaceEdit)
-				a.addEdits(edit, name, []protocol.TextEdit{{Range: text.Range(stale.RemoveStart, stale.RemoveEnd)}})
-				actions = append(actions, protocol.CodeAction{
-					Title: editing.RemoveTitle, Kind: protocol.QuickFix, Diagnostics: []protocol.Diagnostic{touched[i].Diagnostic}, Edit: edit,
-				})
+			if start := a.Position(pos); start.Filename == name {
+				if stale := editing.StaleAt(a.Source(name), start.Offset); stale.Removable() {
+					all = append(all, stale)
+				}
 			}
 		}
 	}
-	return actions
+	return all
+}
+
+// action returns an offer in the form that the editor can take, or nil if there is none.
+// The edit is left until the user picks it, unless the editor could not then be given it.
+func (s *server) action(ctx context.Context, o offer) any {
+	data, _ := json.Marshal(o.order) // strings and numbers always encode
+	command := &protocol.Command{Title: o.Title, Command: fixCommand, Arguments: []json.RawMessage{data}}
+	action := &protocol.CodeAction{Title: o.Title, Kind: protocol.QuickFix, Diagnostics: []protocol.Diagnostic{o.of}, IsPreferred: o.preferred}
+	switch can := s.client; {
+	case !can.literals && can.applies:
+		return command
+	case !can.literals:
+		return nil
+	case can.applies && (!can.resolves || o.Scope == wholeModule):
+		action.Command = command
+	case can.resolves:
+		action.Data = data
+	case o.Scope == oneFinding || o.Scope == staleDirective:
+		c, err := s.changeFor(ctx, o.order, asEdit)
+		if err != nil {
+			s.outbox.log(o.Title, "%q is not offered: %v", o.Title, err)
+			return nil
+		}
+		action.Edit = c.edit
+	default:
+		return nil // a scan of the module is too slow for a menu
+	}
+	return action
 }

@@ -98,22 +98,6 @@ func (m *module) watchDependencies(g *load.Graph) {
 	}
 }
 
-// host returns the host of one fix at a time.
-func (c client) host() rewrite.Host {
-	if c.makesFile {
-		return rewrite.Server
-	}
-	return rewrite.Editor
-}
-
-// batchHost returns the host of many fixes at once.
-func (c client) batchHost() rewrite.Host {
-	if c.makesFile {
-		return rewrite.Command
-	}
-	return rewrite.Batch
-}
-
 // A turn is a lock whose wait can be cancelled.
 type turn chan struct{}
 

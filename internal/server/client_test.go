@@ -34,12 +34,14 @@ type (
 	files  = lsptest.Files
 )
 
+var literals = object{"codeActionKind": object{"valueSet": []string{protocol.QuickFix}}}
+
 // capable is an editor that can do all that the server can use.
 var capable = object{
 	"workspace": object{"applyEdit": true, "workspaceEdit": object{"documentChanges": true, "resourceOperations": []string{"create"}}},
 	"textDocument": object{
 		"hover":      object{"contentFormat": []string{"markdown"}},
-		"codeAction": object{"dataSupport": true, "resolveSupport": object{"properties": []string{"edit"}}},
+		"codeAction": object{"codeActionLiteralSupport": literals, "dataSupport": true, "resolveSupport": object{"properties": []string{"edit"}}},
 	},
 }
 
@@ -104,11 +106,9 @@ func (c client) apply(action protocol.CodeAction) []string {
 	edit, err := c.EditOf(action)
 	c.Check(err)
 	for _, d := range edit.DocumentChanges {
-		if doc := d.TextDocument; doc != nil {
-			name := c.Name(doc.URI)
-			if _, open := c.Buffers[name]; open != (doc.Version != nil) || open && *doc.Version != c.Versions[name] {
-				c.T.Errorf("the edit of %s is not for its version", name)
-			}
+		name, version := c.Name(d.TextDocument.URI), d.TextDocument.Version
+		if _, open := c.Buffers[name]; open != (version != nil) || open && *version != c.Versions[name] {
+			c.T.Errorf("the edit of %s is not for its version", name)
 		}
 	}
 	texts := c.Edited(edit)
@@ -119,4 +119,10 @@ func (c client) apply(action protocol.CodeAction) []string {
 		}
 	})
 	return names
+}
+
+func (c client) hover(name string, p protocol.Position) (h *protocol.Hover) {
+	c.T.Helper()
+	c.Call("textDocument/hover", object{"textDocument": object{"uri": c.URI(name)}, "position": p}, &h)
+	return h
 }

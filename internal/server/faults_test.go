@@ -36,13 +36,16 @@ func TestBadMessages(t *testing.T) {
 		{frame(`null`), `"code":-32600`},
 		{frame(`{"id":{},"method":"shutdown"}`), `"code":-32600`},
 		{"Content-Length: many\r\n\r\n{}", `no valid Content-Length`},
+		{request(-5, "textDocument/rename", "{}"), `"id":-5,`},
+		{frame(`{"id":"-5","method":"textDocument/rename"}`), `"id":"-5",`},
+		{frame(`{"method":"$/cancelRequest","params":{"id":-5}}`) + request(0, "textDocument/rename", "{}"), `"id":0,`},
 		{request(5, "textDocument/rename", "{}"), `"code":-32601`},
 		{request(6, "textDocument/hover", `{"position":{"line":-1}}`), `"code":-32602`},
 		{request(7, "textDocument/hover", `null`), `names no document`},
 		{frame(`{"method":"textDocument/didOpen","params":[]}`), `didOpen: bad parameters`},
 		{frame(`{"method":"textDocument/didChange","params":{"textDocument":{"uri":"` + string(protocol.FileURI(filepath.Join(t.TempDir(), "a.go"))) + `"}}}`), `a.go is not open`},
 		{frame(`{"method":"textDocument/didOpen","params":{"textDocument":{"uri":"untitled:1"}}}`), `not a Go file on this machine`},
-		{"content-length: 28\nContent-Type: text/plain\n\n" + `{"id":8,"method":"shutdown"}`, `"id":8,"result":null`},
+		{"content-length: 28\nContent-Type: text/plain\n\n" + `{"id":8,"method":"shutdown"}`, `"id":8,"jsonrpc":"2.0","result":null`},
 		{request(9, "textDocument/hover", "{}"), `has shut down`},
 	}
 	for _, step := range script {
@@ -53,6 +56,9 @@ func TestBadMessages(t *testing.T) {
 	out, err := cmd.Output()
 	if err != nil {
 		t.Errorf("the server ended with %v", err)
+	}
+	if strings.Contains(string(out), "cancelRequest") {
+		t.Errorf("a negative id cannot be cancelled:\n%s", out)
 	}
 	counts := map[string]int{}
 	for _, step := range script {

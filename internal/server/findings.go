@@ -8,6 +8,7 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/batch/scan"
 	"github.com/rootfix/rootfix/internal/editing"
+	"github.com/rootfix/rootfix/internal/printable"
 	"github.com/rootfix/rootfix/internal/server/protocol"
 )
 
@@ -66,7 +67,7 @@ func (a *analysis) reports() map[string]*report {
 		}
 		for _, pos := range p.Idle {
 			if start := a.Position(pos); !a.Excludes(start.Filename) {
-				add(start.Filename, at.staleDirective(start))
+				add(start.Filename, at.stale(start))
 			}
 		}
 	}
@@ -104,13 +105,13 @@ func (l locator) location(pos, end token.Pos) (protocol.Location, bool) {
 func (l locator) finding(id identity, f *scan.Finding) finding {
 	where, _ := l.location(f.Pos, f.End)
 	found := finding{id: id, level: f.Level, graded: editing.Graded(f.Finding), fixable: editing.FixedInBulk(f.Finding)}
-	found.Diagnostic = protocol.Diagnostic{Range: where.Range, Severity: protocol.Information, Code: f.Category, Source: f.Analyzer, Message: f.Message()}
+	found.Diagnostic = protocol.Diagnostic{Range: where.Range, Severity: protocol.Information, Code: f.Category, Source: f.Analyzer, Message: printable.Text(f.Message())}
 	if editing.Warns(f.Finding) {
 		found.Severity = protocol.Warning
 	}
 	for _, step := range f.Related {
 		if where, ok := l.location(step.Pos, step.End); ok {
-			found.Related = append(found.Related, protocol.Related{Location: where, Message: step.Message})
+			found.Related = append(found.Related, protocol.Related{Location: where, Message: printable.Text(step.Message)})
 			if dir := filepath.Dir(l.Position(step.Pos).Filename); dir != filepath.Dir(id.File) {
 				found.via = append(found.via, dir)
 			}
@@ -119,7 +120,7 @@ func (l locator) finding(id identity, f *scan.Finding) finding {
 	return found
 }
 
-func (l locator) staleDirective(start token.Position) finding {
+func (l locator) stale(start token.Position) finding {
 	text := l.text(start.Filename)
 	stale := editing.StaleAt(text.Bytes, start.Offset)
 	return finding{Diagnostic: protocol.Diagnostic{

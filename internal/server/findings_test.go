@@ -196,6 +196,33 @@ func TestChangesOnDisk(t *testing.T) {
 	c.awaitFindings("new/deep/n.go", 0)
 }
 
+// cp -p, rsync and tar set a file's time back.
+func TestChangeOfTheSameSizeAndTime(t *testing.T) {
+	c := newClient(t, files{"m.go": source("m", drop)})
+	c.AwaitRound(func() { c.start() })
+	c.Only(c.Diagnostics("m.go"))
+	before, err := os.Stat(c.Path("m.go"))
+	c.Check(err)
+	c.Write("next", strings.Replace(source("m", drop), built, `filepath.Join(dir, "ab")`, 1))
+	c.Check(os.Chtimes(c.Path("next"), before.ModTime(), before.ModTime()))
+	c.Check(os.Rename(c.Path("next"), c.Path("m.go")))
+	c.awaitFindings("m.go", 0)
+}
+
+func TestLoneCarriageReturn(t *testing.T) {
+	c := newClient(t, files{"m.go": empty}).start()
+	d := c.Only(c.edit("m.go", source("m", "/* one\rtwo */\n"+drop)))
+	if want := (protocol.Position{Line: 10, Character: 18}); d.Range.Start != want {
+		t.Errorf("the finding starts at %+v, want %+v", d.Range.Start, want)
+	}
+}
+
+func TestUsersTextStaysText(t *testing.T) {
+	c := newClient(t, files{lsptest.HostileName: lsptest.HostileCode}).start()
+	d := c.Only(c.open(lsptest.HostileName))
+	c.WantPrintable(lsptest.HostileName, d, strings.Split(c.hover(lsptest.HostileName, d.Range.Start).Contents.Value, "\n")...)
+}
+
 func TestWorkspace(t *testing.T) {
 	c := newClient(t, files{
 		"go.mod": "", "go.work": "go 1.25\n\nuse (\n\t./app\n\t./layout\n)\n",
@@ -318,18 +345,14 @@ func TestFlagsWin(t *testing.T) {
 func TestHover(t *testing.T) {
 	c := newClient(t, files{"m.go": source("m", "func Drop(dirs *[]string, name string) error { return os.Remove(filepath.Join((*dirs)[0], name)) }")}).start()
 	d := c.Only(c.open("m.go"))
-	hover := func(p protocol.Position) (h *protocol.Hover) {
-		c.Check(c.Request("textDocument/hover", object{"textDocument": object{"uri": c.URI("m.go")}, "position": p}, &h))
-		return h
-	}
-	h := hover(d.Range.Start)
+	h := c.hover("m.go", d.Range.Start)
 	if h == nil || !strings.Contains(h.Contents.Value, "rootwrite, level medium") || !strings.Contains(h.Contents.Value, "Before:") {
 		t.Fatalf("got %+v, want the finding and its explanation", h)
 	}
 	if !strings.Contains(h.Contents.Value, `(\*dirs)\[0\]`) {
 		t.Errorf("the user's code is not escaped in:\n%s", h.Contents.Value)
 	}
-	if h := hover(protocol.Position{}); h != nil {
+	if h := c.hover("m.go", protocol.Position{}); h != nil {
 		t.Errorf("away from the finding, got %+v", h)
 	}
 }

@@ -1,12 +1,10 @@
 package server
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"path/filepath"
 	"reflect"
@@ -27,44 +25,52 @@ const fixCommand = "rootfix.fix"
 // errOutdated is for a fix that was worked out for other text than there is now.
 var errOutdated = errors.New("the code has changed since this fix was offered; ask for it again")
 
-func (s *server) resolve(ctx context.Context, action *protocol.CodeAction) (_ any, err error) {
-	if action.Edit == nil && action.Command == nil {
-		action.Edit, _, err = s.carryOut(ctx, action.Data)
+// A delivery is the way in which a change reaches the editor.
+type delivery int
+
+const (
+	asEdit    delivery = iota // in the code action, which the editor may never apply
+	byCommand                 // the user has picked it, so the server may make new files
+)
+
+func (s *server) resolve(ctx context.Context, action *protocol.CodeAction) (any, error) {
+	if action.Edit != nil || action.Command != nil {
+		return action, nil
 	}
-	return action, err
+	_, c, err := s.carryOut(ctx, action.Data, asEdit)
+	if err != nil {
+		return nil, err
+	}
+	action.Edit = c.edit
+	return action, nil
 }
 
 func (s *server) execute(ctx context.Context, p *protocol.Command) (any, error) {
 	if p.Command != fixCommand || len(p.Arguments) != 1 {
 		return nil, &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidParams, Message: "the only command is " + fixCommand + ", which takes one argument"}
 	}
-	edit, title, err := s.carryOut(ctx, p.Arguments[0])
+	if !s.client.applies {
+		return nil, errors.New(fixCommand + " needs an editor that declares workspace.applyEdit")
+	}
+	o, c, err := s.carryOut(ctx, p.Arguments[0], byCommand)
 	if err != nil {
 		return nil, err
 	}
-	var result protocol.ApplyEditResult
-	if err := s.conn.Call(ctx, "workspace/applyEdit", protocol.ApplyEditParams{Label: title, Edit: edit}, &result); err != nil {
-		return nil, fmt.Errorf("asking the editor to apply the fix: %w", err)
-	}
-	if !result.Applied {
-		return nil, fmt.Errorf("the editor did not apply the fix: %s", result.FailureReason)
-	}
-	return nil, nil
+	return nil, s.apply(ctx, o.Title, c)
 }
 
-// carryOut returns the edit of an order. It also shows its error, which some editors would only log.
-func (s *server) carryOut(ctx context.Context, data json.RawMessage) (edit *protocol.WorkspaceEdit, title string, err error) {
-	var o order
-	if json.Unmarshal(data, &o) != nil || !slices.Contains([]scope{oneFinding, wholeFile, wholePackage, wholeModule}, o.Scope) {
-		return nil, "", &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidParams, Message: "a fix needs a uri, and a scope of file, package or module"}
+// carryOut returns the change for an order. It also shows its error, which some editors would only log.
+func (s *server) carryOut(ctx context.Context, data json.RawMessage, how delivery) (o order, c *change, err error) {
+	if json.Unmarshal(data, &o) != nil || !slices.Contains(scopes, o.Scope) {
+		return o, nil, &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidParams, Message: "a fix needs a uri, and a scope of file, package or module"}
 	}
-	if edit, err = s.editFor(ctx, o); err != nil && ctx.Err() == nil {
-		s.outbox.show(protocol.Error, "", "not fixed: %v", err)
+	if c, err = s.changeFor(ctx, o, how); err != nil && ctx.Err() == nil {
+		s.outbox.show(protocol.Error, "", "nothing is changed: %v", err)
 	}
-	return edit, o.Title, err
+	return o, c, err
 }
 
-func (s *server) editFor(ctx context.Context, o order) (*protocol.WorkspaceEdit, error) {
+func (s *server) changeFor(ctx context.Context, o order, how delivery) (*change, error) {
 	name, err := o.URI.File()
 	if err != nil {
 		return nil, err
@@ -77,11 +83,17 @@ func (s *server) editFor(ctx context.Context, o order) (*protocol.WorkspaceEdit,
 	}
 	m.lookAtDisk()
 	var found *analysis
-	var patches []*patch.Patch
-	if o.Scope == oneFinding {
-		found, patches, err = m.fixOne(ctx, name, o)
-	} else {
-		found, patches, err = m.fixAll(ctx, name, o.Scope)
+	var files []*patch.File
+	switch {
+	case o.Scope == oneFinding:
+		found, files, err = m.fixOne(ctx, name, o)
+	case o.Scope == staleDirective:
+		found, files, err = m.removeDirective(ctx, name, o)
+	case o.Scope == wholeModule && how == byCommand:
+		// Only here are new files worth their cost: packages can then share their helpers.
+		found, files, err = m.fixAll(ctx, name, o.Scope, rewrite.Command)
+	default:
+		found, files, err = m.fixAll(ctx, name, o.Scope, rewrite.Batch)
 	}
 	if err != nil {
 		return nil, err
@@ -93,17 +105,37 @@ func (s *server) editFor(ctx context.Context, o order) (*protocol.WorkspaceEdit,
 	if !maps.Equal(found.buffers, s.buffers) {
 		return nil, errOutdated
 	}
-	return found.workspaceEdit(filesOf(patches))
+	return found.changeOf(m.dir, files)
 }
 
-// fixOne returns the patch for one of a finding's alternatives, once it has passed the type check.
-func (m *module) fixOne(ctx context.Context, name string, o order) (*analysis, []*patch.Patch, error) {
+// asOrdered returns the analysis of a file's package, if the file is still the version that an order was made for.
+func (m *module) asOrdered(ctx context.Context, name string, o order) (*analysis, error) {
 	found, err := m.analysePackage(ctx, filepath.Dir(name))
+	if err == nil && !reflect.DeepEqual(found.version(name), o.Version) {
+		return nil, errOutdated
+	}
+	return found, err
+}
+
+// removeDirective deletes a directive that silences nothing. That touches only a comment.
+func (m *module) removeDirective(ctx context.Context, name string, o order) (*analysis, []*patch.File, error) {
+	found, err := m.asOrdered(ctx, name, o)
 	if err != nil {
 		return nil, nil, err
 	}
-	if !reflect.DeepEqual(found.version(name), o.Version) {
-		return nil, nil, errOutdated
+	for _, stale := range found.staleIn(name) {
+		if old := found.Source(name); stale.Start == o.Offset {
+			return found, []*patch.File{{Name: name, Old: old, New: slices.Concat(old[:stale.RemoveStart], old[stale.RemoveEnd:])}}, nil
+		}
+	}
+	return nil, nil, errOutdated
+}
+
+// fixOne returns the files after one of a finding's alternatives, once it has passed the type check.
+func (m *module) fixOne(ctx context.Context, name string, o order) (*analysis, []*patch.File, error) {
+	found, err := m.asOrdered(ctx, name, o)
+	if err != nil {
+		return nil, nil, err
 	}
 	for _, p := range found.Packages {
 		for id, f := range found.identified(p) {
@@ -111,42 +143,9 @@ func (m *module) fixOne(ctx context.Context, name string, o order) (*analysis, [
 				chosen := *f.Finding
 				chosen.Fixes = f.Fixes[i : i+1]
 				patches, err := found.patchOf(ctx, p, []*scan.Finding{{Finding: &chosen}})
-				return found, patches, err
+				return found, filesOf(patches), err
 			}
 		}
 	}
 	return nil, nil, errOutdated
-}
-
-// workspaceEdit returns the edit that gives the files their new text.
-func (v view) workspaceEdit(files []*patch.File) (*protocol.WorkspaceEdit, error) {
-	edit := new(protocol.WorkspaceEdit)
-	for _, f := range files {
-		text, err := v.read(f.Name)
-		switch {
-		case f.Old == nil && errors.Is(err, fs.ErrNotExist):
-			text = protocol.BufferText(nil, v.encoding)
-			edit.DocumentChanges = append(edit.DocumentChanges, protocol.DocumentChange{Kind: "create", URI: v.uri(f.Name)})
-		case err != nil:
-			return nil, err
-		case !bytes.Equal(text.Bytes, f.Old):
-			return nil, errOutdated
-		}
-		v.addEdits(edit, f.Name, text.EditsTo(f.New))
-	}
-	return edit, nil
-}
-
-// addEdits gives the buffer's version where it can, so that the editor refuses edits for an older one.
-func (v view) addEdits(edit *protocol.WorkspaceEdit, name string, edits []protocol.TextEdit) {
-	switch {
-	case len(edits) == 0:
-	case v.versionsEdits:
-		document := &protocol.VersionedDocument{URI: v.uri(name), Version: v.version(name)}
-		edit.DocumentChanges = append(edit.DocumentChanges, protocol.DocumentChange{TextDocument: document, Edits: edits})
-	case edit.Changes == nil:
-		edit.Changes = map[protocol.URI][]protocol.TextEdit{v.uri(name): edits}
-	default:
-		edit.Changes[v.uri(name)] = edits
-	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rootfix/rootfix/internal/analysis/rule"
+	"github.com/rootfix/rootfix/internal/printable"
 	"github.com/rootfix/rootfix/internal/server/protocol"
 )
 
@@ -53,7 +54,7 @@ func explain(f finding, r rule.Rule, escape func(string) string) string {
 	fmt.Fprintf(&text, "%s, level %s: %s\n\n", r.Name, f.level, escape(f.Message))
 	for _, step := range f.Related {
 		file, _ := step.Location.URI.File() // the server made this URI, or has accepted it
-		fmt.Fprintf(&text, "- %s:%d: %s\n", escape(filepath.Base(file)), step.Location.Range.Start.Line+1, escape(step.Message))
+		fmt.Fprintf(&text, "- %s:%d: %s\n", escape(printable.Text(filepath.Base(file))), step.Location.Range.Start.Line+1, escape(step.Message))
 	}
 	_, section, _ := strings.Cut(r.Doc(), "\n\n")
 	return strings.TrimSpace(text.String()) + "\n\n" + section

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rootfix/rootfix/internal/batch/scan"
 	"github.com/rootfix/rootfix/internal/config"
+	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 	"github.com/rootfix/rootfix/internal/server/protocol"
 )
 
@@ -175,7 +176,7 @@ func (m *module) scanModule(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	cfg := found.scanConfig(snap.host())
+	cfg := found.scanConfig(rewrite.Editor)
 	cfg.NoChanges = true // a fix is planned again when it is asked for
 	if found.Result, err = scan.Run(ctx, g, cfg); err != nil {
 		return err

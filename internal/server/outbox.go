@@ -4,24 +4,31 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"strings"
 	"sync"
 
 	"github.com/sourcegraph/jsonrpc2"
 
+	"github.com/rootfix/rootfix/internal/printable"
 	"github.com/rootfix/rootfix/internal/server/protocol"
 )
 
 // An outbox sends messages in order, without blocking its callers. An editor
 // that is busy writing does not read, so waiting for it could deadlock.
 type outbox struct {
-	wake chan struct{}
+	wake   chan struct{}
+	stream jsonrpc2.ObjectStream // that of the connection, for responses
 
 	mu    sync.Mutex
 	queue []func(context.Context, *jsonrpc2.Conn) error
 	told  map[string]string // the last message on each topic
 }
 
-func newOutbox() *outbox { return &outbox{wake: make(chan struct{}, 1), told: map[string]string{}} }
+func newOutbox(ctx context.Context, in io.Reader, out io.WriteCloser) *outbox {
+	o := &outbox{wake: make(chan struct{}, 1), told: map[string]string{}}
+	o.stream = protocol.NewStream(o.flushAtEnd(ctx, in), out)
+	return o
+}
 
 func (o *outbox) send(ctx context.Context, conn *jsonrpc2.Conn) {
 	for {
@@ -82,11 +89,8 @@ func (o *outbox) notify(method string, params any) {
 }
 
 func (o *outbox) reply(id jsonrpc2.ID, result any, err error) {
-	o.add(func(ctx context.Context, conn *jsonrpc2.Conn) error {
-		if err != nil {
-			return conn.ReplyWithError(ctx, id, asResponse(err))
-		}
-		return conn.Reply(ctx, id, result)
+	o.add(func(context.Context, *jsonrpc2.Conn) error {
+		return o.stream.WriteObject(protocol.Response((*protocol.ID)(&id), result, asResponse(err)))
 	})
 }
 
@@ -107,8 +111,17 @@ func (o *outbox) tell(method string, severity protocol.Severity, topic, text str
 	o.told[topic] = text
 	o.mu.Unlock()
 	if !repeated {
-		o.notify(method, protocol.MessageParams{Type: severity, Message: "rootfix: " + text})
+		o.notify(method, protocol.MessageParams{Type: severity, Message: "rootfix: " + printableLines(text)})
 	}
+}
+
+// printableLines keeps the lines of an error from the go command or the type checker apart.
+func printableLines(text string) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		lines[i] = printable.Text(line)
+	}
+	return strings.Join(lines, "\n")
 }
 
 // settle notes that a topic's trouble is over, so that it is told again if it returns.

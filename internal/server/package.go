@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/rootfix/rootfix/internal/batch/scan"
+	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
 // keptLimit is the number of a module's packages whose dependencies stay in memory.
@@ -101,6 +102,6 @@ func (m *module) loadPackage(ctx context.Context, snap *snapshot, dir string) (*
 			k.depDirs = append(k.depDirs, p.Dir)
 		}
 	}
-	k.session, k.last.Result, err = scan.Keep(ctx, g, found.scanConfig(snap.host()))
+	k.session, k.last.Result, err = scan.Keep(ctx, g, found.scanConfig(rewrite.Editor))
 	return k, err
 }

@@ -52,7 +52,7 @@ func (a *analysis) verifier(ctx context.Context) (verify.Verifier, error) {
 }
 
 // fixAll plans the fixes of a scope as the command would. It scans the whole module, for the levels.
-func (m *module) fixAll(ctx context.Context, name string, sc scope) (*analysis, []*patch.Patch, error) {
+func (m *module) fixAll(ctx context.Context, name string, sc scope, host rewrite.Host) (*analysis, []*patch.File, error) {
 	done, err := m.s.scanning.take(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -66,7 +66,7 @@ func (m *module) fixAll(ctx context.Context, name string, sc scope) (*analysis, 
 	if err != nil {
 		return nil, nil, err
 	}
-	cfg := found.scanConfig(snap.batchHost())
+	cfg := found.scanConfig(host)
 	cfg.Level = snap.Level
 	// A root can span files, so even one file's fixes are planned with all of its package.
 	cfg.Excluded = func(other string) bool {
@@ -97,7 +97,7 @@ func (m *module) fixAll(ctx context.Context, name string, sc scope) (*analysis, 
 	if len(filesOf(patches)) == 0 {
 		return nil, nil, fmt.Errorf("nothing in this %s can be fixed", sc)
 	}
-	return found, patches, nil
+	return found, filesOf(patches), nil
 }
 
 func (a *analysis) fixFile(ctx context.Context, planned *scan.Result, name string) ([]*patch.Patch, error) {

@@ -11,6 +11,7 @@ import (
 	"github.com/rootfix/rootfix/internal/batch/load"
 	"github.com/rootfix/rootfix/internal/batch/scan"
 	"github.com/rootfix/rootfix/internal/config"
+	"github.com/rootfix/rootfix/internal/printable"
 	"github.com/rootfix/rootfix/internal/server/protocol"
 )
 
@@ -131,7 +132,7 @@ func (m *module) showFault(fault *config.Error) {
 		m.faulty = fault.File
 		m.s.publish(fault.File, []protocol.Diagnostic{{
 			Range:    protocol.Range{Start: protocol.Position{Line: line}, End: protocol.Position{Line: line + 1}},
-			Severity: protocol.Error, Code: "settings", Source: "rootfix", Message: fault.Message,
+			Severity: protocol.Error, Code: "settings", Source: "rootfix", Message: printable.Text(fault.Message),
 		}})
 	}
 }

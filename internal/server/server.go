@@ -15,7 +15,6 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
-	"slices"
 	"sync"
 	"time"
 
@@ -57,23 +56,17 @@ type server struct {
 	shown    map[string]protocol.PublishParams // by file name
 }
 
-// A client is what the editor can do.
-type client struct {
-	encoding                                     protocol.Encoding
-	markdown, resolves, versionsEdits, makesFile bool
-}
-
 // Serve answers an editor until it leaves or ctx ends, and reports whether it asked for a shutdown first.
 func Serve(ctx context.Context, in io.Reader, out io.WriteCloser, settings SettingsFunc) (orderly bool) {
 	ctx, stop := context.WithCancel(ctx)
 	s := &server{
-		ctx: ctx, settings: settings, scanning: newTurn(), outbox: newOutbox(),
+		ctx: ctx, settings: settings, scanning: newTurn(), outbox: newOutbox(ctx, in, out),
 		buffers:  map[string]*buffer{},
 		modules:  map[string]*module{},
 		requests: map[jsonrpc2.ID]context.CancelFunc{},
 		shown:    map[string]protocol.PublishParams{},
 	}
-	conn := jsonrpc2.NewConn(ctx, protocol.NewStream(s.outbox.flushAtEnd(ctx, in), out), s)
+	conn := jsonrpc2.NewConn(ctx, s.outbox.stream, s)
 	go s.outbox.send(ctx, conn)
 	<-conn.DisconnectNotify()
 
@@ -202,16 +195,7 @@ func (s *server) initialize(_ context.Context, p *protocol.InitializeParams) (an
 			return nil, &jsonrpc2.Error{Code: jsonrpc2.CodeInvalidParams, Message: "bad initializationOptions: " + err.Error()}
 		}
 	}
-	can := p.Capabilities
-	edits, actions := can.Workspace.WorkspaceEdit, can.TextDocument.CodeAction
-	s.client = client{
-		encoding: protocol.ChooseEncoding(can.General.PositionEncodings),
-		markdown: slices.Contains(can.TextDocument.Hover.ContentFormat, "markdown"),
-		resolves: !options.FixByCommand && actions.DataSupport && slices.Contains(actions.ResolveSupport.Properties, "edit"),
-		// Resource operations exist only among document changes, so Neovim declares just them.
-		versionsEdits: edits.DocumentChanges || len(edits.ResourceOperations) > 0,
-		makesFile:     slices.Contains(edits.ResourceOperations, "create"),
-	}
+	s.client = newClient(p.Capabilities, options.FixByCommand)
 	if len(p.WorkspaceFolders) == 0 && p.RootURI != "" {
 		p.WorkspaceFolders = []protocol.Folder{{URI: p.RootURI}}
 	}
@@ -220,13 +204,19 @@ func (s *server) initialize(_ context.Context, p *protocol.InitializeParams) (an
 
 	type object = map[string]any
 	const incremental = 2
+	var actions any = true // the protocol allows options only to an editor that takes literals
+	if s.client.literals {
+		actions = object{"codeActionKinds": []string{protocol.QuickFix}, "resolveProvider": true}
+	} else if !s.client.applies {
+		s.outbox.log("", "no fixes are offered: the editor declares neither codeActionLiteralSupport nor workspace.applyEdit")
+	}
 	return object{
 		"serverInfo": object{"name": "rootfix", "version": version.String()},
 		"capabilities": object{
 			"positionEncoding":       s.client.encoding,
 			"textDocumentSync":       object{"openClose": true, "change": incremental},
 			"hoverProvider":          true,
-			"codeActionProvider":     object{"codeActionKinds": []string{protocol.QuickFix}, "resolveProvider": true},
+			"codeActionProvider":     actions,
 			"executeCommandProvider": object{"commands": []string{fixCommand}},
 			"workspace":              object{"workspaceFolders": object{"supported": true, "changeNotifications": true}},
 		},
@@ -251,10 +241,10 @@ func (s *server) shutdown(context.Context, *any) (any, error) {
 	return nil, nil
 }
 
-func (s *server) cancelRequest(_ context.Context, p *struct{ ID jsonrpc2.ID }) (any, error) {
+func (s *server) cancelRequest(_ context.Context, p *struct{ ID protocol.ID }) (any, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if cancel := s.requests[p.ID]; cancel != nil {
+	if cancel := s.requests[jsonrpc2.ID(p.ID)]; cancel != nil {
 		cancel()
 	}
 	return nil, nil
@@ -275,11 +265,14 @@ func (s *server) trace(work, dir string, start time.Time) {
 }
 
 func asResponse(err error) *jsonrpc2.Error {
+	if err == nil {
+		return nil
+	}
 	if e, ok := errors.AsType[*jsonrpc2.Error](err); ok {
 		return e
 	}
 	if errors.Is(err, context.Canceled) {
 		return &jsonrpc2.Error{Code: protocol.CodeCancelled, Message: "cancelled"}
 	}
-	return &jsonrpc2.Error{Code: protocol.CodeRequestFailed, Message: err.Error()}
+	return &jsonrpc2.Error{Code: protocol.CodeRequestFailed, Message: printableLines(err.Error())}
 }

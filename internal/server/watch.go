@@ -33,6 +33,7 @@ func poll(ctx context.Context, look func()) {
 // A stamp changes when a file does.
 type stamp struct {
 	size, modified int64
+	changed        int64 // moves even if a program, such as cp -p or rsync, sets modified back
 	mode           fs.FileMode
 }
 
@@ -42,7 +43,7 @@ func stampOf(name string) stamp {
 	if err != nil {
 		return stamp{}
 	}
-	return stamp{info.Size(), info.ModTime().UnixNano(), info.Mode()}
+	return stamp{info.Size(), info.ModTime().UnixNano(), changeTime(name), info.Mode()}
 }
 
 // stamps holds files by name.

@@ -51,6 +51,7 @@ type InitializeParams struct {
 type ClientCapabilities struct {
 	General   struct{ PositionEncodings []Encoding }
 	Workspace struct {
+		ApplyEdit     bool
 		WorkspaceEdit struct {
 			DocumentChanges    bool
 			ResourceOperations []string
@@ -59,8 +60,9 @@ type ClientCapabilities struct {
 	TextDocument struct {
 		Hover      struct{ ContentFormat []string }
 		CodeAction struct {
-			DataSupport    bool
-			ResolveSupport struct{ Properties []string }
+			CodeActionLiteralSupport *struct{}
+			DataSupport              bool
+			ResolveSupport           struct{ Properties []string }
 		}
 	}
 }
@@ -161,12 +163,9 @@ type WorkspaceEdit struct {
 	DocumentChanges []DocumentChange   `json:"documentChanges,omitempty"`
 }
 
-// A DocumentChange creates the file at URI if Kind is "create", and otherwise edits TextDocument.
 type DocumentChange struct {
-	Kind         string             `json:"kind,omitempty"`
-	URI          URI                `json:"uri,omitempty"`
-	TextDocument *VersionedDocument `json:"textDocument,omitempty"`
-	Edits        []TextEdit         `json:"edits,omitempty"`
+	TextDocument VersionedDocument `json:"textDocument"`
+	Edits        []TextEdit        `json:"edits"`
 }
 
 type VersionedDocument struct {

@@ -45,7 +45,7 @@ func (s *stream) ReadObject(message any) error {
 				fault.Code = jsonrpc2.CodeInvalidRequest
 			}
 		}
-		if err := s.WriteObject(map[string]any{"jsonrpc": "2.0", "id": nil, "error": fault}); err != nil {
+		if err := s.WriteObject(Response(nil, nil, fault)); err != nil {
 			return err
 		}
 	}

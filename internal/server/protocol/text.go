@@ -4,10 +4,13 @@ import (
 	"bytes"
 	"errors"
 	"slices"
+	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/rootfix/rootfix/internal/editing"
 )
 
 // An Encoding is the unit in which a position counts characters.
@@ -47,14 +50,18 @@ const byteOrderMark = "\ufeff"
 type Text struct {
 	Bytes    []byte
 	encoding Encoding
-	lines    []int // the offset at which each starts
+	lines    []int // the offset at which each starts; for the protocol, a lone CR ends one too
+	goLines  []int // the same for go/token, which knows only LF
 }
 
 // BufferText returns the text that an editor has sent, all of which positions count.
 func BufferText(content []byte, e Encoding) *Text {
-	t := &Text{Bytes: content, encoding: e, lines: []int{0}}
+	t := &Text{Bytes: content, encoding: e, lines: []int{0}, goLines: []int{0}}
 	for i, b := range content {
-		if b == '\n' {
+		switch {
+		case b == '\n':
+			t.lines, t.goLines = append(t.lines, i+1), append(t.goLines, i+1)
+		case b == '\r' && !bytes.HasPrefix(content[i+1:], []byte("\n")):
 			t.lines = append(t.lines, i+1)
 		}
 	}
@@ -70,21 +77,21 @@ func FileText(content []byte, e Encoding) *Text {
 	return t
 }
 
-// line returns where a line starts, and where its line ending does.
-func (t *Text) line(n int) (start, end int) {
-	if n >= len(t.lines) {
+// line returns where one of the lines starts, and where its line ending does.
+func (t *Text) line(lines []int, n int) (start, end int) {
+	if n >= len(lines) {
 		return len(t.Bytes), len(t.Bytes)
 	}
-	start, end = t.lines[n], len(t.Bytes)
-	if n+1 < len(t.lines) {
-		end = start + len(bytes.TrimSuffix(t.Bytes[start:t.lines[n+1]-1], []byte("\r")))
+	start, end = lines[n], len(t.Bytes)
+	if n+1 < len(lines) {
+		end = start + len(bytes.TrimSuffix(t.Bytes[start:lines[n+1]-1], []byte("\r")))
 	}
 	return start, end
 }
 
 // Offset returns the offset of a position. One beyond its line, or the text, means the end of that.
 func (t *Text) Offset(p Position) int {
-	offset, end := t.line(int(min(p.Line, uint32(len(t.lines)))))
+	offset, end := t.line(t.lines, int(min(p.Line, uint32(len(t.lines)))))
 	for character := uint32(0); offset < end && character < p.Character; {
 		size, units := t.encoding.next(t.Bytes[offset:end])
 		offset, character = offset+size, character+units
@@ -94,10 +101,7 @@ func (t *Text) Offset(p Position) int {
 
 // Column returns the offset of a line and byte column, which count from 1 as in go/token.
 func (t *Text) Column(line, column int) int {
-	start, end := t.line(max(line-1, 0))
-	if line <= 1 {
-		start = 0 // go/token counts a byte-order mark
-	}
+	start, end := t.line(t.goLines, max(line-1, 0))
 	return min(start+max(column-1, 0), end)
 }
 
@@ -135,8 +139,13 @@ func (t *Text) Apply(c ContentChange) (*Text, error) {
 // whole lines, so that none splits a character or a CRLF.
 func (t *Text) EditsTo(content []byte) []TextEdit {
 	hidden := t.lines[0]
+	from, to := string(t.Bytes[hidden:]), string(bytes.TrimPrefix(content, t.Bytes[:hidden]))
+	// Neovim adds a blank line to an edit that comes after the last line ending, so that stays out.
+	if ending := editing.LastLineEnding(t.Bytes); strings.HasSuffix(to, ending) {
+		from, to = strings.TrimSuffix(from, ending), strings.TrimSuffix(to, ending)
+	}
 	var edits []TextEdit
-	for _, e := range udiff.Lines(string(t.Bytes[hidden:]), string(bytes.TrimPrefix(content, t.Bytes[:hidden]))) {
+	for _, e := range udiff.Lines(from, to) {
 		edits = append(edits, TextEdit{t.Range(hidden+e.Start, hidden+e.End), e.New})
 	}
 	return edits

@@ -1,7 +1,6 @@
 package protocol
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -61,14 +60,29 @@ func TestMove(t *testing.T) {
 	}
 }
 
-func TestURI(t *testing.T) {
-	name := filepath.Join(t.TempDir(), "50% é#.go")
-	if got, err := FileURI(name).File(); got != name {
-		t.Errorf("%s is %q, %v", FileURI(name), got, err)
+func TestLoneCarriageReturn(t *testing.T) {
+	const content = "a\rb\r\r\nc\nd\r"
+	text := BufferText([]byte(content), UTF16)
+	for char, want := range map[string]Position{"b": {1, 0}, "c": {3, 0}, "d": {4, 0}} {
+		if offset := strings.Index(content, char); text.Position(offset) != want || text.Offset(want) != offset {
+			t.Errorf("%s is at %v, and %v is offset %d", char, text.Position(offset), want, text.Offset(want))
+		}
 	}
-	for _, uri := range []URI{"", "untitled:1", "file:relative.go", "file://host/a.go", "file:///%zz"} {
-		if got, err := uri.File(); err == nil {
-			t.Errorf("%q is the file %q", uri, got)
+	if got := text.Offset(Position{0, 99}); got != 1 {
+		t.Errorf("the first line ends at offset %d", got)
+	}
+	if b, c := text.Column(1, 3), text.Column(2, 1); content[b] != 'b' || content[c] != 'c' {
+		t.Errorf("go/token's 1:3 and 2:1 are the offsets %d and %d", b, c)
+	}
+}
+
+func TestEditsStayBeforeTheLastLineEnding(t *testing.T) {
+	for _, ending := range []string{"\n", "\r\n"} {
+		from, to := BufferText([]byte("a"+ending+"b"+ending), UTF16), "a"+ending+"b"+ending+"c"+ending
+		edits := from.EditsTo([]byte(to))
+		got, err := from.Apply(ContentChange{&edits[0].Range, edits[0].NewText})
+		if len(edits) != 1 || edits[0].Range.End.Line != 1 || err != nil || string(got.Bytes) != to {
+			t.Errorf("the edits %+v give %q, %v", edits, got.Bytes, err)
 		}
 	}
 }

@@ -48,7 +48,7 @@ func (c *Client) EditOf(action protocol.CodeAction) (_ *protocol.WorkspaceEdit, 
 	return action.Edit, err
 }
 
-// Edited creates the files that an edit asks for, and returns the new text of each that it changes.
+// Edited returns the new text of each file that an edit changes.
 func (c *Client) Edited(edit *protocol.WorkspaceEdit) Files {
 	c.T.Helper()
 	texts := Files{}
@@ -57,6 +57,9 @@ func (c *Client) Edited(edit *protocol.WorkspaceEdit) Files {
 		for _, e := range slices.Backward(edits) {
 			if above != nil && above.Before(e.Range.End) {
 				c.T.Fatalf("these edits overlap, or are out of order: %+v", edits)
+			}
+			if end := len(text.Bytes); above == nil && text.Offset(e.Range.Start) == end && strings.HasSuffix(string(text.Bytes), "\n") {
+				c.T.Errorf("an edit of %s starts after the last line, where Neovim leaves a blank one", c.Name(uri))
 			}
 			var err error
 			text, err = text.Apply(protocol.ContentChange{Range: &e.Range, Text: e.NewText})
@@ -69,11 +72,7 @@ func (c *Client) Edited(edit *protocol.WorkspaceEdit) Files {
 		change(uri, edits)
 	}
 	for _, d := range edit.DocumentChanges {
-		if d.Kind == "create" {
-			c.Write(c.Name(d.URI), "")
-		} else {
-			change(d.TextDocument.URI, d.Edits)
-		}
+		change(d.TextDocument.URI, d.Edits)
 	}
 	return texts
 }

@@ -23,6 +23,7 @@ type Heard struct {
 	// a scan of a module by rootfix lsp, or a diagnosis by gopls.
 	Rounds  int
 	Applied *protocol.WorkspaceEdit
+	Refuses bool // to apply an edit
 	// OnPublish, if set, is called as diagnostics arrive.
 	OnPublish func([]protocol.Diagnostic)
 
@@ -74,7 +75,7 @@ func (c *Client) handle(_ context.Context, _ *jsonrpc2.Conn, req *jsonrpc2.Reque
 		case "workspace/configuration":
 			result = []Object{maps.Clone(c.Settings)}
 		case "workspace/applyEdit":
-			h.Applied, result = p.Edit, protocol.ApplyEditResult{Applied: true}
+			h.Applied, result = p.Edit, protocol.ApplyEditResult{Applied: !h.Refuses}
 		}
 	})
 	select {

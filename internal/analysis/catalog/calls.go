@@ -51,6 +51,16 @@ const (
 	Yields    // some text that is read out of the operands
 )
 
+// Edits reports whether the result is its text with some characters changed, which can undo a test.
+func (t Transfer) Edits() bool {
+	return t == Respells || t == Replaces || t == TrimsStart || t == MapsText
+}
+
+// Normalises reports whether text that equals the result is thereby known to have some form.
+func (t Transfer) Normalises() bool {
+	return t == LastElement || t == CleansPath || t == Escapes || t == EncodesURL
+}
+
 // A Test says what a call proves of a name by its result.
 type Test uint8
 
@@ -65,14 +75,13 @@ const (
 	HasPrefix
 	IsMember    // the last operand is in the list that is the first
 	MatchesText // the last operand matches the regular expression that is the first
-	Parses      // the last operand is a number, a digest or the like
+	Parses      // its text is a number, a digest or the like
 
 	// The tests from here on are not of a name.
 	IsNotLink  // the entry is a directory or a regular file
 	IsNotExist // the error says that a file is missing
 	IsError    // the first operand is the second
 	SameFile
-	IsPlainRune // a letter or a digit
 )
 
 // IsOfName reports whether the test can prove something of a name.
@@ -133,6 +142,8 @@ type Call struct {
 	Raw bool
 	// SlashOnly means that the call knows no backslash, so it confines nothing on Windows.
 	SlashOnly bool
+	// WantsClean means that its test also refuses a name such as "a/../b".
+	WantsClean bool
 }
 
 var standardCalls = []Call{
@@ -154,9 +165,9 @@ var standardCalls = []Call{
 	{Name: "path/filepath.FromSlash ToSlash", Transfer: KeepsPath},
 	{Name: "path/filepath.Glob", Transfer: Matches},
 	{Name: "path/filepath.Rel", Transfer: Relates},
-	{Name: "path/filepath.Localize", Transfer: Localizes, Test: IsLocal},
+	{Name: "path/filepath.Localize", Transfer: Localizes, Test: IsLocal, WantsClean: true},
 	{Name: "path/filepath.IsLocal", Test: IsLocal},
-	{Name: "io/fs.ValidPath", Test: IsLocal, SlashOnly: true},
+	{Name: "io/fs.ValidPath", Test: IsLocal, SlashOnly: true, WantsClean: true},
 	{Name: "path/filepath.IsAbs", Test: IsAbs},
 	{Name: "path.IsAbs", Test: IsAbs},
 	{Name: "path/filepath.HasPrefix", Test: HasPrefix},
@@ -185,11 +196,14 @@ var standardCalls = []Call{
 	{Name: "fmt.Sprint", Transfer: Prints},
 	{Name: "fmt.Fprintf", Transfer: WritesFormat},
 	{Name: "cmp.Or", Transfer: PicksOne},
-	{Name: "slices.Clone Compact Sorted Collect Values", Transfer: KeepsPath},
+	{Name: "slices.Clone Clip Grow Chunk Repeat Compact CompactFunc Delete DeleteFunc Max MaxFunc Min MinFunc", Transfer: KeepsPath},
+	{Name: "slices.Sorted SortedFunc SortedStableFunc Collect Values All Backward", Transfer: KeepsPath},
+	{Name: "maps.Values All Clone Collect", Transfer: KeepsPath},
 	{Name: "slices.Concat", Transfer: Concats},
+	{Name: "slices.Insert Replace AppendSeq", Transfer: PicksOne},
 	{Name: "slices.Contains", Test: IsMember},
 	{Name: "strings.Join", Transfer: JoinsText},
-	{Name: "strings.TrimSuffix TrimRight CutSuffix", Transfer: TrimsEnd},
+	{Name: "strings.TrimSuffix TrimRight CutSuffix Cut", Transfer: TrimsEnd},
 	{Name: "strings.TrimPrefix TrimLeft Trim", Transfer: TrimsStart},
 	{Name: "strings.CutPrefix", Transfer: TrimsStart, Test: HasPrefix},
 	{Name: "strings.ToLower ToUpper Clone", Transfer: Rewrites},
@@ -200,7 +214,7 @@ var standardCalls = []Call{
 	{Name: "strings.Split SplitN SplitSeq FieldsFunc FieldsFuncSeq", Transfer: Carries, Role: Splits},
 	{Name: "strings.Contains ContainsRune", Test: Contains},
 	{Name: "strings.ContainsAny ContainsFunc", Test: ContainsAny},
-	{Name: "strings.Index IndexByte IndexRune", Test: Index},
+	{Name: "strings.Index IndexByte IndexRune LastIndex LastIndexByte", Test: Index},
 	{Name: "strings.IndexAny IndexFunc", Test: IndexAny},
 	{Name: "strings.HasPrefix", Test: HasPrefix},
 	{Name: "strings.Builder.String", Transfer: BuiltText},
@@ -208,14 +222,13 @@ var standardCalls = []Call{
 	{Name: "bytes.Buffer.String Bytes", Transfer: BuiltText},
 	{Name: "bytes.Buffer.Write WriteString WriteByte WriteRune ReadFrom", Transfer: WritesText},
 	{Name: "io.WriteString Copy CopyN", Transfer: WritesText},
-	{Name: "unicode.IsLetter IsDigit IsLower IsUpper IsNumber", Test: IsPlainRune},
 	{Name: "regexp.MustCompile Compile", Role: Compiles},
 	{Name: "regexp.MatchString Regexp.MatchString Regexp.Match", Test: MatchesText},
 	{Name: "regexp.Regexp.FindStringSubmatch", Transfer: Groups},
 	{Name: "regexp.Regexp.ReplaceAllString ReplaceAllLiteralString", Transfer: Replaces},
 
 	{Name: "strconv.Itoa FormatInt FormatUint FormatFloat FormatBool", Transfer: Fixed},
-	{Name: "strconv.Atoi", Test: Parses},
+	{Name: "strconv.Atoi ParseInt ParseUint ParseFloat ParseBool", Test: Parses},
 	{Name: "strconv.Unquote", Transfer: Decodes},
 	{Name: "time.Time.Format String", Transfer: Fixed},
 	{Name: "time.Duration.String", Transfer: Fixed},
@@ -229,10 +242,10 @@ var standardCalls = []Call{
 	{Name: "encoding/base32.Encoding.EncodeToString", Transfer: Fixed},
 	{Name: "encoding/base32.Encoding.DecodeString", Transfer: Decodes},
 	{Name: "encoding/base64.Encoding.EncodeToString", Transfer: EncodesURL},
-	{Name: "encoding/base64.Encoding.DecodeString", Transfer: Decodes},
+	{Name: "encoding/base64.Encoding.DecodeString", Transfer: Decodes, Test: Parses},
 	{Name: "net/url.PathEscape QueryEscape", Transfer: Escapes},
 	{Name: "net/url.PathUnescape QueryUnescape Parse ParseRequestURI ParseQuery", Transfer: Decodes},
-	{Name: "os.ExpandEnv Expand", Transfer: Yields},
+	{Name: "os.ExpandEnv Expand", Transfer: Rewrites},
 	{Name: "html.UnescapeString", Transfer: Decodes},
 
 	{Name: "io.ReadFull ReadAtLeast", Fills: 2, Raw: true},
@@ -325,6 +338,10 @@ var moduleCalls = []Call{
 	{Name: "github.com/jmoiron/sqlx.Open Connect MustOpen MustConnect", Role: HandsOut},
 	{Name: "gorm.io/driver/sqlite.Open", Role: HandsOut},
 	{Name: "gorm.io/gorm.DB.Create Save Updates FirstOrCreate", Role: Keeps},
+
+	{Name: "google.golang.org/grpc/status.Error Errorf", Role: MakesError}, // unless the code is OK
+	{Name: "github.com/pkg/errors.New Errorf", Role: MakesError},
+	{Name: "golang.org/x/xerrors.New Errorf", Role: MakesError},
 
 	// These exit through a hook, which their bodies do not show.
 	{Name: "github.com/sirupsen/logrus.Fatal Fatalf Fatalln Panic Panicf Panicln", Role: Halts},

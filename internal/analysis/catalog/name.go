@@ -51,23 +51,3 @@ func expand(row string) []string {
 	}
 	return names
 }
-
-// InSupport reports whether a function is part of the support code: one of its
-// constructors, or a method of its path type or of a type that is named after it.
-func InSupport(fn *types.Func) bool {
-	if SupportCall(fn) != "" {
-		return true
-	}
-	name := fn.Name()
-	if recv := fn.Signature().Recv(); recv != nil {
-		name = TypeName(recv.Type())
-		name = name[strings.LastIndexByte(name, '.')+1:]
-	}
-	for _, prefix := range []string{"", "rooted", "checked"} {
-		marked, ok := fn.Pkg().Scope().Lookup(prefix + "Path").(*types.TypeName)
-		if ok && !marked.IsAlias() && strings.HasPrefix(name, prefix) && SupportOf(marked.Type()) != nil {
-			return true
-		}
-	}
-	return false
-}

@@ -280,49 +280,6 @@ func InRoot(name string) *Op {
 // IsArchive reports whether the operation adds an archive entry.
 func (op *Op) IsArchive() bool { return op.Kind == Entry || op.Kind == Header }
 
-// supportOps maps the methods of the support code that are not named as in package os.
-var supportOps = map[string]string{
-	"ReadDirInfo":    "io/ioutil.ReadDir",
-	"Walk":           "path/filepath.Walk",
-	"WalkDir":        "path/filepath.WalkDir",
-	"Glob":           "path/filepath.Glob",
-	"GlobInside":     "path/filepath.Glob",
-	"GlobStrings":    "path/filepath.Glob",
-	"ServeFile":      "net/http.ServeFile",
-	"Prune":          "os.Remove",
-	"OpenIn":         "os.OpenInRoot",
-	"WalkStrings":    "path/filepath.Walk",
-	"WalkDirStrings": "path/filepath.WalkDir",
-	"HTTPDir":        "net/http.Dir",
-	"RenameFrom":     "os.Rename",
-	"OpenFileAny":    "os.OpenFile",
-	"Unlink":         "syscall.Unlink",
-	"Rmdir":          "syscall.Rmdir",
-	"ChmodBits":      "syscall.Chmod",
-	"FS":             "os.DirFS",
-}
-
-// SupportOp returns the operation that a method of the support code stands
-// for, or nil. call is the result of [SupportCall].
-func SupportOp(call string) *Op {
-	method, ok := strings.CutPrefix(call, ".")
-	if !ok {
-		return nil
-	}
-	if name, ok := supportOps[method]; ok {
-		return byName[name]
-	}
-	return byName["os."+method]
-}
-
-// SupportReceiver returns the argument of op that is the receiver of the support code's method.
-func SupportReceiver(call string, op *Op) int {
-	if call == ".RenameFrom" {
-		return 1
-	}
-	return op.Args[0].Index
-}
-
 // IsFileSystem reports whether the interface with the given [TypeName] can stand for a directory.
 func IsFileSystem(typeName string) bool {
 	return slices.Contains([]string{"io/fs.FS", "net/http.FileSystem", afero + "Fs", billy + ".Filesystem", billy + ".Basic"}, unversioned(typeName))

@@ -91,3 +91,38 @@ func SupportMethod(op *Op) string {
 	}
 	return op.Method
 }
+
+// supportOps maps the methods of the support code that are not named as in package os.
+var supportOps = map[string]string{
+	"ReadDirInfo":    "io/ioutil.ReadDir",
+	"Walk":           "path/filepath.Walk",
+	"WalkDir":        "path/filepath.WalkDir",
+	"Glob":           "path/filepath.Glob",
+	"GlobInside":     "path/filepath.Glob",
+	"GlobStrings":    "path/filepath.Glob",
+	"ServeFile":      "net/http.ServeFile",
+	"Prune":          "os.Remove",
+	"OpenIn":         "os.OpenInRoot",
+	"WalkStrings":    "path/filepath.Walk",
+	"WalkDirStrings": "path/filepath.WalkDir",
+	"HTTPDir":        "net/http.Dir",
+	"RenameFrom":     "os.Rename",
+	"OpenFileAny":    "os.OpenFile",
+	"Unlink":         "syscall.Unlink",
+	"Rmdir":          "syscall.Rmdir",
+	"ChmodBits":      "syscall.Chmod",
+	"FS":             "os.DirFS",
+}
+
+// SupportOp returns the operation that a method of the support code stands
+// for, or nil. call is the result of [SupportCall].
+func SupportOp(call string) *Op {
+	method, ok := strings.CutPrefix(call, ".")
+	if !ok {
+		return nil
+	}
+	if name, ok := supportOps[method]; ok {
+		return byName[name]
+	}
+	return byName["os."+method]
+}

@@ -145,7 +145,11 @@ func (c *boundCall) withHead(p path, arg ast.Expr) []path {
 	closed := p.Head.Taint.ClosedWays() // by the callee's own checks
 	_, heads := c.held(arg, p.Head.Fields)
 	return symbolic.Map(heads, func(head path) path {
-		if closed != 0 {
+		switch {
+		case p.Head.TakenAsClean && !head.IsClean() && !isParam(head):
+			head = head.Closed(closed &^ symbolic.Climbing)
+		case closed != 0:
+			head.Head.TakenAsClean = head.Head.TakenAsClean || p.Head.TakenAsClean && isParam(head)
 			head = head.Closed(closed)
 		}
 		if p.Head.Tree != symbolic.AnyonesTree {

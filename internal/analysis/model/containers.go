@@ -8,6 +8,7 @@ import (
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/sources"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
@@ -25,7 +26,7 @@ func (ev *evaluator) field(v *flow.Value) []path {
 	}
 	// A header that the function fills in itself is no stranger's.
 	isLiteral := func(p path) bool { return p.Head.Kind == symbolic.Literal }
-	if row := sourceField(holder.Plain().Type, v.Name); row.Source != "" && !slices.ContainsFunc(holders, isLiteral) {
+	if row := sources.Field(holder.Plain().Type, v.Name); row.Source != "" && !slices.ContainsFunc(holders, isLiteral) {
 		t := strangers(row.Source, v.Expr)
 		if v.Var != nil {
 			t = strangersFrom(row.Source, v.Expr, v.Var.Pkg())
@@ -59,7 +60,7 @@ func (ev *evaluator) isURLPath(v *flow.Value) bool {
 		return false
 	}
 	url := v.Args[0].Plain()
-	return url.Kind == flow.Field && url.Name == "URL" && sourceField(url.Args[0].Plain().Type, url.Name).Source != ""
+	return url.Kind == flow.Field && url.Name == "URL" && sources.Field(url.Args[0].Plain().Type, url.Name).Source != ""
 }
 
 // fieldOf returns what one field of a struct holds. field is nil if only its name is known.
@@ -111,6 +112,9 @@ func (pkg *pkgState) fieldOf(holders []path, name string, field *types.Var) []pa
 func (ev *evaluator) element(v *flow.Value) []path {
 	if t, ok := ev.group(v); ok {
 		return other(v, t)
+	}
+	if paths := ev.firstPart(v); paths != nil {
+		return paths
 	}
 	paths := slices.DeleteFunc(slices.Clone(ev.paths(v.Args[0])), func(p path) bool { return p.IsEmpty() || p.In == inKeys })
 	if len(paths) == 0 {

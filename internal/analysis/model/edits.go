@@ -2,32 +2,24 @@ package model
 
 import (
 	"go/ast"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+	"github.com/rootfix/rootfix/internal/analysis/texttest"
 )
 
 // An edit is a changed copy of some text, with what the change does to its ways.
 type edit struct {
-	text     *flow.Value
-	added    taint
-	closes   symbolic.Ways
-	respells bool
-}
-
-func (e edit) apply(t taint) taint {
-	if e.respells {
-		t = t.Respelled()
-	}
-	return t.Closed(e.closes)
+	texttest.Edit
+	text  *flow.Value
+	added taint
 }
 
 func (e edit) applyTo(p path) path {
-	if p = p.MapTaints(e.apply); !e.respells {
+	if p = p.MapTaints(e.Apply); !e.Reopens() {
 		return p
 	}
 	// A step no longer adds the very name that was tested.
@@ -39,68 +31,88 @@ func (e edit) applyTo(p path) path {
 
 // editOf describes a call that trims, rewrites or replaces.
 func (ev *evaluator) editOf(transfer catalog.Transfer, v *flow.Value) edit {
-	e := edit{text: v.Args[0], respells: transfer == catalog.Respells}
-	if transfer != catalog.Replaces {
-		return e
+	e, last := edit{text: v.Args[0]}, v.Args[len(v.Args)-1]
+	switch transfer {
+	case catalog.Respells:
+		e.Frees = true
+	case catalog.TrimsStart:
+		// Without "/static", the path "/static../x" climbs.
+		cut, isConst := last.Text()
+		e.Frees = isConst && symbolic.HasName(cut) && !symbolic.EndsInSeparator(cut)
+	case catalog.MapsText:
+		e.text, e.Edit = last, ev.pkg.code().Mapping(v.Args[0].Plain().Expr)
+	case catalog.Replaces:
+		if v.Func.Signature().Recv() != nil && len(v.Args) > 1 {
+			e.text = v.Args[1]
+		}
+		var known bool
+		if e.Edit, known = ev.replacement(v); !known {
+			e.added = ev.taintOfAll(v.Args[min(2, len(v.Args)):])
+		}
 	}
-	if v.Func.Signature().Recv() != nil && len(v.Args) > 1 {
-		e.text = v.Args[1]
-	}
-	replace := ev.replacement(v)
-	if replace == nil {
-		e.added = ev.taintOfAll(v.Args[min(2, len(v.Args)):])
-		return e
-	}
-	// Trying it shows what it does. Dropping "../" once, for one, turns "....//" into "../".
-	survives := func(bad string, probes ...string) bool {
-		return slices.ContainsFunc(probes, func(probe string) bool { return strings.Contains(replace(probe), bad) })
-	}
-	if !survives("..", "..", "a/../b", "....//", "..././", ".%.", `.\.`, "./.", "a..b") {
-		e.closes |= symbolic.Dotted
-	}
-	if !survives("/", "/", "a/b/c", "../x", "//", `a\b`) && !(ev.pkg.windows && survives(`\`, `a\b`)) {
-		e.closes |= symbolic.Nesting
-	}
-	e.respells = survives("../", `..\x`, " ../x", ".. /x")
 	return e
 }
 
-// replacement returns the function that a call applies to its text, or nil if that is not constant.
-func (ev *evaluator) replacement(v *flow.Value) func(string) string {
-	texts := func(values []*flow.Value) (texts []string, ok bool) {
-		for _, value := range values {
-			text, ok := value.Text()
-			if !ok {
-				return nil, false
-			}
-			texts = append(texts, text)
-		}
-		return texts, true
-	}
+// replacement describes a call that replaces constant text or a constant pattern.
+func (ev *evaluator) replacement(v *flow.Value) (e texttest.Edit, ok bool) {
+	separators := ev.pkg.separators()
 	switch isMethod := v.Func.Signature().Recv() != nil; {
 	case !isMethod && len(v.Args) >= 3:
-		pair, ok := texts(v.Args[1:3])
-		count := -1
-		if len(v.Args) == 4 {
-			count = int(runeOf(v.Args[3].Plain().Const))
+		pair, ok := constTexts(v.Args[1:3])
+		if e = separators.Replace(pair...); len(v.Args) == 4 && runeOf(v.Args[3].Plain().Const) >= 0 {
+			e.Closes = 0 // only the first few are replaced
 		}
-		if ok && count < 0 {
-			return func(s string) string { return strings.ReplaceAll(s, pair[0], pair[1]) }
-		}
+		return e, ok
 	case isMethod && len(v.Args) == 2: // of a strings.Replacer
-		maker := ev.pkg.initial(v.Args[0])
-		if pairs, ok := texts(maker.Args); ok && ev.about(maker).does.Role == catalog.Compiles && len(pairs)%2 == 0 {
-			return strings.NewReplacer(pairs...).Replace
+		if maker := ev.pkg.initial(v.Args[0]); ev.about(maker).does.Role == catalog.Compiles {
+			pairs, ok := constTexts(maker.Args)
+			return separators.Replace(pairs...), ok
 		}
 	case isMethod && len(v.Args) == 3: // of a regular expression
 		with, isConst := v.Args[2].Text()
 		if pattern, ok := ev.patternOf(v.Args[0]); ok && isConst {
-			if re, err := regexp.Compile(pattern); err == nil {
-				return func(s string) string { return re.ReplaceAllString(s, with) }
-			}
+			return separators.ReplaceMatches(pattern, with), true
 		}
 	}
+	return e, false
+}
+
+// constTexts returns the text of each value, if all are constants.
+func constTexts(values []*flow.Value) (texts []string, ok bool) {
+	for _, value := range values {
+		text, ok := value.Text()
+		if !ok {
+			return nil, false
+		}
+		texts = append(texts, text)
+	}
+	return texts, true
+}
+
+// firstPart evaluates strings.Split(text, sep)[0], which is text with its end cut off. It returns nil for any other element.
+func (ev *evaluator) firstPart(v *flow.Value) []path {
+	split := v.Args[0].Plain()
+	if len(v.Args) != 2 || !ev.isZero(v.Args[1].Expr) || ev.about(split).does.Role != catalog.Splits {
+		return nil
+	}
+	if separator, isConst := split.Args[1].Text(); isConst && !strings.ContainsAny(separator, symbolic.Separators) {
+		return ev.shortened(v, edit{text: split.Args[0]})
+	}
 	return nil
+}
+
+// group describes m[i], if m holds the groups of a known pattern.
+func (ev *evaluator) group(v *flow.Value) (taint, bool) {
+	match := v.Args[0].Plain()
+	if len(v.Args) != 2 || v.Args[1].Plain().Const == nil || ev.about(match).does.Transfer != catalog.Groups || len(match.Args) != 2 {
+		return taint{}, false
+	}
+	pattern, known := ev.patternOf(match.Args[0])
+	closed, fixed, ok := ev.pkg.separators().Group(pattern, int(runeOf(v.Args[1].Plain().Const)))
+	if !known || !ok || fixed {
+		return taint{}, known && ok
+	}
+	return ev.taint(match.Args[1]).Part().Closed(closed), true
 }
 
 // edited evaluates such a call.
@@ -109,11 +121,11 @@ func (ev *evaluator) edited(transfer catalog.Transfer, v *flow.Value) []path {
 	cut, isConst := v.Args[len(v.Args)-1].Text()
 	cutsSeparators := isConst && strings.Trim(cut, symbolic.Separators) == ""
 	switch {
-	case transfer == catalog.TrimsEnd && cutsSeparators:
+	case transfer == catalog.TrimsEnd && cutsSeparators && v.Func.Name() != "Cut":
 		return symbolic.Extend(ev.paths(e.text), step{Op: symbolic.Checked, At: spanOf(v.Call)})
 	case transfer == catalog.TrimsStart:
 		// What is left is a name, no longer a path under its root.
-		t := ev.withoutStart(e.text, v.Args[len(v.Args)-1])
+		t := e.Apply(ev.withoutStart(e.text, v.Args[len(v.Args)-1]))
 		if isConst && symbolic.IsDot(cut) {
 			t = t.With(ev.innerBoundary(e.text))
 		}
@@ -122,6 +134,9 @@ func (ev *evaluator) edited(transfer catalog.Transfer, v *flow.Value) []path {
 		}
 		return other(v, t)
 	case transfer == catalog.TrimsEnd:
+		if v.Func.Name() == "Cut" && isConst {
+			e.Closes = ev.pkg.separators().Absent(cut, false).Closed() // what comes before the first "/" has none
+		}
 		return ev.shortened(v, e)
 	}
 	return ev.copied(v, e)
@@ -131,7 +146,7 @@ func (ev *evaluator) edited(transfer catalog.Transfer, v *flow.Value) []path {
 // that changes a file's extension, so it stays the head. It is no longer a root of this function.
 func (ev *evaluator) shortened(v *flow.Value, e edit) []path {
 	paths := ev.paths(e.text)
-	if len(paths) != 1 || paths[0].Head.Kind != symbolic.Parameter || paths[0].Head.Fields != "" || len(paths[0].Steps) > 0 {
+	if e.Closes != 0 || len(paths) != 1 || paths[0].Head.Kind != symbolic.Parameter || paths[0].Head.Fields != "" || len(paths[0].Steps) > 0 {
 		return ev.copied(v, e)
 	}
 	whole := paths[0]
@@ -181,8 +196,8 @@ func (ev *evaluator) withoutStart(text, start *flow.Value) (t taint) {
 // copied evaluates an edit. A copy of a built path is still built, unless it has lost its separators.
 func (ev *evaluator) copied(v *flow.Value, e edit) []path {
 	paths := ev.paths(e.text)
-	if e.closes.Has(symbolic.Slash) || !slices.ContainsFunc(paths, path.HasVariableName) {
-		t := e.apply(symbolic.TaintOf(paths)).Plus(e.added)
+	if e.Closes.Has(symbolic.Slash) || !slices.ContainsFunc(paths, path.HasVariableName) {
+		t := e.Apply(symbolic.TaintOf(paths)).Plus(e.added)
 		// A pattern such as "users/{id}" gives what is put in it a directory.
 		if pattern, _ := e.text.Text(); e.added.Varies() && strings.ContainsAny(strings.Trim(pattern, symbolic.Separators), symbolic.Separators) {
 			t = t.With(symbolic.Bounded)

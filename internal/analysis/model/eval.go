@@ -86,7 +86,7 @@ func (ev *evaluator) compute(v *flow.Value) []path {
 		return other(v, taint{})
 	}
 	if v.Kind == flow.Call || v.Kind == flow.Field {
-		if source := ev.pkg.sourceType(v.Type).Source; source != "" {
+		if source := ev.pkg.sources.Of(v.Type).Source; source != "" {
 			return other(v, strangers(source, v.Expr))
 		}
 	}

@@ -2,11 +2,13 @@ package model
 
 import (
 	"go/ast"
+	"go/constant"
 	"go/token"
 	"go/types"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/sources"
 )
 
 // An index records, for the whole package, who mentions each function and
@@ -95,11 +97,13 @@ func (fn *function) scan() {
 			}
 		case *ast.SelectorExpr:
 			fn.seesEOF = fn.seesEOF || isEOF(info, n)
-			if catalog.MayBeSourceField(n.Sel.Name) && sourceField(info.TypeOf(n.X), n.Sel.Name).Source != "" {
+			if catalog.MayBeSourceField(n.Sel.Name) && sources.Field(info.TypeOf(n.X), n.Sel.Name).Source != "" {
 				fn.readsSource = true
 			}
 		case *ast.RangeStmt:
 			fn.testsText = fn.testsText || flow.IsText(info.TypeOf(n.X)) || isBytes(info.TypeOf(n.X))
+		case *ast.IndexExpr:
+			fn.testsText = fn.testsText || flow.IsText(info.TypeOf(n.X))
 		case *ast.BasicLit:
 			fn.testsText = fn.testsText || n.Value == `".."`
 		case *ast.AssignStmt:
@@ -131,7 +135,7 @@ func (fn *function) scan() {
 // scanStore records target i of an assignment with count targets.
 func (fn *function) scanStore(v *types.Var, values []ast.Expr, i, count int) {
 	if v != nil && v.IsField() && v.Type() == types.Typ[types.Bool] {
-		isOff := len(values) == count && values[i] != nil && isFalse(fn.pkg.pass.TypesInfo.Types[values[i]].Value)
+		isOff := len(values) == count && values[i] != nil && fn.pkg.pass.TypesInfo.Types[values[i]].Value == constant.MakeBool(false)
 		fn.pkg.switched[v] = fn.pkg.switched[v] || !isOff
 	}
 	if v == nil || v.IsField() && !mayHoldPath(v.Type()) && !carriesText(v.Type()) && !holdsFuncs(v.Type()) {

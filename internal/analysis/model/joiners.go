@@ -41,7 +41,7 @@ func (r *routine) wrappedJoin(index int) Joiner {
 				return false
 			case transfer == catalog.Replaces:
 				e := b.eval.editOf(transfer, v)
-				respells, other = respells || e.respells, other || e.closes != 0
+				respells, other = respells || e.Reopens(), other || e.Closes != 0
 			case v.Kind != flow.Choice && v.Kind != flow.Const && transfer != catalog.KeepsPath && transfer != catalog.CleansPath:
 				other = true
 			}

@@ -7,6 +7,7 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+	"github.com/rootfix/rootfix/internal/analysis/texttest"
 )
 
 // A test of composed text says little of one piece, but holds wherever the same pieces stand together again:
@@ -55,20 +56,32 @@ func (pr *prover) layoutOf(pieces []piece) string {
 	return layout.String()
 }
 
-// proofsOfPieces returns what follows for the pieces of text that cannot climb. It stops at the
-// first directory, which the next name can still leave: "a" and "../b" are local together.
-// The directory of a file is no such boundary, since a reference beside a file may climb.
-func (pr *prover) proofsOfPieces(pieces []piece) (proofs []proof) {
-	layout, inDirectory := pr.layoutOf(pieces), false
-	for _, p := range pieces {
-		text, isConst := p.constant()
-		if inDirectory = inDirectory || symbolic.HasName(text); isConst && inDirectory && strings.ContainsAny(text, symbolic.Separators) {
-			break
+// proofsOfPieces returns what follows for the pieces of text, given what is proved of the whole.
+//
+// If that cannot climb, it stops at the first directory, which the next name can still leave: "a" and
+// "../b" are local together. The directory of a file is no such boundary, since a reference beside a file may climb.
+func (pr *prover) proofsOfPieces(pieces []piece, whole texttest.Proved, isCleaned bool) (proofs []proof) {
+	var lacks texttest.Proved // the characters that the whole lacks, each piece does
+	if !isCleaned && whole.Closed().Has(symbolic.DotPair) {
+		lacks |= texttest.Closing(symbolic.Dotted)
+	}
+	if !isCleaned && whole.Closed().Has(symbolic.Slash) {
+		lacks |= texttest.Closing(symbolic.Nesting)
+	}
+	layout, staysBelow, inDirectory := pr.layoutOf(pieces), whole.Has(texttest.Local) && !whole.Has(texttest.Inside), false
+	for i, p := range pieces {
+		if text, isConst := p.constant(); isConst {
+			inDirectory = inDirectory || symbolic.HasName(text)
+			staysBelow = staysBelow && !(inDirectory && strings.ContainsAny(text, symbolic.Separators))
+			continue
 		}
-		if !isConst {
-			proofs = append(proofs, proof{id: pr.identity(p.value), value: p.value, ways: symbolic.Climbing, within: layout})
-			inDirectory = inDirectory || pr.about(p.value.Plain()).does.Transfer != catalog.TakesDir
+		if lacks != 0 {
+			proofs = append(proofs, pr.closing(p.value, lacks)...)
 		}
+		if staysBelow {
+			proofs = append(proofs, proof{id: pr.identity(p.value), value: p.value, proved: texttest.Local.Implied(), layout: layout, leads: i == 0})
+		}
+		inDirectory = inDirectory || pr.about(p.value.Plain()).does.Transfer != catalog.TakesDir
 	}
 	return proofs
 }

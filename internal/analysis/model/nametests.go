@@ -2,30 +2,29 @@ package model
 
 import (
 	"go/ast"
+	"go/token"
+	"go/types"
 	"slices"
-	"strings"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+	"github.com/rootfix/rootfix/internal/analysis/texttest"
 )
 
-// proofsOfTest returns the ways that one test, which is no && or ||, closes by its outcome.
+// proofsOfTest returns what one test, which is no && or ||, proves by its outcome.
 func (pr *prover) proofsOfTest(test ast.Expr, outcome bool) []proof {
 	switch e := test.(type) {
 	case *ast.BinaryExpr:
 		if call, ok := ast.Unparen(e.X).(*ast.CallExpr); ok && pr.saysAbsent(e, outcome) {
 			return pr.proofsOfCall(call, false)
 		}
-		if isEqual(e, outcome) {
-			return append(pr.proofsOfEqual(e.X, e.Y), pr.proofsOfEqual(e.Y, e.X)...)
-		}
-		if text, _ := flow.StringConst(pr.Info, e.Y); text == ".." && isEqual(e, !outcome) {
-			return pr.closing(pr.Value(e.X), symbolic.Dots.Set())
+		if e.Op == token.EQL || e.Op == token.NEQ {
+			return slices.Concat(pr.proofsOfComparison(e.X, e.Y, isEqual(e, outcome)), pr.proofsOfComparison(e.Y, e.X, isEqual(e, outcome)))
 		}
 	case *ast.IndexExpr:
 		if outcome && !pr.hasStrangersKeys(pr.Value(e.X)) {
-			return pr.closing(pr.Value(e.Index), isHarmless) // found in a set of allowed names
+			return pr.closing(pr.Value(e.Index), texttest.Everything) // found in a set of allowed names
 		}
 	case *ast.CallExpr:
 		return pr.proofsOfCall(e, outcome)
@@ -53,64 +52,67 @@ func (pr *prover) saysAbsent(e *ast.BinaryExpr, outcome bool) bool {
 	return false
 }
 
-// closing returns the proofs that follow once the ways are closed to v: for v, and for what it is a plain form of.
-func (pr *prover) closing(v *flow.Value, ways symbolic.Ways) (proofs []proof) {
-	if plain := v.Plain(); pr.about(plain).does.Transfer == catalog.MakesAbs && !ways.Has(inside) {
-		return nil // Abs has worked the ".." in
-	}
-	for steps := 0; ways != 0 && steps < symbolic.MaxSteps; steps++ {
-		proofs = append(proofs, proof{id: pr.identity(v), value: v, ways: ways})
-		v = pr.sameFile(v)
-		switch transfer := pr.about(v).does.Transfer; {
-		case len(v.Args) == 0:
-			return proofs
-		case transfer == catalog.Relates && ways.Has(symbolic.Up):
-			v, ways = v.Args[len(v.Args)-1], staysInside
-		case transfer == catalog.JoinsPath && len(v.Args) == 2 && isText(v.Args[0], "."):
-			v, ways = v.Args[1], ways&symbolic.Climbing
-		case ways.Has(symbolic.Up) && len(pr.piecesOfName(v)) > 1:
-			return append(proofs, pr.proofsOfPieces(pr.piecesOfName(v))...)
-		case transfer == catalog.Rewrites, transfer == catalog.Respells:
-			v = v.Args[0]
-		case transfer == catalog.Replaces && len(v.Args) > 2 && isText(v.Args[1], `\`) && isText(v.Args[2], "/"):
-			v = v.Args[0]
-		case transfer == catalog.TrimsStart && isText(v.Args[len(v.Args)-1], "/"):
-			v, ways = v.Args[0], ways&symbolic.Dotted
-		default:
-			return proofs
-		}
-	}
-	return proofs
-}
-
 func isText(v *flow.Value, want string) bool {
 	text, ok := v.Text()
 	return ok && text == want
 }
 
-func (pr *prover) proofsOfEqual(x, y ast.Expr) []proof {
-	t := pr.Info.TypeOf(x)
+// proofsOfComparison returns what is proved of x once it is known to equal y, or to differ.
+func (pr *prover) proofsOfComparison(x, y ast.Expr, equal bool) []proof {
+	t, constant := pr.Info.TypeOf(x), pr.Info.Types[y].Value
+	if first, ok := ast.Unparen(x).(*ast.IndexExpr); ok && flow.IsText(pr.Info.TypeOf(first.X)) && pr.isZero(first.Index) && constant != nil {
+		return pr.closing(pr.Value(first.X), pr.pkg.separators().Prefix(string(runeOf(constant)), equal)) // name[0] == '/'
+	}
 	switch {
+	case pr.Info.Types[x].Value != nil:
+	case !equal:
+		if text, _ := flow.StringConst(pr.Info, y); text == ".." {
+			return pr.closing(pr.Value(x), texttest.Closing(symbolic.Dots.Set()))
+		}
 	case flow.IsError(t) && pr.Info.Types[y].IsNil():
 		if v := pr.Value(x).Plain(); v.Kind == flow.Call {
 			return pr.proofsOfCall(v.Call, true)
 		}
-	case flow.IsText(t) && pr.Info.Types[x].Value == nil:
-		own, other := pr.eval.taint(pr.Value(x)), pr.eval.taint(pr.Value(y))
-		if text, _ := pr.Value(y).Text(); symbolic.HasDotDot(text) {
-			return nil
-		}
-		if dir := pr.Value(x).Plain(); pr.about(dir).does.Transfer == catalog.TakesDir && pr.isCleanedBelow(dir.Args[0], other) {
-			return pr.closing(dir.Args[0], staysInside)
-		}
-		// It equals a name that someone else chose, or its own root.
-		if !other.IsStrangers() && other.By&own.By == 0 || pr.isHeadOf(y, x) {
-			return pr.closing(pr.Value(x), isHarmless)
-		}
-		// It equals a form of itself, such as its base name.
-		return pr.closing(pr.Value(x), other.ClosedWays())
+	case flow.IsText(t):
+		return pr.proofsOfEqual(pr.Value(x), pr.Value(y))
+	case pr.isZero(y) && pr.lengthOf(x) != nil && flow.IsText(pr.Info.TypeOf(pr.lengthOf(x))):
+		return pr.closing(pr.Value(pr.lengthOf(x)), texttest.Everything)
 	}
 	return nil
+}
+
+func (b *body) isZero(e ast.Expr) bool {
+	c := b.Info.Types[e].Value
+	return c != nil && c.String() == "0"
+}
+
+// lengthOf returns the x of len(x), or nil.
+func (b *body) lengthOf(e ast.Expr) ast.Expr {
+	if call, ok := ast.Unparen(e).(*ast.CallExpr); ok && b.Info.Uses[lastName(call.Fun)] == types.Universe.Lookup("len") {
+		return call.Args[0]
+	}
+	return nil
+}
+
+// proofsOfEqual returns what is proved of text that equals other text.
+func (pr *prover) proofsOfEqual(x, y *flow.Value) []proof {
+	own, other := pr.eval.taint(x), pr.eval.taint(y)
+	if text, _ := y.Text(); symbolic.HasDotDot(text) {
+		return nil
+	}
+	if dir := x.Plain(); pr.about(dir).does.Transfer == catalog.TakesDir && pr.isCleanedBelow(dir.Args[0], other) {
+		return pr.closing(dir.Args[0], texttest.StaysInside)
+	}
+	// It equals a name that someone else chose, or its own root.
+	if !other.IsStrangers() && other.By&own.By == 0 || pr.isHeadOf(y, x) {
+		return pr.closing(x, texttest.Everything)
+	}
+	// It equals a form of itself, such as its base name.
+	proved := texttest.Closing(other.ClosedWays())
+	if pr.isCleaned(y) {
+		proved |= texttest.Tidy
+	}
+	return pr.closing(x, proved)
 }
 
 // isCleanedBelow reports whether v is a cleaned path whose names are chosen by none of those who choose dir.
@@ -121,9 +123,9 @@ func (pr *prover) isCleanedBelow(v *flow.Value, dir taint) bool {
 }
 
 // isHeadOf reports whether a path was joined to root.
-func (pr *prover) isHeadOf(root, joined ast.Expr) bool {
-	v, id := pr.sameFile(pr.Value(joined)), pr.identity(pr.Value(root))
-	return len(v.Args) > 1 && pr.identity(v.Args[0]) == id
+func (pr *prover) isHeadOf(root, joined *flow.Value) bool {
+	v := pr.sameFile(joined)
+	return len(v.Args) > 1 && pr.identity(v.Args[0]) == pr.identity(root)
 }
 
 // proofsOfCall returns what a call proves by returning outcome; true also stands for a nil error.
@@ -140,161 +142,100 @@ func (pr *prover) proofsOfCall(call *ast.CallExpr, outcome bool) []proof {
 	switch does.Test {
 	case catalog.IsLocal:
 		if outcome && pr.pkg.holds(does) {
-			return pr.closing(last, symbolic.Leaving)
+			proved := texttest.Local | texttest.Closing(symbolic.Absolute.Set())
+			if does.WantsClean {
+				proved |= texttest.Tidy
+			}
+			return pr.closing(last, proved)
 		}
 	case catalog.IsAbs:
-		if !outcome {
-			return pr.closing(last, symbolic.Absolute.Set())
+		if outcome {
+			return pr.closing(last, texttest.Rooted)
 		}
+		return pr.closing(last, texttest.Closing(symbolic.Absolute.Set()))
 	case catalog.IsMember:
-		if list := first.Plain(); !outcome && isText(last, "..") && pr.about(list).does.Role == catalog.Splits {
-			return pr.proofsOfParts(list)
+		if text := pr.splitText(first); !outcome && isText(last, "..") && text != nil {
+			return pr.closing(text, texttest.Closing(symbolic.Climbing))
 		}
 		if outcome && pr.eval.taint(first).Who(symbolic.Leaving)&symbolic.Stranger == 0 {
-			return pr.closing(last, isHarmless)
+			return pr.closing(last, texttest.Everything)
 		}
 	case catalog.Parses:
-		if outcome {
-			return pr.closing(last, isHarmless)
+		if !flow.IsText(last.Type) {
+			last = first // the others say how to parse it
+		}
+		if outcome && does.Transfer == catalog.Decodes && len(operands) > 1 && !isURLEncoding(first) {
+			return pr.closing(last, texttest.Closing(symbolic.Dotted)) // plain base64 has the slash
+		} else if outcome {
+			return pr.closing(last, texttest.Everything)
 		}
 	case catalog.Contains, catalog.Index, catalog.ContainsAny, catalog.IndexAny:
 		if text, ok := constText(last); ok && !outcome {
-			return pr.closing(first, pr.closedByAbsence(text, does.Test == catalog.ContainsAny || does.Test == catalog.IndexAny))
+			return pr.closing(first, pr.pkg.separators().Absent(text, does.Test == catalog.ContainsAny || does.Test == catalog.IndexAny))
 		}
-		if finder := last.Plain(); !outcome && signatureOf(finder.Type) != nil && finder.Expr != nil {
-			return pr.closing(first, pr.pkg.closedByFinder(finder.Expr))
+		if finder := last.Plain(); !outcome && signatureOf(finder.Type) != nil {
+			return pr.closing(first, texttest.Closing(pr.pkg.code().Finder(finder.Expr)))
 		}
 	case catalog.HasPrefix:
 		return pr.proofsOfPrefix(first, last, outcome)
 	case catalog.MatchesText:
-		if pattern, ok := pr.patternOf(first); ok {
-			return pr.closing(last, closedByMatch(pattern, outcome, pr.pkg.windows))
+		if pattern, ok := pr.patternOf(first); ok && outcome {
+			return pr.closing(last, texttest.Closing(pr.pkg.separators().Matched(pattern)))
+		} else if ok {
+			return pr.closing(last, texttest.Closing(pr.pkg.separators().Unmatched(pattern)))
 		}
 	}
 	return nil
 }
 
-// closedByAbsence returns the ways that need text, or one of its characters.
-// On Windows a test for the backslash is taken to stand beside one for the slash.
-func (pr *prover) closedByAbsence(text string, anyOf bool) (ways symbolic.Ways) {
-	separator := "/"
-	if pr.pkg.windows {
-		separator = `\`
+// proofsOfPrefix returns what follows from text starting with a prefix, or not.
+func (pr *prover) proofsOfPrefix(text, prefix *flow.Value, starts bool) []proof {
+	var proved texttest.Proved
+	if constant, ok := prefix.Text(); ok {
+		proved = pr.pkg.separators().Prefix(constant, starts)
+	} else if starts && pr.endsInSeparator(prefix) {
+		proved = texttest.Prefixed
 	}
-	if text == separator || anyOf && strings.Contains(text, separator) {
-		ways |= symbolic.Nesting
-	}
-	if text == "." || text == ".." || anyOf && strings.Contains(text, ".") {
-		ways |= symbolic.Dotted
-	}
-	if text == ".."+separator && !anyOf {
-		ways |= symbolic.Up.Set()
-	}
-	return ways
-}
-
-func (pr *prover) proofsOfHelper(call *ast.CallExpr, outcome bool) (proofs []proof) {
-	c := pr.callTo(call)
-	if c == nil {
-		return nil
-	}
-	vetted := c.vets().when(outcome)
-	for param := range vetted.params().Params() {
-		for _, arg := range c.args(param) {
-			v, ways := pr.Value(arg), vetted.of(param)
-			if c.vets().Cleaned&symbolic.Param(param) != 0 && !pr.passesAsClean(v) {
-				ways &= symbolic.Absolute.Set()
-			}
-			for _, p := range pr.closing(v, ways) {
-				p.fields = c.vets().Fields
-				proofs = append(proofs, p)
-			}
-		}
-	}
-	return proofs
-}
-
-// passesAsClean reports whether v will do for a helper that takes its parameter to be cleaned. Only a stranger's text is known not to be.
-func (pr *prover) passesAsClean(v *flow.Value) bool {
-	paths := pr.eval.paths(v)
-	pr.trust(paths)
-	return !slices.ContainsFunc(paths, func(p path) bool { return !p.IsClean() && p.Taint().Open[symbolic.Up]&symbolic.Stranger != 0 })
-}
-
-func (pr *prover) trust(paths []path) {
-	for _, p := range paths {
-		if p.Head.Kind == symbolic.Parameter && len(p.Steps) == 0 {
-			pr.trusted |= symbolic.Param(p.Head.Param)
-		}
-	}
-}
-
-// proofsOfPrefix accepts the prefix tests that are right. Those about ".." need a cleaned path.
-func (pr *prover) proofsOfPrefix(text, prefix *flow.Value, outcome bool) []proof {
+	// With a separator added, the directory itself has the prefix too.
 	if sum := text.Plain(); sum.Kind == flow.Binary && len(sum.Args) == 2 {
 		if suffix, _ := sum.Args[1].Text(); len(suffix) == 1 && symbolic.EndsInSeparator(suffix) {
-			text = sum.Args[0]
+			if text = sum.Args[0]; proved.Has(texttest.NoLeadingUp) {
+				proved |= texttest.Closing(symbolic.Dots.Set())
+			}
 		}
 	}
-	all := func(v *flow.Value, test func(path) bool) bool {
-		return !slices.ContainsFunc(pr.eval.paths(v), func(p path) bool { return !test(p) })
+	if !starts {
+		return pr.closing(text, proved)
 	}
-	// A helper cannot see whether its parameter was cleaned; its callers are trusted to.
-	isCleaned := pr.about(pr.sameFile(text)).does.Transfer == catalog.Relates || all(text, func(p path) bool {
-		return p.IsClean() || p.IsEmpty() || p.Head.Kind == symbolic.Parameter && len(p.Steps) == 0 && outcome
-	})
-	constant, _ := prefix.Text()
-	switch refusesUp := strings.TrimRight(constant, symbolic.Separators) == ".."; {
-	case !outcome && constant == "/":
-		return pr.closing(text, symbolic.Absolute.Set())
-	case !outcome && refusesUp && isCleaned && constant != "..":
-		return pr.closing(text, symbolic.Up.Set()) // ".." itself passes
-	case !outcome && refusesUp && isCleaned:
-		return pr.closing(text, symbolic.Climbing)
-	case !outcome && constant == ".":
-		if isCleaned {
-			return pr.closing(text, symbolic.Climbing)
-		}
-		return pr.closing(text, symbolic.Dots.Set())
-	case outcome && !refusesUp && constant != "/" && all(prefix, path.EndsInSeparator):
-		if isCleaned {
-			pr.trust(pr.eval.paths(text))
-			return pr.closing(text, staysInside)
-		}
-		return pr.closing(text, symbolic.Absolute.Set())
-	}
-	return nil
+	return within(prefix, pr.closing(text, proved))
 }
 
-// proofsOfParts returns what is proved of a text once none of the parts that it splits into is "..".
-func (pr *prover) proofsOfParts(split *flow.Value) []proof {
-	if len(split.Args) < 2 {
-		return nil
-	}
-	// A function that finds the separators is trusted to know them.
-	if separator, isConst := split.Args[1].Text(); isConst && pr.closedByAbsence(separator, false) != symbolic.Nesting {
-		return nil
-	}
-	return pr.closing(split.Args[0], symbolic.Climbing)
+// endsInSeparator reports whether a prefix does, so that "/srv/data-old" does not pass for "/srv/data".
+func (b *body) endsInSeparator(prefix *flow.Value) bool {
+	paths := b.eval.paths(prefix)
+	return len(paths) > 0 && !slices.ContainsFunc(paths, func(p path) bool { return !p.EndsInSeparator() })
 }
 
-// proofsOfLoop returns what holds after a loop that returns on meeting a bad part, or a bad character.
-func (pr *prover) proofsOfLoop(loop *ast.RangeStmt) []proof {
-	list := pr.Value(loop.X)
-	if flow.IsText(list.Type) || list.Kind == flow.Choice && flow.IsText(list.Plain().Type) { // also as []byte(name)
-		return pr.closing(list, pr.pkg.closedByLoop(loop))
+// patternOf returns the source of a regular expression, compiled or not.
+func (b *body) patternOf(v *flow.Value) (string, bool) {
+	if v = b.pkg.initial(v); b.about(v).does.Role == catalog.Compiles && len(v.Args) == 1 {
+		v = b.pkg.initial(v.Args[0])
 	}
-	var returns, dotDot bool
-	for n := range ast.Preorder(loop.Body) {
-		switch n := n.(type) {
-		case *ast.ReturnStmt:
-			returns = true
-		case *ast.BasicLit:
-			dotDot = dotDot || n.Value == `".."`
+	return v.Text()
+}
+
+func (pkg *pkgState) separators() texttest.Separators {
+	if pkg.windows {
+		return texttest.Windows
+	}
+	return texttest.Unix
+}
+
+func (pkg *pkgState) code() texttest.Code {
+	return texttest.Code{Separators: pkg.separators(), Info: pkg.pass.TypesInfo, Halts: pkg.halts, Decl: func(object *types.Func) *ast.FuncDecl {
+		if fn := pkg.byObject[object]; fn != nil {
+			return fn.decl.(*ast.FuncDecl)
 		}
-	}
-	if returns && dotDot && pr.about(list.Plain()).does.Role == catalog.Splits {
-		return pr.proofsOfParts(list.Plain())
-	}
-	return nil
+		return nil
+	}}
 }

@@ -19,8 +19,8 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
-	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/sources"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 	"github.com/rootfix/rootfix/internal/analysis/trace"
 )
@@ -73,7 +73,7 @@ type pkgState struct {
 	callees   map[*types.Func]*knownFunc
 	variables map[*types.Var]*variable
 	marks     map[types.Object]*marks
-	typeNames map[*types.TypeName]catalog.Type
+	sources   sources.Types
 	flags     map[string]int64
 	rootNames map[string]bool // see isRootName
 	holders   []holder        // by symbolic.FieldID, less 1
@@ -99,7 +99,6 @@ func run(pass *analysis.Pass) (any, error) {
 		callees:   map[*types.Func]*knownFunc{},
 		variables: map[*types.Var]*variable{},
 		marks:     map[types.Object]*marks{},
-		typeNames: map[*types.TypeName]catalog.Type{},
 		flags:     map[string]int64{},
 		rootNames: map[string]bool{},
 		reported:  map[symbolic.Span]bool{},

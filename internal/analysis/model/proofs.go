@@ -11,6 +11,7 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+	"github.com/rootfix/rootfix/internal/analysis/texttest"
 )
 
 // A prover works out what the conditions of one declaration prove about its values.
@@ -18,7 +19,8 @@ type prover struct {
 	*body
 	gates   [numClaims]map[flow.ID][]gate
 	matched map[*types.Var]bool
-	trusted symbolic.Choosers // the parameters that a test takes to be cleaned
+	members map[member]*flow.Value
+	holders map[flow.ID]bool // see hasTestedField
 }
 
 // A claim is a kind of thing that the outcome of a condition can prove.
@@ -28,26 +30,20 @@ const (
 	closesWays claim = iota // the text cannot use some ways
 	notALink                // the directory entry is not a symlink
 	isConstant              // the text equals a constant
+	notNil                  // the error is not nil
 	numClaims
 )
 
-// inside stands beside the ways in a proof. It marks a test that compares a
-// path with its root, the only kind that still sees anything once Join has
-// worked the ".." into the path.
-const inside = symbolic.NumWays
-
-var (
-	staysInside = symbolic.Leaving | inside.Set()
-	isHarmless  = symbolic.AllWays | inside.Set()
-)
-
-// A proof names a value, and the ways that are closed to it. For the other claims that is all of them.
+// A proof names a value, and what is proved of it. For the claims other than closesWays that is everything.
 type proof struct {
 	id     flow.ID
 	value  *flow.Value
-	ways   symbolic.Ways
-	fields string // as in Vets
-	within string // if set, it holds only where the value is part of text with this layout; see layoutOf
+	proved texttest.Proved
+
+	onlyCleaned bool        // it holds only where the value is used in its cleaned form
+	layout      string      // if set, it holds only where the value is part of text with this layout
+	leads       bool        // the value is the first piece of that layout
+	boundary    *flow.Value // the directory that the value was compared with, or nil
 }
 
 // A gate is a branch that proves something.
@@ -64,16 +60,23 @@ func (pr *prover) gatesOf(c claim) map[flow.ID][]gate {
 	}
 	gates := map[flow.ID][]gate{}
 	pr.gates[c] = gates
-	for _, n := range pr.Bodies {
-		if loop, ok := n.(*ast.RangeStmt); ok && c == closesWays {
+	addLoop := func(n ast.Node) {
+		if c != closesWays || !flow.IsLoop(n) {
+			return
+		}
+		if loop, ok := pr.fullLoopOf(n); ok {
 			for _, p := range pr.proofsOfLoop(loop) {
-				gates[p.id] = append(gates[p.id], gate{flow.Gate{Node: loop.X}, p, loop})
+				gates[p.id] = append(gates[p.id], gate{loop.done, p, n})
 			}
 		}
+	}
+	for _, n := range pr.Bodies {
+		addLoop(n)
 		if flow.Body(n) == nil {
 			continue
 		}
 		for _, cond := range pr.Conditions(n) {
+			addLoop(pr.Parent(cond))
 			for _, outcome := range []bool{true, false} {
 				for _, p := range pr.proofsOfBranch(c, cond, outcome) {
 					gates[p.id] = append(gates[p.id], gate{Gate: flow.Gate{Node: cond, Branch: true, Outcome: outcome}, proof: p})
@@ -116,31 +119,34 @@ func sortGates(gates []gate) {
 	slices.SortStableFunc(gates, func(a, b gate) int { return cmp.Compare(a.Node.Pos(), b.Node.Pos()) })
 }
 
-// closedBy returns the ways that the gates close on every way to at.
-func (pr *prover) closedBy(gates []gate, at ast.Node) (closed symbolic.Ways) {
+// provedBy returns what the gates prove on every way to at. A way through one of the exempt nodes needs no gate.
+func (pr *prover) provedBy(gates []gate, at ast.Node, exempt ...flow.Gate) (proved texttest.Proved) {
 	gates = flow.Near(gates, at, func(g gate) ast.Node { return g.Node })
-	var previous []flow.Gate
-	passes := false
-	for w := range inside + 1 {
-		var closing []flow.Gate
+	var open texttest.Proved // not yet asked about
+	for _, g := range gates {
+		open |= g.proved
+	}
+	for open != 0 {
+		// Properties that the same gates prove are asked about together.
+		property := open & -open
+		alike, proving := open, slices.Clone(exempt)
 		for _, g := range gates {
-			if g.ways.Has(w) && (g.loop == nil || !flow.Contains(g.loop, at)) {
-				closing = append(closing, g.Gate)
+			if !g.proved.Has(property) {
+				alike &^= g.proved
+			} else if alike &= g.proved; g.loop == nil || !flow.Contains(g.loop, at) {
+				proving = append(proving, g.Gate)
 			}
 		}
-		if !slices.Equal(closing, previous) {
-			previous, passes = closing, pr.Passes(at, closing)
-		}
-		if passes {
-			closed |= w.Set()
+		if open &^= alike; len(proving) > len(exempt) && pr.Passes(at, proving) {
+			proved |= alike
 		}
 	}
-	return closed
+	return proved
 }
 
 // holds reports whether a claim is proved of a value on every way to at.
 func (pr *prover) holds(c claim, id flow.ID, at ast.Node) bool {
-	return pr.closedBy(pr.gatesOf(c)[id], at) != 0
+	return pr.provedBy(pr.gatesOf(c)[id], at) != 0
 }
 
 // proofsOfBranch is proofs for a condition that may be a case of a switch on a value.
@@ -169,16 +175,21 @@ func (pr *prover) proofs(c claim, cond ast.Expr, outcome bool) []proof {
 			if outcome == (e.Op == token.LAND) {
 				return append(left, right...) // both had the outcome
 			}
-			return shared(left, right)
+			return shared(merged(left), merged(right))
 		}
 	case *ast.Ident:
-		if defs := pr.Reaching(e); len(defs) == 1 && defs[0].IsAssignment() && defs[0].Rhs.End() <= e.Pos() && !flow.IsError(pr.Info.TypeOf(e)) {
+		if defs := pr.Reaching(e); len(defs) == 1 && defs[0].IsAssignment() && defs[0].Rhs.End() <= e.Pos() && pr.isVerdict(e, defs[0]) {
 			return pr.proofs(c, defs[0].Rhs, outcome)
 		}
 	}
 	switch c {
 	case notALink:
 		return pr.testedEntry(cond, outcome)
+	case notNil:
+		if test, ok := cond.(*ast.BinaryExpr); ok && isEqual(test, !outcome) && flow.IsError(pr.Info.TypeOf(test.X)) && pr.Info.Types[test.Y].IsNil() {
+			return pr.wholly(pr.Value(test.X))
+		}
+		return nil
 	case isConstant:
 		if test, ok := cond.(*ast.BinaryExpr); ok && isEqual(test, outcome) && pr.isName(test.Y) {
 			return pr.wholly(pr.Value(test.X))
@@ -188,24 +199,55 @@ func (pr *prover) proofs(c claim, cond ast.Expr, outcome bool) []proof {
 	return pr.proofsOfTest(cond, outcome)
 }
 
+// isVerdict reports whether a variable is the bool that says how its definition went: its only value, or its last.
+func (pr *prover) isVerdict(name *ast.Ident, def *flow.Def) bool {
+	results, isTuple := pr.Info.TypeOf(def.Rhs).(*types.Tuple)
+	return !flow.IsError(pr.Info.TypeOf(name)) && (!isTuple || def.Index == results.Len()-1)
+}
+
+// merged makes one of the proofs that hold of the same value in the same places, so that what they imply together is seen.
+func merged(proofs []proof) (out []proof) {
+	for _, p := range proofs {
+		i := slices.IndexFunc(out, func(q proof) bool { return q.id == p.id && q.layout == p.layout && q.onlyCleaned == p.onlyCleaned })
+		if i < 0 {
+			out = append(out, p)
+			continue
+		}
+		out[i].proved, out[i].boundary = (out[i].proved | p.proved).Implied(), cmp.Or(out[i].boundary, p.boundary)
+	}
+	return out
+}
+
 // shared returns what is proved whichever of two tests had the outcome.
 func shared(left, right []proof) (both []proof) {
 	for _, p := range left {
-		var ways symbolic.Ways
-		for _, q := range right {
-			if q.id == p.id && (q.within == "" || q.within == p.within) {
-				ways |= q.ways
-			}
-		}
-		if p.ways &= ways; p.ways != 0 {
-			both = append(both, p)
+		both = append(both, alsoBy(right, p)...)
+	}
+	// What the right one proves on a condition may follow from what the left one proves on none.
+	for _, p := range right {
+		if p.onlyCleaned || p.layout != "" || p.boundary != nil {
+			both = append(both, alsoBy(left, p)...)
 		}
 	}
 	return both
 }
 
+// alsoBy returns as much of a proof as the others prove too, wherever it holds.
+func alsoBy(others []proof, p proof) []proof {
+	var proved texttest.Proved
+	for _, q := range others {
+		if q.id == p.id && (q.layout == "" || q.layout == p.layout) && (!q.onlyCleaned || p.onlyCleaned) {
+			proved |= q.proved
+		}
+	}
+	if p.proved &= proved.Implied(); p.proved == 0 {
+		return nil
+	}
+	return []proof{p}
+}
+
 func (pr *prover) wholly(v *flow.Value) []proof {
-	return []proof{{id: pr.ID(v), value: v, ways: isHarmless}}
+	return []proof{{id: pr.ID(v), value: v, proved: texttest.Everything}}
 }
 
 // isName reports whether e is a constant that names something inside a directory.

@@ -9,6 +9,7 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+	"github.com/rootfix/rootfix/internal/analysis/texttest"
 )
 
 // refined returns the paths of v, with what the conditions on the way to at have proved.
@@ -16,17 +17,40 @@ func (pr *prover) refined(v *flow.Value, at ast.Node) []path { return pr.refined
 
 // refinedAs is refined. asName says that v is used as a name, not as the whole path.
 func (pr *prover) refinedAs(v *flow.Value, at ast.Node, asName bool) []path {
-	paths := pr.withTestedEntries(pr.eval.paths(v), at)
+	return (&refinement{prover: pr, at: at}).paths(v, asName, 0)
+}
+
+// A refinement answers questions about the values at one node.
+type refinement struct {
+	*prover
+	at   ast.Node
+	memo map[role]taint
+
+	takenAsClean symbolic.Choosers // the parameters whose prefix test holds only if callers clean them
+	prefix       string            // how the code spells a tested prefix that a value can climb out of
+}
+
+// paths returns those of v, which lies depth fields down in the value that was asked about.
+func (r *refinement) paths(v *flow.Value, asName bool, depth int) []path {
+	paths := r.withTestedEntries(r.eval.paths(v), r.at)
 	who := symbolic.TaintOf(paths).Who(symbolic.AllWays)
-	if who == 0 || who&symbolic.Stranger == 0 && !pr.fn.mayProve() || len(pr.gatesOf(closesWays)) == 0 {
+	if who == 0 || who&symbolic.Stranger == 0 && !r.fn.mayProve() || len(r.gatesOf(closesWays)) == 0 {
 		return paths
 	}
-	r := refinement{pr, at, map[role]taint{}}
+	if depth < maxFields && r.hasTestedField(v) {
+		return r.byField(v, asName, depth)
+	}
+	r.prefix = ""
 	open := r.open(role{value: v, asName: asName})
 	return symbolic.Map(paths, func(p path) path {
 		p.Head.Taint = p.Head.Taint.LimitedTo(open)
+		p.Head.TakenAsClean = p.Head.TakenAsClean || isParam(p) && r.takenAsClean&symbolic.Param(p.Head.Param) != 0
 		if p.IsAtTop() && open.Open[symbolic.Absolute] == 0 {
 			p.Head = symbolic.Origin{Text: p.Head.Text} // a test has shown where below "/" it lies
+		}
+		if r.prefix != "" && !asName && len(p.Steps) == 0 && p.Head.Taint.IsStrangers() {
+			name := step{Op: symbolic.Append, Child: true, Text: p.Head.Text, Taint: p.Head.Taint}
+			return path{Head: symbolic.Origin{Text: r.prefix}, In: p.In}.Then(name)
 		}
 		return p.MapSteps(func(s step) step {
 			absolute := s.Taint.Open[symbolic.Absolute] // says nothing of the whole, unless the step leads it
@@ -35,71 +59,111 @@ func (pr *prover) refinedAs(v *flow.Value, at ast.Node, asName bool) []path {
 				s.Taint.Open[symbolic.Absolute] = absolute
 			}
 			if s.Value != 0 {
-				s.Taint = s.Taint.LimitedTo(r.open(role{value: pr.eval.added[s.Value-1], asName: true}))
+				s.Taint = s.Taint.LimitedTo(r.open(role{value: r.eval.added[s.Value-1], asName: true, isAdded: true}))
 			}
 			return s
 		})
 	})
 }
 
-// A refinement answers questions about the values at one node.
-type refinement struct {
-	*prover
-	at   ast.Node
-	memo map[role]taint
-}
-
-// A role is a value, used as a name or as the start of a path.
+// A role is one use of a value.
 type role struct {
-	value  *flow.Value
-	asName bool
-	field  string // of the value, if only that is used
-	within string // the layout of the text that it is a part of
+	value     *flow.Value
+	asName    bool            // it is not the start of a path
+	isAdded   bool            // it is added to other text
+	isCleaned bool            // it is cleaned before it is used
+	layout    string          // of the text that it is a piece of
+	known     texttest.Proved // on the way by which it gets into its variable
 }
 
-// covers reports whether a proof about a value holds for one use of it.
-func (p proof) covers(use role) bool {
-	testsField := use.field == "" || p.fields == "" || slices.Contains(strings.Fields(p.fields), use.field)
-	return testsField && strings.Contains(use.within, p.within)
+// gatesFor returns the gates whose proofs hold for a use.
+func (r *refinement) gatesFor(use role) []gate {
+	return slices.DeleteFunc(slices.Clone(flow.Near(r.gatesOf(closesWays)[r.identity(use.value)], r.at, func(g gate) ast.Node { return g.Node })), func(g gate) bool {
+		return !strings.Contains(use.layout, g.layout) || g.onlyCleaned && !use.isCleaned && !r.isCleaned(use.value)
+	})
+}
+
+// proved returns what the gates prove of a value itself.
+func (r *refinement) proved(use role, gates []gate) texttest.Proved {
+	v, proved := use.value, use.known
+	if len(gates) > 0 {
+		if proved |= r.provedBy(gates, r.at); v.Expr != nil && v.Expr.Pos() < r.at.Pos() && r.Parent(v.Expr) != nil {
+			proved |= r.provedBy(gates, v.Expr) // it was tested before it was assigned
+		}
+	}
+	if use.isCleaned && r.eval.startsAtTop(v) {
+		proved |= texttest.Rooted
+	}
+	if proved == 0 {
+		return 0
+	}
+	if proved.LeavesPrefix() && !use.isAdded {
+		// A function cannot see whether its parameter was cleaned, so each call answers for that.
+		if paths := r.eval.paths(v); len(paths) == 1 && isParam(paths[0]) {
+			proved, r.takenAsClean = proved|texttest.Tidy, r.takenAsClean|symbolic.Param(paths[0].Head.Param)
+		}
+	}
+	if use.isCleaned || r.isCleaned(v) {
+		proved = proved.AfterClean()
+	}
+	if proved = proved.Implied(); !proved.Has(texttest.Inside) && !use.asName && r.hidesClimbing(v) {
+		return 0
+	}
+	return proved
 }
 
 // open returns the taint of a value with just the ways that no condition closes, to it or to what it is made of.
-func (r refinement) open(use role) taint {
+func (r *refinement) open(use role) taint {
 	if t, ok := r.memo[use]; ok {
 		return t
 	}
-	r.memo[use] = taint{}
 	v := use.value
 	own := r.eval.taint(v)
 	if own.Who(symbolic.AllWays) == 0 {
 		return taint{}
 	}
-	gates := r.gatesOf(closesWays)[r.identity(v)]
-	gates = slices.DeleteFunc(slices.Clone(gates), func(g gate) bool { return !g.covers(use) })
-	closed := r.closedBy(gates, r.at)
-	if len(gates) > 0 && v.Expr != nil && v.Expr.Pos() < r.at.Pos() && r.Parent(v.Expr) != nil {
-		closed |= r.closedBy(gates, v.Expr) // it was tested before it was assigned
+	if r.memo == nil {
+		r.memo = map[role]taint{}
 	}
-	if !closed.Has(inside) && !use.asName && r.hidesClimbing(v) {
-		closed = 0
-	}
-	var inherited, open taint
-	transfer := r.about(v).does.Transfer
-	if transfer != catalog.Decodes {
-		layout := r.layoutOf(r.piecesOfName(v))
-		for i, part := range r.partsOf(v) {
-			inherited = inherited.Plus(r.eval.taint(part))
-			next := role{value: part, asName: use.asName || i > 0 && v.Kind != flow.Choice, within: layout}
-			if v.Kind == flow.Field {
-				next.field = v.Name
-			} else if v.Kind == flow.Choice {
-				next.field, next.within = use.field, use.within
-			}
-			open = open.Plus(r.open(next))
+	r.memo[use] = taint{}
+	gates := r.gatesFor(use)
+	proved := r.proved(use, gates)
+	open := own.LimitedTo(r.openInParts(use, own))
+	left := open.Closed(proved.Closed())
+	for _, g := range gates {
+		if g.boundary == nil || !proved.Has(g.proved) {
+			continue
+		}
+		if proved.LeavesPrefix() && r.prefix == "" {
+			r.prefix = Spell(g.boundary.Expr)
+		}
+		// Staying inside Join(dir, user) does not keep that inside dir.
+		var names taint
+		for _, p := range r.eval.paths(g.boundary) {
+			names = names.Plus(p.Tail())
+		}
+		if names.Who(symbolic.Climbing) != 0 && g.proved != texttest.Everything {
+			names = names.LimitedTo(r.open(role{value: g.boundary, asName: true})).LimitedTo(open)
+			left.Open[symbolic.Up] |= names.Open[symbolic.Up]
+			left.Open[symbolic.Dots] |= names.Open[symbolic.Dots]
 		}
 	}
-	if (transfer == catalog.Respells || transfer == catalog.Replaces) && len(v.Args) > 0 {
-		open = r.eval.editOf(transfer, v).apply(open)
+	r.memo[use] = left
+	return left
+}
+
+// openInParts is open, by what is proved of the parts of a value alone.
+func (r *refinement) openInParts(use role, own taint) (open taint) {
+	v := use.value
+	var inherited taint
+	transfer := r.about(v).does.Transfer
+	if transfer != catalog.Decodes {
+		for _, part := range r.rolesOfParts(use) {
+			inherited, open = inherited.Plus(r.eval.taint(part.value)), open.Plus(r.open(part))
+		}
+	}
+	if transfer.Edits() && len(v.Args) > 0 {
+		open = r.eval.editOf(transfer, v).Apply(open)
 	} else if r.pkg.joinerOf(v) == respellingJoiner {
 		open = open.Respelled()
 	}
@@ -110,8 +174,51 @@ func (r refinement) open(use role) taint {
 	if transfer == catalog.LastElement {
 		open.Open[symbolic.Dots] |= open.Open[symbolic.Up]
 	}
-	r.memo[use] = own.LimitedTo(open).Closed(closed)
-	return r.memo[use]
+	return open
+}
+
+// rolesOfParts returns the uses of the values that a used value is made from.
+func (r *refinement) rolesOfParts(use role) (parts []role) {
+	v := use.value
+	layout := r.layoutOf(r.piecesOfName(v))
+	for i, part := range r.partsOf(v) {
+		next := role{value: part, asName: use.asName || i > 0, isAdded: use.isAdded || i > 0, layout: layout}
+		next.isCleaned = r.about(v).does.Transfer == catalog.CleansPath && r.pkg.holds(r.about(v).does)
+		if v.Kind == flow.Choice {
+			next = use
+			next.value, next.known = part, r.provedOnWayInto(v, i, use)
+		}
+		parts = append(parts, next)
+	}
+	return parts
+}
+
+// provedOnWayInto returns what is proved of one value of a variable wherever no later assignment has replaced it:
+//
+//	if !filepath.IsLocal(name) {
+//		name = filepath.Base(name)
+//	}
+func (r *refinement) provedOnWayInto(variable *flow.Value, i int, use role) texttest.Proved {
+	name, ok := variable.Expr.(*ast.Ident)
+	if !ok || len(variable.Args) < 2 || len(variable.Args) > symbolic.MaxAlternatives {
+		return use.known
+	}
+	use.value = variable.Args[i]
+	gates := r.gatesFor(use)
+	if len(gates) == 0 {
+		return use.known
+	}
+	defs := r.Reaching(name)
+	if len(defs) != len(variable.Args) {
+		return use.known
+	}
+	var replaced []flow.Gate
+	for _, later := range defs[i+1:] {
+		if later.IsAssignment() && later.Node.Pos() < name.Pos() {
+			replaced = append(replaced, flow.Gate{Node: later.Node})
+		}
+	}
+	return use.known | r.provedBy(gates, name, replaced...)
 }
 
 // hidesClimbing reports whether v is a name joined to a root. Join has then
@@ -127,6 +234,9 @@ func (pr *prover) hidesClimbing(v *flow.Value) bool {
 func (pr *prover) partsOf(v *flow.Value) []*flow.Value {
 	if v.Kind == flow.Element {
 		return v.Args[:1] // the index only picks
+	}
+	if field := pr.fieldBehind(v); field != nil {
+		return []*flow.Value{field}
 	}
 	if v.Kind != flow.Field {
 		return v.Args

@@ -28,7 +28,7 @@ func (s *Summary) String() string {
 }
 
 func (s *Summary) isEmpty() bool {
-	return len(s.Results)+len(s.Fills)+len(s.Sinks)+len(s.Guards) == 0 && s.Vets == (Vets{}) && s.Feeds|s.HandsOut == 0 && !s.Halts
+	return len(s.Results)+len(s.Fills)+len(s.Sinks)+len(s.Guards) == 0 && s.Vets.isEmpty() && s.Feeds|s.HandsOut == 0 && !s.Halts
 }
 
 // A Result holds the paths that one result can be.

@@ -7,7 +7,9 @@ import (
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/sources"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+	"github.com/rootfix/rootfix/internal/analysis/texttest"
 )
 
 // call evaluates a result of a call: by the catalog, or else by the callee's summary.
@@ -31,12 +33,12 @@ func (ev *evaluator) call(v *flow.Value) []path {
 		return other(v, ev.nameCall(callee.does, v))
 	case callee.does.Role == catalog.ReadsContext:
 		return other(v, ev.pkg.inContext(v.Args[len(v.Args)-1]))
-	case receivesMessage(v):
+	case sources.ReceivesMessage(v):
 		return other(v, strangers(catalog.RPC, v.Call))
 	case ev.unpacksResults(v):
 		return ev.paths(ev.Result(v.Call.Args[0], 0))
 	case ev.pkg.joinerOf(v) != noJoiner:
-		return symbolic.Map(ev.join(v), edit{respells: ev.pkg.joinerOf(v) == respellingJoiner}.applyTo)
+		return symbolic.Map(ev.join(v), edit{Edit: texttest.Edit{Frees: ev.pkg.joinerOf(v) == respellingJoiner}}.applyTo)
 	}
 	var paths []path
 	calls, complete := ev.targets(v.Call)
@@ -97,7 +99,9 @@ func (ev *evaluator) pathCall(does *catalog.Call, v *flow.Value) []path {
 	case catalog.PicksOne, catalog.Concats:
 		paths := []path{}
 		for _, arg := range v.Args {
-			paths = append(paths, ev.paths(arg)...)
+			if !isNumeric(arg.Type) {
+				paths = append(paths, ev.paths(arg)...)
+			}
 		}
 		return paths
 	case catalog.TrimsEnd, catalog.TrimsStart, catalog.Rewrites, catalog.Respells, catalog.Replaces:
@@ -154,7 +158,7 @@ func (ev *evaluator) nameCall(does *catalog.Call, v *flow.Value) taint {
 	t := ev.taintOfAll(v.Args)
 	switch does.Transfer {
 	case catalog.EncodesURL:
-		if encoding := v.Args[0].Plain(); encoding.Kind == flow.Global && strings.Contains(encoding.Var.Name(), "URL") {
+		if isURLEncoding(v.Args[0]) {
 			return taint{}
 		}
 		return t.Part().Closed(symbolic.Dotted)
@@ -182,7 +186,7 @@ func (ev *evaluator) nameCall(does *catalog.Call, v *flow.Value) taint {
 	case catalog.NamesFile, catalog.OpensFS:
 		return symbolic.Anything()
 	case catalog.MapsText:
-		return ev.taint(v.Args[len(v.Args)-1]).Respelled().Closed(ev.pkg.closedByMapping(v.Args[0].Plain().Expr))
+		return ev.editOf(does.Transfer, v).Apply(ev.taint(v.Args[len(v.Args)-1]))
 	case catalog.Yields:
 		return t.Part()
 	}
@@ -190,6 +194,12 @@ func (ev *evaluator) nameCall(does *catalog.Call, v *flow.Value) taint {
 		return t.Part()
 	}
 	return t
+}
+
+// isURLEncoding reports whether v is one of the two encodings of package base64 that use no slash.
+func isURLEncoding(v *flow.Value) bool {
+	v = v.Plain()
+	return v.Kind == flow.Global && v.Var.Pkg().Path() == "encoding/base64" && strings.HasSuffix(v.Var.Name(), "URLEncoding")
 }
 
 // relative describes the result of filepath.Rel.

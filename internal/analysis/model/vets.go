@@ -3,66 +3,85 @@ package model
 import (
 	"cmp"
 	"go/ast"
-	"go/types"
+	"maps"
 	"slices"
-	"strings"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+	"github.com/rootfix/rootfix/internal/analysis/texttest"
 )
 
-// Vets says what a function has proved of its parameters once it has returned
-// true (or a nil error), or false.
+// Vets says what a function's last result, a bool or an error, tells its callers.
 type Vets struct {
-	True, False Vetted
-	// Cleaned holds the parameters of which that is true only if the caller has cleaned them.
-	Cleaned symbolic.Choosers
-	// Fields lists, with spaces, the fields that were tested, if the one parameter is a struct and they are known.
+	Tests []Vet
+	Fails bool // it returns an error that is not nil, unless it is given a nil one
+}
+
+// A Vet is what is proved of an input once a function has returned true (or a nil error), or false.
+type Vet struct {
+	Subject
+	Outcome bool
+	Proved  texttest.Proved
+}
+
+// A Subject is a parameter, or a chain of its fields.
+type Subject struct {
+	Param  int
 	Fields string
 }
 
-// Vetted holds, for each way, the parameters that it is closed to.
-type Vetted [inside + 1]symbolic.Choosers
+func (v Vets) isEmpty() bool { return len(v.Tests) == 0 && !v.Fails }
 
-func (v Vets) when(outcome bool) Vetted {
-	if outcome {
-		return v.True
-	}
-	return v.False
+// confines reports whether some outcome shows that a parameter does not climb, at least if it was cleaned.
+func (v Vets) confines() bool {
+	return slices.ContainsFunc(v.Tests, func(vet Vet) bool { return (vet.Proved&^texttest.Rooted | texttest.Tidy).Closed().Has(symbolic.Up) })
 }
 
-// confines reports whether some outcome shows that a parameter does not climb.
-func (v Vets) confines() bool { return v.True[symbolic.Up]|v.False[symbolic.Up] != 0 }
-
-func (v Vetted) params() (all symbolic.Choosers) {
-	for _, params := range v {
-		all |= params
+// proofsOfHelper returns what a function's summary proves of its operands.
+func (pr *prover) proofsOfHelper(call *ast.CallExpr, outcome bool) (proofs []proof) {
+	c := pr.callTo(call)
+	if c == nil {
+		return nil
 	}
-	return all
-}
-
-func (v Vetted) of(param int) (ways symbolic.Ways) {
-	for w, params := range v {
-		if params&symbolic.Param(param) != 0 {
-			ways |= symbolic.Way(w).Set()
+	for _, vet := range c.vets().Tests {
+		for _, arg := range c.args(vet.Param) {
+			if v := pr.memberValue(pr.Value(arg), vet.Fields); v != nil && vet.Outcome == outcome {
+				proofs = append(proofs, within(pr.boundaryIn(call, arg, vet), pr.closing(v, vet.Proved))...)
+			}
 		}
 	}
-	return ways
+	return proofs
+}
+
+// boundaryIn returns the directory in a call such as isInside(dir, path), or nil.
+func (pr *prover) boundaryIn(call *ast.CallExpr, tested ast.Expr, vet Vet) *flow.Value {
+	if vet.Proved&(texttest.Inside|texttest.Prefixed) == 0 || vet.Proved == texttest.Everything {
+		return nil
+	}
+	for _, arg := range call.Args {
+		if arg != tested && flow.IsText(pr.Info.TypeOf(arg)) {
+			return pr.Value(arg)
+		}
+	}
+	return nil
 }
 
 // mayProve reports whether the declaration holds something that a proof could rest on.
 func (fn *function) mayProve() bool {
 	return fn.proves.get(func() bool {
 		return fn.testsText || fn.anyCall(func(call staticCall) bool {
-			if call.does.Test.IsOfName() || call.does.Transfer == catalog.LastElement {
+			if call.does.Test.IsOfName() || call.does.Transfer.Normalises() {
 				return true
 			}
 			s, ok := fn.pkg.summaryOf(call.object)
-			return ok && s.vets() != (Vets{})
+			return ok && len(s.vets().Tests) > 0
 		})
 	})
 }
+
+// maxValidatorParams bounds the parameters of a function that is taken for a validator of a struct: a receiver, a context and the struct.
+const maxValidatorParams = 3
 
 func (r *routine) summariseVets() {
 	sig := r.signature()
@@ -71,60 +90,29 @@ func (r *routine) summariseVets() {
 		return
 	}
 	isError := flow.IsError(sig.Results().At(last).Type())
-	if !isError && !types.Identical(sig.Results().At(last).Type(), types.Typ[types.Bool]) {
+	if !isError && !isBool(sig.Results().At(last).Type()) {
 		return
 	}
-	if !isError && r.fn.looksUp && takesText(sig) {
-		defer r.vetLookups(last)
+	if isError && last == 0 && r.alwaysFails() {
+		r.Vets.Fails = true
+		return
 	}
-	// A function that returns nothing but its verdict may be about the fields of a struct.
-	validatesStruct := last == 0 && len(flow.Params(sig)) == 1 && hasTextField(flow.Params(sig)[0].Type()) && !r.fn.pkg.isDependency()
+	if !isError && r.fn.looksUp && takesText(sig) && r.vetLookups(last) {
+		return
+	}
+	params := flow.Params(sig)
+	validatesStruct := last == 0 && len(params) <= maxValidatorParams && !r.fn.pkg.isDependency() && len(params) > 0 && hasTextField(params[len(params)-1].Type())
 	if !takesText(sig) && !validatesStruct || !r.fn.mayProve() {
 		return
 	}
-	r.Vets.True = r.vettedWhen(true, last)
+	r.vet(true, last)
 	if !isError {
-		r.Vets.False = r.vettedWhen(false, last)
+		r.vet(false, last)
 	}
-	vetted := r.Vets.True.params() | r.Vets.False.params()
-	// A test of the dots themselves needs no cleaning.
-	r.Vets.Cleaned = r.fn.body().prover.trusted & vetted &^ r.Vets.True[symbolic.DotPair]
-	if vetted != 0 && !takesText(sig) {
-		r.Vets.Fields = r.testedFields(last)
-	}
-}
-
-// testedFields lists the fields of the routine's struct that are tested. It is empty if a test is of all of it.
-func (r *routine) testedFields(result int) string {
-	pr := r.fn.body().prover
-	var proofs []proof
-	for _, gates := range pr.gatesOf(closesWays) {
-		for _, g := range gates {
-			proofs = append(proofs, g.proof)
-		}
-	}
-	for _, ret := range pr.Returns(r.node) {
-		if result < len(ret.Results) {
-			proofs = slices.Concat(proofs, pr.proofs(closesWays, ret.Results[result], true), pr.proofs(closesWays, ret.Results[result], false))
-		}
-	}
-	var fields []string
-	for _, p := range proofs {
-		if r.subjectsOf(p) == 0 {
-			continue
-		}
-		field, _, _ := strings.Cut(strings.TrimPrefix(pr.eval.taint(p.value).Member, "."), ".")
-		if field == "" && p.fields == "" {
-			return ""
-		}
-		fields = append(fields, strings.Fields(cmp.Or(field, p.fields))...)
-	}
-	slices.Sort(fields)
-	return strings.Join(slices.Compact(fields), " ")
 }
 
 // vetLookups notes a function that returns true only if a parameter is a key of a map, as for a set of allowed names.
-func (r *routine) vetLookups(result int) {
+func (r *routine) vetLookups(result int) bool {
 	b := r.fn.body()
 	keys, found := ^symbolic.Choosers(0), false
 	for _, ret := range b.Returns(r.node) {
@@ -133,112 +121,117 @@ func (r *routine) vetLookups(result int) {
 			case leaf.Kind == flow.Found && leaf.Args[1].Plain().Kind == flow.Param:
 				keys, found = keys&symbolic.Param(leaf.Args[1].Plain().Index), true
 			case leaf.Kind != flow.Const || leaf.Const != nil && leaf.Const.String() == "true":
-				return
+				return false
 			}
 		}
 	}
-	for w := range r.Vets.True {
+	for param := range keys.Params() {
 		if found {
-			r.Vets.True[w] |= keys
+			r.Vets.Tests = append(r.Vets.Tests, Vet{Subject{Param: param}, true, texttest.Everything})
 		}
 	}
+	return found
 }
 
-// vettedWhen returns what is proved at every return that can give the outcome.
-func (r *routine) vettedWhen(outcome bool, result int) (vetted Vetted) {
+// vet notes what is proved at every return that can give the outcome.
+func (r *routine) vet(outcome bool, result int) {
 	pr := r.fn.body().prover
-	gates := map[int][]gate{}
+	gates := map[Subject][]gate{}
 	for _, list := range pr.gatesOf(closesWays) {
 		for _, g := range list {
-			for param := range r.subjectsOf(g.proof).Params() {
-				gates[param] = append(gates[param], g)
+			for subject, proved := range r.subjectsOf(g.proof) {
+				g.proved = proved
+				gates[subject] = append(gates[subject], g)
 			}
 		}
 	}
 	for _, list := range gates {
 		sortGates(list)
 	}
-	first := true
+	var always map[Subject]texttest.Proved
 	for _, ret := range pr.Returns(r.node) {
 		if !pr.mayGive(pr.Returned(ret, result), outcome) {
 			continue
 		}
-		closed := map[int]symbolic.Ways{}
-		for param, list := range gates {
-			closed[param] = pr.closedBy(list, ret)
+		here := map[Subject]texttest.Proved{}
+		for subject, list := range gates {
+			here[subject] = pr.provedBy(list, ret)
 		}
-		if len(ret.Results) > 0 {
-			for _, p := range pr.proofs(closesWays, ret.Results[len(ret.Results)-1], outcome) {
-				for param := range r.subjectsOf(p).Params() {
-					closed[param] |= p.ways
-				}
+		for _, p := range pr.proofsOfReturn(ret, outcome) {
+			for subject, proved := range r.subjectsOf(p) {
+				here[subject] |= proved
 			}
 		}
-		for w := range vetted {
-			var here symbolic.Choosers
-			for param, ways := range closed {
-				if ways.Has(symbolic.Way(w)) {
-					here |= symbolic.Param(param)
-				}
-			}
-			if first {
-				vetted[w] = here
-			}
-			vetted[w] &= here
+		if always == nil {
+			always = here
 		}
-		first = false
+		for subject := range always {
+			always[subject] = always[subject].Implied() & here[subject].Implied()
+		}
 	}
-	return vetted
+	for _, subject := range slices.SortedFunc(maps.Keys(always), func(a, b Subject) int {
+		return cmp.Or(cmp.Compare(a.Param, b.Param), cmp.Compare(a.Fields, b.Fields))
+	}) {
+		if always[subject] != 0 {
+			r.Vets.Tests = append(r.Vets.Tests, Vet{subject, outcome, always[subject]})
+		}
+	}
 }
 
-// subjectsOf returns the routine's parameters that a proof is about: those that reach its value whole and unchecked.
-func (r *routine) subjectsOf(p proof) (subjects symbolic.Choosers) {
+// proofsOfReturn returns what the last result of a return statement proves by being outcome.
+func (pr *prover) proofsOfReturn(ret *ast.ReturnStmt, outcome bool) []proof {
+	if len(ret.Results) == 0 {
+		return nil
+	}
+	verdict := ret.Results[len(ret.Results)-1]
+	if v := pr.Value(verdict).Plain(); flow.IsError(v.Type) && v.Kind == flow.Call {
+		return pr.proofsOfCall(v.Call, true)
+	}
+	return pr.proofs(closesWays, verdict, outcome)
+}
+
+// subjectsOf returns the inputs of the routine that a proof is about, with what it proves of each.
+func (r *routine) subjectsOf(p proof) (subjects map[Subject]texttest.Proved) {
 	b := r.fn.body()
 	v := b.sameFile(p.value)
-	isPart := v.Kind == flow.Slice || b.about(v).does.Transfer == catalog.Carries ||
-		v.Kind == flow.Element && b.about(v.Args[0].Plain()).does.Transfer == catalog.Carries
-	if isPart || p.within != "" || !p.ways.Has(inside) && b.prover.hidesClimbing(p.value) {
-		return 0
+	isPart := v.Kind == flow.Slice || b.about(v).does.Transfer == catalog.Carries || v.Kind == flow.Element
+	if isPart || p.onlyCleaned || p.layout != "" && !p.leads || !p.proved.Has(texttest.Inside) && b.prover.hidesClimbing(p.value) {
+		return nil
 	}
-	t := b.eval.taint(p.value)
-	params := flow.Params(r.signature())
-	for i, param := range params {
-		bit := symbolic.Param(r.firstParam() + i)
-		if t.Whole&bit != 0 || len(params) == 1 && !holdsText(param.Type()) {
-			subjects |= bit & t.Open[symbolic.Up]
+	// The tested value may be made in several ways, and an input counts only if it is part of each.
+	for _, made := range b.eval.paths(p.value) {
+		if !made.Taint().Varies() {
+			continue
 		}
+		here := r.subjectsIn(made, p.proved)
+		if subjects == nil {
+			subjects = here
+		}
+		maps.DeleteFunc(subjects, func(subject Subject, _ texttest.Proved) bool { return here[subject] == 0 })
 	}
 	return subjects
 }
 
-// mayGive reports whether a returned bool can be outcome, or a returned error can be nil.
-func (pr *prover) mayGive(v *flow.Value, outcome bool) bool {
-	if id, ok := v.Expr.(*ast.Ident); ok && flow.IsError(v.Type) {
-		if test, ok := pr.Parent(pr.Parent(pr.Parent(id))).(*ast.IfStmt); ok && types.ExprString(test.Cond) == id.Name+" != nil" {
-			return false
+// subjectsIn is subjectsOf for one way in which the value is made. That a path
+// stays inside its root says that its names do not climb, and nothing of the root.
+func (r *routine) subjectsIn(p path, proved texttest.Proved) map[Subject]texttest.Proved {
+	subjects := map[Subject]texttest.Proved{}
+	add := func(t taint, proved texttest.Proved) {
+		for param := range t.Open[symbolic.Up].Params() {
+			if t.Whole&symbolic.Param(param) != 0 || t.Member != "" {
+				subjects[Subject{param, t.Member}] = proved
+			}
 		}
 	}
-	return slices.ContainsFunc(v.Leaves(), func(leaf *flow.Value) bool {
-		switch {
-		case leaf.Kind == flow.Const && leaf.Const != nil:
-			return isNumeric(v.Type) && (leaf.Const.String() == "true") == outcome
-		case leaf.Kind == flow.Global && !isNumeric(leaf.Type), leaf.Kind == flow.Composite:
-			return false
-		case leaf.Kind == flow.Call && !isNumeric(leaf.Type):
-			return !pr.makesError(leaf)
+	switch {
+	case !slices.ContainsFunc(p.Steps, func(s step) bool { return s.Taint.Varies() }):
+		if !slices.ContainsFunc(p.Steps, step.Adds) || proved.Has(texttest.Inside) {
+			add(p.Head.Taint, proved)
 		}
-		return true
-	})
-}
-
-// makesError reports whether a call returns an error that is never nil: one of
-// a concrete type, or one made from a constant message.
-func (pr *prover) makesError(call *flow.Value) bool {
-	if pr.about(call).does.Role == catalog.MakesError || call.Type != nil && !types.IsInterface(call.Type) {
-		return true
+	case proved.Has(texttest.Inside):
+		for _, s := range p.Steps {
+			add(s.Taint, proved&(texttest.Inside|texttest.Closing(symbolic.Climbing)))
+		}
 	}
-	return call.Func != nil && call.Func.Signature().Results().Len() == 1 && slices.ContainsFunc(call.Args, func(arg *flow.Value) bool {
-		text, _ := arg.Text()
-		return slices.Contains([]byte(text), ' ')
-	})
+	return subjects
 }

@@ -45,8 +45,10 @@ type Origin struct {
 	Text    string // the constant, or how the source spells the head
 	IsRoot  bool   // a caller's root: a parameter, or a field that is named or declared as one
 	Tree    Tree
-	Taint   Taint
-	Field   FieldID // the field, or the package's own variable, that the head is
+	// TakenAsClean means that a prefix test has closed the parameter's ways to climb, which holds only for a cleaned path.
+	TakenAsClean bool
+	Taint        Taint
+	Field        FieldID // the field, or the package's own variable, that the head is
 }
 
 // A StepOp is something done to a path.

@@ -1,4 +1,7 @@
-package model
+// Package texttest works out what a test or an edit of text lets through: a
+// regular expression, a loop over characters, a replacement. Each answer is the
+// set of ways that are proved closed, so what it does not understand closes none.
+package texttest
 
 import (
 	"regexp"
@@ -6,40 +9,78 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rootfix/rootfix/internal/analysis/catalog"
-	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
-// patternOf returns the source of a regular expression, compiled or not.
-func (b *body) patternOf(v *flow.Value) (string, bool) {
-	if v = b.pkg.initial(v); b.about(v).does.Role == catalog.Compiles && len(v.Args) == 1 {
-		v = b.pkg.initial(v.Args[0])
-	}
-	return v.Text()
+// Separators holds the characters that separate a path's elements on one system.
+type Separators string
+
+const (
+	Unix    Separators = "/"
+	Windows Separators = `/\`
+)
+
+// all reports whether test holds for each separator.
+func (s Separators) all(test func(rune) bool) bool {
+	return !strings.ContainsFunc(string(s), func(r rune) bool { return !test(r) })
 }
 
-// closedByMatch returns the ways that are closed to text which a pattern matches, or which it does not.
-func closedByMatch(pattern string, matches, windows bool) (closed symbolic.Ways) {
-	if matches {
-		re, err := syntax.Parse(pattern, syntax.Perl)
-		if err != nil || !isAnchored(re, syntax.OpBeginText) || !isAnchored(re, syntax.OpEndText) {
-			return 0
-		}
-		return symbolic.AllWays &^ admitted(re, windows)
+// without returns the ways that are closed to text which has none of the characters that lacks picks.
+func (s Separators) without(lacks func(rune) bool) (closed symbolic.Ways) {
+	if lacks('.') {
+		closed |= symbolic.Dotted
 	}
-	// A pattern that refuses is tried on each way, in every position.
-	re, err := regexp.Compile(pattern)
-	finds := func(probes ...string) bool {
-		return err == nil && !slices.ContainsFunc(probes, func(probe string) bool { return !re.MatchString(probe) })
-	}
-	if finds("..", "../a", "a/..", "a/../b") {
-		closed |= symbolic.Climbing
-	}
-	if finds("/", "/a", "a/", "a/b") && (!windows || finds(`a\b`)) {
+	if s.all(lacks) {
 		closed |= symbolic.Nesting
 	}
 	return closed
+}
+
+// Matched returns the ways that are closed to text which a pattern matches.
+func (s Separators) Matched(pattern string) symbolic.Ways {
+	re, err := syntax.Parse(pattern, syntax.Perl)
+	if err != nil || !isAnchored(re, syntax.OpBeginText) || !isAnchored(re, syntax.OpEndText) {
+		return 0
+	}
+	return symbolic.AllWays &^ s.admitted(re)
+}
+
+// Unmatched returns the ways that are closed to text in which a pattern finds nothing.
+func (s Separators) Unmatched(pattern string) symbolic.Ways {
+	closed := s.without(func(r rune) bool { return findsAnywhere(pattern, string(r)) })
+	if closed.Has(symbolic.DotPair) || findsAnywhere(pattern, "..") {
+		return closed | symbolic.Dotted
+	}
+	findsElement := finds(pattern, edge, "..", edge) && s.all(func(a rune) bool {
+		return finds(pattern, edge, ".."+string(a), anything) && finds(pattern, anything, string(a)+"..", edge) &&
+			s.all(func(b rune) bool { return findsAnywhere(pattern, string(a)+".."+string(b)) })
+	})
+	if findsElement {
+		closed |= symbolic.Climbing
+	}
+	return closed
+}
+
+// These are what can stand beside a match, as far as ^, $ and \b can tell.
+var (
+	edge     = []string{""}
+	anything = []string{"", "a", "-", "\n"}
+)
+
+func findsAnywhere(pattern, text string) bool { return finds(pattern, anything, text, anything) }
+
+// finds reports whether a pattern has a match within text, whichever of the neighbours stand around that.
+func finds(pattern string, before []string, text string, after []string) bool {
+	for _, b := range before {
+		for _, a := range after {
+			// The dots use up the neighbours, so that the match cannot.
+			re, err := regexp.Compile(strings.Repeat("(?s:.)", len(b)) + "(?:" + pattern + ")" + strings.Repeat("(?s:.)", len(a)))
+			if err != nil || !re.MatchString(b+text+a) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // isAnchored reports whether every match starts, or ends, with the anchor.
@@ -67,7 +108,7 @@ type reading struct {
 
 // admitted returns the ways that some text of a pattern can use. It runs the
 // pattern's program on three kinds of character: a dot, a separator and any other.
-func admitted(re *syntax.Regexp, windows bool) (ways symbolic.Ways) {
+func (s Separators) admitted(re *syntax.Regexp) (ways symbolic.Ways) {
 	prog, err := syntax.Compile(re.Simplify())
 	if err != nil {
 		return symbolic.AllWays
@@ -103,7 +144,7 @@ func admitted(re *syntax.Regexp, windows bool) (ways symbolic.Ways) {
 				}
 				work = append(work, reading{inst.Out, true, r.nested, min(r.dots+1, 3), r.ordinary})
 			}
-			if inst.MatchRune('/') || windows && inst.MatchRune('\\') {
+			if strings.ContainsFunc(string(s), inst.MatchRune) {
 				if ways |= symbolic.Slash.Set(); !r.started {
 					ways |= symbolic.Absolute.Set()
 				}
@@ -120,26 +161,19 @@ func admitted(re *syntax.Regexp, windows bool) (ways symbolic.Ways) {
 	return ways
 }
 
-// group describes m[i], if m holds the groups of a known pattern.
-func (ev *evaluator) group(v *flow.Value) (taint, bool) {
-	match := v.Args[0].Plain()
-	if len(v.Args) != 2 || ev.about(match).does.Transfer != catalog.Groups || len(match.Args) != 2 {
-		return taint{}, false
-	}
-	pattern, known := ev.patternOf(match.Args[0])
+// Group returns the ways that are closed to a group of a pattern, and whether it is
+// a fixed name: only constants, numbers and hex digests. ok is false if there is no such group.
+func (s Separators) Group(pattern string, number int) (closed symbolic.Ways, fixed, ok bool) {
 	re, err := syntax.Parse(pattern, syntax.Perl)
-	if !known || err != nil {
-		return taint{}, false
+	if err != nil {
+		return 0, false, false
 	}
-	group := findGroup(re, int(runeOf(v.Args[1].Plain().Const)))
+	group := findGroup(re, number)
 	if group == nil {
-		return taint{}, false
+		return 0, false, false
 	}
-	ways := admitted(group, ev.pkg.windows)
-	if ways&symbolic.Climbing == 0 && isFixedPattern(group) {
-		return taint{}, true
-	}
-	return ev.taint(match.Args[1]).Part().Closed(symbolic.AllWays &^ ways), true
+	ways := s.admitted(group)
+	return symbolic.AllWays &^ ways, ways&symbolic.Climbing == 0 && isFixedPattern(group), true
 }
 
 func findGroup(re *syntax.Regexp, number int) *syntax.Regexp {

@@ -72,7 +72,7 @@ func (b *bench) fixScaling() error {
 				return fmt.Errorf("%s: want %d findings fixed, got:\n%s", s.name, findings, costs[i].stderr[max(0, len(costs[i].stderr)-500):])
 			}
 		}
-		b.atMost("growth in time", costs[1].wall/costs[0].wall, 12)
+		b.atMost("growth in CPU time", costs[1].cpu/costs[0].cpu, 12)
 		b.atMost("growth in memory", costs[1].peak/costs[0].peak, 12)
 	}
 	return nil

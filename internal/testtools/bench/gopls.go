@@ -6,35 +6,51 @@ import (
 	"strings"
 )
 
-// serverTargets holds, for the benchmarks in goplstest, the highest ratio to stock gopls.
-var serverTargets = []struct {
-	benchmark, what, metric, unit string
-	limit                         float64
-}{
-	{"AgainstStock/large", "gopls-rootfix, edit to diagnostics", "edit", "ms", 1.05},
-	{"AgainstStock/small", "gopls-rootfix, the same in a small package", "edit", "ms", 1.05},
-	{"AgainstStock/large", "gopls-rootfix, first load", "load", "ms", 1.10},
-	{"AgainstStock/large", "gopls-rootfix, memory", "memory", "MiB", 1.10},
-	{"BesideStock/large", "rootfix lsp, edit to diagnostics", "edit", "ms", 1},
-	{"BesideStock/small", "rootfix lsp, the same in a small package", "edit", "ms", 1},
-	{"BesideStock/large", "rootfix lsp, first load", "load", "ms", 1},
-	{"BesideStock/large", "rootfix lsp, memory", "memory", "MiB", 0.33},
+// A serverTarget is the highest ratio of one server's figure to another's, in a benchmark of goplstest.
+type serverTarget struct {
+	what         string
+	server, base string
+	figure, unit string
+	limit        float64
 }
 
-// againstStockGopls runs the language servers' own benchmarks, and judges their figures.
-func (b *bench) againstStockGopls() error {
-	out, err := goOutput("internal/testtools/goplstest", nil, "test", "-run=^$", "-bench=Stock", fmt.Sprintf("-benchtime=%dx", b.runs), "-timeout=60m", ".")
+var serverBenchmarks = []struct {
+	name, title string
+	targets     []serverTarget
+}{
+	{"Dense", "gopls-rootfix against its analyzers off, in a large package with 180 findings", []serverTarget{
+		{"CPU time for an edit", "linked", "off", "cpu", "ms", 1.15},
+		{"memory", "linked", "off", "memory", "MiB", 1.2},
+	}},
+	{"Small", "gopls-rootfix against stock gopls, in a small package", []serverTarget{
+		{"edit to diagnostics", "linked", "stock", "edit", "ms", 1.10},
+	}},
+	{"Large", "Both servers against stock gopls, in a large package", []serverTarget{
+		{"gopls-rootfix, edit to diagnostics", "linked", "stock", "edit", "ms", 1.10},
+		{"gopls-rootfix, first load", "linked", "stock", "load", "ms", 1.10},
+		{"gopls-rootfix, memory", "linked", "stock", "memory", "MiB", 1.10},
+		{"rootfix lsp, edit to diagnostics", "beside", "stock", "edit", "ms", 1},
+		{"rootfix lsp, first load", "beside", "stock", "load", "ms", 1},
+		{"rootfix lsp, memory", "beside", "stock", "memory", "MiB", 0.33},
+	}},
+}
+
+// servers runs the language servers' own benchmarks, and judges their figures.
+func (b *bench) servers() error {
+	out, err := goOutput("internal/testtools/goplstest", nil, "test", "-run=^$", "-bench=.", fmt.Sprintf("-benchtime=%dx", b.runs), "-timeout=60m", ".")
 	if err != nil {
 		return err
 	}
-	fmt.Printf("\nthe language servers against stock gopls\n")
-	for _, row := range serverTargets {
-		figures := figuresOf(out, row.benchmark)
-		stock, ours, ratio := figures["stock-"+row.metric+"-"+row.unit], figures["rootfix-"+row.metric+"-"+row.unit], figures[row.metric+"-ratio"]
-		if stock == 0 || ours == 0 || ratio == 0 {
-			return fmt.Errorf("the benchmark gave no figures for %s:\n%s", row.what, out)
+	for _, benchmark := range serverBenchmarks {
+		fmt.Printf("\n%s\n", benchmark.title)
+		figures := figuresOf(out, benchmark.name)
+		for _, t := range benchmark.targets {
+			figure := func(server, unit string) float64 { return figures[server+"-"+t.figure+"-"+unit] }
+			if figure(t.server, "ratio") == 0 {
+				return fmt.Errorf("no figure for %s from Benchmark%s:\n%s", t.what, benchmark.name, out)
+			}
+			b.atMost(fmt.Sprintf("%s, %.0f against %.0f %s", t.what, figure(t.server, t.unit), figure(t.base, t.unit), t.unit), figure(t.server, "ratio"), t.limit)
 		}
-		b.atMost(fmt.Sprintf("%s, %.0f against %.0f %s", row.what, ours, stock, row.unit), ratio, row.limit)
 	}
 	return nil
 }

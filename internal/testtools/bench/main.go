@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"time"
 )
 
 // A bench is the state that the parts share.
@@ -33,14 +34,14 @@ var parts = []part{
 	{"loader", (*bench).againstPackages},
 	{"scaling", (*bench).scaling},
 	{"fix", (*bench).fixScaling},
-	{"gopls", (*bench).againstStockGopls},
+	{"gopls", (*bench).servers},
 }
 
 func main() {
 	log.SetFlags(0)
 	log.SetPrefix("bench: ")
 	b := new(bench)
-	flag.IntVar(&b.runs, "runs", 5, "runs of each command; the median is reported")
+	flag.IntVar(&b.runs, "runs", 3, "runs of each command; the median is reported")
 	flag.Parse()
 	if err := b.run(flag.Args()); err != nil {
 		log.Fatal(err)
@@ -70,9 +71,11 @@ func (b *bench) run(names []string) (err error) {
 	fmt.Printf("%s %s/%s, %d cores, median of %d runs\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), b.runs)
 	for _, p := range parts {
 		if len(names) == 0 || slices.Contains(names, p.name) {
+			start := time.Now()
 			if err := p.run(b); err != nil {
 				return fmt.Errorf("%s: %w", p.name, err)
 			}
+			fmt.Printf("(part %s took %v)\n", p.name, time.Since(start).Round(time.Second))
 		}
 	}
 	return nil

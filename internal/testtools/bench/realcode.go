@@ -40,8 +40,8 @@ func (b *bench) againstGosec() error {
 			return fmt.Errorf("the cache changes the output from\n%s%sto\n%s%s", afresh.stdout, afresh.stderr, other.stdout, other.stderr)
 		}
 	}
-	b.atLeast("times faster than gosec, afresh", gosec.wall/afresh.wall, 15)
-	b.atLeast("times faster than gosec, again", gosec.wall/again.wall, 30)
+	b.atLeast("times faster than gosec, afresh", gosec.wall/afresh.wall, 20)
+	b.atLeast("times faster than gosec, again", gosec.wall/again.wall, 50)
 	b.atLeast("times faster than gosec, after an edit", gosec.wall/edited.wall, 30)
 	b.atMost("MiB", afresh.peak, 300)
 	b.atMost("-diff against reporting", diff.wall/afresh.wall, 2)

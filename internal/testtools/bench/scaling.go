@@ -20,6 +20,9 @@ var shapes = []shape{
 	{"sinks in a function", 500, manySinks},
 	{"helper depth", 1000, deepHelpers},
 	{"packages", 100, manyPackages},
+	{"checked calls in a function", 200, manyChecks},
+	{"branches that assign one path", 100, manyBranches},
+	{"findings under one root", 1500, manyMethods},
 }
 
 const imports = "import (\n\t\"os\"\n\t\"path/filepath\"\n)\n\n"
@@ -31,6 +34,35 @@ func manySinks(n int) (map[string]string, int) {
 		fmt.Fprintf(&src, "\tp%d := filepath.Join(dir, names[%[1]d])\n\tif err := os.WriteFile(p%[1]d, nil, 0o644); err != nil {\n\t\treturn err\n\t}\n", i)
 	}
 	src.WriteString("\treturn nil\n}\n")
+	return map[string]string{"p.go": src.String()}, n
+}
+
+// manyChecks has calls that os.Root lacks, so that each gets a check.
+func manyChecks(n int) (map[string]string, int) {
+	return oneFunction(n, "\tif err := os.Chdir(filepath.Join(dir, \"d%d\", name)); err != nil {\n\t\treturn err\n\t}\n")
+}
+
+func manyBranches(n int) (map[string]string, int) {
+	return oneFunction(n, "\tif k == %d {\n\t\tp = filepath.Join(dir, \"d%[1]d\", name)\n\t}\n\tos.Remove(p)\n")
+}
+
+// oneFunction repeats code that holds one finding, and is a format for its number.
+func oneFunction(n int, code string) (map[string]string, int) {
+	var src strings.Builder
+	src.WriteString("package p\n\n" + imports + "func F(dir, name string, k int) error {\n\tp := filepath.Join(dir, name)\n")
+	for i := range n {
+		fmt.Fprintf(&src, code, i)
+	}
+	src.WriteString("\treturn os.Remove(p)\n}\n")
+	return map[string]string{"p.go": src.String()}, n + 1
+}
+
+func manyMethods(n int) (map[string]string, int) {
+	var src strings.Builder
+	src.WriteString("package p\n\n" + imports + "type S struct{ dir string }\n\nfunc (s *S) path(key string) string { return filepath.Join(s.dir, key) }\n")
+	for i := range n {
+		fmt.Fprintf(&src, "\nfunc (s *S) Drop%d(key string) error { return os.Remove(s.path(key)) }\n", i)
+	}
 	return map[string]string{"p.go": src.String()}, n
 }
 
@@ -72,6 +104,7 @@ func Save(dir, name string) error {
 }
 
 func (b *bench) scaling() error {
+	modes := []string{"", " with -diff", " as SARIF"}
 	for _, s := range shapes {
 		fmt.Printf("\nTen times the %s\n", s.name)
 		var subjects []subject
@@ -88,7 +121,8 @@ func (b *bench) scaling() error {
 			want = append(want, findings)
 			subjects = append(subjects,
 				b.afresh(fmt.Sprint(n), dir, "./..."),
-				b.afresh(fmt.Sprint(n, ", -diff"), dir, "-diff", "./..."))
+				b.afresh(fmt.Sprint(n, ", -diff"), dir, "-diff", "./..."),
+				b.afresh(fmt.Sprint(n, ", SARIF"), dir, "-format=sarif", "./..."))
 		}
 		costs, err := b.measure(subjects...)
 		if err != nil {
@@ -96,13 +130,14 @@ func (b *bench) scaling() error {
 		}
 		for i, findings := range want {
 			// Giving up at a limit would be fast too.
-			if out := costs[2*i].stdout; strings.Count(out, "\n") != findings || strings.Contains(out, "no fix") {
+			if out := costs[len(modes)*i].stdout; strings.Count(out, "\n") != findings || strings.Contains(out, "no fix") {
 				return fmt.Errorf("%s: want %d findings with fixes, got:\n%.500s", s.name, findings, out)
 			}
 		}
-		for i, mode := range []string{"", " with -diff"} {
-			b.atMost("growth in time"+mode, costs[2+i].wall/costs[i].wall, 12)
-			b.atMost("growth in memory"+mode, costs[2+i].peak/costs[i].peak, 12)
+		for i, mode := range modes {
+			small, large := costs[i], costs[len(modes)+i]
+			b.atMost("growth in CPU time"+mode, large.cpu/small.cpu, 12)
+			b.atMost("growth in memory"+mode, large.peak/small.peak, 12)
 		}
 	}
 	return nil

@@ -1,0 +1,221 @@
+package roots
+
+import (
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/model"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+)
+
+// A Site is what a [Collector] makes of one hazard.
+type Site struct {
+	Use
+	Rootless bool // the name is the whole path
+	Tested   bool // the code tests the text of the name or of the path
+	// Var is the variable, field, parameter or result that is the root, if any, and Func the function of the last two.
+	Var  *types.Var
+	Func *types.Func
+}
+
+// Add notes what a hazard shows of its root.
+func (c *Collector) Add(site *model.Site, h model.Hazard) Site {
+	v := c.eval(site.Arg, 0)
+	if !site.IsName && !v.isNamed() {
+		v = c.lookThrough(v)
+	}
+	op := catalog.Lookup(h.Op)
+	if op == nil {
+		op = new(catalog.Op)
+	}
+	var s Site
+	var root *place
+	switch {
+	case op.IsArchive():
+		root = c.at(declaredIn(c.pkg, c.within(site.Arg.Pos())+":archive"))
+		v.names = v.text()
+	case h.Kind == model.WholePath, h.Kind == model.Rootless, h.Path.Anywhere()&symbolic.Stranger != 0:
+		root, s.Rootless = c.at(declaredIn(c.pkg, c.within(site.Arg.Pos())+":no-root")), true
+		v.names = v.text()
+	default:
+		root = c.rootOf(site, h.Path.Head, v)
+	}
+
+	tail := h.Path.Tail()
+	names := v.names
+	switch {
+	case tail.IsStrangers(), s.Rootless && h.Path.Taint().IsStrangers(), op.ServesTree():
+		names = []*place{c.at(strangerText)}
+	case site.IsName, site.InRoot, op.Kind == catalog.InFS:
+		names = v.text()
+	case site.Fields != "" && tail.By != 0, len(names) == 0 && tail.By != 0:
+		names = []*place{c.at(untracedText)}
+	}
+	s.Use, s.Var, s.Func = Use{c.need(root), c.needAll(names)}, root.v, root.fn
+	s.Tested = v.tested || c.compared[root] || h.Path.Guard().LooksAtLinks()
+
+	var has Traits
+	if h.Write {
+		has |= written
+	}
+	if s.Tested || site.InRoot {
+		has |= tested
+	}
+	if h.Linked && op.Symlink {
+		has |= strangersLinks
+	}
+	if op.Kind == catalog.Virtual || h.Op != "" && site.Op == nil && !site.IsName && site.Callee != nil && (call{fn: site.Callee}).isAbstract() {
+		has |= mayBeRemote
+	}
+	has |= map[symbolic.Tree]Traits{symbolic.OwnersLinks: declaredOwnersLinks, symbolic.StrangersTree: declaredStrangersTree}[h.Path.Head.Tree]
+	c.fact(root, has)
+	c.use(s.Use)
+	return s
+}
+
+// use adds the names that are new under their root. The first use also tells that the root has a site.
+func (c *Collector) use(u Use) {
+	type named struct{ root, name Node }
+	u.Names = slices.DeleteFunc(slices.Clone(u.Names), func(name Node) bool { return !c.isNew(named{u.Root, name}) })
+	if c.isNew(named{root: u.Root}) || len(u.Names) > 0 {
+		c.evidence.Uses = append(c.evidence.Uses, u)
+	}
+}
+
+// lookThrough replaces each field of v that holds a built path, such as job.file, by what is stored there.
+func (c *Collector) lookThrough(v value) value {
+	out := value{names: v.names, tested: v.tested}
+	for _, h := range v.heads {
+		if stored := c.builtIn(h.place); stored.isNamed() {
+			out = c.either(out, stored)
+		} else {
+			out = c.either(out, value{heads: []head{h}})
+		}
+	}
+	return out
+}
+
+func (c *Collector) builtIn(p *place) value {
+	v, ok := c.built[p]
+	if ok || p.v == nil {
+		return v
+	}
+	c.built[p] = value{}
+	for _, s := range c.stores[p.v] {
+		v = c.either(v, c.evalStore(s))
+	}
+	if p.fn != nil && p.v.Kind() != types.ResultVar {
+		for _, call := range c.callers[p.fn] {
+			v = c.either(v, c.evalArgs(call, slices.Index(flow.Params(p.fn.Signature()), p.v)))
+		}
+	}
+	if !v.isNamed() {
+		v = c.lookThrough(v)
+	}
+	c.built[p] = v
+	return v
+}
+
+// rootOf returns the place that a site's path starts from. The model knows it best, but names only parameters and variables.
+func (c *Collector) rootOf(site *model.Site, origin symbolic.Origin, v value) *place {
+	var start *types.Var
+	switch origin.Kind {
+	case symbolic.Parameter:
+		if origin.Param < len(site.Func.Params) {
+			start = site.Func.Params[origin.Param]
+		}
+	case symbolic.Global:
+		start = c.global(origin.Var)
+	}
+	if start = fieldOf(start, origin.Fields); start != nil {
+		return c.named(c.placeOf(start))
+	}
+	if site.Op != nil && (site.Op.Kind == catalog.InFS || site.Op.Kind == catalog.Virtual) && !v.isNamed() {
+		if operands := flow.Operands(c.info, site.Call); site.Op.Holder < len(operands) && mayHoldRoot(c.info.TypeOf(operands[site.Op.Holder])) {
+			v = c.eval(operands[site.Op.Holder], 0)
+		}
+	}
+	if len(v.heads) > 0 && !site.IsName {
+		return c.rootIn(v)
+	}
+	if origin.Kind == symbolic.Constant {
+		return c.constant(origin.Text)
+	}
+	if field := c.fieldSpelled(site, origin.Text); field != nil {
+		return c.named(c.placeOf(field))
+	}
+	return c.at(declaredIn(c.pkg, c.within(site.Arg.Pos())+":"+asWord(strings.TrimSuffix(origin.Text, "()"))))
+}
+
+// rootIn returns the root of a value that has a head. Each other head is taken to be handed on as that.
+func (c *Collector) rootIn(v value) *place {
+	first := v.heads[max(0, slices.IndexFunc(v.heads, func(h head) bool { return h.named }))]
+	root := first.place
+	if root.isAmbient {
+		root = c.below(root, first.fixed)
+	}
+	if root.node.Name() != "" {
+		return root
+	}
+	root = c.named(root)
+	for _, h := range v.heads {
+		c.edge(c.below(h.place, h.fixed), root, same)
+	}
+	return root
+}
+
+// named returns p, or else a place with a name that p is handed on to.
+func (c *Collector) named(p *place) *place {
+	if p.node.Name() != "" {
+		return p
+	}
+	label := p.label
+	if label == "" {
+		label = ":several"
+	}
+	named := c.at(declaredIn(c.pkg, c.within(p.pos)+label))
+	c.edge(p, named, same)
+	return named
+}
+
+// global finds the variable "import/path.Name", or returns nil.
+func (c *Collector) global(name string) *types.Var {
+	dot := strings.LastIndexByte(name, '.')
+	for _, pkg := range append([]*types.Package{c.pkg}, c.pkg.Imports()...) {
+		if dot >= 0 && pkg.Path() == name[:dot] {
+			v, _ := pkg.Scope().Lookup(name[dot+1:]).(*types.Var)
+			return v
+		}
+	}
+	return nil
+}
+
+// fieldOf follows a chain of fields (".a.b") from v, or returns nil.
+func fieldOf(v *types.Var, fields string) *types.Var {
+	for _, name := range strings.Split(fields, ".")[1:] {
+		if v == nil {
+			break
+		}
+		holder, pkg := elementOf(v.Type()), v.Pkg()
+		if named, ok := types.Unalias(holder).(*types.Named); ok {
+			pkg = named.Obj().Pkg()
+		}
+		field, _, _ := types.LookupFieldOrMethod(holder, true, pkg, name)
+		if v, _ = field.(*types.Var); v != nil {
+			v = v.Origin()
+		}
+	}
+	return v
+}
+
+// fieldSpelled returns the field of a call's receiver that text such as "s.dir" ends in, or nil.
+func (c *Collector) fieldSpelled(site *model.Site, text string) *types.Var {
+	dot := strings.LastIndexByte(text, '.')
+	if site.Callee == nil || dot < 0 {
+		return nil
+	}
+	return fieldOf(site.Callee.Signature().Recv(), text[dot:])
+}

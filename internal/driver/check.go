@@ -3,6 +3,7 @@ package driver
 import (
 	"cmp"
 	"go/ast"
+	"go/token"
 	"go/types"
 	"reflect"
 	"slices"
@@ -12,7 +13,7 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/directive"
 	"github.com/rootfix/rootfix/internal/analysis/model"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
-	"github.com/rootfix/rootfix/internal/analysis/trace"
+	"github.com/rootfix/rootfix/internal/printable"
 )
 
 // New returns an analyzer that reports nothing itself. Its result is a *Result.
@@ -43,56 +44,47 @@ func (cfg Config) run(pass *analysis.Pass) *Result {
 	pkg.Use.Lock()
 	defer pkg.Use.Unlock()
 	directives := findDirectives(pass)
-	result := &Result{Trace: trace.Share{Edges: pkg.Edges}}
 
+	// withheld holds the calls whose findings a directive or the host holds back.
 	withheld := map[*ast.CallExpr]bool{}
-	sitesCharged, unworded := cfg.charge(pass, pkg)
-	charged := slices.DeleteFunc(append(sitesCharged, cfg.outdatedSupport(pass)...), func(c charged) bool {
+	all, unworded := cfg.charge(pass, pkg)
+	all = slices.DeleteFunc(append(all, cfg.outdatedSupport(pass)...), func(c *charged) bool {
 		silenced := directives.silence(c.site)
 		if silenced {
 			withheld[c.site.Call] = true
 		}
-		return silenced
+		return silenced || c.finding == nil
 	})
-	var all []*Finding
-	for _, c := range charged {
-		if c.finding == nil {
-			continue
-		}
-		all = append(all, c.finding)
-		if len(c.Inputs) > 0 {
-			result.Trace.Targets = append(result.Trace.Targets, target(pass.Fset, c.site, c.Charge))
+	share, undecided := cfg.share(pass, pkg, all)
+	result := &Result{Share: share}
+	var findings []*Finding
+	if len(all) > 0 {
+		module := cfg.module(share)
+		for _, c := range all {
+			module.Apply(c.finding)
+			findings = append(findings, c.finding)
 		}
 	}
 	if cfg.Preview != nil {
-		cfg.Preview(pass, all)
+		cfg.Preview(pass, findings)
 	}
 	isKnown := func(f *Finding) bool { return cfg.Known != nil && cfg.Known(pass, f) }
-	var sites []*model.Site
-	findings := map[*model.Site]*Finding{}
-	for _, c := range charged {
-		if c.finding != nil {
-			if isKnown(c.finding) {
-				if !c.Latent {
-					withheld[c.site.Call] = true
-				} else if c.asleep != nil {
-					sites = append(sites, c.asleep)
-				}
-				continue
-			}
-			findings[c.site], result.Findings = c.finding, append(result.Findings, c.finding)
+	var planned []*charged
+	for _, c := range all {
+		if !isKnown(c.finding) {
+			planned, result.Findings = append(planned, c), append(result.Findings, c.finding)
+		} else if !c.finding.IsDormant() {
+			withheld[c.site.Call] = true
 		}
-		sites = append(sites, c.site)
 	}
-
-	failures := cfg.attachFixes(pass, sites, findings, withheld)
-	for site, f := range findings {
-		if cfg.Host.Can().Alternatives {
-			f.Fixes = append(f.Fixes, directives.insertion(site)...)
+	failures := cfg.attachFixes(pass, pkg, planned, withheld)
+	if cfg.Host.Can().Alternatives {
+		for _, c := range planned {
+			c.finding.Fixes = slices.Concat(c.finding.Fixes, directives.choices(c), directives.insertion(c.site))
 		}
 	}
 
-	for _, failure := range slices.Concat(pkg.Failures, unworded, failures) {
+	for _, failure := range slices.Concat(pkg.Failures, unworded, undecided, failures) {
 		result.Findings = append(result.Findings, cfg.failed(failure))
 	}
 	mistakes := slices.Clone(pkg.Mistakes)
@@ -105,7 +97,7 @@ func (cfg Config) run(pass *analysis.Pass) *Result {
 		}
 	}
 	for _, m := range mistakes {
-		if f := (&Finding{Analyzer: cfg.speaker(), Category: CategoryDirective, Pos: m.Pos, End: m.End, Problem: m.Problem}); !isKnown(f) {
+		if f := cfg.remark(CategoryDirective, m.Pos, m.End, m.Problem); !isKnown(f) {
 			result.Findings = append(result.Findings, f)
 		}
 	}
@@ -113,18 +105,18 @@ func (cfg Config) run(pass *analysis.Pass) *Result {
 	return result
 }
 
+// remark returns a finding that is about rootfix's input rather than a path.
+func (cfg Config) remark(category string, pos, end token.Pos, problem string) *Finding {
+	return &Finding{Analyzer: cfg.speaker(), Reporter: cfg.speaker(), Category: category, Pos: pos, End: end, Description: Description{Problem: printable.Text(problem)}}
+}
+
 func (cfg Config) failed(failure model.Failure) *Finding {
-	f := &Finding{
-		Analyzer: cfg.speaker(),
-		Category: CategoryInternal,
-		Pos:      failure.Decl.Pos(),
-		End:      failure.Decl.Pos() + 3,
-		Function: declName(failure.Decl),
-	}
+	pos, end := failure.Decl.Pos(), failure.Decl.Pos()+token.Pos(len("var"))
 	if fn, ok := failure.Decl.(*ast.FuncDecl); ok {
-		f.Pos, f.End = fn.Name.Pos(), fn.Name.End()
+		pos, end = fn.Name.Pos(), fn.Name.End()
 	}
-	f.Problem = "rootfix gave up on " + f.Function + ": " + failure.Reason
+	f := cfg.remark(CategoryInternal, pos, end, "rootfix gave up on "+declName(failure.Decl)+": "+failure.Reason)
+	f.Function = declName(failure.Decl)
 	return f
 }
 

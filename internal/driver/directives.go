@@ -14,13 +14,14 @@ import (
 
 // directives holds the ignore directives of a package.
 type directives struct {
-	pass  *analysis.Pass
-	sets  map[*ast.File]*directive.Set
-	texts map[*ast.File]*source.File
+	pass   *analysis.Pass
+	sets   map[*ast.File]*directive.Set
+	texts  map[*ast.File]*source.File
+	starts map[*ast.File]map[token.Pos]token.Pos // see commentPlace
 }
 
 func findDirectives(pass *analysis.Pass) directives {
-	ds := directives{pass, map[*ast.File]*directive.Set{}, map[*ast.File]*source.File{}}
+	ds := directives{pass, map[*ast.File]*directive.Set{}, map[*ast.File]*source.File{}, map[*ast.File]map[token.Pos]token.Pos{}}
 	for _, file := range pass.Files {
 		if !model.IsTestFile(pass.Fset, file) && directive.Any(file) {
 			ds.sets[file] = directive.Find(pass.Fset, file, ds.text(file))

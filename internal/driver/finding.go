@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/rootfix/rootfix/internal/analysis/roots"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/analysis/trace"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
@@ -17,19 +18,28 @@ type Config struct {
 	// Analyzers names the rules that are on. Nil means that the host
 	// decides later, so every rule's findings are returned.
 	Analyzers []string
-	Strategy  rewrite.Strategy
-	Host      rewrite.Host
+	// NoGuards leaves out the guards that do not hold. Otherwise rootslip reports
+	// them while rootguard is off, but for those that can only be raced.
+	NoGuards bool
+	Strategy rewrite.Strategy
+	Host     rewrite.Host
 	// ShareSupport, if set, reports whether a module keeps its support code in one internal package.
 	ShareSupport func(modulePath string) bool
 	// NoEdits asks only which fix each finding gets.
 	NoEdits bool
+	// Confine names the roots to confine whatever their verdicts, or holds [roots.All].
+	Confine []string
+	// Wanted is set by a host that joins the shares of several packages.
+	Wanted roots.Wanted
+	// Module, if set, returns all that the host knows, given the package's own share.
+	Module func(own Share) *Module
 	// Preview, if set, is shown all of a package's findings about paths before Known is asked about the first.
 	Preview func(pass *analysis.Pass, findings []*Finding)
 	// Known, if set, is called once for each finding of a package, in source
 	// order, before fixes are planned. A finding it accepts is neither
 	// returned nor rewritten.
 	Known func(pass *analysis.Pass, f *Finding) bool
-	// Latent asks for the findings too that hold only if [Raise] makes them high.
+	// Latent asks for the findings too that hold only if a [Module] makes them high.
 	// Known must accept the others of them, or they are fixed.
 	Latent bool
 }
@@ -43,52 +53,59 @@ const (
 // A Finding is one reported path argument.
 type Finding struct {
 	Analyzer string
+	// Reporter is the analyzer that is on, and that a host reports the finding with. It
+	// differs from Analyzer for a guard that does not hold, while rootguard is off.
+	Reporter string
 	Category string
-	Level    rule.Level
 	Pos, End token.Pos
 	Function string // "Save" or "Store.Save"
-	Problem  string // holds no position and does not depend on the fixes
-	Related  []analysis.RelatedInformation
 	Latent   bool   // see [Config.Latent]
-	Root     string // the name of its root
-	Verdict  rule.Verdict
+
+	// A [Module] works these out from Own.
+	Description
+	Ruling
+	Own Own
 
 	Fixes []rewrite.Fix // at most one, except in an editor
 	NoFix string        // why Fixes holds no rewrite
 }
 
+// A Description says what can happen, and how likely that is.
+type Description struct {
+	Level   rule.Level
+	Problem string // holds no position and does not depend on the fixes
+	Related []analysis.RelatedInformation
+	Source  string // who chooses the name, such as "a request (r.URL.Path)", or ""
+	Example string // a name that gets out, such as "../x", or ""
+	Flaw    string // why the code's own test does not stop it, or "" if it has none
+}
+
+// A Ruling is what was decided about a finding's root. Findings with equal rulings get the same fixes.
+type Ruling struct {
+	Root    string // its name, or "" for a finding that is not about a path
+	Why     roots.Reason
+	Verdict rule.Verdict // for this finding: reads may get a milder one than writes
+	// These are as in [rewrite.Target].
+	Hostile, StrangersTree, StrangersLinks, GetsLinks bool
+}
+
+// Own is what a finding's own package shows.
+type Own struct {
+	Description
+	Use    roots.Use
+	Key    trace.Key
+	Writes bool
+	Climbs bool // a stranger's name arrives able to hold ".."
+	Strict bool // rootstrict is on for it
+}
+
 // IsDormant reports whether the finding is latent, and no stranger's name has reached it.
 func (f *Finding) IsDormant() bool { return f.Latent && f.Level != rule.High }
-
-// Message is the problem, followed by the reason if there is no fix, or only a lesser one.
-func (f *Finding) Message() string {
-	switch {
-	case f.NoFix != "":
-		return f.Problem + "; no fix: " + f.NoFix
-	case len(f.Fixes) > 0 && f.Fixes[0].Remains != "":
-		return f.Problem + "; it stays after the fix: " + f.Fixes[0].Remains
-	case len(f.Fixes) > 0 && f.Fixes[0].Caution != "":
-		return f.Problem + "; " + f.Fixes[0].Caution
-	case len(f.Fixes) > 0 && f.Fixes[0].Strategy == rewrite.Resolve && f.Fixes[0].NotRoot != "":
-		return f.Problem + "; not os.Root: " + f.Fixes[0].NotRoot
-	}
-	return f.Problem
-}
-
-// Diagnostic returns the finding in the form that analysis drivers take.
-func (f *Finding) Diagnostic() analysis.Diagnostic {
-	d := analysis.Diagnostic{Pos: f.Pos, End: f.End, Category: f.Category, Message: f.Message(), Related: f.Related}
-	for _, fix := range f.Fixes {
-		d.SuggestedFixes = append(d.SuggestedFixes, analysis.SuggestedFix{Message: fix.Title, TextEdits: rewrite.Edits(fix.Change)})
-	}
-	return d
-}
 
 // A Result is what one package yields.
 type Result struct {
 	Findings []*Finding // in source order
 	// Idle holds the ignore directives that silence no finding of any rule.
-	Idle []token.Pos
-	// Trace is the package's share of the ways that strangers' names take. See [Raise].
-	Trace trace.Share
+	Idle  []token.Pos
+	Share Share
 }

@@ -14,28 +14,31 @@ import (
 )
 
 // CategoryUpgrade marks a check that rootfix wrote, and that os.Root can now replace.
-const CategoryUpgrade = policy.CategoryUpgrade
+const CategoryUpgrade = "upgrade"
 
-// attachFixes plans the fixes of sites, and gives them to their findings.
-// withheld holds the calls whose findings a directive or the host held back.
-func (cfg Config) attachFixes(pass *analysis.Pass, sites []*model.Site, findings map[*model.Site]*Finding, withheld map[*ast.CallExpr]bool) []model.Failure {
-	var targets []rewrite.Target
-	for _, site := range sites {
-		if f := findings[site]; f != nil {
-			targets = append(targets, rewrite.Target{Site: site, Root: f.Root, Verdict: f.Verdict, Hostile: f.Level == rule.High})
-		}
+// attachFixes plans the fixes of the findings.
+func (cfg Config) attachFixes(pass *analysis.Pass, pkg *model.Package, all []*charged, withheld map[*ast.CallExpr]bool) []model.Failure {
+	if len(all) == 0 {
+		return nil
 	}
-	outcomes, failures := fixes.Plan(pass, pass.ResultOf[model.Analyzer].(*model.Package), targets, rewrite.Options{
+	var targets []rewrite.Target
+	for _, c := range all {
+		r := c.finding.Ruling
+		targets = append(targets, rewrite.Target{
+			Site: c.site, Root: r.Root, Verdict: r.Verdict, Hostile: r.Hostile, StrangersTree: r.StrangersTree, StrangersLinks: r.StrangersLinks,
+		})
+	}
+	outcomes, failures := fixes.Plan(pass, pkg, targets, rewrite.Options{
 		Strategy: cfg.Strategy, Host: cfg.Host, Analyzers: cfg.Analyzers, ShareSupport: cfg.ShareSupport, Withheld: withheld, NoEdits: cfg.NoEdits,
 	})
-	for site, f := range findings {
-		f.Fixes, f.NoFix = outcomes[site].Fixes, outcomes[site].NoFix
+	for _, c := range all {
+		c.finding.Fixes, c.finding.NoFix = outcomes[c.site].Fixes, outcomes[c.site].NoFix
 	}
 	return failures
 }
 
 // outdatedSupport returns a site for each helper that checks a path and could now use os.Root.
-func (cfg Config) outdatedSupport(pass *analysis.Pass) (sites []charged) {
+func (cfg Config) outdatedSupport(pass *analysis.Pass) (sites []*charged) {
 	names := fixes.Outdated(pass, cfg.Strategy)
 	if len(names) == 0 {
 		return nil

@@ -62,7 +62,7 @@ func NewCollector(pass *analysis.Pass, sites []*model.Site, wanted Wanted) *Coll
 		for _, h := range site.Hazards {
 			// Code that only uses a constant name, or a whole path, says nothing of who names files there.
 			if h.Kind != model.FixedName && h.Kind != model.WholePath {
-				c.Add(site, h)
+				c.Add(site, h, false)
 			}
 		}
 	}

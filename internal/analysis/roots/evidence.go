@@ -116,6 +116,14 @@ type Use struct {
 	Names []Node
 }
 
+// Strangers returns the evidence that a stranger's names reach the roots.
+func Strangers(roots []Node) (e Evidence) {
+	for _, root := range roots {
+		e.Uses = append(e.Uses, Use{root, []Node{strangerText}})
+	}
+	return e
+}
+
 // A Link is made under a root.
 type Link struct {
 	Use

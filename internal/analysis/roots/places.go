@@ -36,16 +36,16 @@ type input struct {
 
 // places makes each place once, and names it.
 type places struct {
-	pkg    *types.Package
-	byNode map[Node]*place
-	byVar  map[*types.Var]*place
-	owners map[*types.Var]string // what declares each field
-	listed map[*types.Package]bool
-	steps  int
+	pkg       *types.Package
+	byNode    map[Node]*place
+	byVar     map[*types.Var]*place
+	declarers map[*types.Var]string // what declares each field
+	listed    map[*types.Package]bool
+	steps     int
 }
 
 func newPlaces(pkg *types.Package) places {
-	return places{pkg: pkg, byNode: map[Node]*place{}, byVar: map[*types.Var]*place{}, owners: map[*types.Var]string{}, listed: map[*types.Package]bool{}}
+	return places{pkg: pkg, byNode: map[Node]*place{}, byVar: map[*types.Var]*place{}, declarers: map[*types.Var]string{}, listed: map[*types.Package]bool{}}
 }
 
 func (ps *places) at(node Node, inputs ...input) *place {
@@ -155,15 +155,15 @@ func (ps *places) ownerOf(field *types.Var) string {
 			ps.listFields(object, object.Name(), t)
 		}
 	}
-	return ps.owners[field]
+	return ps.declarers[field]
 }
 
 func (ps *places) listFields(object types.Object, name string, t types.Type) {
 	switch t := t.(type) {
 	case *types.Struct:
 		for field := range t.Fields() {
-			if _, known := ps.owners[field]; !known || object.Pos() < field.Pos() {
-				ps.owners[field] = name
+			if _, known := ps.declarers[field]; !known || object.Pos() < field.Pos() {
+				ps.declarers[field] = name
 				ps.listFields(object, name+"."+field.Name(), field.Type())
 			}
 		}

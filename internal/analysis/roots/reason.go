@@ -6,7 +6,7 @@ import "github.com/rootfix/rootfix/internal/analysis/rule"
 type Reason uint8
 
 const (
-	NoReason Reason = iota // the finding has no root
+	NoReason Reason = iota // the root is not known
 	StrangersTree
 	StrangersLinks
 	StrangersNames
@@ -30,7 +30,7 @@ var reasons = [...]struct {
 	verdict    rule.Verdict
 	code, text string
 }{
-	NoReason:       {},
+	NoReason:       {verdict: rule.NamesOnly},
 	StrangersTree:  {rule.Confine, "strangers-tree", "a directive says that a stranger supplies its files"},
 	StrangersLinks: {rule.Confine, "strangers-links", "a stranger chooses the targets of links in it"},
 	StrangersNames: {rule.Confine, "strangers-names", "a stranger chooses names in it"},
@@ -55,6 +55,9 @@ func (r Reason) String() string { return reasons[r].text }
 
 // Code returns a word for the reason that programs can rely on.
 func (r Reason) Code() string { return reasons[r].code }
+
+// IsDeclared reports whether the reason is a directive.
+func (r Reason) IsDeclared() bool { return r == StrangersTree || r == Declared || r == OwnersLinks }
 
 // Verdict returns what a batch does about a call that writes, or else only reads.
 func (r Reason) Verdict(writes bool) rule.Verdict {

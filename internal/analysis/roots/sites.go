@@ -21,8 +21,8 @@ type Site struct {
 	Func *types.Func
 }
 
-// Add notes what a hazard shows of its root.
-func (c *Collector) Add(site *model.Site, h model.Hazard) Site {
+// Add notes what a hazard shows of its root. byStranger says that a stranger's name is known to arrive from another function.
+func (c *Collector) Add(site *model.Site, h model.Hazard, byStranger bool) Site {
 	v := c.eval(site.Arg, 0)
 	if !site.IsName && !v.isNamed() {
 		v = c.lookThrough(v)
@@ -47,7 +47,7 @@ func (c *Collector) Add(site *model.Site, h model.Hazard) Site {
 	tail := h.Path.Tail()
 	names := v.names
 	switch {
-	case tail.IsStrangers(), s.Rootless && h.Path.Taint().IsStrangers(), op.ServesTree():
+	case byStranger, tail.IsStrangers(), s.Rootless && h.Path.Taint().IsStrangers(), op.ServesTree():
 		names = []*place{c.at(strangerText)}
 	case site.IsName, site.InRoot, op.Kind == catalog.InFS:
 		names = v.text()

@@ -9,7 +9,7 @@ import (
 )
 
 // A codeIndex describes the code of a finding in a way that does not depend on
-// its position, its layout, the wording of rootfix's messages or the fixes around it.
+// its position, its layout or the wording of rootfix's messages.
 type codeIndex struct {
 	files []*ast.File
 	info  *types.Info
@@ -35,19 +35,18 @@ func (x *codeIndex) at(pos, end token.Pos) string {
 	if !ok {
 		return ""
 	}
-	plain := unfixer{x.info}
-	code := plain.spell(u.expr)
+	code := types.ExprString(u.expr)
 	switch by := u.by.(type) {
 	case *ast.CallExpr:
 		if u.expr != by.Fun {
-			return plain.callee(by) + "(" + code + ")"
+			return types.ExprString(by.Fun) + "(" + code + ")"
 		}
 	case *ast.AssignStmt:
 		if i := slices.Index(by.Rhs, u.expr); i >= 0 {
-			return plain.spell(by.Lhs[i]) + " = " + code
+			return types.ExprString(by.Lhs[i]) + " = " + code
 		}
 	case *ast.KeyValueExpr:
-		return plain.spell(by.Key) + ": " + code
+		return types.ExprString(by.Key) + ": " + code
 	}
 	return code
 }

@@ -16,7 +16,7 @@ const (
 	barred        // reported, with a reason why it has no fix
 	known         // in the baseline
 	below         // below the level
-	excluded      // in an excluded file
+	excluded      // in an excluded file, or under a root that is not asked for
 )
 
 // fateOf decides by the current Config, so that a record made under another can be tested against it.
@@ -27,6 +27,8 @@ func (s *Scanner) fateOf(p *load.Package, f *Finding, inBaseline bool) (_ fate, 
 	case inBaseline:
 		return known, ""
 	case s.excluded(f.Pos):
+		return excluded, ""
+	case len(s.cfg.Only) > 0 && f.Category != driver.CategoryInternal && !f.Own.Use.Root.IsAmong(s.cfg.Only):
 		return excluded, ""
 	case f.Category == driver.CategoryInternal || f.Category == driver.CategoryDirective:
 		return planned, "" // these have neither a level nor a fix
@@ -50,11 +52,12 @@ func (s *Scanner) excluded(pos token.Pos) bool {
 // plannedAsWanted reports whether planning p again would give the fixes that its record has.
 func (s *Scanner) plannedAsWanted(p *load.Package, r *record) bool {
 	for _, e := range r.Entries {
-		fate, _ := s.fateOf(p, s.ranked(e.Finding), e.InBaseline)
-		if e.Finding.Category != driver.CategoryInternal && e.Withheld != (fate != planned) {
+		now := s.ranked(e.Finding)
+		fate, _ := s.fateOf(p, now, e.InBaseline)
+		if e.Finding.Category != driver.CategoryInternal && e.Withheld != (fate != planned) || now.IsDormant() != e.Finding.IsDormant() {
 			return false
 		}
-		if !e.Withheld && r.Shared != s.shared[p.Module.Path] {
+		if !e.Withheld && (r.Shared != s.shared[p.Module.Path] || !now.Ruling.PlansLike(e.Finding.Ruling)) {
 			return false
 		}
 	}

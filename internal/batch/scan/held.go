@@ -5,25 +5,20 @@ import (
 	"slices"
 )
 
-// A heldRun is the model of a package whose findings a caller in another may raise. That is known only
+// A heldRun is the model of a package whose levels or verdicts another may change. That is known only
 // when all are analysed, and the package is then planned again. Holding it spares loading it twice.
 type heldRun struct {
 	*run
-	bytes, mayRise int
+	bytes, findings int
 }
 
 // maxHeldBytes bounds the source of the held packages. Their syntax, types and models take some 40 times as much.
 const maxHeldBytes = 1_500_000
 
-// hold keeps a run if it may be planned again. With no room left, those with the fewest such findings for their size go.
+// hold keeps a run if it may be planned again. With no room left, those with the fewest findings for their size go.
 func (s *Scanner) hold(r *run, made *record) {
-	h := heldRun{run: r}
-	for _, e := range made.Entries {
-		if e.Finding.IsDormant() || e.Finding.Level < s.cfg.Level {
-			h.mayRise++
-		}
-	}
-	if s.raised != nil || h.mayRise == 0 {
+	h := heldRun{run: r, findings: len(made.Entries)}
+	if s.module != nil || h.findings == 0 {
 		return
 	}
 	for _, f := range r.unit.Files {
@@ -32,7 +27,7 @@ func (s *Scanner) hold(r *run, made *record) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.held = append(s.held, h)
-	slices.SortFunc(s.held, func(a, b heldRun) int { return cmp.Compare(a.bytes/a.mayRise, b.bytes/b.mayRise) })
+	slices.SortFunc(s.held, func(a, b heldRun) int { return cmp.Compare(a.bytes/a.findings, b.bytes/b.findings) })
 	room := maxHeldBytes
 	s.held = slices.DeleteFunc(s.held, func(h heldRun) bool {
 		room -= h.bytes

@@ -27,15 +27,13 @@ func openMemory(g *load.Graph, cfg Config) *memory {
 		opened <- c
 	}()
 	settings := sha256.New()
-	fmt.Fprintf(settings, "%t %q %q %d\n", cfg.Analyzers == nil, cfg.Analyzers, cfg.Strategy, cfg.Host)
+	fmt.Fprintf(settings, "%t %q %t %q %d\n", cfg.Analyzers == nil, cfg.Analyzers, cfg.NoGuards, cfg.Strategy, cfg.Host)
 	if cfg.Baseline != nil {
 		settings.Write(cfg.Baseline.Format())
 	}
 	support := map[string][]byte{}
 	for _, home := range g.Homes() {
-		for _, name := range []string{"rooted", "checked"} {
-			support[home] = append(support[home], g.DirDigest(filepath.Join(home, "internal", name))...)
-		}
+		support[home] = g.DirDigest(filepath.Join(home, "internal", "rooted"))
 	}
 	return &memory{digests: g.Digests(analysed), support: support, settings: settings.Sum(nil), cache: <-opened}
 }

@@ -6,6 +6,7 @@ import (
 	"sort"
 
 	"github.com/rootfix/rootfix/internal/batch/load"
+	"github.com/rootfix/rootfix/internal/driver"
 )
 
 // A token.Pos means something only in the file set of its own run. The cache
@@ -61,6 +62,9 @@ func mapPositions(v reflect.Value, change func(token.Pos) token.Pos) (changed bo
 			v.SetInt(int64(moved))
 		}
 		return moved != old
+	}
+	if v.Type() == reflect.TypeFor[driver.Share]() {
+		return false // large, and made to mean the same in any file set
 	}
 	switch v.Kind() {
 	case reflect.Pointer:

@@ -34,7 +34,7 @@ type record struct {
 	Bases     []int // the position at which each file starts
 }
 
-// An entry is a finding, with the level that its own package gives it.
+// An entry is a finding, with the level and the ruling that it was planned under.
 type entry struct {
 	Finding    *Finding
 	InBaseline bool
@@ -48,7 +48,7 @@ func (s *Scanner) analyse(r *run) (*record, error) {
 	sieve, seen := newSieve(&s.cfg, s.graph.Fset, r.unit), map[*driver.Finding]bool{}
 	withhold := func(_ *analysis.Pass, f *driver.Finding) bool {
 		e := entry{InBaseline: sieve.inBaseline(f), Finding: sieve.identify(f)}
-		fate, _ := s.fateOf(p, s.ranked(e.Finding), e.InBaseline)
+		fate, _ := s.fateOf(p, e.Finding, e.InBaseline)
 		e.Withheld = fate != planned
 		made.Entries, seen[f] = append(made.Entries, e), true
 		return e.Withheld
@@ -56,6 +56,7 @@ func (s *Scanner) analyse(r *run) (*record, error) {
 	if len(r.unit.Syntax) > 0 {
 		result, err := r.result(driver.New(driver.Config{
 			Analyzers: s.cfg.Analyzers, Strategy: s.cfg.Strategy, Host: s.cfg.Host, Preview: sieve.preview, Known: withhold, Latent: true,
+			NoGuards: s.cfg.NoGuards, NoEdits: s.cfg.NoChanges, Wanted: s.wanted(p), Module: func(own driver.Share) *driver.Module { return s.moduleFor(p, own) },
 			ShareSupport: func(module string) bool { return s.shared[module] },
 		}))
 		if err != nil {
@@ -63,14 +64,11 @@ func (s *Scanner) analyse(r *run) (*record, error) {
 		}
 		made.Result = *result.(*driver.Result)
 	}
-	returned := map[*driver.Finding]bool{}
 	for _, f := range made.Result.Findings {
-		if returned[f] = true; !seen[f] {
+		if !seen[f] {
 			made.Entries = append(made.Entries, entry{Finding: sieve.identify(f)})
 		}
 	}
-	// A finding that only offers an upgrade goes if the planner has none.
-	made.Entries = slices.DeleteFunc(made.Entries, func(e entry) bool { return !e.Withheld && !returned[e.Finding.Finding] })
 	made.Result.Findings = nil
 	slices.SortStableFunc(made.Entries, func(a, b entry) int { return cmp.Compare(a.Finding.Pos, b.Finding.Pos) })
 	for _, file := range r.unit.Syntax {
@@ -106,12 +104,12 @@ func (s *Scanner) importsDigest(p *load.Package) []byte {
 	return hash.Sum(nil)
 }
 
-// ownExports stands for the declarations and facts of a package.
-func ownExports(p *load.Package, facts namedFacts) []byte {
+// ownExports stands for the declarations and facts of a package, and for what it wants to know of its importers.
+func ownExports(p *load.Package, r *record) []byte {
 	hash := sha256.New()
 	hash.Write(p.DeclarationsDigest())
 	// Unlike gob, JSON writes equal maps alike.
-	if json.NewEncoder(hash).Encode(facts) != nil {
+	if json.NewEncoder(hash).Encode([]any{r.Facts, slices.Sorted(slices.Values(r.Result.Share.Roots.Open))}) != nil {
 		hash.Write([]byte(rand.Text())) // so the importers are analysed again
 	}
 	return hash.Sum(nil)

@@ -28,6 +28,7 @@ type Package struct {
 	Known     int             // findings that the baseline holds
 	Below     int             // other findings below the level
 	Generated map[string]bool // by file name
+	Share     driver.Share    // for [Config.Elsewhere]
 }
 
 // A Finding is a finding with what identifies it across runs.
@@ -90,9 +91,9 @@ func (s *Scanner) result() *Result {
 
 func (s *Scanner) present(p *load.Package) *Package {
 	record := s.records[p]
-	shown := &Package{Package: p, Generated: record.Generated}
+	shown := &Package{Package: p, Generated: record.Generated, Share: record.Result.Share}
 	for _, pos := range record.Result.Idle {
-		if !s.excluded(pos) {
+		if !s.excluded(pos) && len(s.cfg.Only) == 0 {
 			shown.Idle = append(shown.Idle, pos)
 		}
 	}

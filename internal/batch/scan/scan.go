@@ -18,12 +18,20 @@ import (
 // Config says what to look for. Its functions are called from several goroutines.
 type Config struct {
 	Analyzers []string
+	NoGuards  bool // as in [driver.Config]
 	Strategy  rewrite.Strategy
 	Host      rewrite.Host
 	// NoChanges allows a fix to come without its Change, and so from the cache.
 	NoChanges bool
 	// Level is the lowest level that is reported and fixed.
 	Level rule.Level
+	// Only, if set, names the roots whose findings are reported and fixed.
+	Only []string
+	// Confine names the roots to confine whatever their verdicts, or holds [roots.All].
+	// So does ConfineIfPresent, in which a root that these packages lack is no error.
+	Confine, ConfineIfPresent []string
+	// Elsewhere holds the shares of the module's other packages by import path, as an earlier scan gave them.
+	Elsewhere map[string]driver.Share
 	// Excluded, if set, reports whether the findings of a file are left out.
 	Excluded func(filename string) bool
 	// Baseline, if set, holds findings to leave out.
@@ -49,7 +57,7 @@ type Scanner struct {
 
 	withheld map[ID]string
 	shared   map[string]bool
-	raised   map[ID]*driver.Finding // nil until every package has a record
+	module   *driver.Module // nil until every package has a record
 
 	mu       sync.Mutex                      // guards the rest during a round
 	recalled map[*load.Package]*record       // from the cache, and not yet known to hold
@@ -59,7 +67,7 @@ type Scanner struct {
 	held     []heldRun
 }
 
-// Run analyses the named packages of g. Its error is ctx's.
+// Run analyses the named packages of g. Its error is as for [Scanner.Scan].
 func Run(ctx context.Context, g *load.Graph, cfg Config) (*Result, error) {
 	s := New(g, cfg)
 	defer s.Close()
@@ -97,8 +105,8 @@ func New(g *load.Graph, cfg Config) *Scanner {
 // Close releases the cache.
 func (s *Scanner) Close() { s.memory.close() }
 
-// Scan returns the findings, with fixes planned as chosen. Its error is ctx's,
-// and after one the Scanner must not be used again.
+// Scan returns the findings, with fixes planned as chosen. Its error is ctx's or
+// a [*roots.UnknownError], and after one the Scanner must not be used again.
 func (s *Scanner) Scan(ctx context.Context, choice Choice) (*Result, error) {
 	s.withheld, s.shared = choice.Withheld, choice.Shared
 	// The first round bets that an edit leaves its importers' records good. The second takes all that is left.
@@ -109,9 +117,12 @@ func (s *Scanner) Scan(ctx context.Context, choice Choice) (*Result, error) {
 		}
 	}
 	s.confirm()
-	// Only now are all callers known, and with them the levels that decide what is fixed.
-	if s.raised == nil {
-		s.raised = s.raise()
+	// Only now are all callers known, and with them the levels and verdicts that decide what is fixed.
+	if s.module == nil {
+		s.module = s.join()
+		if err := s.checkRoots(); err != nil {
+			return nil, err
+		}
 		s.replanHeld()
 	}
 	again := map[*load.Package]bool{}

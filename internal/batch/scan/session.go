@@ -7,6 +7,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/rootfix/rootfix/internal/batch/load"
+	"github.com/rootfix/rootfix/internal/driver"
 )
 
 // A Session analyses one package again and again, as an editor changes it.
@@ -32,6 +33,9 @@ func Keep(ctx context.Context, g *load.Graph, cfg Config) (*Session, *Result, er
 	}
 	return s, s.first.result(), nil
 }
+
+// SetElsewhere replaces [Config.Elsewhere].
+func (s *Session) SetElsewhere(shares map[string]driver.Share) { s.first.cfg.Elsewhere = shares }
 
 // Again analyses the package with other overlay contents, on the terms of [load.Graph.Recheck].
 func (s *Session) Again(contents map[string][]byte) *Result {

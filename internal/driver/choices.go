@@ -1,0 +1,72 @@
+package driver
+
+import (
+	"go/ast"
+	"go/token"
+	"go/types"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/rootfix/rootfix/internal/analysis/directive"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/roots"
+	"github.com/rootfix/rootfix/internal/analysis/rule"
+	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
+)
+
+// choices returns the fixes that record a verdict on the declaration of a finding's root.
+// There are none if that is in another package, or can take no directive, or has one.
+func (ds directives) choices(c *charged) []rewrite.Fix {
+	f, root := c.finding, c.root
+	if root.Var == nil || root.Var.Pkg() != ds.pass.Pkg || !flow.IsText(root.Var.Type()) || f.Why.IsDeclared() {
+		return nil
+	}
+	subject, operand := types.Object(root.Var), ""
+	if root.Func != nil {
+		subject = root.Func
+	}
+	if root.Func != nil && root.Var.Kind() != types.ResultVar {
+		operand = " " + root.Var.Name()
+	}
+	file, pos := ds.commentPlace(subject.Pos())
+	if file == nil {
+		return nil
+	}
+	text := ds.text(file)
+	if text == nil || ast.IsGenerated(file) || !text.StartsLine(pos) {
+		return nil
+	}
+	var fixes []rewrite.Fix
+	offer := func(verb directive.Verb, title string) {
+		line := text.Indent(pos) + verb.String() + operand + "\n"
+		edit := analysis.TextEdit{Pos: text.LineStart(pos), End: text.LineStart(pos), NewText: text.Encode(line)}
+		fixes = append(fixes, rewrite.Fix{Strategy: rewrite.Ignore, Title: title + " with " + verb.String(), Change: &rewrite.Change{Edits: []analysis.TextEdit{edit}}})
+	}
+	if f.Verdict != rule.Confine || f.Why == roots.Chosen {
+		offer(directive.Confine, "Record that "+f.Root+" is to be confined,")
+	}
+	offer(directive.OwnersLinks, "Record that links under "+f.Root+" are meant,")
+	offer(directive.StrangersTree, "Record that a stranger supplies the files under "+f.Root+",")
+	return fixes
+}
+
+// commentPlace returns where the declaration starts whose comment would describe the name at pos and no other.
+func (ds directives) commentPlace(name token.Pos) (*ast.File, token.Pos) {
+	for _, file := range ds.pass.Files {
+		if name < file.FileStart || file.FileEnd < name {
+			continue
+		}
+		if ds.starts[file] == nil {
+			ds.starts[file] = map[token.Pos]token.Pos{}
+			for d := range directive.Declarations(file) {
+				if len(d.Names) == 1 && !ds.starts[file][d.Names[0].Pos()].IsValid() {
+					ds.starts[file][d.Names[0].Pos()] = d.Pos
+				}
+			}
+		}
+		if start := ds.starts[file][name]; start.IsValid() {
+			return file, start
+		}
+	}
+	return nil, token.NoPos
+}

@@ -1,0 +1,145 @@
+package driver
+
+import (
+	"go/token"
+
+	"golang.org/x/tools/go/analysis"
+
+	"github.com/rootfix/rootfix/internal/analysis/model"
+	"github.com/rootfix/rootfix/internal/analysis/policy"
+	"github.com/rootfix/rootfix/internal/analysis/roots"
+	"github.com/rootfix/rootfix/internal/analysis/rule"
+	"github.com/rootfix/rootfix/internal/analysis/trace"
+	"github.com/rootfix/rootfix/internal/printable"
+)
+
+// A Share is what one package shows that bears on the findings of others. Facts flow
+// only to importers, and names and roots flow both ways, so the host joins the shares.
+// It can be encoded with gob.
+type Share struct {
+	Trace trace.Share
+	Roots roots.Evidence
+	// RootOf holds the root of each of Trace.Targets.
+	RootOf []roots.Node
+}
+
+// share describes the package, and tells each finding its root.
+func (cfg Config) share(pass *analysis.Pass, pkg *model.Package, all []*charged) (share Share, failures []model.Failure) {
+	share.Trace.Edges = pkg.Edges
+	collect := func() {
+		collector := roots.NewCollector(pass, pkg.Sites, cfg.Wanted)
+		for _, c := range all {
+			if c.Category == CategoryUpgrade {
+				continue
+			}
+			c.root = collector.Add(c.site, c.Hazard, c.Source != "")
+			own := &c.finding.Own
+			own.Use, own.Key, own.Example = c.root.Use, trace.KeyAt(pass.Fset, c.finding.Pos), example(c.Hazard, c.root.Rootless)
+			if own.Flaw == "" && c.root.Tested {
+				own.Flaw = flawOfTest(c.Hazard)
+			}
+			if len(c.Inputs) > 0 {
+				share.Trace.Targets, share.RootOf = append(share.Trace.Targets, target(pass.Fset, c)), append(share.RootOf, c.root.Root)
+			}
+		}
+		share.Roots = collector.Evidence()
+	}
+	if len(pkg.Sites) == 0 {
+		collect() // only for a host that joins shares, which survives a panic by itself
+		return share, nil
+	}
+	failures = attempt(pkg.Sites[0], collect)
+	return share, failures
+}
+
+// target describes a finding that another package can raise.
+func target(fset *token.FileSet, c *charged) trace.Target {
+	t := trace.Target{Key: c.finding.Own.Key, Inputs: c.Inputs, Indirect: c.Latent || !rule.IsDefault(c.Rule) && !isOpenGuard(c.Charge)}
+	for _, step := range c.Steps {
+		t.Steps = append(t.Steps, trace.StepAt(fset, step.Pos, step.End, step.Message))
+	}
+	return t
+}
+
+func (cfg Config) module(own Share) *Module {
+	if cfg.Module != nil {
+		return cfg.Module(own)
+	}
+	own.Trace = trace.Share{} // the policy has followed the ways within the package
+	return NewModule([]Share{own}, cfg.Confine, nil)
+}
+
+// A Module is what the packages that a host can see show together. Several goroutines may use it.
+type Module struct {
+	*roots.Decisions
+	rises map[trace.Key]trace.Rise
+	files map[string]*token.File
+}
+
+// NewModule joins shares, which must come in a fixed order. confine is as in [Config].
+// file is asked once for each file on the way of a stranger's name. The steps in one that it lacks are left out.
+func NewModule(shares []Share, confine []string, file func(name string) *token.File) *Module {
+	var ways []trace.Share
+	var evidence []roots.Evidence
+	for _, share := range shares {
+		ways, evidence = append(ways, share.Trace), append(evidence, share.Roots)
+	}
+	m := &Module{rises: trace.Solve(ways...), files: map[string]*token.File{}}
+	var reached []roots.Node
+	for _, share := range shares {
+		for i, t := range share.Trace.Targets {
+			rise, ok := m.rises[t.Key]
+			if ok {
+				reached = append(reached, share.RootOf[i])
+			}
+			for _, step := range rise.Steps {
+				if _, asked := m.files[step.Start.Filename]; !asked {
+					m.files[step.Start.Filename] = file(step.Start.Filename)
+				}
+			}
+		}
+	}
+	m.Decisions = roots.Decide(append(evidence, roots.Strangers(reached)), confine)
+	return m
+}
+
+var suppliers = [...]string{roots.TheOperator: "the operator", roots.File: "a file", roots.Caller: "a caller", roots.Stranger: "a stranger"}
+
+// Apply sets a finding's Description and Ruling. It may be given the finding again, or by another Module.
+func (m *Module) Apply(f *Finding) {
+	if f.Category == CategoryDirective || f.Category == CategoryInternal {
+		return
+	}
+	own := f.Own
+	if f.Description = own.Description; f.Category == CategoryUpgrade {
+		return
+	}
+	decision := m.Of(own.Use.Root)
+	why := decision.Why
+	if why == roots.OnlyRead && own.Strict {
+		why = roots.Strict
+	}
+	f.Ruling = Ruling{
+		Root: m.Name(own.Use.Root), Why: why, Verdict: why.Verdict(own.Writes), Hostile: own.Climbs,
+		StrangersTree: why == roots.StrangersTree || own.Strict, StrangersLinks: decision.StrangersLinks, GetsLinks: decision.GetsLinks,
+	}
+
+	supplier := m.SupplierOf(own.Use)
+	switch rise, isRaised := m.rises[own.Key]; {
+	case own.Level == rule.High:
+	case isRaised:
+		f.Level, f.Problem, f.Related = rule.High, own.Problem+printable.Text(rise.Clause()), policy.Related(m.files, rise.Steps)
+		f.Source, f.Hostile = printable.Text(rise.Source), !rise.Links
+	case supplier == roots.TheOperator && !decision.StrangersLinks && why != roots.StrangersTree:
+		f.Level, f.Problem = rule.Low, own.Problem+" (the operator's choice)"
+	}
+	if f.Source == "" {
+		f.Source = suppliers[supplier]
+	}
+}
+
+// PlansLike reports whether the planner is told the same under both rulings.
+func (r Ruling) PlansLike(other Ruling) bool {
+	r.Why = other.Why
+	return r == other
+}

@@ -23,6 +23,8 @@ type Settings struct {
 	Baseline  string   // absolute, or ""
 	Tags      []string // nil leaves the tags in GOFLAGS in force
 	Confine   []string // the roots to confine whatever their verdicts, or "all"
+	Only      []string // the roots to report; only a flag sets it
+	NoGuards  bool     // disable names rootguard, so not even the guards that let ".." through are reported
 
 	exclude []pattern
 }

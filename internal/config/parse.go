@@ -51,6 +51,7 @@ func Parse(name string, content []byte) (*Settings, error) {
 		}
 	}
 	r.settings.Analyzers, _ = rule.Select(r.enable, r.disable) // set has checked the names
+	r.settings.NoGuards = slices.Contains(r.disable, rule.Guard)
 	if len(r.settings.Analyzers) == 0 {
 		return nil, &Error{name, r.disableLine, "disable leaves no analyzer to run"}
 	}

@@ -73,15 +73,12 @@ func (cfg Config) choose(site model.Site, charges ...policy.Charge) *charged {
 	site.Rule, site.Category = chosen.Rule, chosen.Category
 	c := &charged{Charge: chosen, site: &site}
 	if isOn {
-		own := Description{
-			Level: chosen.Level, Problem: printable.Text(chosen.Problem), Related: chosen.Related,
-			Source: printable.Text(chosen.Source), Flaw: printable.Text(chosen.Flaw),
-		}
 		c.finding = &Finding{
 			Analyzer: chosen.Rule, Reporter: reporter, Category: chosen.Category, Latent: chosen.Latent,
-			Pos: site.Arg.Pos(), End: site.Arg.End(), Function: declName(site.Func.Decl),
+			Pos: site.Arg.Pos(), End: site.Arg.End(), Function: declName(site.Func.Decl), Flaw: printable.Text(chosen.Flaw),
 			Own: Own{
-				Description: own, Writes: chosen.Hazard.Write, Climbs: chosen.Climbs,
+				Level: chosen.Level, Problem: printable.Text(chosen.Problem), Source: printable.Text(chosen.Source), Related: chosen.Related,
+				Writes: chosen.Hazard.Write, Climbs: chosen.Climbs,
 				Strict: chosen.Rule == rule.Strict || slices.Contains(cfg.Analyzers, rule.Strict),
 			},
 		}

@@ -43,7 +43,7 @@ func (cfg Config) run(pass *analysis.Pass) *Result {
 	pkg := pass.ResultOf[model.Analyzer].(*model.Package)
 	pkg.Use.Lock()
 	defer pkg.Use.Unlock()
-	directives := findDirectives(pass)
+	directives, result := findDirectives(pass), new(Result)
 
 	// withheld holds the calls whose findings a directive or the host holds back.
 	withheld := map[*ast.CallExpr]bool{}
@@ -53,10 +53,13 @@ func (cfg Config) run(pass *analysis.Pass) *Result {
 		if silenced {
 			withheld[c.site.Call] = true
 		}
+		if (silenced || c.finding == nil) && !cfg.NoEdits {
+			result.Silenced = append(result.Silenced, c.site.Arg.Pos())
+		}
 		return silenced || c.finding == nil
 	})
 	share, undecided := cfg.share(pass, pkg, all)
-	result := &Result{Share: share}
+	result.Share = share
 	var findings []*Finding
 	if len(all) > 0 {
 		module := cfg.module(share)
@@ -107,7 +110,7 @@ func (cfg Config) run(pass *analysis.Pass) *Result {
 
 // remark returns a finding that is about rootfix's input rather than a path.
 func (cfg Config) remark(category string, pos, end token.Pos, problem string) *Finding {
-	return &Finding{Analyzer: cfg.speaker(), Reporter: cfg.speaker(), Category: category, Pos: pos, End: end, Description: Description{Problem: printable.Text(problem)}}
+	return &Finding{Analyzer: cfg.speaker(), Reporter: cfg.speaker(), Category: category, Pos: pos, End: end, Problem: printable.Text(problem)}
 }
 
 func (cfg Config) failed(failure model.Failure) *Finding {

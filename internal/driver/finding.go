@@ -62,36 +62,34 @@ type Finding struct {
 	Latent   bool   // see [Config.Latent]
 
 	// A [Module] works these out from Own.
-	Description
-	Ruling
-	Own Own
+	Level   rule.Level
+	Problem string // holds no position and does not depend on the fixes
+	Related []analysis.RelatedInformation
+	Source  string // who chooses the name, such as "a request (r.URL.Path)", or ""
+	Root    string // the name of its root, or "" for a finding that is not about a path
+	Why     roots.Reason
+	Verdict rule.Verdict // for this finding: reads may get a milder one than writes
+	Threats Threats
+
+	Example string // a name that gets out, such as "../x", or ""
+	Flaw    string // why the code's own test does not stop it, or "" if it has none
+	Own     Own
 
 	Fixes []rewrite.Fix // at most one, except in an editor
 	NoFix string        // why Fixes holds no rewrite
 }
 
-// A Description says what can happen, and how likely that is.
-type Description struct {
-	Level   rule.Level
-	Problem string // holds no position and does not depend on the fixes
-	Related []analysis.RelatedInformation
-	Source  string // who chooses the name, such as "a request (r.URL.Path)", or ""
-	Example string // a name that gets out, such as "../x", or ""
-	Flaw    string // why the code's own test does not stop it, or "" if it has none
-}
-
-// A Ruling is what was decided about a finding's root. Findings with equal rulings get the same fixes.
-type Ruling struct {
-	Root    string // its name, or "" for a finding that is not about a path
-	Why     roots.Reason
-	Verdict rule.Verdict // for this finding: reads may get a milder one than writes
-	// These are as in [rewrite.Target].
+// Threats are what the planner is told besides the verdict. See [rewrite.Target].
+type Threats struct {
 	Hostile, StrangersTree, StrangersLinks, GetsLinks bool
 }
 
 // Own is what a finding's own package shows.
 type Own struct {
-	Description
+	Level           rule.Level
+	Problem, Source string
+	Related         []analysis.RelatedInformation
+
 	Use    roots.Use
 	Key    trace.Key
 	Writes bool
@@ -106,6 +104,8 @@ func (f *Finding) IsDormant() bool { return f.Latent && f.Level != rule.High }
 type Result struct {
 	Findings []*Finding // in source order
 	// Idle holds the ignore directives that silence no finding of any rule.
-	Idle  []token.Pos
-	Share Share
+	Idle []token.Pos
+	// Silenced holds the paths that break some rule, but that a directive covers or whose rule is off. It is nil under NoEdits.
+	Silenced []token.Pos
+	Share    Share
 }

@@ -23,9 +23,9 @@ func (cfg Config) attachFixes(pass *analysis.Pass, pkg *model.Package, all []*ch
 	}
 	var targets []rewrite.Target
 	for _, c := range all {
-		r := c.finding.Ruling
+		f, t := c.finding, c.finding.Threats
 		targets = append(targets, rewrite.Target{
-			Site: c.site, Root: r.Root, Verdict: r.Verdict, Hostile: r.Hostile, StrangersTree: r.StrangersTree, StrangersLinks: r.StrangersLinks,
+			Site: c.site, Root: f.Root, Verdict: f.Verdict, Hostile: t.Hostile, StrangersTree: t.StrangersTree, StrangersLinks: t.StrangersLinks,
 		})
 	}
 	outcomes, failures := fixes.Plan(pass, pkg, targets, rewrite.Options{

@@ -33,10 +33,10 @@ func (cfg Config) share(pass *analysis.Pass, pkg *model.Package, all []*charged)
 				continue
 			}
 			c.root = collector.Add(c.site, c.Hazard, c.Source != "")
-			own := &c.finding.Own
-			own.Use, own.Key, own.Example = c.root.Use, trace.KeyAt(pass.Fset, c.finding.Pos), example(c.Hazard, c.root.Rootless)
-			if own.Flaw == "" && c.root.Tested {
-				own.Flaw = flawOfTest(c.Hazard)
+			f := c.finding
+			f.Own.Use, f.Own.Key, f.Example = c.root.Use, trace.KeyAt(pass.Fset, c.finding.Pos), example(c.Hazard, c.root.Rootless)
+			if f.Flaw == "" && c.root.Tested {
+				f.Flaw = flawOfTest(c.Hazard)
 			}
 			if len(c.Inputs) > 0 {
 				share.Trace.Targets, share.RootOf = append(share.Trace.Targets, target(pass.Fset, c)), append(share.RootOf, c.root.Root)
@@ -105,13 +105,14 @@ func NewModule(shares []Share, confine []string, file func(name string) *token.F
 
 var suppliers = [...]string{roots.TheOperator: "the operator", roots.File: "a file", roots.Caller: "a caller", roots.Stranger: "a stranger"}
 
-// Apply sets a finding's Description and Ruling. It may be given the finding again, or by another Module.
+// Apply sets a finding's level, words and verdict. It may be given the finding again, or by another Module.
 func (m *Module) Apply(f *Finding) {
 	if f.Category == CategoryDirective || f.Category == CategoryInternal {
 		return
 	}
 	own := f.Own
-	if f.Description = own.Description; f.Category == CategoryUpgrade {
+	f.Level, f.Problem, f.Source, f.Related = own.Level, own.Problem, own.Source, own.Related
+	if f.Category == CategoryUpgrade {
 		return
 	}
 	decision := m.Of(own.Use.Root)
@@ -119,9 +120,9 @@ func (m *Module) Apply(f *Finding) {
 	if why == roots.OnlyRead && own.Strict {
 		why = roots.Strict
 	}
-	f.Ruling = Ruling{
-		Root: m.Name(own.Use.Root), Why: why, Verdict: why.Verdict(own.Writes), Hostile: own.Climbs,
-		StrangersTree: why == roots.StrangersTree || own.Strict, StrangersLinks: decision.StrangersLinks, GetsLinks: decision.GetsLinks,
+	f.Root, f.Why, f.Verdict = m.Name(own.Use.Root), why, why.Verdict(own.Writes)
+	f.Threats = Threats{
+		Hostile: own.Climbs, StrangersTree: why == roots.StrangersTree || own.Strict, StrangersLinks: decision.StrangersLinks, GetsLinks: decision.GetsLinks,
 	}
 
 	supplier := m.SupplierOf(own.Use)
@@ -129,7 +130,7 @@ func (m *Module) Apply(f *Finding) {
 	case own.Level == rule.High:
 	case isRaised:
 		f.Level, f.Problem, f.Related = rule.High, own.Problem+printable.Text(rise.Clause()), policy.Related(m.files, rise.Steps)
-		f.Source, f.Hostile = printable.Text(rise.Source), !rise.Links
+		f.Source, f.Threats.Hostile = printable.Text(rise.Source), !rise.Links
 	case supplier == roots.TheOperator && !decision.StrangersLinks && why != roots.StrangersTree:
 		f.Level, f.Problem = rule.Low, own.Problem+" (the operator's choice)"
 	}
@@ -138,8 +139,7 @@ func (m *Module) Apply(f *Finding) {
 	}
 }
 
-// PlansLike reports whether the planner is told the same under both rulings.
-func (r Ruling) PlansLike(other Ruling) bool {
-	r.Why = other.Why
-	return r == other
+// PlansLike reports whether the planner is told the same of both findings.
+func (f *Finding) PlansLike(other *Finding) bool {
+	return f.Root == other.Root && f.Verdict == other.Verdict && f.Threats == other.Threats
 }

@@ -3,6 +3,7 @@ package roots
 import (
 	"go/types"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
@@ -143,6 +144,9 @@ func (c *Collector) rootOf(site *model.Site, origin symbolic.Origin, v value) *p
 	}
 	if origin.Kind == symbolic.Constant {
 		return c.constant(origin.Text)
+	}
+	if text, err := strconv.Unquote(origin.Text); err == nil {
+		return c.constant(text)
 	}
 	if field := c.fieldSpelled(site, origin.Text); field != nil {
 		return c.named(c.placeOf(field))

@@ -57,7 +57,7 @@ func (s *Scanner) plannedAsWanted(p *load.Package, r *record) bool {
 		if e.Finding.Category != driver.CategoryInternal && e.Withheld != (fate != planned) || now.IsDormant() != e.Finding.IsDormant() {
 			return false
 		}
-		if !e.Withheld && (r.Shared != s.shared[p.Module.Path] || !now.Ruling.PlansLike(e.Finding.Ruling)) {
+		if !e.Withheld && (r.Shared != s.shared[p.Module.Path] || !now.PlansLike(e.Finding.Finding)) {
 			return false
 		}
 	}

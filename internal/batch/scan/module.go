@@ -88,7 +88,7 @@ func (s *Scanner) checkRoots() error {
 	return s.module.Check(names, slices.Sorted(maps.Keys(reported)))
 }
 
-// ranked returns a copy of a finding, with the level and the ruling that it has among all the named packages.
+// ranked returns a copy of a finding, with the level and the verdict that it has among all the named packages.
 func (s *Scanner) ranked(f *Finding) *Finding {
 	f = f.clone()
 	if s.module != nil {

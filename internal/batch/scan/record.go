@@ -34,7 +34,7 @@ type record struct {
 	Bases     []int // the position at which each file starts
 }
 
-// An entry is a finding, with the level and the ruling that it was planned under.
+// An entry is a finding, with the level and the verdict that it was planned under.
 type entry struct {
 	Finding    *Finding
 	InBaseline bool

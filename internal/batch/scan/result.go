@@ -23,8 +23,10 @@ type Result struct {
 // A Package is an analysed package.
 type Package struct {
 	*load.Package
-	Findings  []*Finding // in source order
-	Idle      []token.Pos
+	Findings []*Finding // in source order
+	Idle     []token.Pos
+	// Silenced holds the paths that are not in Findings for any reason. It is whole only if the package's fixes have changes.
+	Silenced  []token.Pos
 	Known     int             // findings that the baseline holds
 	Below     int             // other findings below the level
 	Generated map[string]bool // by file name
@@ -91,7 +93,7 @@ func (s *Scanner) result() *Result {
 
 func (s *Scanner) present(p *load.Package) *Package {
 	record := s.records[p]
-	shown := &Package{Package: p, Generated: record.Generated, Share: record.Result.Share}
+	shown := &Package{Package: p, Generated: record.Generated, Share: record.Result.Share, Silenced: slices.Clone(record.Result.Silenced)}
 	for _, pos := range record.Result.Idle {
 		if !s.excluded(pos) && len(s.cfg.Only) == 0 {
 			shown.Idle = append(shown.Idle, pos)
@@ -99,7 +101,11 @@ func (s *Scanner) present(p *load.Package) *Package {
 	}
 	for _, e := range record.Entries {
 		f := s.ranked(e.Finding)
-		switch fate, reason := s.fateOf(p, f, e.InBaseline); fate {
+		fate, reason := s.fateOf(p, f, e.InBaseline)
+		if fate != planned && fate != barred {
+			shown.Silenced = append(shown.Silenced, f.Pos)
+		}
+		switch fate {
 		case known:
 			shown.Known++
 		case below:

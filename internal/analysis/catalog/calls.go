@@ -1,5 +1,7 @@
 package catalog
 
+import "cmp"
+
 // A Transfer says how a call's result is made from its operands.
 // A method's receiver counts as the first operand.
 type Transfer uint8
@@ -15,7 +17,7 @@ const (
 	MakesAbs
 	ResolvesLinks
 	KeepsPath
-	OpensFS // the last text operand becomes the root of a file system
+	OpensFS // the text operand becomes the root of a file system
 	EntersFS
 	Matches   // the paths that match a pattern
 	NamesFile // the path that a file was opened with
@@ -106,6 +108,9 @@ const (
 	Publishes           // serves the methods of its last operand
 	SetsContext         // returns a context that holds the last operand under the key before it
 	ReadsContext        // returns what a context holds under the last operand
+	AddsRoute           // gives its Router a pattern
+	LoosensRoutes       // lets the parameters of its Router be anything
+	BindsFS             // is the option that makes a file system keep links inside its root
 )
 
 // A Source says where a stranger's text comes from, in the words of a message.
@@ -119,6 +124,16 @@ const (
 	Stream    Source = "an archive or another stream"
 	Download  Source = "a download"
 	Declared  Source = "a declared source"
+)
+
+// A Router is one that limits what a parameter of a route can be. Those of others, [net/http.ServeMux] among them, can climb.
+type Router uint8
+
+const (
+	Chi Router = iota + 1
+	Gin
+	Gorilla
+	NumRouters
 )
 
 // As a [Call]'s Fills, these stand for its last operand, and for all but its first.
@@ -135,6 +150,8 @@ type Call struct {
 	Role     Role
 	// Source is set if the results, or what the call fills, are a stranger's.
 	Source Source
+	// Router is set if the call reads a parameter of a route, or sets up routes.
+	Router Router
 	// Fills is the operand, counted from 1, that the call decodes or reads
 	// into. Without a Source the data comes from the other operands.
 	Fills int
@@ -289,6 +306,8 @@ var standardCalls = []Call{
 var moduleCalls = []Call{
 	{Name: afero + "NewBasePathFs", Transfer: OpensFS},
 	{Name: billy + "/osfs.New", Transfer: OpensFS},
+	{Name: billy + "/osfs.WithBoundOS", Role: BindsFS},
+	{Name: billy + "/v6/osfs.New", Transfer: Fixed}, // it is built on os.Root
 	{Name: billy + ".Basic.Join", Transfer: JoinsPath},
 
 	{Name: "github.com/google/uuid.NewString UUID.String", Transfer: Fixed},
@@ -380,7 +399,7 @@ var silent = new(Call)
 
 // Describe returns what is known of the function with the given [Name] and package. It is never nil.
 func Describe(name, pkgPath string) *Call {
-	if call := callsByName[unversioned(name)]; call != nil {
+	if call := cmp.Or(callsByName[name], callsByName[unversioned(name)]); call != nil {
 		return call
 	}
 	if call := packageCalls[pkgPath]; call != nil && Lookup(name) == nil {

@@ -13,7 +13,8 @@ const (
 	mcpSDK   = "github.com/modelcontextprotocol/go-sdk/mcp."
 	oldBeego = "github.com/astaxie/beego"
 
-	fiberReads = "Params AllParams Query Queries FormValue FormFile MultipartForm Get GetReqHeaders GetHeaders Cookies Body BodyRaw Path OriginalURL"
+	ginRoutes  = "Group Handle Any Match GET POST PUT PATCH DELETE HEAD OPTIONS"
+	fiberReads = "Hostname Host Subdomains BaseURL Params AllParams Query Queries FormValue FormFile MultipartForm Get GetReqHeaders GetHeaders Cookies Body BodyRaw Path OriginalURL"
 )
 
 var sourceCalls = []Call{
@@ -28,7 +29,11 @@ var sourceCalls = []Call{
 	{Name: "github.com/klauspost/compress/zip.File.Open", Source: Archive},
 	{Name: "github.com/sassoftware/go-rpmutils/cpio.Cpio_newc_header.Filename", Source: Archive},
 
-	{Name: gin + "Context.Param Query DefaultQuery GetQuery QueryArray GetQueryArray QueryMap GetQueryMap GetHeader Cookie GetRawData", Source: Request},
+	{Name: gin + "Context.Param", Source: Request, Router: Gin},
+	{Name: gin + "RouterGroup." + ginRoutes, Role: AddsRoute, Router: Gin},
+	{Name: gin + "IRoutes." + ginRoutes, Role: AddsRoute, Router: Gin},
+	{Name: gin + "IRouter.Group", Role: AddsRoute, Router: Gin},
+	{Name: gin + "Context.Query DefaultQuery GetQuery QueryArray GetQueryArray QueryMap GetQueryMap GetHeader Cookie GetRawData", Source: Request},
 	{Name: gin + "Context.PostForm DefaultPostForm GetPostForm PostFormArray GetPostFormArray PostFormMap GetPostFormMap FormFile MultipartForm", Source: Request},
 	{Name: gin + "Context.Bind BindJSON BindXML BindYAML BindTOML BindQuery BindUri BindHeader BindPlain BindWith MustBindWith", Source: Request, Fills: 2},
 	{Name: gin + "Context.ShouldBind ShouldBindJSON ShouldBindXML ShouldBindYAML ShouldBindTOML ShouldBindQuery ShouldBindUri ShouldBindHeader ShouldBindPlain", Source: Request, Fills: 2},
@@ -44,16 +49,22 @@ var sourceCalls = []Call{
 	{Name: fiber + "Req." + fiberReads, Source: Request},
 	{Name: fiber + "DefaultCtx." + fiberReads, Source: Request},
 	{Name: fiber + "DefaultReq." + fiberReads, Source: Request},
-	{Name: fiber + "Ctx.Hostname Host Subdomains", Source: Request, Transfer: LastElement},
 	{Name: fiber + "Params Query GetReqHeader", Source: Request},
 	{Name: fiber + "Ctx.BodyParser QueryParser ParamsParser ReqHeaderParser CookieParser", Source: Request, Fills: 2},
 	{Name: fiber + "Bind.Body JSON XML Form Query URI Header Cookie CBOR MsgPack All", Source: Request, Fills: 2},
-	{Name: fasthttp + "RequestCtx.FormValue PostBody RequestURI UserValue QueryArgs PostArgs FormFile", Source: Request},
+	{Name: fasthttp + "RequestCtx.FormValue PostBody RequestURI UserValue QueryArgs PostArgs FormFile MultipartForm Host Referer UserAgent RequestBodyStream", Source: Request},
+	{Name: fasthttp + "RequestCtx.Path", Source: Request, Transfer: CleansPath},
+	{Name: fasthttp + "RequestHeader.Peek PeekBytes PeekAll Cookie CookieBytes Host Referer UserAgent RequestURI", Source: Request},
+	{Name: fasthttp + "URI.PathOriginal QueryArgs QueryString", Source: Request},
 
-	{Name: "github.com/go-chi/chi.URLParam URLParamFromCtx Context.URLParam", Source: Request},
+	{Name: "github.com/go-chi/chi.URLParam URLParamFromCtx Context.URLParam", Source: Request, Router: Chi},
 	{Name: "github.com/go-chi/render.Bind", Source: Request, Fills: Last},
 	{Name: "github.com/go-chi/render.DecodeJSON DecodeXML DecodeForm", Fills: Last},
-	{Name: "github.com/gorilla/mux.Vars", Source: Request},
+	{Name: "github.com/gorilla/mux.Vars", Source: Request, Router: Gorilla},
+	{Name: "github.com/gorilla/mux.Router.Handle HandleFunc Path PathPrefix", Role: AddsRoute, Router: Gorilla},
+	{Name: "github.com/gorilla/mux.Route.Path PathPrefix", Role: AddsRoute, Router: Gorilla},
+	{Name: "github.com/gorilla/mux.Router.SkipClean Queries Host", Role: LoosensRoutes, Router: Gorilla},
+	{Name: "github.com/gorilla/mux.Route.Queries Host", Role: LoosensRoutes, Router: Gorilla},
 	{Name: "github.com/gorilla/websocket.Conn.ReadMessage NextReader", Source: Request},
 	{Name: "github.com/gorilla/websocket.Conn.ReadJSON", Source: Request, Fills: 2},
 
@@ -92,12 +103,14 @@ var sourceCalls = []Call{
 type Field struct {
 	Name    string // "import/path.Type.Field"
 	Source  Source
-	Element bool // holds no separator, though it may be ".."
+	Element bool   // holds no separator, though it may be ".."
+	Loosens Router // instead of a source, it is an option that lets "%2F" into that router's parameters
 }
 
 var sourceFields = []Field{
 	{Name: "net/http.Request.URL RequestURI Header Trailer Form PostForm MultipartForm Body", Source: Request},
-	{Name: "net/http.Request.Host", Source: Request, Element: true},
+	{Name: "net/http.Request.Host", Source: Request}, // the authority of HTTP/2 can hold "../"
+	{Name: gin + "Engine.UseRawPath UseEscapedPath", Loosens: Gin},
 	{Name: "mime/multipart.FileHeader.Filename", Source: Request, Element: true},
 	{Name: "net/http.Response.Body Header", Source: Download},
 	{Name: beego + "/context.BeegoInput.RequestBody", Source: Request},

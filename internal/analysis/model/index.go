@@ -83,6 +83,8 @@ func (fn *function) scan() {
 				for _, arg := range n.Args {
 					fn.scanKept(arg)
 				}
+			case catalog.AddsRoute, catalog.LoosensRoutes:
+				pkg.routes.Add(info, n, call.does)
 			case catalog.Publishes:
 				pkg.published = append(pkg.published, catalog.TypeName(info.TypeOf(n.Args[len(n.Args)-1])))
 			case catalog.SetsContext:
@@ -97,8 +99,11 @@ func (fn *function) scan() {
 			}
 		case *ast.SelectorExpr:
 			fn.seesEOF = fn.seesEOF || isEOF(info, n)
-			if catalog.MayBeSourceField(n.Sel.Name) && sources.Field(info.TypeOf(n.X), n.Sel.Name).Source != "" {
-				fn.readsSource = true
+			if catalog.MayBeSourceField(n.Sel.Name) {
+				field := sources.Field(info.TypeOf(n.X), n.Sel.Name)
+				if fn.readsSource = fn.readsSource || field.Source != ""; field.Loosens != 0 {
+					pkg.routes.Loosen(field.Loosens)
+				}
 			}
 		case *ast.RangeStmt:
 			fn.testsText = fn.testsText || flow.IsText(info.TypeOf(n.X)) || isBytes(info.TypeOf(n.X))

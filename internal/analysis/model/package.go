@@ -74,6 +74,7 @@ type pkgState struct {
 	variables map[*types.Var]*variable
 	marks     map[types.Object]*marks
 	sources   sources.Types
+	routes    sources.Routes
 	flags     map[string]int64
 	rootNames map[string]bool // see isRootName
 	holders   []holder        // by symbolic.FieldID, less 1

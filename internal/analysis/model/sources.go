@@ -31,6 +31,22 @@ func strangersFrom(source catalog.Source, e ast.Expr, library *types.Package) ta
 
 func isDeclared(t taint) bool { return t.IsStrangers() && t.Source.Kind == string(catalog.Declared) }
 
+// sourceCall describes the result of a call that gives a stranger's text.
+func (ev *evaluator) sourceCall(v *flow.Value) taint {
+	does := ev.about(v).does
+	t := strangersFrom(does.Source, v.Call, v.Func.Pkg())
+	switch {
+	case does.Transfer == catalog.LastElement:
+		return t.Element()
+	case does.Transfer == catalog.CleansPath:
+		return t.Closed(symbolic.Climbing)
+	case does.Router != 0:
+		name, _ := v.Args[len(v.Args)-1].Text()
+		return t.Closed(ev.pkg.routes.Closed(does.Router, name))
+	}
+	return t
+}
+
 // sourceParam says where the value of a parameter comes from, if a stranger supplies it.
 func (ev *evaluator) sourceParam(v *flow.Value) catalog.Source {
 	if declared := ev.pkg.variables[v.Var]; declared != nil && declared.Source {
@@ -76,7 +92,7 @@ func (fn *function) mayDecode() bool {
 		fn.pkg.descend()
 		defer fn.pkg.ascend()
 		return fn.readsSource || fn.anyCall(func(call staticCall) bool {
-			if call.does.Source != "" || call.does.Fills != 0 || call.does.Role == catalog.ReadsContext && len(fn.pkg.contexts) > 0 || fn.pkg.marksOf(call.object).source {
+			if call.does.Source != "" || call.does.Fills != 0 || call.does.Transfer == catalog.Decodes || call.does.Role == catalog.ReadsContext && len(fn.pkg.contexts) > 0 || fn.pkg.marksOf(call.object).source {
 				return true
 			}
 			if call.isAbstract() && slices.ContainsFunc(fn.pkg.implementations(call.object), (*function).mayDecode) {

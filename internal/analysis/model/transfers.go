@@ -19,11 +19,7 @@ func (ev *evaluator) call(v *flow.Value) []path {
 	case flow.IsError(v.Type), isFile(v.Type):
 		return other(v, symbolic.Anything())
 	case callee.does.Source != "":
-		t := strangersFrom(callee.does.Source, v.Call, callee.object.Pkg())
-		if callee.does.Transfer == catalog.LastElement {
-			t = t.Element()
-		}
-		return other(v, t)
+		return other(v, ev.sourceCall(v))
 	case callee.does.Transfer == catalog.Fixed:
 		return other(v, taint{})
 	case callee.does.Transfer != catalog.NoTransfer && len(v.Args) > 0:
@@ -120,10 +116,11 @@ func (ev *evaluator) pathCall(does *catalog.Call, v *flow.Value) []path {
 	case catalog.ResolvesLinks:
 		s.Op, s.Guard, s.Taint = symbolic.Resolve, ev.grader.soundness(v.Call), taint{Traits: symbolic.Resolved}
 	case catalog.OpensFS:
-		// Options after the directory may confine the file system.
-		if s.Op, first = symbolic.FS, v.Args[len(v.Args)-1]; !flow.IsText(first.Type) {
+		dir := slices.IndexFunc(v.Args, func(arg *flow.Value) bool { return flow.IsText(arg.Type) })
+		if dir < 0 || slices.ContainsFunc(v.Args, func(option *flow.Value) bool { return ev.about(option.Plain()).does.Role == catalog.BindsFS }) {
 			return nil
 		}
+		s.Op, first = symbolic.FS, v.Args[dir]
 	case catalog.EntersFS:
 		s = ev.adding(symbolic.Join, v.Args[len(v.Args)-1])
 		s.At, s.Taint = spanOf(v.Call), s.Taint.Closed(symbolic.Leaving)
@@ -165,6 +162,9 @@ func (ev *evaluator) nameCall(does *catalog.Call, v *flow.Value) taint {
 	case catalog.LastElement, catalog.SplitsPath, catalog.Escapes:
 		if !ev.pkg.holds(does) {
 			return t
+		}
+		if does.Transfer == catalog.Escapes {
+			t = t.Opened(symbolic.Escape.Set())
 		}
 		return t.Element()
 	case catalog.Extension:

@@ -17,7 +17,7 @@ func Field(holder types.Type, field string) catalog.Field {
 		return catalog.Field{}
 	}
 	row := catalog.SourceField(catalog.TypeName(holder), field)
-	if row.Source != "" || flow.StructOf(holder) == nil {
+	if row.Name != "" || flow.StructOf(holder) == nil {
 		return row
 	}
 	// A framework's request may embed that of net/http.

@@ -52,6 +52,7 @@ const (
 	Absolute            // start at the top of the file system
 	DotPair             // hold ".." anywhere, which trimming can turn into an element
 	Slash               // hold a separator
+	Escape              // hold a "%", which a later call may decode
 	NumWays
 )
 
@@ -269,6 +270,14 @@ func (t Taint) Decoded() Taint {
 		t.Source = &source
 	}
 	return t.Opened(AllWays)
+}
+
+// Unescaped returns t once it is taken for a part of a URL. Whoever can write a "%" can then write anything.
+func (t Taint) Unescaped() Taint {
+	for w := range NumWays {
+		t.Open[w] |= t.Open[Escape]
+	}
+	return t
 }
 
 // Respelled returns t after characters were dropped or turned into

@@ -30,6 +30,9 @@ func (s Separators) without(lacks func(rune) bool) (closed symbolic.Ways) {
 	if lacks('.') {
 		closed |= symbolic.Dotted
 	}
+	if lacks('%') {
+		closed |= symbolic.Escape.Set()
+	}
 	if s.all(lacks) {
 		closed |= symbolic.Nesting
 	}
@@ -138,6 +141,9 @@ func (s Separators) admitted(re *syntax.Regexp) (ways symbolic.Ways) {
 		case syntax.InstCapture, syntax.InstEmptyWidth, syntax.InstNop:
 			work = append(work, next)
 		default:
+			if inst.MatchRune('%') {
+				ways |= symbolic.Escape.Set()
+			}
 			if inst.MatchRune('.') {
 				if r.dots > 0 {
 					ways |= symbolic.DotPair.Set()

@@ -28,6 +28,7 @@ func uses(text string) (ways symbolic.Ways) {
 		symbolic.Dots:     text == "..",
 		symbolic.Absolute: path.IsAbs(text),
 		symbolic.DotPair:  strings.Contains(text, ".."),
+		symbolic.Escape:   strings.Contains(text, "%"),
 		symbolic.Slash:    strings.Contains(text, "/"),
 	} {
 		if taken {
@@ -43,8 +44,8 @@ func TestPatterns(t *testing.T) {
 		matched, unmatched symbolic.Ways
 	}{
 		{`^[a-z]+$`, symbolic.AllWays, 0},
-		{`^[\w.]+$`, symbolic.Nesting, 0},
-		{`^\w[\w.]*$`, symbolic.Nesting | symbolic.Climbing, 0},
+		{`^[\w.%]+$`, symbolic.Nesting, 0},
+		{`^\w[\w.]*$`, symbolic.AllWays &^ symbolic.DotPair.Set(), 0},
 		{`(?m)^a+$`, 0, 0},
 		{`^a|b$`, 0, 0},
 		{`[^a-z]`, 0, symbolic.AllWays},
@@ -62,7 +63,7 @@ func TestPatterns(t *testing.T) {
 		if err != nil {
 			continue
 		}
-		for _, text := range texts("./ab\n", 5) {
+		for _, text := range texts("./a%\n", 5) {
 			if re.MatchString(text) && uses(text)&matched != 0 || !re.MatchString(text) && uses(text)&unmatched != 0 {
 				t.Errorf("%s lets %q through", test.pattern, text)
 			}
@@ -79,7 +80,7 @@ func TestReplacements(t *testing.T) {
 		want  symbolic.Ways
 	}{
 		{[]string{"..", ""}, symbolic.Dotted},
-		{[]string{"..", "_", "/", "_"}, symbolic.AllWays},
+		{[]string{"..", "_", "/", "_"}, symbolic.Dotted | symbolic.Nesting},
 		{[]string{"..", "", "~", ""}, 0},
 		{[]string{"..", "", "/", ""}, symbolic.Nesting},
 		{[]string{"..", "."}, 0},

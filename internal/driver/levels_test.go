@@ -4,12 +4,13 @@ import (
 	"bytes"
 	"encoding/gob"
 	"fmt"
+	"go/token"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/rootfix/rootfix/internal/analysis/roots"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
-	"github.com/rootfix/rootfix/internal/analysis/trace"
 	"github.com/rootfix/rootfix/internal/driver"
 	"github.com/rootfix/rootfix/internal/testtools/analyzertest"
 )
@@ -27,15 +28,15 @@ func loadFiles(t *testing.T, archive string) *analyzertest.Program {
 // raised returns the findings of all packages, raised as the command does it: from shares that were stored.
 func raised(t *testing.T, program *analyzertest.Program, analyzers ...string) (findings []*driver.Finding) {
 	t.Helper()
-	results, err := program.Results(driver.Config{Analyzers: analyzers, Latent: true})
+	results, err := program.Results(driver.Config{Analyzers: analyzers, Latent: true, Wanted: roots.Wanted{}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	var shares []trace.Share
+	var shares []driver.Share
 	for _, result := range results {
 		var stored bytes.Buffer
-		var share trace.Share
-		if err := gob.NewEncoder(&stored).Encode(result.Trace); err != nil {
+		var share driver.Share
+		if err := gob.NewEncoder(&stored).Encode(result.Share); err != nil {
 			t.Fatal(err)
 		}
 		if err := gob.NewDecoder(&stored).Decode(&share); err != nil {
@@ -43,8 +44,22 @@ func raised(t *testing.T, program *analyzertest.Program, analyzers ...string) (f
 		}
 		shares, findings = append(shares, share), append(findings, result.Findings...)
 	}
-	driver.Raise(program.Fset, findings, shares)
+	module := driver.NewModule(shares, nil, fileIn(program))
+	for _, f := range findings {
+		module.Apply(f)
+	}
 	return slices.DeleteFunc(findings, (*driver.Finding).IsDormant)
+}
+
+func fileIn(program *analyzertest.Program) func(string) *token.File {
+	return func(name string) *token.File {
+		for file := range program.Fset.Iterate {
+			if file.Name() == name {
+				return file
+			}
+		}
+		return nil
+	}
 }
 
 func expect(t *testing.T, findings []*driver.Finding, want ...string) {
@@ -370,7 +385,7 @@ func Named(dir, name string) {
 }
 `)
 	expect(t, raised(t, program, rule.Defaults()...), "Direct rootread/read high", "load rootread/read high", "Named rootwrite/write medium")
-	expect(t, raised(t, program, rule.Slip), "Direct rootslip/request high", "load rootslip/request high")
+	expect(t, raised(t, program, rule.Slip), "Direct rootslip/request high", "load rootslip/request high", "Named rootguard/name-only medium")
 	expect(t, raised(t, program, rule.Write, rule.Guard), "Named rootguard/name-only medium")
 }
 

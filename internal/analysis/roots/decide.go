@@ -77,7 +77,13 @@ func (d *Decisions) originsOf(names []Node) (all origins) {
 	return all
 }
 
+// asNames returns the traits of a root that gets one name from these origins.
 func (o origins) asNames() (t Traits) {
+	// A parser of settings is often exported, or passes its text through code that is not traced.
+	// The name is still known to come from a file, where ".." may be meant.
+	if o&fromFile != 0 {
+		o &^= fromUntraced
+	}
 	for from, names := range [...]Traits{0, operatorsNames, filesNames, strangersNames, untracedNames} {
 		if o&(1<<from) != 0 {
 			t |= names
@@ -228,11 +234,13 @@ func (d *Decisions) SupplierOf(u Use) Supplier {
 	switch o := d.originsOf(u.Names); {
 	case o&fromStranger != 0:
 		return Stranger
+	case o&fromFile != 0 && d.Of(u.Root).Why == Settings:
+		return TheOperator
 	case o&fromUntraced != 0:
 		return Caller
-	case o&fromFile != 0 && d.Of(u.Root).Why != Settings:
+	case o&fromFile != 0:
 		return File
-	case o&(fromOperator|fromFile) != 0:
+	case o&fromOperator != 0:
 		return TheOperator
 	}
 	return Code

@@ -1,6 +1,8 @@
 package roots
 
 import (
+	"cmp"
+	"fmt"
 	"go/types"
 	"slices"
 	"strconv"
@@ -73,17 +75,10 @@ func (c *Collector) Add(site *model.Site, h model.Hazard, byStranger bool) Site 
 	}
 	has |= map[symbolic.Tree]Traits{symbolic.OwnersLinks: declaredOwnersLinks, symbolic.StrangersTree: declaredStrangersTree}[h.Path.Head.Tree]
 	c.fact(root, has)
-	c.use(s.Use)
-	return s
-}
-
-// use adds the names that are new under their root. The first use also tells that the root has a site.
-func (c *Collector) use(u Use) {
-	type named struct{ root, name Node }
-	u.Names = slices.DeleteFunc(slices.Clone(u.Names), func(name Node) bool { return !c.isNew(named{u.Root, name}) })
-	if c.isNew(named{root: u.Root}) || len(u.Names) > 0 {
-		c.evidence.Uses = append(c.evidence.Uses, u)
+	if c.isNew(fmt.Sprint(s.Use)) {
+		c.evidence.Uses = append(c.evidence.Uses, s.Use)
 	}
+	return s
 }
 
 // lookThrough replaces each field of v that holds a built path, such as job.file, by what is stored there.
@@ -131,7 +126,10 @@ func (c *Collector) rootOf(site *model.Site, origin symbolic.Origin, v value) *p
 	case symbolic.Global:
 		start = c.global(origin.Var)
 	}
-	if start = fieldOf(start, origin.Fields); start != nil {
+	if start = fieldOf(start, origin.Fields); start == nil && origin.Kind != symbolic.Constant {
+		start = c.fieldSpelled(site, v, origin.Text)
+	}
+	if start != nil {
 		return c.named(c.placeOf(start))
 	}
 	if site.Op != nil && (site.Op.Kind == catalog.InFS || site.Op.Kind == catalog.Virtual) && !v.isNamed() {
@@ -148,9 +146,6 @@ func (c *Collector) rootOf(site *model.Site, origin symbolic.Origin, v value) *p
 	if text, err := strconv.Unquote(origin.Text); err == nil {
 		return c.constant(text)
 	}
-	if field := c.fieldSpelled(site, origin.Text); field != nil {
-		return c.named(c.placeOf(field))
-	}
 	return c.at(declaredIn(c.pkg, c.within(site.Arg.Pos())+":"+asWord(strings.TrimSuffix(origin.Text, "()"))))
 }
 
@@ -162,7 +157,7 @@ func (c *Collector) rootIn(v value) *place {
 		root = c.below(root, first.fixed)
 	}
 	if root.node.Name() != "" {
-		return root
+		return c.named(root)
 	}
 	root = c.named(root)
 	for _, h := range v.heads {
@@ -173,14 +168,17 @@ func (c *Collector) rootIn(v value) *place {
 
 // named returns p, or else a place with a name that p is handed on to.
 func (c *Collector) named(p *place) *place {
-	if p.node.Name() != "" {
+	var named *place
+	switch {
+	case p.fn != nil && p.v.Kind() == types.RecvVar:
+		// type Dir string is one root for all its methods.
+		typeName, _, _ := strings.Cut(funcName(p.fn), ".")
+		named = c.at(declaredIn(p.fn.Pkg(), typeName))
+	case p.node.Name() != "":
 		return p
+	default:
+		named = c.at(declaredIn(c.pkg, c.within(p.pos)+cmp.Or(p.label, ":several")))
 	}
-	label := p.label
-	if label == "" {
-		label = ":several"
-	}
-	named := c.at(declaredIn(c.pkg, c.within(p.pos)+label))
 	c.edge(p, named, same)
 	return named
 }
@@ -215,11 +213,30 @@ func fieldOf(v *types.Var, fields string) *types.Var {
 	return v
 }
 
-// fieldSpelled returns the field of a call's receiver that text such as "s.dir" ends in, or nil.
-func (c *Collector) fieldSpelled(site *model.Site, text string) *types.Var {
-	dot := strings.LastIndexByte(text, '.')
-	if site.Callee == nil || dot < 0 {
+// fieldSpelled returns the field that text such as "store.dir" ends in, or nil. The model keeps only
+// that of a root in a local variable, to which a method of another package may have joined the name.
+func (c *Collector) fieldSpelled(site *model.Site, v value, text string) *types.Var {
+	first, fields, ok := strings.Cut(text, ".")
+	if !ok {
 		return nil
 	}
-	return fieldOf(site.Callee.Signature().Recv(), text[dot:])
+	holder, _ := c.index.Lookup(first, site.Arg.Pos()).(*types.Var)
+	if field := fieldOf(holder, "."+fields); field != nil {
+		return field
+	}
+	var methods []*types.Func
+	if site.IsName && site.Callee != nil {
+		methods = append(methods, site.Callee)
+	}
+	for _, h := range v.heads {
+		if h.fn != nil && h.v.Kind() == types.ResultVar {
+			methods = append(methods, h.fn)
+		}
+	}
+	for _, method := range methods {
+		if field := fieldOf(method.Signature().Recv(), text[strings.LastIndexByte(text, '.'):]); field != nil {
+			return field
+		}
+	}
+	return nil
 }

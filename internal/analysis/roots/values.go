@@ -373,6 +373,9 @@ func (c *Collector) evalLibrary(call call, result int) (_ value, ok bool) {
 		}
 	case catalog.CleansPath, catalog.TakesDir, catalog.MakesAbs, catalog.ResolvesLinks, catalog.KeepsPath, catalog.Matches, catalog.TrimsEnd, catalog.Respells:
 		return c.eval(operands[0], 0), true
+	case catalog.Replaces, catalog.Rewrites:
+		// Most often it only changes separators or case.
+		return c.either(c.eval(call.Args[0], 0), value{names: c.evalAll(call.Args[1:]).text()}), true
 	case catalog.OpensFS, catalog.PicksOne, catalog.Concats:
 		return c.evalAll(call.Args), true
 	case catalog.EntersFS:

@@ -100,6 +100,9 @@ func (s *Scanner) importsDigest(p *load.Package) []byte {
 			digest = s.records[dep].Exports
 		}
 		fmt.Fprintf(hash, "%q %x\n", path, digest)
+		if !dep.Named {
+			fmt.Fprintf(hash, "%q\n", s.cfg.Elsewhere[dep.Path].Roots.Open)
+		}
 	}
 	return hash.Sum(nil)
 }

@@ -56,8 +56,7 @@ func (p *Plan) narrow(ctx context.Context, packages []*scan.Package, trials int,
 		return 0, err
 	}
 	for _, r := range s.rejected {
-		p.choice.Withheld[r.item.ID()] = r.fault
-		p.LeftOut = append(p.LeftOut, LeftOut{r.item.Finding, r.item.pkg, r.fault, defect})
+		p.withhold(LeftOut{r.item.Finding, r.item.pkg, r.fault, defect})
 	}
 	return len(s.rejected), nil
 }

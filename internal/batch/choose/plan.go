@@ -1,5 +1,5 @@
 // Package choose decides which of a scan's fixes are applied. It leaves out
-// those that need a protected file, that would not compile or that fail a test,
+// those that need a protected file, that would not compile or that fail the audit or a test,
 // and has the rest planned again without them.
 package choose
 
@@ -57,6 +57,12 @@ func (p *Plan) patchesOf(packages []*scan.Package) (patches []*patch.Patch, err 
 		}
 	}
 	return patches, nil
+}
+
+// withhold takes a fix out of the choice. The caller must replan.
+func (p *Plan) withhold(l LeftOut) {
+	p.choice.Withheld[l.Finding.ID()] = l.Reason
+	p.LeftOut = append(p.LeftOut, l)
 }
 
 // replan brings Result up to date with the choice.

@@ -21,6 +21,8 @@ import (
 type Patch struct {
 	Packages []*scan.Package
 	Files    []*File // by name
+
+	fset *token.FileSet
 }
 
 // A File is one file before and after the fixes.
@@ -45,7 +47,7 @@ func (p *Patch) Dirs() []string {
 
 // New applies the fixes of one of the [Groups] in memory. It reads files of support code with read.
 func New(fset *token.FileSet, read func(name string) ([]byte, error), packages []*scan.Package) (*Patch, error) {
-	patch := &Patch{Packages: packages}
+	patch := &Patch{Packages: packages, fset: fset}
 	var all []*rewrite.Change
 	for _, p := range packages {
 		changes := changesOf(p)

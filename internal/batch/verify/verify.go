@@ -1,5 +1,5 @@
 // Package verify type-checks patched packages before they are written: with
-// their tests, in their other build configurations, and with their importers.
+// their tests, in their other build configurations, and with their importers. Then it audits them.
 package verify
 
 import (
@@ -32,6 +32,7 @@ type Verifier struct {
 
 // Patches returns, for each patch that may have added an error to a package, the first such error.
 // An error in an importer that is not patched itself counts against every patch below it.
+// The error for a patch that compiles but fails the audit is an [*AuditError].
 func (v Verifier) Patches(ctx context.Context, patches []*patch.Patch) (map[*patch.Patch]error, error) {
 	base := currentConfiguration(v.Config, v.Env)
 	rejected := map[*patch.Patch]error{}
@@ -63,7 +64,26 @@ func (v Verifier) Patches(ctx context.Context, patches []*patch.Patch) (map[*pat
 			}
 		}
 	}
-	return rejected, nil
+	if sound := slices.DeleteFunc(slices.Clone(patches), func(p *patch.Patch) bool { return rejected[p] != nil }); len(sound) > 0 {
+		err = v.audit(ctx, sound, rejected)
+	}
+	return rejected, err
+}
+
+// overlay returns cfg's overlay with the files of the patches as they will be, or as they were.
+func overlay(cfg load.Config, patches []*patch.Patch, patched bool) map[string][]byte {
+	files := map[string][]byte{}
+	maps.Copy(files, cfg.Overlay)
+	for _, p := range patches {
+		for _, f := range p.Files {
+			if patched {
+				files[f.Name] = f.New
+			} else if f.Old != nil {
+				files[f.Name] = f.Old
+			}
+		}
+	}
+	return files
 }
 
 // plan groups the packages by configuration, so that they share their dependencies.
@@ -108,25 +128,13 @@ func (v Verifier) plan(base configuration, read func(string) ([]byte, error), pa
 func (j *job) newErrors(ctx context.Context, loaded load.Config) (map[string]load.Error, error) {
 	cfg := load.Config{
 		Dir: loaded.Dir, Patterns: j.patterns, Tags: j.config.tagList(), Tests: true,
-		Env: slices.Concat(loaded.Env, j.config.environment()), Overlay: map[string][]byte{},
-	}
-	maps.Copy(cfg.Overlay, loaded.Overlay)
-	for _, p := range j.patches {
-		for _, f := range p.Files {
-			cfg.Overlay[f.Name] = f.New
-		}
+		Env: slices.Concat(loaded.Env, j.config.environment()), Overlay: overlay(loaded, j.patches, true),
 	}
 	after, err := errorsByDir(ctx, cfg)
 	if err != nil || len(after) == 0 {
 		return nil, err
 	}
-	for _, p := range j.patches {
-		for _, f := range p.Files {
-			if cfg.Overlay[f.Name] = f.Old; f.Old == nil {
-				delete(cfg.Overlay, f.Name)
-			}
-		}
-	}
+	cfg.Overlay = overlay(loaded, j.patches, false)
 	if !cfg.NamesFiles() {
 		cfg.Patterns = slices.Sorted(maps.Keys(after))
 	}

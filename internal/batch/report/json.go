@@ -3,24 +3,36 @@ package report
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
+	"go/token"
 	"io"
 	"strings"
+	"unicode"
 
 	"github.com/rootfix/rootfix/internal/batch/load"
 	"github.com/rootfix/rootfix/internal/batch/scan"
+	"github.com/rootfix/rootfix/internal/printable"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
-// The types of go vet -json, with the level and what is known of a fix added.
+// The types of go vet -json, with the level, the root and what is known of a fix added.
 type (
 	vetDiagnostic struct {
-		Category string       `json:"category,omitempty"`
-		Level    string       `json:"level"`
-		Posn     string       `json:"posn"`
-		End      string       `json:"end"`
-		Message  string       `json:"message"`
-		Fixes    []vetFix     `json:"suggested_fixes,omitempty"`
-		Related  []vetRelated `json:"related,omitempty"`
+		Category string `json:"category,omitempty"`
+		Level    string `json:"level"`
+		rootDetails
+		Posn    string       `json:"posn"`
+		End     string       `json:"end"`
+		Message string       `json:"message"`
+		Fixes   []vetFix     `json:"suggested_fixes,omitempty"`
+		Related []vetRelated `json:"related,omitempty"`
+	}
+	rootDetails struct {
+		Root    string `json:"root,omitempty"`
+		Verdict string `json:"verdict,omitempty"`
+		Why     string `json:"why,omitempty"`
+		Outcome string `json:"outcome"`
+		NoFix   string `json:"no_fix,omitempty"`
 	}
 	vetFix struct {
 		Message string    `json:"message"`
@@ -35,6 +47,8 @@ type (
 		NotRoot   string           `json:"not_root,omitempty"`
 		NeedsGo   string           `json:"needs_go,omitempty"`
 		NotOpened string           `json:"not_opened,omitempty"`
+		// EditsAt holds the positions of the earlier findings whose fixes list the rest of this one's edits.
+		EditsAt []string `json:"edits_at,omitempty"`
 	}
 	vetEdit struct {
 		Filename string `json:"filename"`
@@ -54,11 +68,11 @@ type (
 
 // JSON writes one object in the shape of go vet -json: by package, then by analyzer.
 func JSON(w io.Writer, r *scan.Result) error {
-	tree := map[string]any{}
+	tree, lister := map[string]any{}, editLister{}
 	for _, p := range r.Packages {
 		byAnalyzer := map[string][]vetDiagnostic{}
 		for _, f := range p.Findings {
-			byAnalyzer[f.Analyzer] = append(byAnalyzer[f.Analyzer], asVet(r, f))
+			byAnalyzer[f.Analyzer] = append(byAnalyzer[f.Analyzer], asVet(r, f, lister))
 			tree[p.Path] = byAnalyzer
 		}
 	}
@@ -68,30 +82,44 @@ func JSON(w io.Writer, r *scan.Result) error {
 	return encode(w, tree)
 }
 
-func asVet(r *scan.Result, f *scan.Finding) vetDiagnostic {
+func asVet(r *scan.Result, f *scan.Finding, lister editLister) vetDiagnostic {
 	out := vetDiagnostic{
-		Category: f.Category,
-		Level:    f.Level.String(),
-		Posn:     r.Position(f.Pos).String(),
-		End:      r.Position(cmp.Or(f.End, f.Pos)).String(),
-		Message:  f.Message(),
+		Category:    f.Category,
+		Level:       f.Level.String(),
+		Posn:        r.Position(f.Pos).String(),
+		End:         r.Position(cmp.Or(f.End, f.Pos)).String(),
+		Message:     printable.Text(f.Message()),
+		rootDetails: rootDetailsOf(f),
 	}
 	for _, fix := range f.Fixes {
-		var edits []vetEdit
-		for _, edit := range rewrite.Edits(fix.Change) {
+		listed, rest := lister.list(f, fix)
+		edits := []vetEdit{}
+		for _, edit := range listed {
 			start, end := r.Position(edit.Pos), r.Position(cmp.Or(edit.End, edit.Pos))
 			edits = append(edits, vetEdit{start.Filename, start.Offset, end.Offset, string(edit.NewText)})
 		}
-		out.Fixes = append(out.Fixes, vetFix{fix.Title, edits, detailsOf(fix)})
+		out.Fixes = append(out.Fixes, vetFix{printable.Text(fix.Title), edits, detailsOf(fix, rest, r.Position)})
 	}
 	for _, related := range f.Related {
-		out.Related = append(out.Related, vetRelated{r.Position(related.Pos).String(), r.Position(cmp.Or(related.End, related.Pos)).String(), related.Message})
+		out.Related = append(out.Related, vetRelated{r.Position(related.Pos).String(), r.Position(cmp.Or(related.End, related.Pos)).String(), printable.Text(related.Message)})
 	}
 	return out
 }
 
-func detailsOf(fix rewrite.Fix) fixDetails {
-	return fixDetails{fix.Strategy, fix.Unit, fix.Remains, fix.NotRoot, fix.NeedsGo, fix.NotOpened}
+func rootDetailsOf(f *scan.Finding) rootDetails {
+	details := rootDetails{Root: f.Root, Outcome: OutcomeOf(f).String(), NoFix: printable.Text(f.NoFix)}
+	if f.Root != "" {
+		details.Verdict, details.Why = f.Verdict.String(), f.Why.Code()
+	}
+	return details
+}
+
+func detailsOf(fix rewrite.Fix, rest []*scan.Finding, position func(token.Pos) token.Position) fixDetails {
+	details := fixDetails{fix.Strategy, fix.Unit, printable.Text(fix.Remains), printable.Text(fix.NotRoot), fix.NeedsGo, printable.Text(fix.NotOpened), nil}
+	for _, f := range rest {
+		details.EditsAt = append(details.EditsAt, position(f.Pos).String())
+	}
+	return details
 }
 
 func joinErrors(errs []load.Error) string {
@@ -100,13 +128,27 @@ func joinErrors(errs []load.Error) string {
 		if e.Position.IsValid() {
 			e.Message = e.Position.String() + ": " + e.Message
 		}
-		lines = append(lines, e.Message)
+		lines = append(lines, printable.Text(e.Message))
 	}
 	return strings.Join(lines, "\n")
 }
 
 func encode(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetIndent("", "\t")
-	return encoder.Encode(value)
+	text, err := json.MarshalIndent(value, "", "\t")
+	if err == nil {
+		_, err = io.WriteString(w, escapeControls.Replace(string(text))+"\n")
+	}
+	return err
 }
+
+// escapeControls spells as JSON escapes the control characters that encoding/json leaves as they are. Edits
+// and file names must decode to the exact text, and must still not act on a terminal that shows the document.
+var escapeControls = func() *strings.Replacer {
+	var pairs []string
+	for _, span := range append([]unicode.Range16{{Lo: 0x7f, Hi: 0x9f, Stride: 1}}, unicode.Bidi_Control.R16...) {
+		for r := span.Lo; r <= span.Hi; r += span.Stride {
+			pairs = append(pairs, string(rune(r)), fmt.Sprintf(`\u%04x`, r))
+		}
+	}
+	return strings.NewReplacer(pairs...)
+}()

@@ -15,20 +15,6 @@ import (
 	"github.com/rootfix/rootfix/internal/batch/scan"
 )
 
-func TestPrintable(t *testing.T) {
-	for text, want := range map[string]string{
-		"plain\t\"é\" \\ 日本": "plain\t\"é\" \\ 日本",
-		"a\x1b[2Jb":          `a\x1b[2Jb`,
-		"a\r\n::error::b":    `a\r\n::error::b`,
-		"\u202eevil\u009b":   `\u202eevil\u009b`,
-		"\xff":               `\xff`,
-	} {
-		if got := Printable(text); got != want {
-			t.Errorf("Printable(%q) = %q, want %q", text, got, want)
-		}
-	}
-}
-
 func TestSARIFMessageHoldsNoLinkOrPlaceholder(t *testing.T) {
 	if got, want := message(`m[k](1) T{0} "\n"`)["text"], `m\[k\](1) T{{0}} "\\n"`; got != want {
 		t.Errorf("got %s, want %s", got, want)

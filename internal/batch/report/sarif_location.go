@@ -48,6 +48,13 @@ func (l locator) artifact(pos token.Pos) object {
 	return object{"uri": (&url.URL{Path: filepath.ToSlash(rel)}).String(), "uriBaseId": sourceRoot}
 }
 
+// relativePosition names the file as the log's locations do.
+func (l locator) relativePosition(pos token.Pos) token.Position {
+	at := l.Position(pos)
+	at.Filename = l.artifact(pos)["uri"].(string)
+	return at
+}
+
 func fileURI(name string) string {
 	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(name), "/")}).String()
 }

@@ -24,11 +24,12 @@ func StyleOf(w io.Writer) Style {
 
 // Parameters of the ANSI sequence that selects a graphic rendition.
 const (
-	bold  = "1"
-	faint = "2"
-	red   = "31"
-	green = "32"
-	cyan  = "36"
+	bold   = "1"
+	faint  = "2"
+	red    = "31"
+	green  = "32"
+	yellow = "33"
+	cyan   = "36"
 )
 
 func (s Style) paint(color, text string) string {

@@ -1,23 +1,18 @@
-// Package report writes the results of a scan as text, JSON and SARIF.
+// Package report writes the results of a scan as text, JSON, SARIF and Markdown.
 package report
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"go/token"
 	"io"
 	"path/filepath"
-	"slices"
-	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/rivo/uniseg"
 
-	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/batch/scan"
+	"github.com/rootfix/rootfix/internal/printable"
 )
 
 // maxErrors is the number of errors shown for one package.
@@ -30,53 +25,51 @@ type Text struct {
 	Style Style
 }
 
-// Findings writes one line for each finding, the highest level first. On a
-// terminal the source follows, and for a high finding the way that the name takes.
+// Findings writes one line for each finding, the highest level first. On a terminal it groups them by root.
 func (t Text) Findings(r *scan.Result) {
+	if t.Style.Terminal {
+		t.roots(r)
+		return
+	}
 	written := map[string]bool{}
 	for _, f := range ranked(r) {
-		start := r.Position(f.Pos)
-		line := fmt.Sprintf("%s: %s %s", t.Style.paint(bold, t.position(start)), Printable(f.Message()), t.Style.paint(faint, "("+f.Analyzer+")"))
-		if written[line] {
-			continue
-		}
-		written[line] = true
-		fmt.Fprintln(t.Out, line)
-		if !t.Style.Terminal {
-			continue
-		}
-		t.excerpt(r.Source(start.Filename), start, r.Position(f.End))
-		if f.Level == rule.High {
-			for _, step := range f.Related {
-				fmt.Fprintf(t.Out, "    %s\n", t.Style.paint(faint, t.position(r.Position(step.Pos))+": "+Printable(step.Message)))
-			}
+		if line := t.finding(r, f); !written[line] {
+			written[line] = true
+			fmt.Fprintln(t.Out, line)
 		}
 	}
 }
 
-// ranked returns the findings from high to low, and within a level by package and position.
-func ranked(r *scan.Result) []*scan.Finding {
-	var findings []*scan.Finding
-	for _, p := range r.Packages {
-		findings = append(findings, p.Findings...)
+// finding returns "file:line:col: message (analyzer)". Scripts read up to the analyzer, so the root is in the message.
+func (t Text) finding(r *scan.Result, f *scan.Finding) string {
+	message := f.Message()
+	if f.Root != "" {
+		message += " [root " + f.Root + "]"
 	}
-	slices.SortStableFunc(findings, func(a, b *scan.Finding) int { return cmp.Compare(b.Level, a.Level) })
-	return findings
+	return fmt.Sprintf("%s: %s %s", t.Style.paint(bold, t.position(r.Position(f.Pos))), printable.Text(message), t.Style.paint(faint, "("+f.Analyzer+")"))
 }
 
-// excerpt writes the line at start, with carets under the range.
-func (t Text) excerpt(source []byte, start, end token.Position) {
+// excerpt writes the line of a finding, with carets under it.
+func (t Text) excerpt(r *scan.Result, f *scan.Finding, indent string) {
+	if before, marked, after := lineOf(r, f); before+marked+after != "" {
+		carets := t.Style.paint(red, strings.Repeat("^", max(uniseg.StringWidth(marked), 1)))
+		fmt.Fprintf(t.Out, "%s%s%s%s\n%s%*s%s\n", indent, before, marked, after, indent, uniseg.StringWidth(before), "", carets)
+	}
+}
+
+// lineOf returns the line of code on which a finding starts, cut at the finding's two ends.
+func lineOf(r *scan.Result, f *scan.Finding) (before, marked, after string) {
+	start, end := r.Position(f.Pos), r.Position(f.End)
+	source := r.Source(start.Filename)
 	if start.Offset >= len(source) {
-		return
+		return "", "", ""
 	}
 	line, _, _ := bytes.Cut(source[start.Offset-(start.Column-1):], []byte("\n"))
 	line = bytes.TrimSuffix(line, []byte("\r"))
 	from := min(start.Column-1, len(line))
 	to := min(from+max(end.Offset-start.Offset, 0), len(line))
-	show := func(part []byte) string { return strings.ReplaceAll(Printable(string(part)), "\t", "    ") }
-	before, marked := show(bytes.TrimLeft(line[:from], " \t\ufeff")), show(line[from:to])
-	fmt.Fprintf(t.Out, "    %s%s%s\n    %s%s\n", before, marked, show(line[to:]),
-		strings.Repeat(" ", uniseg.StringWidth(before)), t.Style.paint(red, strings.Repeat("^", max(uniseg.StringWidth(marked), 1))))
+	show := func(part []byte) string { return strings.ReplaceAll(printable.Text(string(part)), "\t", "    ") }
+	return show(bytes.TrimLeft(line[:from], " \t\ufeff")), show(line[from:to]), show(line[to:])
 }
 
 // Failures writes why packages were not analysed.
@@ -108,7 +101,7 @@ func (t Text) IdleDirectives(r *scan.Result) {
 // Line writes a message, which may quote source text and span lines.
 func (t Text) Line(format string, args ...any) {
 	for line := range strings.SplitSeq(fmt.Sprintf(format, args...), "\n") {
-		fmt.Fprintln(t.Out, Printable(line))
+		fmt.Fprintln(t.Out, printable.Text(line))
 	}
 }
 
@@ -124,12 +117,12 @@ func (t Text) Diff(diff string) {
 		if i < 2 {
 			color = bold
 		}
-		fmt.Fprintln(t.Out, t.Style.paint(color, Printable(strings.TrimSuffix(line, "\r"))))
+		fmt.Fprintln(t.Out, t.Style.paint(color, printable.Text(strings.TrimSuffix(line, "\r"))))
 	}
 }
 
 func (t Text) position(p token.Position) string {
-	return fmt.Sprintf("%s:%d:%d", Printable(t.Name(p.Filename)), p.Line, p.Column)
+	return fmt.Sprintf("%s:%d:%d", printable.Text(t.Name(p.Filename)), p.Line, p.Column)
 }
 
 // Name returns a file's name relative to t.Dir, unless that is the longer form.
@@ -140,18 +133,10 @@ func (t Text) Name(filename string) string {
 	return filename
 }
 
-// Printable escapes what could move a terminal's cursor, start a new line or
-// reorder text. It keeps tabs.
-func Printable(s string) string {
-	var out strings.Builder
-	for len(s) > 0 {
-		r, size := utf8.DecodeRuneInString(s)
-		if r == utf8.RuneError && size == 1 || r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
-			out.WriteString(strings.Trim(strconv.QuoteToASCII(s[:size]), `"`))
-		} else {
-			out.WriteString(s[:size])
-		}
-		s = s[size:]
+// Plural returns "1 file" or "2 files".
+func Plural(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
 	}
-	return out.String()
+	return fmt.Sprintf("%d %s", n, noun)
 }

@@ -32,6 +32,10 @@ type outcome struct {
 	guard   *protect.Guard
 	known   *baseline.Baseline // nil without a baseline
 	leftOut []choose.LeftOut
+
+	// These are what -test found.
+	proofs    map[*scan.Finding]string
+	testNotes []string
 }
 
 func (o *outcome) failed() bool { return len(o.Failures) > 0 || len(o.graph.Unmatched) > 0 }
@@ -81,7 +85,8 @@ func (c *command) analyse(ctx context.Context) (int, error) {
 	if err := c.printFindings(found); err != nil {
 		return exitError, err
 	}
-	return found.exitCode(), c.conclude(found, count(found.Result), describeFindings(found))
+	fixes := count(found.Result)
+	return found.exitCode(), c.conclude(found, fixes, fixes.describe("with -fix"))
 }
 
 // stopped ends a run that has failed before it wrote anything.
@@ -130,17 +135,30 @@ func (c *command) scanGraph(ctx context.Context, graph *load.Graph, known *basel
 	// A listing and a diff promise what -fix would do, unless they can only be meant for another copy of the code.
 	guard := protect.New(graph, c.settings.Excludes, c.writes() || protect.Writable(graph))
 	found := &outcome{graph: graph, known: known, guard: guard}
-	found.scanner = scan.New(graph, scan.Config{
+	cfg := scan.Config{
 		Analyzers: c.analyzers,
+		NoGuards:  c.noGuards,
 		Strategy:  c.strategy,
 		Host:      host,
 		NoChanges: !forPatches && c.format == "text",
 		Level:     c.level,
+		Only:      c.only,
+		Confine:   c.confine,
 		Excluded:  c.settings.Excludes,
 		Baseline:  known,
 		Protected: found.guard.Source,
 		Progress:  func(done, total int) { progress.Set("rootfix: analysed %d of %d packages", done, total) },
-	})
+	}
+	// The file of a workspace may name roots of modules that this run does not see.
+	if slices.Contains(graph.Homes(), filepath.Dir(c.settings.File)) && !c.loadConfig().NamesFiles() {
+		cfg.Confine = slices.Concat(cfg.Confine, c.settings.Confine)
+	} else {
+		cfg.ConfineIfPresent = c.settings.Confine
+	}
+	if cfg.Elsewhere, err = c.restOfModule(ctx, graph, cfg); err != nil {
+		return nil, err
+	}
+	found.scanner = scan.New(graph, cfg)
 	if found.Result, err = found.scanner.Scan(ctx, scan.Choice{}); err != nil {
 		found.scanner.Close()
 		return nil, err
@@ -163,7 +181,11 @@ func (c *command) printFindings(found *outcome) error {
 	case "json":
 		return report.JSON(c.stdout, found.Result)
 	case "sarif":
-		return report.SARIF(c.stdout, found.Result, checkoutOf(c.dir), version.String())
+		note, err := report.SARIF(c.stdout, found.Result, checkoutOf(c.dir), version.String())
+		if note != "" {
+			c.log.Line("rootfix: note: %s", note)
+		}
+		return err
 	}
 	c.out.Findings(found.Result)
 	return nil

@@ -3,13 +3,11 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/rootfix/rootfix/internal/batch/baseline"
-	"github.com/rootfix/rootfix/internal/batch/safefile"
 	"github.com/rootfix/rootfix/internal/batch/scan"
 	"github.com/rootfix/rootfix/internal/driver"
 )
@@ -56,25 +54,14 @@ func (c *command) recordBaseline(found *outcome) (int, error) {
 }
 
 func saveBaseline(path string, content []byte) error {
-	dir, err := os.OpenRoot(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-	name := filepath.Base(path)
-	if _, err := safefile.Check(dir, name); errors.Is(err, fs.ErrNotExist) {
-		return safefile.Replace(dir, name, nil, content)
-	} else if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	old, err := dir.ReadFile(name)
+	old, err := readOutput(path)
 	if err != nil {
 		return err
 	}
 	if len(old) > 0 && !baseline.Resembles(old) {
-		return fmt.Errorf("%s exists and is not a baseline", name)
+		return fmt.Errorf("%s exists and is not a baseline", filepath.Base(path))
 	}
-	return safefile.Replace(dir, name, old, content)
+	return writeOutput(path, old, content)
 }
 
 // describeBaseline returns the end of the summary: how many findings were
@@ -95,7 +82,7 @@ func (c *command) describeBaseline(found *outcome) string {
 		}
 	}
 	text := fmt.Sprintf("; %d known from the baseline", matched)
-	if expected > matched {
+	if expected > matched && c.only == nil { // an entry does not say what its root is
 		text += fmt.Sprintf(", %d no longer found", expected-matched)
 	}
 	return text

@@ -19,7 +19,7 @@ func (c *command) choose(ctx context.Context, found *outcome) ([]*patch.Patch, e
 	if err := plan.Avoid(ctx, found.guard.Reason); err != nil {
 		return nil, err
 	}
-	if t := count(plan.Result); t.fixed()+t.narrowed > 0 {
+	if count(plan.Result).fixes() > 0 {
 		if err := c.check(ctx, plan, found); err != nil {
 			return nil, err
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/rootfix/rootfix/internal/batch/patch"
+	"github.com/rootfix/rootfix/internal/batch/report"
 	"github.com/rootfix/rootfix/internal/batch/scan"
 )
 
@@ -38,15 +39,18 @@ func (c *command) showDiff(ctx context.Context, found *outcome) (int, error) {
 		return exitError, err
 	}
 
-	fixes, summary, code := count(found.Result), describeFindings(found), found.exitCode()
+	if err := c.writeSummary(found); err != nil {
+		return exitError, err
+	}
+	fixes, code := count(found.Result), found.exitCode()
 	for _, p := range found.Packages {
-		p.Findings = slices.DeleteFunc(p.Findings, func(f *scan.Finding) bool { return len(f.Fixes) > 0 && f.Fixes[0].Remains == "" })
+		p.Findings = slices.DeleteFunc(p.Findings, func(f *scan.Finding) bool { return report.OutcomeOf(f) == report.Closed })
 	}
 	c.log.Findings(found.Result)
 	if base != c.dir {
 		c.log.Line("rootfix: apply this diff in %s", base)
 	}
-	return code, c.conclude(found, fixes, summary)
+	return code, c.conclude(found, fixes, fixes.describe("with this diff"))
 }
 
 // diffBase returns dir, or its nearest parent that holds all the files,

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -9,6 +10,7 @@ import (
 	"github.com/rootfix/rootfix/internal/batch/choose"
 	"github.com/rootfix/rootfix/internal/batch/load"
 	"github.com/rootfix/rootfix/internal/batch/patch"
+	"github.com/rootfix/rootfix/internal/batch/report"
 	"github.com/rootfix/rootfix/internal/batch/safefile"
 	"github.com/rootfix/rootfix/internal/batch/scan"
 )
@@ -19,23 +21,24 @@ func (c *command) applyFixes(ctx context.Context, found *outcome) (int, error) {
 	if err != nil {
 		return c.stopped(err)
 	}
-	leftOut, files, applied := found.leftOut, 0, tally{}
+	files := 0
 	for _, p := range patches {
 		if ctx.Err() != nil {
-			break
+			withdraw(p, "rootfix was interrupted")
+		} else if err := c.write(p, found.graph.Env); err != nil {
+			for _, pkg := range p.Packages {
+				c.log.Line("rootfix: %s not fixed: %v", pkg.Path, err)
+			}
+			found.leftOut = append(found.leftOut, withdraw(p, err.Error())...)
+		} else {
+			files += len(p.Files)
 		}
-		if err := c.write(p, found.graph.Env); err != nil {
-			leftOut = append(leftOut, c.unwritten(p, err)...)
-			continue
-		}
-		files += len(p.Files)
-		applied.add(p.Packages...)
 	}
-	summary := fmt.Sprintf("fixed %s in %s (%s)", plural(applied.fixed(), "finding"), plural(files, "file"), applied.describeFixes())
+	applied := count(found.Result)
+	summary := applied.describe("wrote " + plural(files, "file"))
 
-	// A second scan gives what is left its new positions, and does not take the fixes on trust.
-	if err = ctx.Err(); err == nil && (files > 0 || c.format != "text") {
-		if found, err = c.scan(ctx, found.known, false); err == nil {
+	if err = cmp.Or(c.writeSummary(found), ctx.Err()); err == nil && (files > 0 || c.format != "text") {
+		if found, err = c.scanAgain(ctx, found); err == nil {
 			defer found.scanner.Close()
 		}
 	}
@@ -43,23 +46,27 @@ func (c *command) applyFixes(ctx context.Context, found *outcome) (int, error) {
 		c.log.Line("rootfix: %s", summary)
 		return exitError, err
 	}
-	found.leftOut = leftOut
-	markLeftOut(found.Result, leftOut)
 	if err := c.printFindings(found); err != nil {
 		return exitError, err
 	}
 	left := count(found.Result)
-	summary += fmt.Sprintf("; %d not fixed", left.findings)
-	if left.findings > 0 {
-		summary += " (" + left.describeLevels() + ")"
+	if left.findings != applied.findings-applied.outcomes[report.Closed] {
+		summary += "; the fixed code has " + plural(left.findings, "finding")
 	}
-	if narrowed := min(applied.narrowed, left.findings); narrowed > 0 {
-		summary += fmt.Sprintf(", %d of them fixed in part", narrowed)
-	}
-	if again := left.fixed(); again > 0 {
-		summary += fmt.Sprintf(", of which another run can fix %d", again)
+	if again := left.outcomes[report.Closed]; again > 0 {
+		summary += fmt.Sprintf("; another run can close %d", again)
 	}
 	return found.exitCode(), c.conclude(found, applied, summary)
+}
+
+// scanAgain gives what is left its new positions, and does not take the fixes on trust.
+func (c *command) scanAgain(ctx context.Context, before *outcome) (*outcome, error) {
+	found, err := c.scan(ctx, before.known, false)
+	if err == nil {
+		found.leftOut = before.leftOut
+		markLeftOut(found.Result, found.leftOut)
+	}
+	return found, err
 }
 
 // write applies a patch, and names its files.
@@ -86,13 +93,13 @@ func (c *command) write(p *patch.Patch, env load.Env) error {
 	return nil
 }
 
-// unwritten reports a patch that could not be written, and returns its findings.
-func (c *command) unwritten(p *patch.Patch, err error) (leftOut []choose.LeftOut) {
+// withdraw takes the fixes of a patch that was not written from their findings, and returns those.
+func withdraw(p *patch.Patch, reason string) (leftOut []choose.LeftOut) {
 	for _, pkg := range p.Packages {
-		c.log.Line("rootfix: %s not fixed: %v", pkg.Path, err)
 		for _, f := range pkg.Findings {
 			if len(f.Fixes) > 0 {
-				leftOut = append(leftOut, choose.LeftOut{Finding: f, Package: pkg.Path, Reason: err.Error(), Defect: true})
+				f.Fixes, f.NoFix = nil, reason
+				leftOut = append(leftOut, choose.LeftOut{Finding: f, Package: pkg.Path, Reason: reason, Defect: true})
 			}
 		}
 	}

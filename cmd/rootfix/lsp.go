@@ -24,7 +24,7 @@ func parseServerFlags(flags *flag.FlagSet) error {
 		err = errors.New("lsp takes no arguments")
 	}
 	flags.Visit(func(f *flag.Flag) {
-		if err == nil && !slices.Contains([]string{"enable", "disable", "strategy", "level", "baseline", "config", "tags", "stdio"}, f.Name) {
+		if err == nil && !slices.Contains([]string{"enable", "disable", "strategy", "level", "baseline", "config", "tags", "only", "confine", "stdio"}, f.Name) {
 			err = fmt.Errorf("lsp does not take -%s", f.Name)
 		}
 	})
@@ -60,5 +60,6 @@ func (o options) settingsOf(dir string) (settings *config.Settings, err error) {
 	}
 	merged := *o.settings
 	merged.Analyzers, merged.Strategy, merged.Level, merged.Baseline, merged.Tags = o.analyzers, o.strategy, o.level, o.baseline, o.tags
+	merged.NoGuards, merged.Only, merged.Confine = o.noGuards, o.only, slices.Concat(o.confine, merged.Confine)
 	return &merged, nil
 }

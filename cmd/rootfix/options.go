@@ -29,6 +29,8 @@ type options struct {
 	patterns []string
 	tags     nameList
 
+	only, confine nameList // names of roots
+
 	configName, levelName string
 	settings              *config.Settings // for the excluded paths; the rest is merged with the flags
 	level                 rule.Level
@@ -51,6 +53,7 @@ type selection struct {
 	strategyName    string
 
 	analyzers []string
+	noGuards  bool
 	strategy  rewrite.Strategy
 }
 
@@ -72,6 +75,7 @@ func (s *selection) resolve(settings *config.Settings) (err error) {
 	if len(s.analyzers) == 0 {
 		return errors.New("-disable leaves no analyzer to run")
 	}
+	s.noGuards = slices.Contains(s.disable, rule.Guard) || settings.NoGuards && !slices.Contains(s.enable, rule.Guard)
 	s.strategy, err = rewrite.ParseStrategy(cmp.Or(s.strategyName, string(settings.Strategy)))
 	return err
 }
@@ -97,6 +101,8 @@ func (o *options) flagSet() *flag.FlagSet {
 	flags.StringVar(&o.dir, "C", "", "")
 	flags.StringVar(&o.configName, "config", "", "")
 	flags.StringVar(&o.levelName, "level", "", "")
+	flags.Var(&o.only, "only", "")
+	flags.Var(&o.confine, "confine", "")
 	flags.Var(&o.tags, "tags", "")
 	flags.BoolVar(&o.diff, "diff", false, "")
 	flags.BoolVar(&o.fix, "fix", false, "")
@@ -134,7 +140,7 @@ func parseOptions(args []string) (*options, error) {
 		}
 	})
 	o.patterns = flags.Args()
-	for _, check := range []func() error{o.checkCombination, o.locateFiles, o.readSettings, o.mergeSettings} {
+	for _, check := range []func() error{o.checkCombination, o.locateFiles, o.checkSummaryName, o.readSettings, o.mergeSettings} {
 		if err == nil {
 			err = check()
 		}

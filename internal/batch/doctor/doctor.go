@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"github.com/rootfix/rootfix/internal/printable"
 )
 
 // Run checks the installation and the module in dir, and writes a report with
@@ -16,7 +18,12 @@ func Run(ctx context.Context, dir string, out io.Writer) (healthy bool, err erro
 		return false, err
 	}
 	report, healthy := format(diagnose(m))
-	_, err = io.WriteString(out, report)
+	// It quotes go.mod, and the names of directories.
+	lines := strings.Split(report, "\n")
+	for i, line := range lines {
+		lines[i] = printable.Text(line)
+	}
+	_, err = io.WriteString(out, strings.Join(lines, "\n"))
 	return healthy, err
 }
 

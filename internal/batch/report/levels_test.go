@@ -106,7 +106,7 @@ func TestSARIFLevelsAndFlows(t *testing.T) {
 	}
 	dir := t.TempDir()
 	var out bytes.Buffer
-	if err := SARIF(&out, mixedLevels(dir), dir, "v1"); err != nil {
+	if _, err := SARIF(&out, mixedLevels(dir), dir, "v1"); err != nil {
 		t.Fatal(err)
 	}
 	if err := json.Unmarshal(out.Bytes(), &log); err != nil {

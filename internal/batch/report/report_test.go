@@ -47,7 +47,7 @@ func TestEveryFormatShowsFailures(t *testing.T) {
 	}
 	for want, write := range map[string]func(io.Writer) error{
 		`{"m/p":{"rootfix":{"error":"`: func(w io.Writer) error { return JSON(w, r) },
-		`"executionSuccessful":false`:  func(w io.Writer) error { return SARIF(w, r, dir, "v1") },
+		`"executionSuccessful":false`:  func(w io.Writer) error { _, err := SARIF(w, r, dir, "v1"); return err },
 	} {
 		var out, compact bytes.Buffer
 		if err := write(&out); err != nil {

@@ -91,7 +91,7 @@ type Target struct {
 	Indirect bool
 }
 
-// A Share is what one package knows. It can be encoded with gob or JSON.
+// A Share is what one package knows. It can be encoded with gob.
 type Share struct {
 	Edges   []Edge
 	Targets []Target

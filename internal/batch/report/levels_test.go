@@ -41,22 +41,22 @@ func TestTextListsHighFirstAndNothingTwice(t *testing.T) {
 	dir := t.TempDir()
 	r := mixedLevels(dir)
 	r.Packages[0].Findings = slices.Repeat(r.Packages[0].Findings, 2)
-	const first, rest = "a.go:4:1: m[k] (rootread)\n", "a.go:2:1: m[k] (rootwrite)\na.go:3:1: m[k] (rootread)\na.go:1:1: m[k] (rootstrict)\n"
-	for style, want := range map[Style]string{
-		{}:               first + rest,
-		{Terminal: true}: first + "    a.go:9:1: from q[0](1)\n    a.go:8:1: built\n" + rest,
-	} {
-		var out strings.Builder
-		Text{Out: &out, Dir: dir, Style: style}.Findings(r)
-		if out.String() != want {
-			t.Errorf("%+v: got\n%swant\n%s", style, &out, want)
-		}
+	r.Packages[0].Findings[0].Root = "a.dir"
+	const want = `a.go:4:1: [high] m[k] (rootread)
+a.go:2:1: [medium] m[k] (rootwrite)
+a.go:3:1: [medium] m[k] (rootread)
+a.go:1:1: [low] m[k] [root a.dir] (rootstrict)
+`
+	var out strings.Builder
+	if (Text{Out: &out, Dir: dir}).Findings(r); out.String() != want {
+		t.Errorf("got\n%swant\n%s", &out, want)
 	}
 }
 
 func TestJSONHasTheLevelAndTheFixDetails(t *testing.T) {
 	r := mixedLevels(t.TempDir())
 	r.Packages[0].Findings[0].Fixes = []rewrite.Fix{{Strategy: rewrite.Resolve, Change: new(rewrite.Change), Unit: 2, Remains: "a", NotRoot: "b", NeedsGo: "1.25"}}
+	r.Packages[0].Findings[0].Root = "a.dir"
 	var out, compact bytes.Buffer
 	if err := JSON(&out, r); err != nil {
 		t.Fatal(err)
@@ -64,7 +64,7 @@ func TestJSONHasTheLevelAndTheFixDetails(t *testing.T) {
 	if err := json.Compact(&compact, out.Bytes()); err != nil {
 		t.Fatal(err)
 	}
-	for _, want := range []string{`"rootstrict":[{"level":"low"`, `"level":"high"`, `"strategy":"resolve","unit":2,"remains":"a","not_root":"b","needs_go":"1.25"`} {
+	for _, want := range []string{`"rootstrict":[{"level":"low","root":"a.dir","verdict":"confine","outcome":"narrowed"`, `"level":"high"`, `"strategy":"resolve","unit":2,"remains":"a","not_root":"b","needs_go":"1.25"`} {
 		if !strings.Contains(compact.String(), want) {
 			t.Errorf("want %s in %s", want, &compact)
 		}
@@ -137,15 +137,15 @@ rootread 8.0
 rootslip 5.5
 rootguard 5.5
 rootstrict 3.0
-rootread error high 8.0 m\[k\]. See: [from q\[0\](1)](1); [built](2)
+rootread error high 8.0 \[high\] m\[k\]. See: [from q\[0\](1)](1); [built](2)
   related 1 on 9
   related 2 on 8
   step on 9: from q\[0\](1)
   step on 8: built
   step on 4: the path is used here
-rootwrite warning medium 5.5 m\[k\]
-rootread note medium 5.5 m\[k\]
-rootstrict note low 3.0 m\[k\]`
+rootwrite warning medium 5.5 \[medium\] m\[k\]
+rootread note medium 5.5 \[medium\] m\[k\]
+rootstrict note low 3.0 \[low\] m\[k\]`
 	if got := strings.Join(got, "\n"); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}

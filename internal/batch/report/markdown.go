@@ -63,7 +63,7 @@ func (s Summary) root(out *strings.Builder, group []*scan.Finding) {
 		fmt.Fprintf(out, " The name comes from %s.", prose(worst.Source))
 	}
 	if worst.Example != "" {
-		fmt.Fprintf(out, " A name that escaped: %s.", code(worst.Example))
+		fmt.Fprintf(out, " An input that gets out: %s.", code(worst.Example))
 	}
 	out.WriteString("\n\n")
 	for _, alike := range byOutcome(group) {

@@ -79,7 +79,7 @@ func JSON(w io.Writer, r *scan.Result) error {
 	for _, failure := range r.Failures {
 		tree[failure.Path] = map[string]vetError{"rootfix": {joinErrors(failure.Errors)}}
 	}
-	return encode(w, tree)
+	return Encode(w, tree)
 }
 
 func asVet(r *scan.Result, f *scan.Finding, lister editLister) vetDiagnostic {
@@ -133,7 +133,8 @@ func joinErrors(errs []load.Error) string {
 	return strings.Join(lines, "\n")
 }
 
-func encode(w io.Writer, value any) error {
+// Encode writes a value as indented JSON that is safe to print.
+func Encode(w io.Writer, value any) error {
 	text, err := json.MarshalIndent(value, "", "\t")
 	if err == nil {
 		_, err = io.WriteString(w, escapeControls.Replace(string(text))+"\n")

@@ -52,7 +52,7 @@ func writeLog(w io.Writer, l locator, p portion, version string) error {
 	for _, failure := range r.Failures {
 		notifications = append(notifications, object{"level": "error", "message": message(failure.Path + ": " + strings.ReplaceAll(joinErrors(failure.Errors), "\n", "; "))})
 	}
-	return encode(w, object{
+	return Encode(w, object{
 		"$schema": "https://json.schemastore.org/sarif-2.1.0.json",
 		"version": "2.1.0",
 		"runs": []object{{

@@ -124,7 +124,7 @@ func TestImportersAndNewPackages(t *testing.T) {
 		"d/d.go":      "package d\nimport \"m/a\"\nvar broken int = a.T{}\n",
 	})
 	for support, want := range map[string]string{
-		"type Path struct{ s string }":               "",
+		"type Path struct{ s string }":               "with rootfix's rewrite the type of T.p would change",
 		"type Path struct{ s []string }":             "the importer m/c would not compile: c_test.go",
 		"type Path string; func (Path) M() { no() }": "the fixed package would not compile: s.go: undefined: no",
 	} {

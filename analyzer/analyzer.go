@@ -7,7 +7,9 @@ package analyzer
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
+	"sync"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -19,15 +21,17 @@ import (
 var standard = driver.New(driver.Config{Strategy: rewrite.Auto})
 
 // The analyzers that rootfix runs by default.
+//
+// RootSlip also reports a guard that leaves an escape open with no race. If RootGuard runs too, just one of them does.
 var (
 	RootWrite = reporter(rule.Write, standard) // writes under a caller's root, and archive entry names
 	RootRead  = reporter(rule.Read, standard)  // reads under a caller's root
-	RootSlip  = reporter(rule.Slip, standard)  // request and archive names under any root
+	RootSlip  = sharingGuards(rule.Slip)       // request and archive names under any root
 )
 
 // The analyzers that rootfix runs on request.
 var (
-	RootGuard  = reporter(rule.Guard, standard)  // guards that do not hold
+	RootGuard  = sharingGuards(rule.Guard)       // guards that do not hold, races included
 	RootStrict = reporter(rule.Strict, standard) // any root, and fixed names
 )
 
@@ -100,4 +104,29 @@ func reporter(name string, findings *analysis.Analyzer) *analysis.Analyzer {
 			return nil, nil
 		},
 	}
+}
+
+// firstToRun gives the analyzers of a package one sync.Once. None of them can tell which others the host runs.
+var firstToRun = &analysis.Analyzer{
+	Name:       "rootonce",
+	Doc:        "let one of rootslip and rootguard report the findings that they share",
+	Run:        func(*analysis.Pass) (any, error) { return new(sync.Once), nil },
+	ResultType: reflect.TypeFor[*sync.Once](),
+}
+
+// sharingGuards is like reporter, but rootguard's findings other than races go to whichever such analyzer runs first.
+func sharingGuards(name string) *analysis.Analyzer {
+	a := reporter(name, standard)
+	a.Requires = append(a.Requires, firstToRun)
+	a.Run = func(pass *analysis.Pass) (any, error) {
+		isFirst := false
+		pass.ResultOf[firstToRun].(*sync.Once).Do(func() { isFirst = true })
+		for _, f := range pass.ResultOf[standard].(*driver.Result).Findings {
+			if isShared := f.Analyzer == rule.Guard && f.Category != "race"; isShared && isFirst || !isShared && f.Analyzer == name {
+				pass.Report(f.Diagnostic())
+			}
+		}
+		return nil, nil
+	}
+	return a
 }

@@ -11,15 +11,17 @@ import (
 	"golang.org/x/tools/go/analysis"
 )
 
-// analyzerOf maps each category to the analyzer that reports it.
-var analyzerOf = map[string]string{
-	"write": "rootwrite", "entry": "rootwrite",
-	"directive": "rootwrite", "upgrade": "rootwrite",
+// analyzersOf maps each category to the analyzers that may report it.
+var analyzersOf = map[string]string{
+	"write": "rootwrite", "entry": "rootwrite", "directive": "rootwrite",
 	"read":    "rootread",
-	"request": "rootslip", "archive": "rootslip", "download": "rootslip",
-	"unchecked": "rootguard", "name-only": "rootguard", "leaf-only": "rootguard", "race": "rootguard", "clean-only": "rootguard",
+	"request": "rootslip", "archive": "rootslip", "download": "rootslip", "data": "rootslip",
+	"unchecked": guardOrSlip, "name-only": guardOrSlip, "leaf-only": guardOrSlip, "clean-only": guardOrSlip, "text-only": guardOrSlip,
+	"race":     "rootguard",
 	"any-root": "rootstrict", "fixed-name": "rootstrict",
 }
+
+const guardOrSlip = "rootguard or rootslip"
 
 // A want is one expected finding. A line lists its wants, separated by semicolons:
 //
@@ -50,8 +52,8 @@ type reported struct {
 }
 
 func (w want) mismatch(r reported) error {
-	if r.Category != w[0] || r.analyzer != analyzerOf[w[0]] {
-		return fmt.Errorf("got %s/%s, want %s/%s", r.analyzer, r.Category, analyzerOf[w[0]], w[0])
+	if r.Category != w[0] || !strings.Contains(analyzersOf[w[0]], r.analyzer) {
+		return fmt.Errorf("got %s/%s, want %s/%s", r.analyzer, r.Category, analyzersOf[w[0]], w[0])
 	}
 	if r.text == "" {
 		return fmt.Errorf("the range is empty")

@@ -48,6 +48,8 @@ func OnlyTheParent(dir, name string) {
 	if err != nil || !strings.HasPrefix(parent, dir+"/") {
 		return
 	}
+	os.Create(p) // want unchecked last element
+	os.Open(p)   // want unchecked last element
 	os.Remove(p) // want race
-	os.Create(p) // want unchecked dangling
+	os.Create(p) // want race
 }

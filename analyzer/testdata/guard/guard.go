@@ -51,7 +51,7 @@ func NameOnly(dir, name string) {
 	if rejectSymlinks(p) != nil {
 		return
 	}
-	os.Create(p) // want write os.Create name
+	os.Create(p) // want name-only os.Create name
 }
 
 func LstatOfDeepName(dir, name string) {

@@ -92,7 +92,7 @@ func LeafGuard(dir, name string) {
 	if err != nil || info.Mode()&os.ModeSymlink != 0 {
 		return
 	}
-	os.ReadFile(p)
+	os.ReadFile(p) // want leaf-only
 }
 
 func load(file string) ([]byte, error) { return os.ReadFile(file) }
@@ -114,6 +114,6 @@ func SameSilences(dir, name string) {
 	os.ReadFile(filepath.Join(dir, "index"))
 	os.ReadFile(filepath.Join("/srv", name))
 	if p, err := filepath.EvalSymlinks(filepath.Join(dir, name)); err == nil {
-		os.ReadFile(p)
+		os.ReadFile(p) // want unchecked
 	}
 }

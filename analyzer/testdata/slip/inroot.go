@@ -23,7 +23,7 @@ func InnerDirectory(root *os.Root, r *http.Request, own string) {
 	root.Open(filepath.Join("public", own))
 	root.Open(filepath.Join("public", name))          // want request root.Open public name
 	os.OpenInRoot(uploads, "public/"+name)            // want request public name
-	removeIn(root, filepath.Join(".", "users", name)) // want request removeIn users name
+	removeIn(root, filepath.Join(".", "users", name)) // want write request removeIn users name
 	removeIn(root, name)
 	if filepath.IsLocal(filepath.Join(".", name)) {
 		root.Open(filepath.Join("public", name))

@@ -214,6 +214,32 @@ func (f *Func) passesWithin(fn, n ast.Node, at point, gates []Gate) bool {
 	return at.block.Live
 }
 
+// Precedes reports whether n can run before at with no run of barrier in between.
+// It errs towards true where the three are not in one function.
+func (f *Func) Precedes(n, at, barrier ast.Node) bool {
+	fn, start := f.locate(at)
+	owner, target := f.locate(n)
+	other, stop := f.locate(barrier)
+	if fn == nil || owner != fn || other != fn {
+		return true
+	}
+	seen := map[*cfg.Block]bool{}
+	for stack := []point{start}; len(stack) > 0; {
+		p := stack[len(stack)-1]
+		stack = stack[:len(stack)-1]
+		meets := func(q point) bool { return q.block == p.block && q.index < p.index }
+		if meets(target) && (!meets(stop) || stop.index < target.index) {
+			return true
+		}
+		for _, pred := range f.graph(fn).preds[p.block.Index] {
+			if !meets(stop) && !seen[pred] {
+				seen[pred], stack = true, append(stack, point{pred, len(pred.Nodes)})
+			}
+		}
+	}
+	return false
+}
+
 // InLoop reports whether n lies in a loop of its own function.
 func (f *Func) InLoop(n ast.Node) bool {
 	for ; n != nil && Body(n) == nil; n = f.parent[n] {

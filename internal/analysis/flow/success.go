@@ -3,6 +3,7 @@ package flow
 import (
 	"go/ast"
 	"go/token"
+	"go/types"
 )
 
 // SuccessOf returns the gate that shows that a call returned no error, if the code tests for that at once:
@@ -33,4 +34,23 @@ func (f *Func) SuccessOf(call *ast.CallExpr) (Gate, bool) {
 		return Gate{}, false
 	}
 	return Gate{Node: compare, Branch: true, Outcome: compare.Op == token.EQL}, true
+}
+
+// DropsFailure reports whether a call ends in an error or a bool that nothing looks at.
+func (f *Func) DropsFailure(call *ast.CallExpr) bool {
+	last := f.Info.TypeOf(call)
+	if results, ok := last.(*types.Tuple); ok && results.Len() > 0 {
+		last = results.At(results.Len() - 1).Type()
+	}
+	if !IsError(last) && last != types.Typ[types.Bool] {
+		return false
+	}
+	switch parent := f.parent[call].(type) {
+	case *ast.ExprStmt, *ast.DeferStmt, *ast.GoStmt:
+		return true
+	case *ast.AssignStmt:
+		name, _ := parent.Lhs[len(parent.Lhs)-1].(*ast.Ident)
+		return len(parent.Rhs) == 1 && name != nil && name.Name == "_"
+	}
+	return false
 }

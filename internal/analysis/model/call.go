@@ -250,10 +250,13 @@ func (c *boundCall) restate(s step) step {
 
 // withInnerBoundary notes on a step of the callee that the operand which it adds has a directory of its own.
 func (c *boundCall) withInnerBoundary(s step) step {
-	for param := range (s.Taint.Whole & s.Taint.Open[symbolic.Up]).Params() {
+	for param := range (s.Taint.Whole & s.Taint.InnerClimbers()).Params() {
 		for _, arg := range c.args(param) {
-			if given := c.caller.eval.adding(s.Op, c.caller.Value(arg)); given.Taint.Has(symbolic.Bounded) {
-				s.Taint = s.Taint.With(symbolic.Bounded)
+			if !c.caller.eval.adding(s.Op, c.caller.Value(arg)).Taint.Has(symbolic.Bounded) {
+				continue
+			}
+			if s.Taint = s.Taint.With(symbolic.Bounded); s.Taint.Open[symbolic.Up] == 0 {
+				s.Taint = s.Taint.With(symbolic.Relative) // the callee has tested only the cleaned whole
 			}
 		}
 	}

@@ -33,7 +33,7 @@ type function struct {
 	failed      bool
 	judgement
 
-	proves, contains, follows, leaf, guards, halts, decodes, startsProgram answer
+	proves, contains, follows, guards, halts, decodes, startsProgram answer
 }
 
 // An answer is a bool that is worked out once.

@@ -14,6 +14,7 @@ import (
 // A grader finds the checks for symlinks in one declaration, and grades them.
 type grader struct {
 	*body
+	leaves      map[flow.ID]bool // see looksAtLeafOf
 	checks      *checkIndex
 	comparisons map[*ast.CallExpr][]ast.Node // what each call's results are compared by
 }
@@ -28,6 +29,8 @@ type check struct {
 type checkIndex struct {
 	exact   map[flow.ID][]check
 	parent  map[flow.ID][]check // checks of the path's directory
+	removed map[flow.ID][]check // calls that remove the entry, and so any link there
+	linked map[flow.ID][]check // calls that make a link there
 	isGuard map[*ast.CallExpr]bool
 }
 
@@ -53,12 +56,19 @@ func (g *grader) index() *checkIndex {
 	if g.checks != nil {
 		return g.checks
 	}
-	x := &checkIndex{exact: map[flow.ID][]check{}, parent: map[flow.ID][]check{}, isGuard: map[*ast.CallExpr]bool{}}
+	x := &checkIndex{exact: map[flow.ID][]check{}, parent: map[flow.ID][]check{}, removed: map[flow.ID][]check{}, linked: map[flow.ID][]check{}, isGuard: map[*ast.CallExpr]bool{}}
 	g.checks = x
 	for _, call := range g.fn.calls {
 		switch g.Parent(call.CallExpr).(type) {
 		case *ast.DeferStmt, *ast.GoStmt:
 			continue
+		}
+		if call.op != nil && strings.HasPrefix(call.op.Method, "Remove") && len(call.Args) == 1 {
+			id := g.identity(g.Value(call.Args[0]))
+			x.removed[id] = append(x.removed[id], check{call: call.CallExpr})
+		} else if call.op != nil && call.op.Symlink && len(call.Args) > 1 {
+			id := g.identity(g.Value(call.Args[len(call.Args)-1]))
+			x.linked[id] = append(x.linked[id], check{call: call.CallExpr})
 		}
 		g.checksOf(call, func(checked ast.Expr, guard symbolic.Guard) { g.add(g.Value(checked), check{call.CallExpr, guard}) })
 	}
@@ -67,15 +77,36 @@ func (g *grader) index() *checkIndex {
 
 func (g *grader) add(v *flow.Value, c check) {
 	x := g.checks
-	x.isGuard[c.call] = c.guard.LooksAtLinks()
+	x.isGuard[c.call] = c.guard != symbolic.Unguarded && (c.guard.LooksAtLinks() || g.callTo(c.call) == nil)
 	x.exact[g.identity(v)] = append(x.exact[g.identity(v)], c)
 	if from, op := g.madeFrom(v); op == symbolic.Dir && c.guard != symbolic.LeafOnly && c.guard != symbolic.Unguarded {
 		ofParent := c
-		if c.guard == symbolic.Verified && !g.fn.looksAtLeaf() {
-			ofParent.guard = symbolic.Dangling // the last element may be any link
-		}
+		ofParent.guard = g.ofParent(c.guard, from)
 		x.parent[g.identity(from)] = append(x.parent[g.identity(from)], ofParent)
 	}
+}
+
+// ofParent returns what the guard of a path's directory is worth for the path.
+func (g *grader) ofParent(guard symbolic.Guard, p *flow.Value) symbolic.Guard {
+	switch {
+	case guard < symbolic.Linkless, guard == symbolic.Declared, g.looksAtLeafOf(p):
+		return guard
+	case guard == symbolic.Linkless:
+		return symbolic.RootOnly
+	}
+	return symbolic.ParentOnly
+}
+
+// coversLeaf reports whether, on every way to at, a link in the last element of v has been refused or removed.
+func (g *grader) coversLeaf(v *flow.Value, at ast.Node) bool {
+	x, id := g.index(), g.identity(v)
+	checks := slices.DeleteFunc(slices.Clone(near(x.exact[id], at)), func(c check) bool { return c.guard != symbolic.LeafOnly })
+	cover := g.grade(append(checks, near(x.removed[id], at)...), at).call
+	return cover != nil && !slices.ContainsFunc(near(x.linked[id], at), func(c check) bool { return g.Precedes(c.call, at, cover) })
+}
+
+func near(checks []check, at ast.Node) []check {
+	return flow.Near(checks, at, func(c check) ast.Node { return c.call })
 }
 
 // checksOf yields the paths that a call checks.
@@ -99,6 +130,9 @@ func (g *grader) checksOf(call staticCall, yield func(ast.Expr, symbolic.Guard))
 			if guarded.Guard == symbolic.Uncompared && g.isCompared(call.CallExpr) {
 				guarded.Guard = g.comparison(call.CallExpr)
 			}
+			if guarded.Guard.LooksAtLinks() && g.DropsFailure(call.CallExpr) {
+				guarded.Guard = min(guarded.Guard, symbolic.FailsOpen)
+			}
 			for _, arg := range c.args(guarded.Param) {
 				yield(arg, guarded.Guard)
 			}
@@ -107,7 +141,7 @@ func (g *grader) checksOf(call staticCall, yield func(ast.Expr, symbolic.Guard))
 	outOfSight := call.isAbstract() && call.op == nil || call.object == nil && c == nil
 	if name := lastName(call.Fun); outOfSight && name != nil && namedLikeGuard(name.Name) {
 		for _, arg := range call.Args {
-			yield(arg, symbolic.Verified) // taken at its word
+			yield(arg, symbolic.NameOnly)
 		}
 	}
 }
@@ -149,8 +183,7 @@ func (g *grader) grade(checks []check, at ast.Node) check {
 // checksOn returns the checks that concern v and may come before at.
 func (g *grader) checksOn(v *flow.Value, at ast.Node) []check {
 	x, id := g.index(), g.identity(v)
-	near := func(checks []check) []check { return flow.Near(checks, at, func(c check) ast.Node { return c.call }) }
-	checks := slices.Concat(near(x.exact[id]), near(x.parent[id]))
+	checks := slices.Concat(near(x.exact[id], at), near(x.parent[id], at))
 	for range symbolic.MaxSteps {
 		from, op := g.madeFrom(v)
 		if from == nil {
@@ -160,8 +193,13 @@ func (g *grader) checksOn(v *flow.Value, at ast.Node) []check {
 		if op == symbolic.Append {
 			related = x.parent[g.identity(from)]
 		}
-		for _, c := range near(related) {
+		for _, c := range near(related, at) {
 			if c.guard != symbolic.LeafOnly && c.guard != symbolic.Unguarded {
+				if op == symbolic.Join && c.guard != symbolic.Declared && g.eval.taint(g.sameFile(v).Args[1]).Varies() {
+					c.guard = g.ofParent(c.guard, v)
+				} else if op == symbolic.Dir && c.guard == symbolic.ParentOnly {
+					c.guard = symbolic.Verified
+				}
 				checks = append(checks, c)
 			}
 		}

@@ -31,10 +31,7 @@ func (r *routine) summariseGuards() {
 		param := r.firstParam() + i
 		guard := grades[param]
 		if guard == symbolic.Unguarded && !r.isLiteral() && fn.isNamedLikeGuard() {
-			// A body that looks at links in a way that is not understood is taken at its word.
-			if guard = symbolic.NameOnly; fn.looksAtLeaf() || fn.anyCall(fn.pkg.checksLinks) {
-				guard = symbolic.Verified
-			}
+			guard = symbolic.NameOnly
 		}
 		if guard != symbolic.Unguarded && holdsText(v.Type()) {
 			r.Guards = append(r.Guards, ParamGuard{param, guard})
@@ -51,12 +48,12 @@ func (r *routine) checkedParams() map[int]symbolic.Guard {
 			continue
 		}
 		b.grader.checksOf(call, func(checked ast.Expr, guard symbolic.Guard) {
-			if guard == symbolic.LeafOnly && b.InLoop(call.CallExpr) {
-				guard = symbolic.Verified // one element after another
-			}
 			v := b.Value(checked)
-			if _, op := b.grader.madeFrom(v); op == symbolic.Dir && guard == symbolic.Verified && !b.InLoop(call.CallExpr) && !r.fn.looksAtLeaf() {
-				guard = symbolic.Dangling
+			if guard == symbolic.LeafOnly && b.InLoop(call.CallExpr) && stepsAlong(v) {
+				guard = symbolic.Linkless
+			}
+			if from, op := b.grader.madeFrom(v); op == symbolic.Dir && !b.InLoop(call.CallExpr) {
+				guard = b.grader.ofParent(guard, from)
 			}
 			t := b.eval.taint(v)
 			for param := range (t.Whole | t.Open[symbolic.Up]).Params() {
@@ -91,13 +88,35 @@ func (pkg *pkgState) checksLinks(call staticCall) bool {
 	return ok && slices.ContainsFunc(s.guards(), func(g ParamGuard) bool { return g.Guard.LooksAtLinks() })
 }
 
-// looksAtLeaf reports whether the declaration asks about a link itself, which is how a dangling one is found.
-func (fn *function) looksAtLeaf() bool {
-	return fn.leaf.get(func() bool {
-		return fn.anyCall(func(call staticCall) bool {
-			return call.op != nil && call.op.Inspects && !call.op.Args[0].Follow || fn.pkg.readsLink(call)
-		})
-	})
+// stepsAlong reports whether a value in a loop is one element of a path after another:
+// it is made from its own last value, or from ever more of a list.
+func stepsAlong(v *flow.Value) (steps bool) {
+	seen := map[*flow.Value]bool{}
+	for _, leaf := range v.Leaves() {
+		for _, arg := range leaf.Args {
+			flow.Walk(arg, seen, func(part *flow.Value) bool {
+				steps = steps || part.Kind == flow.Slice
+				return true
+			})
+		}
+		steps = steps || seen[leaf]
+	}
+	return steps
+}
+
+// looksAtLeafOf reports whether the declaration asks about a link in the last element of v, which is how a dangling one is found.
+func (g *grader) looksAtLeafOf(v *flow.Value) bool {
+	if g.leaves == nil {
+		g.leaves = map[flow.ID]bool{}
+		for _, call := range g.fn.calls {
+			if asks := call.op != nil && call.op.Inspects && !call.op.Args[0].Follow; len(call.Args) > 0 && (asks || g.pkg.readsLink(call)) {
+				for _, leaf := range g.sameFile(g.Value(call.Args[len(call.Args)-1])).Leaves() {
+					g.leaves[g.identity(leaf)] = true
+				}
+			}
+		}
+	}
+	return slices.ContainsFunc(g.sameFile(v).Leaves(), func(leaf *flow.Value) bool { return g.leaves[g.identity(leaf)] })
 }
 
 // walksLinks reports whether the routine resolves a path by hand, reading one

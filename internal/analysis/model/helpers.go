@@ -19,15 +19,25 @@ func (fn *function) isHelper() bool {
 	return ok
 }
 
-// helperSinks says that a helper takes that directory as a root, so that one with a variable name is still reported:
+// helperSinks returns the two escapes that a helper cannot close: a root with a variable name
+// in it, and a name that holds a boundary of its own.
 //
 //	removeInRoot(filepath.Join(top, tenant), p)
-func (fn *function) helperSinks() []Sink {
-	params := flow.Params(fn.object.Signature())
-	if len(params) == 0 || !flow.IsText(params[0].Type()) {
-		return nil
+//	removeInRoot(dir, filepath.Join(dir, route.Proof(ticket)))
+func (fn *function) helperSinks() (sinks []Sink) {
+	write := fn.mentionsWrite()
+	for i, param := range flow.Params(fn.object.Signature()) {
+		switch sink := (Sink{Write: write, Follow: true, Seen: Doubted, Path: paramPath(i, param)}); {
+		case !flow.IsText(param.Type()):
+		case i == 0:
+			sink.AsRoot, sink.Seen = true, Unseen
+			sinks = append(sinks, sink)
+		default:
+			sink.Inner = inHelper
+			sinks = append(sinks, sink)
+		}
 	}
-	return []Sink{{Write: fn.mentionsWrite(), Follow: true, AsRoot: true, Path: paramPath(0, params[0])}}
+	return sinks
 }
 
 // mentionsWrite reports whether the function names a call that may change a file, inside an os.Root or not.

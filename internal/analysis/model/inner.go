@@ -33,7 +33,10 @@ func (b *body) insideRoot(call staticCall, op *catalog.Op, holder ast.Expr, name
 			v = b.sameFile(v.Args[0])
 		}
 		if b.about(v).does.Transfer == catalog.JoinsPath && len(v.Args) == 2 && isText(v.Args[0], ".") {
-			c.value = v.Args[1]
+			// A helper that takes any name in this way is what os.Remove(filepath.Join(dir, name)) becomes.
+			if c.value = v.Args[1]; c.value.Plain().Kind == flow.Param {
+				sink.Seen = Doubted
+			}
 		} else if b.about(v).does.Transfer == catalog.Relates && len(v.Args) == 2 {
 			c.value, sink.Inner = v.Args[1], belowHead
 		}
@@ -72,6 +75,15 @@ func (fn *function) rootCall(call staticCall) (op *catalog.Op, root ast.Expr, na
 
 // belowOutermost returns p with the element that is joined to the outermost directory taken as fixed.
 func belowOutermost(p path, sink Sink) path {
+	if sink.Inner == inHelper {
+		p.Head.Taint = p.Head.Taint.Closed(symbolic.Leaving)
+		return p.MapSteps(func(s step) step {
+			if !s.Taint.HidesBoundary() {
+				s.Taint = taint{}
+			}
+			return s
+		})
+	}
 	if sink.Inner != belowHead {
 		// The path is a name, and gets the directory that it is used in.
 		first := step{Op: symbolic.Join, Child: true, Const: p.Head.Kind == symbolic.Constant, Text: p.Head.Text, Taint: p.Head.Taint}
@@ -98,9 +110,7 @@ func belowOutermost(p path, sink Sink) path {
 //	store.Load("public/" + name)
 func (b *body) wholeNames(sink Sink, p path) (uses []Sink) {
 	for i, s := range p.Steps {
-		// A test that the path is inside the root still lets "public/../private" through.
-		mayClimbInside := s.Taint.Open[symbolic.Up] | s.Taint.Open[symbolic.DotPair]&s.Taint.Open[symbolic.Slash]
-		for param := range (s.Taint.Whole & mayClimbInside).Params() {
+		for param := range (s.Taint.Whole & s.Taint.InnerClimbers()).Params() {
 			if v := b.Params[param]; flow.IsText(v.Type()) {
 				uses = append(uses, Sink{
 					Op: sink.Op, Write: sink.Write, WriteIf: sink.WriteIf, Follow: sink.Follow,

@@ -62,25 +62,14 @@ type tracer struct {
 
 func (pkg *pkgState) traceInputs() {
 	t := &tracer{pkgState: pkg, nodes: map[input]trace.Node{}, owners: map[*types.Var]*types.TypeName{}, listed: map[*types.Scope]bool{}, offered: map[types.Type][]string{}}
-	speakers := wholeFieldSites(pkg.Sites)
+	speakers, trees := wholeFieldSites(pkg.Sites), t.intoTrees()
 	for _, site := range pkg.Sites {
-		for i, h := range site.Hazards {
-			if (h.Kind == UnderRoot || h.Kind == OtherRoot || h.Kind == WholePath) && h.Climbers()&symbolic.Stranger == 0 {
-				for _, in := range h.inputs {
-					if h.Kind == WholePath && in.field != nil && (len(pkg.variable(in.field).Root) > 0 || speakers[fieldUse{in.field, h.Write}] != site) {
-						continue
-					}
-					if node := t.want(in); node != "" && !slices.Contains(site.Hazards[i].Inputs, node) {
-						site.Hazards[i].Inputs = append(site.Hazards[i].Inputs, node)
-					}
-				}
+		for i := range site.Hazards {
+			h := &site.Hazards[i]
+			if h.Climbers()&symbolic.Stranger == 0 {
+				h.Inputs = slices.Concat(t.nameNodes(site, *h, speakers), t.linkNodes(site, *h, trees))
 			}
-			if tail := h.Path.Tail(); h.Kind == UnderRoot && tail.IsStrangers() && tail.Nests() && h.Climbers()&symbolic.Stranger == 0 {
-				for _, entry := range t.entriesTo(site.Func.Decl) {
-					site.Hazards[i].Inputs = append(site.Hazards[i].Inputs, linksNode(entry, tail.Source))
-				}
-			}
-			site.Hazards[i].inputs = nil // they would keep the whole analysis alive
+			h.inputs = nil // they would keep the whole analysis alive
 		}
 	}
 	for _, fn := range pkg.functions {
@@ -103,6 +92,39 @@ func (pkg *pkgState) traceInputs() {
 			in.body.fn.attempt(func() { t.intoParam(in, t.nodes[in]) })
 		}
 	}
+}
+
+// nameNodes returns the nodes from which a hazard takes a name that can climb.
+func (t *tracer) nameNodes(site *Site, h Hazard, speakers map[fieldUse]*Site) (nodes []trace.Node) {
+	if !h.Kind.IsRaised() && h.Kind != OtherRoot && h.Kind != WholePath {
+		return nil
+	}
+	for _, in := range h.inputs {
+		if h.Kind == WholePath && in.field != nil && (len(t.variable(in.field).Root) > 0 || speakers[fieldUse{in.field, h.Write}] != site) {
+			continue
+		}
+		if node := t.want(in); node != "" && !slices.Contains(nodes, node) {
+			nodes = append(nodes, node)
+		}
+	}
+	return nodes
+}
+
+// linkNodes returns the nodes that say that a hazard lies among a stranger's links.
+func (t *tracer) linkNodes(site *Site, h Hazard, trees map[trace.Node]bool) (nodes []trace.Node) {
+	if !h.Kind.IsRaised() || !h.meetsLinks() {
+		return nil
+	}
+	name := h.Path.Tail()
+	if tree := t.treeNode(h.Path.Head, site.Func.Decl); trees[tree] && !name.Has(symbolic.Listed) {
+		nodes = append(nodes, tree)
+	}
+	if name.IsStrangers() {
+		for _, entry := range t.entriesTo(site.Func.Decl) {
+			nodes = append(nodes, linksNode(entry, name.Source))
+		}
+	}
+	return nodes
 }
 
 // A fieldUse stands for the reads, or for the writes, of the path in a field.
@@ -185,56 +207,6 @@ func (t *tracer) ownerOfField(field *types.Var) *types.TypeName {
 		}
 	}
 	return t.owners[field]
-}
-
-// linksNode stands for the links among which an exported function is given names from one kind of source.
-// A method goes by its name and type alone, since it may be called through an interface.
-func linksNode(function *types.Func, source *symbolic.Source) trace.Node {
-	name := trace.Node(catalog.Name(function))
-	if function.Signature().Recv() != nil {
-		name = trace.Node(function.Pkg().Path()) + methodNode(function)
-	}
-	return name + trace.Node(" among links from "+source.Kind)
-}
-
-// entriesTo returns the exported functions from which the package's calls lead to a declaration.
-func (t *tracer) entriesTo(decl ast.Decl) (entries []*types.Func) {
-	start, ok := decl.(*ast.FuncDecl)
-	if !ok {
-		return nil
-	}
-	reached := []*types.Func{t.pass.TypesInfo.Defs[start.Name].(*types.Func)}
-	seen := map[*types.Func]bool{reached[0]: true}
-	for ; len(reached) > 0; reached = reached[1:] {
-		if reached[0].Exported() {
-			entries = append(entries, reached[0])
-		}
-		for _, m := range t.mentions[reached[0]] {
-			if caller := m.fn.object; caller != nil && !seen[caller] {
-				reached, seen[caller] = append(reached, caller), true
-			}
-		}
-	}
-	return entries
-}
-
-// intoHelpers tells the functions that the package calls in others about its links. An extractor may leave modes and times to them.
-func (t *tracer) intoHelpers() {
-	told := map[trace.Node]bool{}
-	for _, l := range t.links {
-		steps := []trace.Step{t.step(l.at, "a link is made here")}
-		for _, fn := range t.functions {
-			for _, call := range fn.calls {
-				if call.object == nil || call.object.Pkg() == t.pass.Pkg || !t.inModule(call.object.Pkg()) {
-					continue
-				}
-				if node := linksNode(call.object, l.target); !told[node] {
-					told[node] = true
-					t.Edges = append(t.Edges, trace.Edge{To: node, Source: DescribeSource(l.target), Steps: steps, Links: true})
-				}
-			}
-		}
-	}
 }
 
 // placeNode names something of this package that has no name of its own.

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"slices"
@@ -19,7 +20,7 @@ type judge struct {
 	// handled holds, by where it is added, each name that escapes. The value says whether it is written.
 	handled map[symbolic.Span]bool
 	// linkRoots holds the roots under which a link gets a stranger's target.
-	linkRoots []symbolic.Origin
+	linkRoots map[symbolic.Origin]bool
 }
 
 // A judgement is what judging a function has found, apart from the sinks in its summary.
@@ -59,7 +60,7 @@ func (fn *function) judge() {
 		if declared := fn.pkg.marksOf(fn.object).sinks; declared != nil {
 			fn.routine(fn.decl).Sinks = slices.Clone(declared)
 		}
-		(&judge{fn: fn}).run()
+		(&judge{fn: fn, linkRoots: map[symbolic.Origin]bool{}}).run()
 	})
 }
 
@@ -75,22 +76,28 @@ func (j *judge) run() {
 		}
 	}
 	j.judgeFrom(0)
-	direct, roots := len(j.candidates), len(j.linkRoots)
-	for _, call := range fn.calls {
+	roots := len(j.linkRoots)
+	// A literal ends before its calls do, so it has its sinks by then.
+	byEnd := slices.SortedStableFunc(slices.Values(fn.calls), func(a, b staticCall) int { return cmp.Compare(a.End(), b.End()) })
+	for _, call := range byEnd {
+		first := len(j.candidates)
 		if fn.mayReachSink(call) {
 			j.admit(fn.body().throughHelpers(call)...)
 		}
 		if fn.hasCallback {
 			j.admit(fn.body().throughCallback(call)...)
 		}
+		j.judgeFrom(first)
 	}
+	first := len(j.candidates)
 	for _, s := range fn.rootStores {
 		j.admit(fn.body().storedRoot(s))
 	}
 	if len(j.linkRoots) > roots {
-		direct = 0 // a helper makes links in their tree
+		first = 0 // a helper makes links in their tree
 	}
-	j.judgeFrom(direct)
+	j.judgeFrom(first)
+	fn.links = append(fn.links, fn.commandsRun()...)
 	if len(j.handled) > 0 || fn.handsOutJoined() {
 		known, judged := len(j.candidates), map[ast.Expr]bool{}
 		for _, c := range j.candidates {
@@ -134,14 +141,12 @@ func (j *judge) admit(candidates ...*candidate) {
 	for _, c := range candidates {
 		j.candidates = append(j.candidates, c)
 		for _, u := range c.uses {
-			// A target that only seems to stay inside, such as "a/../b", leaves once a is a link to ".".
-			if u.Target.Who(symbolic.Leaving|symbolic.Dotted)&symbolic.Stranger == 0 {
-				continue
-			}
-			j.fn.links = append(j.fn.links, link{u.Target.Source, spanOf(c.node())})
-			for _, p := range u.paths {
-				if p.IsBuilt() && !slices.Contains(j.linkRoots, p.Head) {
-					j.linkRoots = append(j.linkRoots, p.Head)
+			if l, ok := j.fn.body().linkOf(u, c.node()); ok {
+				j.fn.links = append(j.fn.links, l)
+				for _, root := range l.roots {
+					if l.target != nil {
+						j.linkRoots[root] = true
+					}
 				}
 			}
 		}
@@ -165,62 +170,67 @@ func (j *judge) judge(c *candidate) {
 	for _, u := range c.uses {
 		for _, p := range u.paths {
 			sink := u.Sink
-			sink.Path = withGuard(sink, p, before.guard)
-			var own []Hazard
-			exempt := false
-			stored := []path{sink.Path}
-			if sink.Inner != belowName {
-				stored = b.pkg.withStored(sink.Path, sink.takesRoot())
-			}
-			for _, q := range stored {
-				h := j.hazardOf(sink, q, before)
-				h.inName = u.isName
-				if exempt = createsOneEntry(sink, h.Path); exempt {
-					continue
-				}
-				for _, h.Kind = range j.kinds(c, sink, h, before) {
-					if own = append(own, h); h.Kind.IsEscape() {
-						j.noteHandled(q, sink.Write)
-						b.pkg.noteReported(q)
-					}
-				}
-			}
-			found = append(found, own...)
-			if !exempt {
-				left = append(left, j.settle(sink, own)...)
-			}
+			sink.Path = b.guarded(c, u, p, before.guard)
+			own := j.hazardsOf(c, sink, u.isName, before)
+			found, left = append(found, own...), append(left, j.settle(sink, own)...)
 		}
 	}
 	escapes := slices.ContainsFunc(found, func(h Hazard) bool { return h.Kind.IsEscape() })
+	// Such a finding stays medium whoever calls, and says nothing of a branch that lets an absolute name through.
+	needsLink := escapes && !slices.ContainsFunc(found, func(h Hazard) bool { return h.Climbers() != 0 })
 	for _, sink := range left {
-		if sink.Inner == belowName && c.takesAsItIs(sink.Path.Head) {
-			continue // callers may give it a whole path
-		}
-		// A finding here speaks for the argument's other uses too.
-		if !escapes || sink.AsRoot || sink.Seen == Hidden || sink.Inner == belowName {
+		switch {
+		case sink.Inner == belowName && c.takesAsItIs(sink.Path.Head): // callers may give it a whole path
+		case !escapes, sink.AsRoot, sink.Seen == Hidden, sink.Inner == belowName:
 			b.leave(sink)
+		case needsLink && sink.Path.Head.Taint.Open[symbolic.Absolute] != 0 && !sink.Path.IsBuilt():
+			sink.Seen = Hidden
+			b.leave(sink)
+		default: // a finding here speaks for the argument's other uses too
 		}
 	}
-	if len(found) == 0 && !b.pkg.isDependency() {
-		found = j.wholePaths(c, before)
+	if (len(found) == 0 || needsLink) && !b.pkg.isDependency() {
+		found = append(found, j.wholePaths(c, before, needsLink)...)
 	}
 	if c.Hazards = worstOfEachKind(found); len(found) > 0 {
 		c.describe()
 	}
 }
 
+// hazardsOf returns what is wrong with a sink's path, or with those that are stored in the field that it starts from.
+func (j *judge) hazardsOf(c *candidate, sink Sink, isName bool, before check) (hazards []Hazard) {
+	pkg, stored := j.fn.pkg, []path{sink.Path}
+	if sink.Inner != belowName {
+		stored = pkg.withStored(sink.Path, sink.takesRoot())
+	}
+	for _, p := range stored {
+		h := j.hazardOf(sink, p, before)
+		h.inName = isName
+		for _, h.Kind = range j.kinds(c, sink, h, before) {
+			if hazards = append(hazards, h); h.Kind.IsEscape() {
+				j.noteHandled(p, sink.Write)
+				pkg.noteReported(p)
+			}
+		}
+	}
+	return hazards
+}
+
 // wholePaths returns a hazard for each input that is a site's whole path, and that a name can reach with no summary following it.
-func (j *judge) wholePaths(c *candidate, before check) (hazards []Hazard) {
+func (j *judge) wholePaths(c *candidate, before check, onlyUnbuilt bool) (hazards []Hazard) {
 	b := j.fn.body()
 	for _, u := range c.uses {
 		if u.Inner != anyBoundary || u.op().IsArchive() || u.op().Kind == catalog.Virtual || before.guard.StopsClimbing() {
 			continue
 		}
 		for _, p := range u.paths {
-			if p.Head.Taint.Open[symbolic.Up] == 0 || p.In != "" || p.IsOpened() || p.Has(symbolic.Enter) || p.Has(symbolic.Temp) {
+			head := p.Head.Taint
+			head.Open[symbolic.Up] |= head.Open[symbolic.Absolute]
+			isAnswered := p.In != "" || p.IsOpened() || p.Has(symbolic.Enter) || p.Has(symbolic.Temp) || onlyUnbuilt && p.IsBuilt()
+			if head.Open[symbolic.Up] == 0 || isAnswered {
 				continue
 			}
-			inputs := slices.DeleteFunc(b.inputsOf(p.Head.Taint), func(in input) bool {
+			inputs := slices.DeleteFunc(b.inputsOf(head), func(in input) bool {
 				if in.field == nil {
 					return in.body != b || !b.isCalledIndirectly(in.param)
 				}
@@ -238,12 +248,22 @@ func (j *judge) wholePaths(c *candidate, before check) (hazards []Hazard) {
 	return hazards
 }
 
-// withGuard notes on p the guard that its site has, if that is better than its own.
-func withGuard(sink Sink, p path, guard symbolic.Guard) path {
-	if guard <= p.Guard() || sink.op().IsArchive() {
+// guarded notes on a path of a use the guard that its site has, if that is better than its own.
+func (b *body) guarded(c *candidate, u use, p path, guard symbolic.Guard) path {
+	if u.op().IsArchive() || u.Inner == inHelper {
 		return p
 	}
-	return p.Then(step{Op: symbolic.Checked, Guard: guard})
+	if guard.StopsClimbing() && !u.isName && u.Path.Tail().Varies() {
+		guard = symbolic.RootOnly // the callee adds a name to what was checked
+	}
+	best := max(guard, p.Guard())
+	if leavesLeaf := best == symbolic.ParentOnly || best == symbolic.Dangling; leavesLeaf && b.grader.coversLeaf(c.value, c.node()) {
+		best = symbolic.Verified
+	}
+	if best == p.Guard() {
+		return p
+	}
+	return p.Then(step{Op: symbolic.Checked, Guard: best})
 }
 
 // hazardOf describes a path as the sink meets it. Its Kind is not yet set.
@@ -269,8 +289,9 @@ func (j *judge) hazardOf(sink Sink, p path, before check) Hazard {
 		})
 	}
 	h := Hazard{Op: sink.Op, Write: sink.Write, Creates: sink.Write && sink.Follow && !sink.AsRoot && !op.OnDir && !op.MakesDirs, OnDir: op.OnDir || sink.AsRoot, Check: before.call, Path: p.MapTaints(b.asCalled)}
-	h.inRoot = sink.inRoot()
-	h.Linked = p.Tail().IsStrangers() && slices.Contains(j.linkRoots, p.Head)
+	h.inRoot, h.follows = sink.inRoot(), sink.Follow
+	h.tested = p.Head.Taint.Who(symbolic.Leaving) == 0 && p.Head.Taint.Nests()
+	h.Linked = p.Tail().IsStrangers() && j.linkRoots[p.Head]
 	for i, s := range h.Path.Steps {
 		s.Taint.Open[symbolic.Up] = h.Path.ClimbersAt(i, h.OnDir) // here a name of just ".." may be enough
 		h.inputs = append(h.inputs, b.inputsOf(s.Taint)...)

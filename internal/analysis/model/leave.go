@@ -23,11 +23,13 @@ func (j *judge) settle(sink Sink, hazards []Hazard) (left []Sink) {
 	p, pkg := sink.Path, j.fn.pkg
 	escapes := slices.ContainsFunc(hazards, func(h Hazard) bool { return h.Kind.IsEscape() })
 	guard := p.Guard()
-	if p.In != "" || p.Has(symbolic.Temp) || p.IsOpened() || guard == symbolic.Declared {
+	if p.In != "" || p.IsTemporary() || p.IsOpened() || guard == symbolic.Declared {
 		return nil
 	}
 	if sink.Inner != anyBoundary {
-		if sink.Inner == belowName && escapes {
+		if sink.Inner == inHelper && p.StartsBelowHead() && p.Tail().Varies() {
+			return j.fn.body().wholeNames(sink, p)
+		} else if sink.Inner == belowName && escapes {
 			return j.fn.body().wholeNames(sink, belowOutermost(p, sink))
 		} else if escapes {
 			return nil
@@ -39,7 +41,7 @@ func (j *judge) settle(sink Sink, hazards []Hazard) (left []Sink) {
 		hidden.Seen = Hidden
 		left = append(left, hidden)
 	}
-	settled := escapes || !sink.Follow && p.Tail().IsStrangers() && isLeafOfResolved(p)
+	settled := escapes || !sink.Follow && p.Tail().IsStrangers() && guard == symbolic.ParentOnly
 	if settled && !sink.op().IsArchive() && !sink.AsRoot && sink.Seen != Hidden && p.StartsBelowHead() {
 		left = append(left, j.fn.body().wholeNames(sink, p)...)
 	}

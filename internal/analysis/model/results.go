@@ -102,6 +102,9 @@ func (r *routine) guardedResult(p path, v *flow.Value, ret ast.Node) path {
 		return p
 	}
 	guard := r.fn.body().grader.at(v, ret).guard
+	if guard == symbolic.Linkless && !p.IsBuilt() && p.Taint().Who(symbolic.Leaving) == 0 {
+		guard = symbolic.Verified // a test of the text has done the comparing
+	}
 	if !p.IsBuilt() {
 		// Without a Join, only a comparison shows that the path is meant to stay somewhere.
 		if guard != symbolic.Miscompared && !guard.StopsClimbing() {
@@ -110,7 +113,7 @@ func (r *routine) guardedResult(p path, v *flow.Value, ret ast.Node) path {
 		return p.Then(step{Op: symbolic.Checked, Guard: guard})
 	}
 	if guard == symbolic.Unguarded && r.walksLinks() {
-		if guard = symbolic.Uncompared; p.Tail().Open[symbolic.Up].OnlyParams() == 0 {
+		if guard = symbolic.Linkless; p.Tail().Open[symbolic.Up].OnlyParams() == 0 {
 			guard = symbolic.Verified
 		}
 	}

@@ -75,10 +75,11 @@ const (
 	belowHead         // the path starts with that directory
 	belowRoot         // the path is a name in an os.Root
 	belowName         // the path is a name that a helper joins to a root, and answers for as a whole
+	inHelper          // the path is given to a marked helper, which keeps each boundary that is spelled in it
 )
 
 // inRoot reports whether the path is kept in an outer directory already.
-func (s Sink) inRoot() bool { return s.Inner != anyBoundary }
+func (s Sink) inRoot() bool { return s.Inner != anyBoundary && s.Inner != inHelper }
 
 var unknownOp = new(catalog.Op)
 

@@ -14,13 +14,15 @@ import (
 // soundness grades a call of filepath.EvalSymlinks by what is done with its results.
 func (g *grader) soundness(call *ast.CallExpr) symbolic.Guard {
 	switch {
-	case !g.failsClosed(call):
-		return symbolic.FailsOpen
 	case !g.isCompared(call):
 		return symbolic.Uncompared
-	case g.comparison(call) == symbolic.Miscompared:
-		return symbolic.Miscompared
-	case g.passesMissing(call) && !g.fn.looksAtLeaf():
+	case g.comparison(call) < symbolic.FailsOpen:
+		return g.comparison(call)
+	case !g.failsClosed(call):
+		return symbolic.FailsOpen
+	case g.comparison(call) == symbolic.Linkless:
+		return symbolic.Linkless
+	case g.passesMissing(call) && !g.looksAtLeafOf(g.Value(call.Args[0])):
 		return symbolic.Dangling
 	}
 	return symbolic.Verified
@@ -162,7 +164,7 @@ func (g *grader) isCompared(call *ast.CallExpr) bool {
 	if g.comparisons == nil {
 		g.comparisons = map[*ast.CallExpr][]ast.Node{}
 		// Each value is walked once for each verdict, which keeps the work linear.
-		seen := map[verdict]map[*flow.Value]bool{sound: {}, partial: {}, wrong: {}}
+		seen := map[verdict]map[*flow.Value]bool{sound: {}, unchanged: {}, partial: {}, wrong: {}}
 		for n := range ast.Preorder(g.Decl) {
 			for _, operand := range g.comparedBy(n) {
 				flow.Walk(g.Value(operand), seen[g.verdictOn(n)], func(v *flow.Value) bool {
@@ -181,7 +183,8 @@ func (g *grader) isCompared(call *ast.CallExpr) bool {
 type verdict uint8
 
 const (
-	partial verdict = iota // an equality, which usually stands beside another test
+	partial   verdict = iota // an equality, which usually stands beside another test
+	unchanged                // the path equals its resolved form
 	sound
 	wrong
 )
@@ -191,22 +194,58 @@ func (g *grader) comparison(call *ast.CallExpr) symbolic.Guard {
 	has := func(v verdict) bool {
 		return slices.ContainsFunc(g.comparisons[call], func(n ast.Node) bool { return g.verdictOn(n) == v })
 	}
-	if has(wrong) && !has(sound) {
+	switch {
+	case has(sound):
+		return symbolic.Verified
+	case has(unchanged):
+		return symbolic.Linkless
+	case has(wrong):
 		return symbolic.Miscompared
 	}
-	return symbolic.Verified
+	return symbolic.Uncompared
+}
+
+// verdictOnEquality tells an equality that says where a resolved path is from one that does not.
+func (g *grader) verdictOnEquality(test *ast.BinaryExpr) verdict {
+	x, y := g.sameFile(g.Value(test.X)), g.sameFile(g.Value(test.Y))
+	for range 2 {
+		switch transfer := g.about(x).does.Transfer; {
+		case transfer == catalog.TakesDir:
+			return sound // its directory is the root
+		case transfer != catalog.ResolvesLinks:
+		case g.identity(x.Args[0]) == g.identity(y), g.about(y).does.Transfer == catalog.JoinsPath:
+			return unchanged
+		}
+		x, y = y, x
+	}
+	return partial
+}
+
+// isTested reports whether the result of Rel goes into a test, or on to code that may test it.
+func (g *grader) isTested(rel *ast.CallExpr) bool {
+	if _, returned := g.Parent(rel).(*ast.ReturnStmt); returned {
+		return true
+	}
+	return slices.ContainsFunc(g.usesOfResult(rel, 0), func(use *ast.Ident) bool {
+		var e ast.Expr = use
+		for parent, ok := g.Parent(e).(ast.Expr); ok; parent, ok = g.Parent(e).(ast.Expr) {
+			e = parent
+		}
+		_, isAlone := g.Parent(e).(*ast.ExprStmt) // a message, as a rule
+		return !isAlone
+	})
 }
 
 func (g *grader) verdictOn(comparison ast.Node) verdict {
 	call, ok := comparison.(*ast.CallExpr)
 	if !ok {
-		return partial
+		return g.verdictOnEquality(comparison.(*ast.BinaryExpr))
 	}
 	switch does := g.aboutCall(call).does; {
-	case does.Transfer == catalog.Relates && len(g.usesOfResult(call, 0)) == 0:
-		if _, returned := g.Parent(call).(*ast.ReturnStmt); !returned {
-			return wrong // Rel succeeds for a path outside
-		}
+	case does.Transfer == catalog.Relates && !g.isTested(call):
+		return wrong // Rel succeeds for a path outside
+	case g.isUnprovenTest(call):
+		return wrong
 	case does.Test == catalog.HasPrefix && does.Transfer == catalog.NoTransfer && len(call.Args) == 2:
 		prefix := g.Value(call.Args[1])
 		text, _ := prefix.Text()
@@ -218,6 +257,12 @@ func (g *grader) verdictOn(comparison ast.Node) verdict {
 		return wrong
 	}
 	return sound
+}
+
+// isUnprovenTest reports whether a call is of a helper that compares paths, but does not show that one lies inside.
+func (g *grader) isUnprovenTest(call *ast.CallExpr) bool {
+	c := g.callTo(call)
+	return c != nil && !c.vets().confines()
 }
 
 // decidesNothing reports whether a test is part of a condition whose branch only makes calls that take no path, as logging does.
@@ -259,10 +304,7 @@ func (g *grader) comparedBy(n ast.Node) []ast.Expr {
 		if g.pkg.isStandard(callee.object) {
 			return nil
 		}
-		if c := g.callTo(n); c != nil && c.vets().confines() {
-			return n.Args
-		}
-		if basic, ok := g.Info.TypeOf(n).(*types.Basic); ok && basic.Kind() == types.Bool {
+		if g.fn.isContainmentTest(staticCall{n, callee}) {
 			return n.Args
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -15,10 +16,59 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
+// MaxProblem is the most characters that a problem takes. The driver adds a level and a reason to it.
+const MaxProblem = 115
+
 // A wording puts one hazard of a site into words.
 type wording struct {
 	site *model.Site
 	model.Hazard
+	clause string // ends the problem of a raised finding
+	brevity
+}
+
+// A brevity says how much a problem leaves out.
+type brevity struct {
+	width    int  // of an expression
+	noSource bool // the expression that a stranger's name comes from
+	noCallee bool // the call that a helper makes
+}
+
+var brevities = []brevity{{60, false, false}, {60, true, false}, {32, true, false}, {22, true, false}, {18, true, false}, {32, true, true}, {22, true, true}, {14, true, true}, {8, true, true}}
+
+// problem words the hazard as fully as MaxProblem allows.
+func (w wording) problem() (text string) {
+	for _, w.brevity = range brevities {
+		clause := w.clause
+		if w.noSource {
+			clause, _, _ = strings.Cut(clause, " (")
+		}
+		if text = w.sentence() + clause; utf8.RuneCountInString(text) <= MaxProblem {
+			break
+		}
+	}
+	return shorten(text, MaxProblem)
+}
+
+// shorten cuts the middle out of text that is too wide. The end of an expression says as much as its start.
+func shorten(text string, width int) string {
+	runes := []rune(text)
+	if len(runes) <= width {
+		return text
+	}
+	start := (width - 1) / 2
+	return string(runes[:start]) + "…" + string(runes[len(runes)-(width-1-start):])
+}
+
+func (w wording) spell(text string) string { return shorten(text, w.width) }
+
+// callee spells the function that is called, or just its name if that is too wide.
+func (w wording) callee() string {
+	text := model.Spell(w.site.Call.Fun)
+	if utf8.RuneCountInString(text) > w.width && w.site.Callee != nil {
+		text = w.site.Callee.Name()
+	}
+	return w.spell(text)
 }
 
 // subject names the call.
@@ -32,10 +82,10 @@ func (w wording) subject() string {
 		return "the command's directory"
 	case w.site.Call == nil:
 		return "the root that is stored in " + w.site.Target.Name()
-	case w.Op == "", w.site.Callee != nil && catalog.InRoot(catalog.Name(w.site.Callee)) != nil && w.site.InRoot:
-		return model.Spell(w.site.Call.Fun)
+	case w.Op == "", w.site.Op == nil && w.noCallee, w.site.InRoot && w.site.Callee != nil && catalog.InRoot(catalog.Name(w.site.Callee)) != nil:
+		return w.callee()
 	case w.site.Op == nil:
-		return fmt.Sprintf("%s (which calls %s)", model.Spell(w.site.Call.Fun), op)
+		return fmt.Sprintf("%s (which calls %s)", w.callee(), op)
 	}
 	return op
 }
@@ -56,35 +106,38 @@ func (w wording) source() *symbolic.Source {
 // from words the source of a part. It does not say a thing twice.
 func (w wording) from(part string) string {
 	source := w.source()
-	if strings.Contains(part, source.Text) {
+	if w.noSource || strings.Contains(part, source.Text) {
 		return source.Kind
 	}
 	return model.DescribeSource(source)
 }
 
-func (w wording) problem() string {
+func (w wording) sentence() string {
 	p, subject := w.Path, w.subject()
 	hostile := p.Hostile(w.OnDir)
-	boundary, name := p.Boundary(hostile), p.Name(hostile)
+	boundary, name := w.spell(p.Boundary(hostile)), w.spell(p.Name(hostile))
+	head := w.spell(p.Head.Text)
 	escape := fmt.Sprintf("%s can escape %s through ", subject, boundary)
 	switch w.Kind {
 	case model.ComposedEntry, model.DerivedEntry:
-		return subject + " can add an entry above the archive's top through .. in " + w.entryName()
+		return subject + " can add an entry above the archive's top through .. in " + w.spell(w.entryName())
 	case model.CleanedEntry:
-		return subject + " can add an entry above the archive's top through .. in " + w.entryName() + ": Clean keeps a leading .."
+		return subject + " can add an entry above the archive's top through .. in " + w.spell(w.entryName()) + ", which Clean keeps"
 	case model.Rootless:
-		return fmt.Sprintf("%s can escape the working directory through a symlink in %s, which is under no root", subject, p.Head.Text)
+		return fmt.Sprintf("%s can escape the working directory through a symlink in %s, which is under no root", subject, head)
 	case model.WholePath:
-		return fmt.Sprintf("%s can reach any file through %s", subject, p.Head.Text)
+		return fmt.Sprintf("%s can reach any file through %s", subject, head)
 	case model.FixedName:
-		return fmt.Sprintf("%s can escape %s if %s, or a directory above it, is a symlink", subject, p.Boundary(0), name)
-	case model.WeakGuard, model.Race, model.DanglingLink:
+		return fmt.Sprintf("%s can escape %s if %s, or a directory above it, is a symlink", subject, w.spell(p.Boundary(0)), name)
+	case model.TextOnly:
+		return fmt.Sprintf("%s can be led out by a symlink in %s, which is tested only as text", subject, head)
+	case model.WeakGuard, model.WeakFence, model.Race, model.DanglingLink:
 		_, why := w.weakness()
 		if !p.IsBuilt() {
-			escape = subject + " can leave the allowed directories through "
+			escape = subject + " can leave its directory through "
 		}
-		if w.Kind == model.DanglingLink {
-			name += ", which comes from " + w.from(name)
+		if source := w.source(); source != nil && (w.Kind == model.DanglingLink || level(w.Hazard) == rule.High) {
+			name += ", from " + source.Kind
 		}
 		return escape + name + ": " + why
 	}
@@ -92,7 +145,7 @@ func (w wording) problem() string {
 	switch climbers := w.Climbers(); {
 	case climbers&symbolic.Stranger != 0 && w.leads():
 		if p.Head.Taint.IsStrangers() {
-			name = p.Head.Text
+			name = head
 		}
 		return fmt.Sprintf("%s can reach any file: %s comes from %s and is under no root", subject, name, w.from(name))
 	case climbers&symbolic.Stranger != 0 && (w.Kind == model.StrangersName || p.Head.Tree == symbolic.OwnersLinks):
@@ -100,7 +153,7 @@ func (w wording) problem() string {
 	case climbers&symbolic.Stranger != 0:
 		return escape + "a symlink or .. in " + name + ", which comes from " + w.from(name)
 	case w.Linked && w.Kind.IsEscape():
-		return escape + "a symlink in " + name + ", which comes from " + w.from(name) + ", as do the targets of links made here"
+		return escape + "a symlink in " + name + ", which comes from " + w.from(name) + " that can make links"
 	case climbers != 0 && p.Head.Tree == symbolic.OwnersLinks:
 		return escape + ".. in " + name
 	case climbers != 0:
@@ -115,23 +168,31 @@ func (w wording) problem() string {
 
 // weakness returns the category of a guard that does not hold, and the reason.
 func (w wording) weakness() (category, why string) {
+	switch w.Kind {
+	case model.Race:
+		return "race", "a symlink can be swapped in after the check"
+	case model.TextOnly:
+		return "text-only", "the path is tested only as text"
+	}
 	switch guard := w.Path.Guard(); {
 	case guard == symbolic.NameOnly:
-		return "name-only", "the guard is named like a symlink check but resolves nothing"
+		return "name-only", "the guard is one in name only"
 	case guard == symbolic.RootOnly:
 		return "unchecked", "only the root was resolved"
 	case guard == symbolic.Uncompared:
-		return "unchecked", "the resolved path is never compared with the root"
+		return "unchecked", "the resolved path is never compared"
 	case guard == symbolic.Miscompared:
-		return "unchecked", "the comparison with the root lets a path outside it pass"
+		return "unchecked", "the comparison lets outside paths pass"
 	case guard == symbolic.FailsOpen:
-		return "unchecked", "the call goes ahead when resolving fails"
+		return "unchecked", "the call goes ahead when the guard fails"
+	case guard == symbolic.LeafOnly, guard == symbolic.NoFollow:
+		return "leaf-only", "the guard covers only the last element"
+	case guard == symbolic.ParentOnly && w.Climbers() == 0:
+		return "unchecked", "the last element may be a symlink"
 	case guard == symbolic.Dangling && w.Creates:
-		return "unchecked", "a dangling symlink passes the guard, and its target is created"
-	case (guard == symbolic.LeafOnly || guard == symbolic.NoFollow) && w.Path.IsDeep():
-		return "leaf-only", "the guard covers the last element only"
+		return "unchecked", "a dangling symlink passes the guard"
 	}
-	return "race", "a symlink swapped in after the check is followed"
+	return "unchecked", "the guard refuses symlinks but not .."
 }
 
 // entryName spells the first part of an entry name that can climb.
@@ -190,7 +251,7 @@ func (w wording) related() (related []analysis.RelatedInformation) {
 	if related = w.whereBuilt(); related == nil {
 		related = append(related, atNode(w.site.Arg, "the path is given here"))
 	}
-	if w.Check != nil && (w.Kind == model.WeakGuard || w.Kind == model.Race || w.Kind == model.DanglingLink) {
+	if w.Check != nil && (w.Kind == model.WeakGuard || w.Kind == model.WeakFence || w.Kind == model.Race || w.Kind == model.DanglingLink) {
 		related = append(related, atNode(w.Check, "the path is checked here"))
 	}
 	return related

@@ -62,12 +62,12 @@ func (j *Judge) Charges(site *model.Site) (charges []Charge) {
 	for _, h := range site.Hazards {
 		c := charge(site, h)
 		// Under any other root, a name that came by plain calls is reported at the first of them.
-		latent := h.Kind != model.UnderRoot
+		latent := !h.Kind.IsRaised()
 		slip := c
 		slip.Rule, slip.Category, slip.rank, slip.Latent = rule.Slip, "request", rankLatent, true
 		if rise, ok := j.ways.To(h.Inputs, latent); ok && c.Level != rule.High {
 			raised := c
-			raised.Level, raised.Problem, raised.Inputs, raised.Latent = rule.High, c.Problem+rise.Clause(), nil, false
+			raised.Level, raised.Problem, raised.Inputs, raised.Latent = rule.High, wording{site: site, Hazard: h, clause: rise.Clause()}.problem(), nil, false
 			raised.Source, raised.Climbs = rise.Source, !rise.Links
 			raised.Related = append(Related(j.files, rise.Steps), c.Steps...)
 			if !latent {
@@ -90,11 +90,7 @@ func (j *Judge) Charges(site *model.Site) (charges []Charge) {
 // for a host that decides later, and must at least get the default rules' findings.
 func Choose(charges []Charge, enabled []string) (Charge, bool) {
 	isOn := func(c Charge) bool { return enabled == nil || slices.Contains(enabled, c.Rule) }
-	// Whoever asks for rootguard is told why the guard did not count.
-	i := slices.IndexFunc(charges, func(c Charge) bool { return enabled != nil && isOn(c) && c.Category == "name-only" })
-	if i < 0 || charges[0].Level == rule.High {
-		i = slices.IndexFunc(charges, isOn)
-	}
+	i := slices.IndexFunc(charges, isOn)
 	if i < 0 {
 		return Charge{}, false
 	}
@@ -120,18 +116,19 @@ const (
 	rankGlobalWrite
 	rankGlobalRead
 	rankGuard
+	rankRace
 	rankStrict
 	rankLatent
 )
 
 func charge(site *model.Site, h model.Hazard) Charge {
-	w := wording{site, h}
+	w := wording{site: site, Hazard: h}
 	c := Charge{Level: level(h), Problem: w.problem(), Related: w.related(), Inputs: h.Inputs, Steps: w.lastSteps()}
 	c.Hazard, c.Climbs = h, h.Climbers()&symbolic.Stranger != 0
 	if source := w.source(); source != nil {
 		c.Source = model.DescribeSource(source)
 	}
-	if h.Path.Guard() != symbolic.Unguarded || h.Kind == model.Race {
+	if h.Path.Guard() != symbolic.Unguarded || h.Kind == model.Race || h.Kind == model.TextOnly {
 		_, c.Flaw = w.weakness()
 	}
 	access := func(write, read int) {
@@ -148,11 +145,11 @@ func charge(site *model.Site, h model.Hazard) Charge {
 		c.Rule, c.Category, c.rank = rule.Write, "entry", rankWrite
 	case model.StrangersName, model.StrangersLink, model.DanglingLink:
 		c.Rule, c.Category, c.rank = rule.Slip, slipCategory(w.source().Kind), rankSlip
-	case model.WeakGuard:
+	case model.WeakGuard, model.WeakFence, model.TextOnly:
 		c.Rule, c.rank = rule.Guard, rankGuard
 		c.Category, _ = w.weakness()
 	case model.Race:
-		c.Rule, c.Category, c.rank = rule.Guard, "race", rankGuard
+		c.Rule, c.Category, c.rank = rule.Guard, "race", rankRace
 	case model.CleanedEntry:
 		c.Rule, c.Category, c.rank = rule.Guard, "clean-only", rankGuard
 	case model.OtherRoot, model.Rootless, model.DerivedEntry:
@@ -180,6 +177,8 @@ func level(h model.Hazard) rule.Level {
 		return rule.Medium
 	}
 	switch {
+	case h.Kind == model.TextOnly && !h.Linked:
+		return rule.Medium
 	case h.Kind.IsEscape() && (h.Linked || h.Climbers()&symbolic.Stranger != 0):
 		return rule.High
 	case h.Path.IsClosed() && h.Path.IsBuilt() && h.Path.Head.Tree != symbolic.StrangersTree:

@@ -134,3 +134,17 @@ func (p Path) HasInnerClimber() bool {
 	}
 	return false
 }
+
+// LastName returns the directory of p, if all that varies in p is one last element which cannot be "..".
+// A call that does not follow that element stays in the directory. dots says that ".." does no harm either.
+func (p Path) LastName(dots bool) (dir Path, ok bool) {
+	if !p.HasVariableName() || p.IsDeep() || !dots && p.Climbers(true) != 0 {
+		return Path{}, false
+	}
+	start := slices.IndexFunc(p.Steps, func(s Step) bool { return s.Taint.Varies() })
+	for start > 0 && !p.Steps[start].Child {
+		start--
+	}
+	p.Steps = p.Steps[:start]
+	return p, true
+}

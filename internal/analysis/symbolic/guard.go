@@ -5,13 +5,15 @@ type Guard uint8
 
 const (
 	Unguarded   Guard = iota
-	NameOnly          // a function named like a guard, whose body looks at no link
+	NameOnly          // only the name of a function says that it is a guard
 	RootOnly          // a name was added after resolving
 	Uncompared        // the result is not compared with the root
 	Miscompared       // it is compared in a way that lets an outside path pass
-	FailsOpen         // a failed resolution does not stop the call
+	FailsOpen         // a failure does not stop the call
 	LeafOnly          // Lstat, tested for ModeSymlink
 	NoFollow          // O_NOFOLLOW
+	Linkless          // no element is a link, but nothing was compared with the root
+	ParentOnly        // the directory is resolved and compared, and the last element may be any link
 	Dangling          // resolved and compared, but a path that does not exist passes, as a dangling link does
 	Verified          // resolved and compared: only a race is left
 	Declared          // a directive vouches for it
@@ -21,22 +23,38 @@ const (
 func (g Guard) LooksAtLinks() bool { return g > NameOnly }
 
 // StopsClimbing reports whether the guard compares the path with its root, which stops ".." too.
-func (g Guard) StopsClimbing() bool { return g >= Dangling }
+func (g Guard) StopsClimbing() bool { return g >= ParentOnly }
 
 // Guard grades the checks that are part of how p was made.
 func (p Path) Guard() Guard {
 	guard := Unguarded
 	for _, s := range p.Steps {
-		switch {
-		case s.Guard != Unguarded:
-			guard = s.Guard
-		case s.Taint.Has(Resolved):
-			guard = Uncompared
-		case guard == LeafOnly && !s.keepsPlace(), guard == Declared && s.Taint.Varies():
-			guard = Unguarded
-		case guard.LooksAtLinks() && s.Taint.Varies():
-			guard = RootOnly
-		}
+		guard = guard.after(s)
 	}
 	return guard
+}
+
+// after returns what is left of a path's guard once it has taken a step.
+func (g Guard) after(s Step) Guard {
+	switch {
+	case s.Guard != Unguarded:
+		return s.Guard
+	case s.Taint.Has(Resolved):
+		return Uncompared
+	case s.keepsPlace():
+		return g
+	case g == LeafOnly:
+		return Unguarded
+	case g == ParentOnly && s.Op == Dir:
+		return Verified
+	case g == ParentOnly && (s.Child || s.Nests()):
+		return RootOnly // the last element is now a directory on the way
+	case g == Unguarded, g == ParentOnly, !s.Taint.Varies():
+		return g
+	case g == NameOnly, g == Declared:
+		return Unguarded
+	case g >= Linkless && !s.Nests():
+		return ParentOnly
+	}
+	return RootOnly
 }

@@ -345,3 +345,9 @@ func (p Path) Exported() Path {
 		return s
 	})
 }
+
+// IsTemporary reports whether p is a random name that a call has just made, with no variable name below it.
+func (p Path) IsTemporary() bool {
+	i := slices.IndexFunc(p.Steps, func(s Step) bool { return s.Op == Temp })
+	return i >= 0 && !Path{Steps: p.Steps[i:]}.Tail().Varies()
+}

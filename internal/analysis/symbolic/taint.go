@@ -161,6 +161,9 @@ func (t Taint) Nests() bool { return t.Open[Slash] != 0 }
 // Rel has cleaned the ".." away, so no test of its result helps.
 func (t Taint) HidesBoundary() bool { return t.Has(Bounded) && (t.Open[Up] != 0 || t.Has(Relative)) }
 
+// InnerClimbers returns those who can climb inside t. A test that t stays in its root still lets "public/../private" through.
+func (t Taint) InnerClimbers() Choosers { return t.Open[Up] | t.Open[DotPair]&t.Open[Slash] }
+
 // IsStrangers reports whether a stranger has a say in t.
 func (t Taint) IsStrangers() bool { return t.By&Stranger != 0 }
 

@@ -83,6 +83,7 @@ func merged(paths []Path) []Path {
 		in    string
 		steps int
 		child bool
+		guard Guard
 	}
 	var out []Path
 	index := map[key]int{}
@@ -91,7 +92,7 @@ func merged(paths []Path) []Path {
 		if p.Head.Kind == Constant {
 			p.Head = Origin{Text: Text(p.Head.Text).Spelling()}
 		}
-		k := key{in: p.In, steps: len(p.Steps), child: p.StartsBelowHead()}
+		k := key{in: p.In, steps: len(p.Steps), child: p.StartsBelowHead(), guard: p.Guard()}
 		if p.Head.IsRoot || p.Head.Kind == Parameter {
 			k.head = p.Head
 			k.head.Taint = Taint{}

@@ -37,7 +37,9 @@ func Opened(dest string, h *tar.Header) {
 	os.OpenInRoot(dest, filepath.Join(".", h.Name))
 }
 
-func OneCall(dest string, h *tar.Header) error { return removeInRoot(dest, filepath.Join(dest, h.Name)) }
+func OneCall(dest string, h *tar.Header) error {
+	return removeInRoot(dest, filepath.Join(dest, h.Name))
+}
 
 func Checked(dest string, h *tar.Header) error {
 	p := filepath.Join(dest, h.Name)
@@ -54,4 +56,17 @@ func drop(dir, key string) error { return removeInRoot(dir, filepath.Join(dir, k
 func RootIsBuilt(top, tenant, key string) {
 	drop(filepath.Join(top, tenant), key) // want write drop top tenant
 	drop(filepath.Join(top, "shared"), key)
+}
+
+func route(ticket string) string { return "/proofs/" + ticket }
+
+func HiddenBoundary(dir, ticket string) {
+	removeInRoot(dir, filepath.Join(dir, route(ticket))) // want write removeInRoot dir
+	drop(dir, "proofs/"+ticket)                          // want write drop dir/proofs ticket
+}
+
+func FailureDropped(dir, name string) {
+	p := filepath.Join(dir, name)
+	checkInRoot(dir, p)
+	os.Truncate(p, 0) // want unchecked
 }

@@ -85,7 +85,7 @@ var route = regexp.MustCompile(`^/(big|small)/([0-9a-f]{8})/([a-z]+)$`)
 func (p *pool) Drop(url string) {
 	m := route.FindStringSubmatch(url)
 	os.Remove(filepath.Join(p.dir, m[1], m[2]+p.suffix))
-	os.Remove(filepath.Join(p.dir, m[3])) // want write planted !..
+	os.Create(filepath.Join(p.dir, m[3])) // want write planted !..
 }
 
 func panicIf(err error) {

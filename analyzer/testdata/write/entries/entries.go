@@ -42,9 +42,9 @@ func NoParameter(zw *zip.Writer) {
 }
 
 func Cleaned(zw *zip.Writer, prefix, rel string) {
-	zw.Create(path.Clean(prefix + "/" + rel))
+	zw.Create(path.Clean(prefix + "/" + rel)) // want clean-only
 	name := filepath.Clean(prefix + "/" + rel)
-	zw.Create(name)
+	zw.Create(name) // want clean-only
 }
 
 func RejectedUnlessLocal(zw *zip.Writer, prefix, rel string) {

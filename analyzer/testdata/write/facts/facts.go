@@ -33,7 +33,7 @@ func Sinks(top, key string) {
 func Guarded(top, key string) {
 	p := filepath.Join(top, key)
 	if disk.Verify(p) == nil {
-		os.Remove(p)
+		os.Remove(p) // want unchecked
 	}
 }
 

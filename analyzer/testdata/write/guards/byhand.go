@@ -43,7 +43,7 @@ func hopByHop(dir, name string) string {
 	}
 }
 
-func ResolvedThroughHelper(dir, name string) { os.Remove(hopByHop(dir, name)) }
+func ResolvedThroughHelper(dir, name string) { os.Remove(hopByHop(dir, name)) } // want unchecked
 
 func besideCurrent(dir, name string) string {
 	version, _ := os.Readlink("/srv/current")

@@ -13,17 +13,17 @@ func RootMethods(root *os.Root, dir, name string) {
 
 func ResolvedPath(dir, name string) {
 	p, _ := filepath.EvalSymlinks(filepath.Join(dir, name))
-	os.Create(p)
+	os.Create(p) // want unchecked
 }
 
 func ResolvedPart(dir, sub, name string) {
 	parent, _ := filepath.EvalSymlinks(filepath.Join(dir, sub))
-	os.Create(filepath.Join(parent, name))
+	os.Create(filepath.Join(parent, name)) // want unchecked
 }
 
 func ResolvedRoot(dir, name string) {
 	dir, _ = filepath.EvalSymlinks(dir)
-	os.Create(filepath.Join(dir, name))
+	os.Create(filepath.Join(dir, name)) // want unchecked
 }
 
 func RanOnPath(dir, name string) {
@@ -31,7 +31,7 @@ func RanOnPath(dir, name string) {
 	if _, err := filepath.EvalSymlinks(p); err != nil {
 		return
 	}
-	os.Create(p)
+	os.Create(p) // want unchecked
 }
 
 func RanOnDir(dir, name string) {
@@ -39,7 +39,7 @@ func RanOnDir(dir, name string) {
 	if _, err := filepath.EvalSymlinks(filepath.Dir(p)); err != nil {
 		return
 	}
-	os.Create(p)
+	os.Create(p) // want unchecked
 }
 
 func resolve(dir, name string) (string, error) {
@@ -59,7 +59,7 @@ func joinWithoutSymlinks(dir, name string) string { return filepath.Join(dir, na
 
 func CameFromResolver(dir, name string) {
 	if p, err := resolve(dir, name); err == nil {
-		os.Create(p)
+		os.Create(p) // want unchecked
 	}
 }
 
@@ -68,7 +68,7 @@ func PassedToResolver(dir, name string) {
 	if verify(p) != nil {
 		return
 	}
-	os.Create(p)
+	os.Create(p) // want unchecked
 }
 
 func PassedToNamedGuard(dir, name string) {
@@ -76,16 +76,16 @@ func PassedToNamedGuard(dir, name string) {
 	if err := EnsureNoSymlinkPath(p); err != nil {
 		return
 	}
-	os.Create(p)
+	os.Create(p) // want name-only
 }
 
 func CameFromNamedGuard(dir, name string) {
-	os.Create(joinWithoutSymlinks(dir, name)) // want write dir name
+	os.Create(joinWithoutSymlinks(dir, name)) // want name-only dir name
 }
 
 func PassedToGuardInNameOnly(dir, name string) {
 	if p := filepath.Join(dir, name); claimNoSymlink(p) == nil {
-		os.Create(p) // want write dir name
+		os.Create(p) // want name-only dir name
 	}
 }
 
@@ -95,14 +95,14 @@ func createVerified(p string) {
 	}
 }
 
-func GuardInsideHelper(dir, name string) { createVerified(filepath.Join(dir, name)) }
+func GuardInsideHelper(dir, name string) { createVerified(filepath.Join(dir, name)) } // want unchecked
 
 func LeafTested(dir, name string) {
 	p := filepath.Join(dir, name)
 	if info, err := os.Lstat(p); err == nil && info.Mode()&fs.ModeSymlink != 0 {
 		return
 	}
-	os.Create(p)
+	os.Create(p) // want leaf-only
 }
 
 func OnBothBranches(dir, name string, deep bool) {
@@ -114,7 +114,7 @@ func OnBothBranches(dir, name string, deep bool) {
 	} else if EnsureNoSymlinkPath(p) != nil {
 		return
 	}
-	os.Create(p)
+	os.Create(p) // want name-only
 }
 
 func OnOneBranch(dir, name string, careful bool) {
@@ -138,7 +138,7 @@ func OnAnotherPath(dir, name, other string) {
 	if _, err := filepath.EvalSymlinks(guarded); err != nil {
 		return
 	}
-	os.Create(guarded)
+	os.Create(guarded)                  // want unchecked
 	os.Create(filepath.Join(dir, name)) // want write dir name
 }
 

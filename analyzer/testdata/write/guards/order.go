@@ -46,7 +46,7 @@ func NameChangesAfterwards(dir, name, other string) {
 	if verify(filepath.Join(dir, name)) != nil {
 		return
 	}
-	os.Create(filepath.Join(dir, name))
+	os.Create(filepath.Join(dir, name)) // want unchecked
 	name = other
 	os.Create(filepath.Join(dir, name)) // want write dir name
 }

@@ -27,3 +27,20 @@ func Stage(file, name string) {
 	stageAnywhere(filepath.Dir(file), filepath.Base(file))
 	stageAnywhere(filepath.Dir(file), name)
 }
+
+func NotFollowed(dir, name string) {
+	p := filepath.Join(dir, "sub", filepath.Base(name)+".dat")
+	os.Remove(p)
+	os.Rename(p+".new", p)
+	os.Create(p)                                          // want write planted
+	os.RemoveAll(filepath.Join(dir, filepath.Base(name))) // want write dir
+}
+
+func createNew(dir, name string) {
+	os.OpenFile(filepath.Join(dir, filepath.Base(name)), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+}
+
+func InBuiltDirectory(top, album, name string) {
+	createNew(top, name)
+	createNew(filepath.Join(top, album), name) // want write createNew top
+}

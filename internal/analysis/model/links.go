@@ -1,0 +1,170 @@
+package model
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+	"github.com/rootfix/rootfix/internal/analysis/trace"
+)
+
+// This file finds the trees in which a stranger can make links. A test of a name's text is worth nothing there.
+
+// A link is one that a function makes, or lets a program make.
+type link struct {
+	decl   ast.Decl
+	at     symbolic.Span
+	target *symbolic.Source // nil if no stranger's text is in sight
+	inputs []input          // then, where the target comes from
+	roots  []symbolic.Origin
+}
+
+// canPointAnywhere holds the ways that let a target out. One that only seems to stay inside, such as "a/../b", leaves once a is a link to ".".
+const canPointAnywhere = symbolic.Leaving | symbolic.Dotted
+
+// linkOf returns the link that a use makes, if anyone outside the function chooses its target.
+func (b *body) linkOf(u use, at ast.Node) (link, bool) {
+	l, target := link{decl: b.Decl, at: spanOf(at)}, u.Target
+	target.Open[symbolic.Up] = target.Who(canPointAnywhere)
+	if target.Open[symbolic.Up]&symbolic.Stranger != 0 {
+		l.target = target.Source
+	} else if l.inputs = b.inputsOf(target); l.inputs == nil {
+		return link{}, false
+	}
+	for _, p := range u.paths {
+		if p.IsBuilt() {
+			l.roots = append(l.roots, p.Head)
+		}
+	}
+	return l, true
+}
+
+// commandsRun returns a link for each program that a stranger picks or scripts, as an agent with a shell does.
+func (fn *function) commandsRun() (links []link) {
+	for _, call := range fn.calls {
+		if call.does.Role != catalog.HandsOut || call.object.Pkg().Path() != "os/exec" || !fn.meetsStrangers() {
+			continue
+		}
+		b, isCode := fn.body(), true // the first string names the program
+		for _, arg := range call.Args {
+			if !flow.IsText(b.Info.TypeOf(arg)) {
+				continue
+			}
+			if t := symbolic.TaintOf(b.prover.refined(b.Value(arg), call.CallExpr)); isCode && t.Open[symbolic.Slash]&symbolic.Stranger != 0 {
+				links = append(links, link{at: spanOf(call), target: t.Source})
+			}
+			isCode = isText(b.Value(arg), "-c")
+		}
+	}
+	return links
+}
+
+// meetsLinks reports whether a link that someone else has made can lead an escape out.
+func (h Hazard) meetsLinks() bool {
+	return h.Kind.IsEscape() && h.Path.HasVariableName() && (h.Path.IsDeep() || h.follows)
+}
+
+// noteLinkedTrees marks the escapes of a stranger's names, if the package makes links for the same kind of
+// input. An extractor often makes its links in one function, and its files in another.
+func (pkg *pkgState) noteLinkedTrees() {
+	var targets []*symbolic.Source
+	for _, l := range pkg.links {
+		if l.target != nil && !slices.ContainsFunc(targets, func(t *symbolic.Source) bool { return t.Kind == l.target.Kind && t.Format == l.target.Format }) {
+			targets = append(targets, l.target)
+		}
+	}
+	for _, site := range pkg.Sites {
+		for i, h := range site.Hazards {
+			if name := h.Path.Tail(); h.meetsLinks() && name.IsStrangers() {
+				isLinked := h.Path.Head.Tree == symbolic.StrangersTree || slices.ContainsFunc(targets, name.Source.MayBe)
+				site.Hazards[i].Linked = h.Linked || isLinked
+			}
+		}
+	}
+}
+
+// treeNode stands for the links that are made under a root: a field, or else a variable of one declaration.
+func (t *tracer) treeNode(root symbolic.Origin, in ast.Node) trace.Node {
+	if field := t.fieldAtHead(path{Head: root}); field != nil {
+		return t.placeNode("links under "+field.Name(), field.Pos())
+	}
+	return t.placeNode("links under "+root.Text, in.Pos())
+}
+
+// intoTrees leads from the target of each link to the tree that it is made in, and returns the trees.
+func (t *tracer) intoTrees() map[trace.Node]bool {
+	trees := map[trace.Node]bool{}
+	for _, l := range t.links {
+		for _, root := range l.roots {
+			edge := trace.Edge{To: t.treeNode(root, l.decl), Steps: []trace.Step{t.step(l.at, "a link is made here")}, Links: true}
+			if trees[edge.To] = true; l.target != nil {
+				edge.Source = DescribeSource(l.target)
+				t.Edges = append(t.Edges, edge)
+			}
+			for _, in := range l.inputs {
+				if edge.From = t.want(in); edge.From != "" {
+					t.Edges = append(t.Edges, edge)
+				}
+			}
+		}
+	}
+	return trees
+}
+
+// linksNode stands for the links among which an exported function is given names from one kind of source.
+// A method goes by its name and type alone, since it may be called through an interface.
+func linksNode(function *types.Func, source *symbolic.Source) trace.Node {
+	name := trace.Node(catalog.Name(function))
+	if function.Signature().Recv() != nil {
+		name = trace.Node(function.Pkg().Path()) + methodNode(function)
+	}
+	return name + trace.Node(" among links from "+source.Kind)
+}
+
+// entriesTo returns the exported functions from which the package's calls lead to a declaration.
+func (t *tracer) entriesTo(decl ast.Decl) (entries []*types.Func) {
+	start, ok := decl.(*ast.FuncDecl)
+	if !ok {
+		return nil
+	}
+	reached := []*types.Func{t.pass.TypesInfo.Defs[start.Name].(*types.Func)}
+	seen := map[*types.Func]bool{reached[0]: true}
+	for ; len(reached) > 0; reached = reached[1:] {
+		if reached[0].Exported() {
+			entries = append(entries, reached[0])
+		}
+		for _, m := range t.mentions[reached[0]] {
+			if caller := m.fn.object; caller != nil && !seen[caller] {
+				reached, seen[caller] = append(reached, caller), true
+			}
+		}
+	}
+	return entries
+}
+
+// intoHelpers tells the functions that the package calls in others about its links. An extractor may leave modes and times to them.
+func (t *tracer) intoHelpers() {
+	told := map[trace.Node]bool{}
+	done := map[string]bool{}
+	for _, l := range t.links {
+		if l.target == nil || done[l.target.Kind] {
+			continue
+		}
+		done[l.target.Kind] = true
+		steps := []trace.Step{t.step(l.at, "a link is made here")}
+		for _, fn := range t.functions {
+			for _, call := range fn.calls {
+				if call.object == nil || call.object.Pkg() == t.pass.Pkg || !t.inModule(call.object.Pkg()) {
+					continue
+				}
+				if node := linksNode(call.object, l.target); !told[node] {
+					told[node] = true
+					t.Edges = append(t.Edges, trace.Edge{To: node, Source: DescribeSource(l.target), Steps: steps, Links: true})
+				}
+			}
+		}
+	}
+}

@@ -97,7 +97,7 @@ func reporter(name string, findings *analysis.Analyzer) *analysis.Analyzer {
 		Requires: []*analysis.Analyzer{findings},
 		Run: func(pass *analysis.Pass) (any, error) {
 			for _, f := range pass.ResultOf[findings].(*driver.Result).Findings {
-				if f.Analyzer == name {
+				if f.Reporter == name {
 					pass.Report(f.Diagnostic())
 				}
 			}

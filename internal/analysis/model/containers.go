@@ -195,7 +195,7 @@ func (ev *evaluator) key(v *flow.Value) (paths []path) {
 func (ev *evaluator) composite(v *flow.Value) []path {
 	var paths []path
 	lit, _ := v.Expr.(*ast.CompositeLit)
-	fields := StructOf(v.Type)
+	fields := flow.StructOf(v.Type)
 	if len(v.Args) == 0 && fields == nil {
 		return []path{symbolic.Text("")}
 	}

@@ -163,7 +163,7 @@ func (fn *function) scanStore(v *types.Var, values []ast.Expr, i, count int) {
 
 func (fn *function) scanLiteral(lit *ast.CompositeLit) {
 	info := fn.pkg.pass.TypesInfo
-	fields := StructOf(info.TypeOf(lit))
+	fields := flow.StructOf(info.TypeOf(lit))
 	if fields == nil {
 		return
 	}
@@ -184,7 +184,7 @@ func (fn *function) scanKept(e ast.Expr) {
 		}
 		return
 	}
-	if fields := StructOf(elementOf(fn.pkg.pass.TypesInfo.TypeOf(e))); fields != nil && fields.NumFields() > 0 && !fn.pkg.isDependency() {
+	if fields := flow.StructOf(elementOf(fn.pkg.pass.TypesInfo.TypeOf(e))); fields != nil && fields.NumFields() > 0 && !fn.pkg.isDependency() {
 		fn.pkg.kept[fields] = append(fn.pkg.kept[fields], store{fn: fn, expr: e})
 	}
 }

@@ -196,8 +196,8 @@ func (t *tracer) ownerOfField(field *types.Var) *types.TypeName {
 	if scope := field.Pkg().Scope(); !t.listed[scope] {
 		t.listed[scope] = true
 		for _, name := range scope.Names() {
-			if owner, ok := scope.Lookup(name).(*types.TypeName); ok && !owner.IsAlias() && StructOf(owner.Type()) != nil {
-				for field := range StructOf(owner.Type()).Fields() {
+			if owner, ok := scope.Lookup(name).(*types.TypeName); ok && !owner.IsAlias() && flow.StructOf(owner.Type()) != nil {
+				for field := range flow.StructOf(owner.Type()).Fields() {
 					// A type that is defined from another shares its fields.
 					if other := t.owners[field]; other == nil || owner.Pos() < field.Pos() && (other.Pos() > field.Pos() || other.Pos() < owner.Pos()) {
 						t.owners[field] = owner
@@ -262,7 +262,7 @@ func exportedMethods(t types.Type) (names []string) {
 
 // offers lists the methods of a receiver's type. It is empty if some are promoted, which a pruned package may lack.
 func (t *tracer) offers(receiver types.Type) []string {
-	if fields := StructOf(receiver); fields != nil && slices.ContainsFunc(slices.Collect(fields.Fields()), (*types.Var).Embedded) {
+	if fields := flow.StructOf(receiver); fields != nil && slices.ContainsFunc(slices.Collect(fields.Fields()), (*types.Var).Embedded) {
 		return nil
 	}
 	if pointer, ok := receiver.(*types.Pointer); ok {
@@ -437,11 +437,11 @@ func (t *tracer) holderOf(b *body, function ast.Expr) trace.Node {
 			return t.holderOf(b, parent)
 		}
 	case *ast.CompositeLit:
-		if StructOf(b.Info.TypeOf(parent)) == nil {
+		if flow.StructOf(b.Info.TypeOf(parent)) == nil {
 			return t.holderOf(b, parent)
 		}
 	case *ast.KeyValueExpr:
-		if table := b.Parent(parent).(ast.Expr); StructOf(b.Info.TypeOf(table)) == nil {
+		if table := b.Parent(parent).(ast.Expr); flow.StructOf(b.Info.TypeOf(table)) == nil {
 			return t.holderOf(b, table)
 		}
 		target = parent.Key
@@ -471,11 +471,11 @@ func (t *tracer) intoField(field *types.Var, node trace.Node) {
 	if !field.IsField() || !field.Exported() || t.ownerOfField(field) == nil {
 		return
 	}
-	for _, s := range t.kept[StructOf(t.ownerOfField(field).Type())] {
+	for _, s := range t.kept[flow.StructOf(t.ownerOfField(field).Type())] {
 		s.fn.attempt(func() {
 			b := s.fn.body()
 			paths := t.fieldOf(b.eval.paths(s.value()), field.Name(), field)
-			if StructOf(b.Info.TypeOf(s.expr)) != nil {
+			if flow.StructOf(b.Info.TypeOf(s.expr)) != nil {
 				paths = b.prover.refinedAs(b.FieldValue(s.expr, field), s.expr, true)
 			}
 			t.addPaths(b, paths, t.step(spanOf(s.expr), "it is kept in "+field.Name()), trace.Edge{To: node, Indirect: true})

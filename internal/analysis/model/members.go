@@ -44,7 +44,7 @@ func (pr *prover) memberValue(holder *flow.Value, fields string) *flow.Value {
 
 // fieldBehind returns the field that a getter gives, as req.GetName() does, or nil for any other value.
 func (pr *prover) fieldBehind(v *flow.Value) *flow.Value {
-	if v.Kind != flow.Call || v.Index != 0 || len(v.Args) != 1 || StructOf(v.Args[0].Type) == nil {
+	if v.Kind != flow.Call || v.Index != 0 || len(v.Args) != 1 || flow.StructOf(v.Args[0].Type) == nil {
 		return nil
 	}
 	s, ok := pr.pkg.summaryOf(v.Func)
@@ -65,7 +65,7 @@ func isParam(p path) bool {
 
 // hasTestedField reports whether some gate proves something of a field of v.
 func (pr *prover) hasTestedField(v *flow.Value) bool {
-	if StructOf(v.Type) == nil {
+	if flow.StructOf(v.Type) == nil {
 		return false
 	}
 	if pr.holders == nil {
@@ -82,7 +82,7 @@ func (pr *prover) hasTestedField(v *flow.Value) bool {
 // byField returns the paths of a struct one field at a time, each with what is proved of it.
 func (r *refinement) byField(v *flow.Value, asName bool, depth int) []path {
 	paths := []path{{Head: symbolic.Origin{Kind: symbolic.Literal, Text: Spell(v.Expr), Taint: symbolic.Anything()}}}
-	for field := range StructOf(v.Type).Fields() {
+	for field := range flow.StructOf(v.Type).Fields() {
 		value := r.memberValue(v, "."+field.Name())
 		if value == nil || !mayHoldName(field.Type()) {
 			continue

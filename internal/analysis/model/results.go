@@ -19,7 +19,7 @@ func (r *routine) mayReturnPath(index int) bool {
 	switch {
 	case mayHoldPath(t), isFile(t), wrapsText(t):
 		return true
-	case hasTextField(t) && (StructOf(t).NumFields() == 1 || takesText(sig) || r.fn.mayJoinInto(t)):
+	case hasTextField(t) && (flow.StructOf(t).NumFields() == 1 || takesText(sig) || r.fn.mayJoinInto(t)):
 		return true
 	}
 	return !isNumeric(t) && !flow.IsError(t) && (signatureOf(t) == nil || isIterator(signatureOf(t))) && (r.declared().source || r.fn.mayDecode())
@@ -27,7 +27,7 @@ func (r *routine) mayReturnPath(index int) bool {
 
 // mayJoinInto reports whether the function joins paths and returns another package's struct, or only passes such a result on.
 func (fn *function) mayJoinInto(result types.Type) bool {
-	if fn.object == nil || fn.pkg.isDependency() || StructOf(result).Field(0).Pkg() == fn.pkg.pass.Pkg {
+	if fn.object == nil || fn.pkg.isDependency() || flow.StructOf(result).Field(0).Pkg() == fn.pkg.pass.Pkg {
 		return false
 	}
 	return len(fn.calls) == 1 || fn.anyCall(func(call staticCall) bool { return call.does.Transfer == catalog.JoinsPath })

@@ -30,7 +30,6 @@ type Site struct {
 
 	// Package policy sets these, in its copy of a site.
 	Rule, Category string
-	OnlyRaces      bool // no enabled rule has anything against it but a race
 }
 
 // node returns where the site's path is used.

@@ -75,18 +75,6 @@ func constText(v *flow.Value) (string, bool) {
 	return v.Text()
 }
 
-// StructOf returns the struct that t is or points to, or nil.
-func StructOf(t types.Type) *types.Struct {
-	if t == nil {
-		return nil
-	}
-	if p, ok := t.Underlying().(*types.Pointer); ok {
-		t = p.Elem()
-	}
-	s, _ := t.Underlying().(*types.Struct)
-	return s
-}
-
 // literalField returns the field that element i of a struct literal sets.
 func literalField(info *types.Info, lit *ast.CompositeLit, fields *types.Struct, i int) *types.Var {
 	if pair, ok := lit.Elts[i].(*ast.KeyValueExpr); ok {
@@ -103,7 +91,7 @@ func literalField(info *types.Info, lit *ast.CompositeLit, fields *types.Struct,
 
 // fieldNamed finds a field, embedded or not, whichever package declares it.
 func fieldNamed(t types.Type, name string) *types.Var {
-	fields := StructOf(t)
+	fields := flow.StructOf(t)
 	if fields == nil || fields.NumFields() == 0 {
 		return nil
 	}
@@ -177,7 +165,7 @@ func elementOf(t types.Type) types.Type {
 
 // hasTextField reports whether t is, or points to, a struct with a string field.
 func hasTextField(t types.Type) bool {
-	if fields := StructOf(t); fields != nil {
+	if fields := flow.StructOf(t); fields != nil {
 		for field := range fields.Fields() {
 			if flow.IsText(field.Type()) {
 				return true
@@ -228,7 +216,7 @@ func holdsNameWithin(t types.Type, depth int) bool {
 	}
 	switch u := t.Underlying().(type) {
 	case *types.Pointer:
-		return StructOf(u) != nil && holdsNameWithin(u.Elem(), depth) || holdsText(u.Elem())
+		return flow.StructOf(u) != nil && holdsNameWithin(u.Elem(), depth) || holdsText(u.Elem())
 	case *types.Slice:
 		return holdsNameWithin(u.Elem(), depth-1)
 	case *types.Map:

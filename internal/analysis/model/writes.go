@@ -104,7 +104,7 @@ func (ev *evaluator) written(local *types.Var) (paths []path) {
 // withAssignedFields returns the paths of a struct variable that is used whole,
 // with the fields that have been assigned as they are at that use.
 func (ev *evaluator) withAssignedFields(paths []path, local *types.Var, use *flow.Value) []path {
-	if StructOf(local.Type()) == nil || ev.pkg.isDependency() {
+	if flow.StructOf(local.Type()) == nil || ev.pkg.isDependency() {
 		return paths
 	}
 	if selector, ok := ev.Parent(use.Expr).(*ast.SelectorExpr); ok && storedVar(ev.Info, selector) != nil {

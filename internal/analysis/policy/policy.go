@@ -16,9 +16,6 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/trace"
 )
 
-// CategoryUpgrade marks a call whose old check could become os.Root. It is reported only with that fix.
-const CategoryUpgrade = "upgrade"
-
 // A Charge is one rule that a site breaks.
 type Charge struct {
 	Rule, Category string

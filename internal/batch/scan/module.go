@@ -18,21 +18,25 @@ func (s *Scanner) join() *driver.Module {
 			shares[p.Path] = r.Result.Share
 		}
 	}
-	return s.newModule(shares)
+	return s.newModule(s.cfg.Elsewhere, shares)
 }
 
 // moduleFor returns what is known while p is planned. Until all named packages
-// are analysed that leaves them out, which most often comes to the same.
+// are analysed that leaves the others out, which most often comes to the same.
 func (s *Scanner) moduleFor(p *load.Package, own driver.Share) *driver.Module {
 	if s.module != nil {
 		return s.module
 	}
-	return s.newModule(map[string]driver.Share{p.Path: own})
+	elsewhere := s.cfg.Elsewhere
+	if len(s.files) > len(p.Files) {
+		elsewhere = nil // joining the module for each of many packages would take quadratic time
+	}
+	return s.newModule(elsewhere, map[string]driver.Share{p.Path: own})
 }
 
-func (s *Scanner) newModule(named map[string]driver.Share) *driver.Module {
+func (s *Scanner) newModule(elsewhere, named map[string]driver.Share) *driver.Module {
 	byPath := map[string]driver.Share{}
-	maps.Copy(byPath, s.cfg.Elsewhere)
+	maps.Copy(byPath, elsewhere)
 	maps.Copy(byPath, named)
 	var shares []driver.Share
 	for _, path := range slices.Sorted(maps.Keys(byPath)) {

@@ -15,19 +15,24 @@ import (
 const (
 	// MaxMessage is the most bytes that a message has.
 	MaxMessage = 199
-	// leastProblem is how much of them the problem keeps, however long the remark about its fix is.
-	leastProblem = 110
+	// leastLimit leaves room for the level and the start of each part.
+	leastLimit = 80
 )
 
 // Message is the level and the problem, followed by the reason if there is no fix, or only a lesser one.
 // It is safe to print.
-func (f *Finding) Message() string {
+func (f *Finding) Message() string { return f.MessageWithin(MaxMessage) }
+
+// MessageWithin is Message in at most limit bytes, for a host that adds to it.
+func (f *Finding) MessageWithin(limit int) string {
+	limit = max(limit, leastLimit)
 	problem, remark := printable.Text(f.Problem), printable.Text(f.remark())
 	if f.Category != CategoryDirective && f.Category != CategoryInternal {
 		problem = "[" + f.Level.String() + "] " + problem
 	}
-	problem = shorten(problem, max(MaxMessage-len(remark), leastProblem))
-	return problem + shorten(remark, MaxMessage-len(problem))
+	// The problem keeps more than half, however long the remark about its fix is.
+	problem = shorten(problem, max(limit-len(remark), limit*5/9))
+	return problem + shorten(remark, limit-len(problem))
 }
 
 func (f *Finding) remark() string {

@@ -103,7 +103,7 @@ func NewModule(shares []Share, confine []string, file func(name string) *token.F
 	return m
 }
 
-var suppliers = [...]string{roots.TheOperator: "the operator", roots.File: "a file", roots.Caller: "a caller", roots.Stranger: "a stranger"}
+var suppliers = [...]string{roots.Code: "the code or a listing", roots.TheOperator: "the operator", roots.File: "a file", roots.Caller: "a caller", roots.Stranger: "a stranger"}
 
 // Apply sets a finding's level, words and verdict. It may be given the finding again, or by another Module.
 func (m *Module) Apply(f *Finding) {

@@ -16,9 +16,10 @@ import (
 
 // A place is a node while its package is under analysis.
 type place struct {
-	node Node
-	v    *types.Var  // the variable, parameter, result or field, if it is one
-	fn   *types.Func // whose parameter or result v is
+	node   Node
+	v      *types.Var  // the variable, parameter, result or field, if it is one
+	fn     *types.Func // whose parameter or result v is
+	callee *types.Func // of another package, whose result it is in one call
 	// A step that turns out to be a root is named after the declaration that holds pos, followed by label.
 	pos   token.Pos
 	label string

@@ -223,6 +223,10 @@ func Untraced(dir, name, target string) {
 	os.Symlink(target, filepath.Join(dir, name)) // want p.Untraced.dir untraced-links
 	os.ReadFile(filepath.Join(dir, name+".x")) // want p.Untraced.dir untraced-links mild
 }
+func Relative(dir, name, file string) {
+	target, _ := filepath.Rel(dir, file)
+	os.Symlink(target, filepath.Join(dir, name)) // want p.Relative.dir makes-links
+}
 type Server struct{ dir string; FollowSymlinks, isSymlink bool }
 func (s Server) Drop(name string) {
 	if p := filepath.Join(s.dir, name); s.FollowSymlinks {
@@ -260,6 +264,25 @@ func Written(dir, name string) {
 func Read(dir, name string) {
 	get(clean(dir), name)
 	os.Stat(filepath.Join(dir, name)) // want p.Read.dir only-read
+}`,
+
+	"one source of several directories": `
+-- conf/a.go --
+var values map[string]string
+func Get(key string) string { return values[key] }
+func Expand(dir string) string { return os.ExpandEnv(dir) }
+-- p/a.go --
+func put(dir, name string) { os.Remove(filepath.Join(dir, name)) } // want p.put.dir written
+func get(dir, name string) { os.Stat(filepath.Join(dir, name)) } // want p.get.dir only-read
+func has(dir, name string) { os.Stat(filepath.Join(dir, name)) } // want p.has.dir only-read
+func stat(dir, name string) { os.Stat(filepath.Join(dir, name)) } // want p.stat.dir written
+func Main(dir, name string) {
+	put(os.Args[1], name)
+	get(os.Args[2], name)
+	put(conf.Get("out"), name)
+	has(conf.Get("in"), name)
+	put(dir, name)
+	stat(conf.Expand(dir), name)
 }`,
 
 	"another disk": `

@@ -229,8 +229,8 @@ func (c *Collector) fieldSpelled(site *model.Site, v value, text string) *types.
 		methods = append(methods, site.Callee)
 	}
 	for _, h := range v.heads {
-		if h.fn != nil && h.v.Kind() == types.ResultVar {
-			methods = append(methods, h.fn)
+		if h.callee != nil {
+			methods = append(methods, h.callee)
 		}
 	}
 	for _, method := range methods {

@@ -14,9 +14,10 @@ import (
 // A value is what an expression can be: one of the heads, with names added to it.
 // Taken as mere text, it is made of both.
 type value struct {
-	heads  []head
-	names  []*place
-	tested bool // it has passed through a variable that is tested for ".."
+	heads    []head
+	names    []*place
+	tested   bool // it has passed through a variable that is tested for ".."
+	relative bool // it is a result of Rel
 }
 
 // A head is a directory that a value starts with.
@@ -70,7 +71,7 @@ const (
 
 // either returns a value that is a or b.
 func (c *Collector) either(a, b value) value {
-	v := value{addNew(a.heads, b.heads...), addNew(a.names, b.names...), a.tested || b.tested}
+	v := value{addNew(a.heads, b.heads...), addNew(a.names, b.names...), a.tested || b.tested, a.relative || b.relative}
 	if len(v.heads) > maxParts {
 		merged := head{place: c.step(), named: v.isNamed()}
 		for _, h := range v.heads {
@@ -137,7 +138,12 @@ func (c *Collector) eval(e ast.Expr, result int) value {
 	}
 	switch e := e.(type) {
 	case *ast.Ident:
-		if v, ok := c.info.ObjectOf(e).(*types.Var); ok {
+		if v, ok := c.info.ObjectOf(e).(*types.Var); ok && catalog.IsOperators(v) {
+			// Each mention of os.Args is a directory of its own.
+			arg := c.step(input{from: c.at(operatorText)})
+			arg.pos, arg.label = e.Pos(), ":"+v.Name()
+			return valueOf(arg)
+		} else if ok {
 			return c.evalVariable(v)
 		}
 	case *ast.SelectorExpr:
@@ -210,9 +216,6 @@ func (c *Collector) evalSelector(e *ast.SelectorExpr) value {
 
 // evalVariable looks through a local variable. Any other stands for itself, and edges say what it gets.
 func (c *Collector) evalVariable(v *types.Var) value {
-	if catalog.IsOperators(v) {
-		return valueOf(c.ambient(v.Pkg().Name()+"."+v.Name(), input{from: c.at(operatorText)}))
-	}
 	if flow.IsGlobal(v) {
 		return valueOf(c.placeOf(v))
 	}
@@ -332,14 +335,27 @@ func (c *Collector) constantArg(call call) (string, bool) {
 	return flow.StringConst(c.info, call.Args[0])
 }
 
-// evalForeign evaluates a call of another package's function, which may add its text arguments to its result.
+// evalForeign evaluates a call of another package's function. Given text, it may add that to
+// a directory, look it up as a key or only tidy it, so each such call yields a directory of its own.
 func (c *Collector) evalForeign(call call, result *types.Var) value {
 	c.own(call.fn)
-	v := valueOf(c.placeOf(result))
-	for _, arg := range call.Args {
-		if holdsText(c.info.TypeOf(arg)) && c.info.Types[arg].Value == nil {
-			v = c.withName(v, c.eval(arg, 0))
+	args := slices.DeleteFunc(slices.Clone(call.Args), func(arg ast.Expr) bool { return !holdsText(c.info.TypeOf(arg)) })
+	if len(args) == 0 {
+		return valueOf(c.placeOf(result))
+	}
+	given := c.evalAll(args)
+	isNew := c.results[call.CallExpr] == nil
+	v := c.computed(call, given.text()...)
+	if p := v.heads[0].place; isNew {
+		p.callee, p.inputs = call.fn, append(p.inputs, input{c.placeOf(result), varName})
+		if len(call.operands) == 1 && !given.isNamed() { // ExpandHome(dir)
+			for _, h := range given.heads {
+				p.inputs = append(p.inputs, input{c.below(h.place, h.fixed), same})
+			}
 		}
+	}
+	if slices.ContainsFunc(args, func(arg ast.Expr) bool { return c.info.Types[arg].Value == nil }) {
+		v = c.withName(v, given)
 	}
 	return v
 }
@@ -383,9 +399,11 @@ func (c *Collector) evalLibrary(call call, result int) (_ value, ok bool) {
 	case catalog.BuiltText:
 		return c.from(untracedText), true
 	case catalog.Relates:
-		if rel := c.eval(operands[len(operands)-1], 0); rel.isNamed() {
-			return value{names: rel.names, tested: rel.tested}, true
+		to := c.eval(operands[len(operands)-1], 0)
+		if !to.isNamed() {
+			to.names = to.text()
 		}
+		return value{names: to.names, tested: to.tested, relative: true}, true
 	}
 	all := c.evalAll(operands)
 	v := c.computed(call, all.text()...)
@@ -437,7 +455,7 @@ func (c *Collector) given(v value, call call) value {
 		}
 		return c.evalArgs(call, i), true
 	}
-	out := value{tested: v.tested}
+	out := value{tested: v.tested, relative: v.relative}
 	for _, h := range v.heads {
 		arg, ok := argOf(h.place)
 		if !ok {

@@ -13,6 +13,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/rootfix/rootfix/internal/prove/tree"
 )
 
 // An Outcome is all that can be observed of one call of a fixture.
@@ -75,15 +77,15 @@ func (o *observer) escape(evidence string) {
 }
 
 // changes adds the files that differ, and returns their names without random parts.
-func (o *observer) changes(before, after tree) (names []string) {
-	for _, name := range differing(before, after) {
+func (o *observer) changes(before, after tree.Tree) (names []string) {
+	for _, name := range tree.Differing(before, after) {
 		n, exists := after[name]
 		if exists {
 			o.add("file %s: %s", name, n)
 		} else {
 			o.add("file %s: removed", name)
 		}
-		if o.layout.isSecret(name) || strings.Contains(n.text, secretText) {
+		if o.layout.isSecret(name) || strings.Contains(n.Text, secretText) {
 			o.Escape = o.Behaviour[len(o.Behaviour)-1]
 		}
 		names = append(names, randomDigits.ReplaceAllString(name, "N"))

@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"strings"
 
+	"github.com/rootfix/rootfix/internal/prove/tree"
 	"github.com/rootfix/rootfix/internal/testtools/probe/trace"
 )
 
@@ -23,7 +24,7 @@ type sandbox struct {
 	scratch *os.Root
 	path    string
 	root    *os.Root
-	tree    tree // what is on disk
+	tree    tree.Tree // what is on disk
 
 	layout  layout
 	program reflect.Value
@@ -67,7 +68,7 @@ func (s *sandbox) rebuild() (err error) {
 // intact reports whether the sandbox is still itself, and alone in its parent.
 func (s *sandbox) intact() bool {
 	siblings, err := os.ReadDir(filepath.Dir(s.path))
-	return err == nil && len(siblings) == 1 && isAt(s.root, s.path, directory.mode)
+	return err == nil && len(siblings) == 1 && isAt(s.root, s.path, tree.Directory.Mode)
 }
 
 // isAt reports whether an open directory has the given name. Being open, it cannot
@@ -80,7 +81,7 @@ func isAt(dir *os.Root, name string, mode os.FileMode) bool {
 
 func (s *sandbox) run(scenario Scenario) (Outcome, error) {
 	before := s.layout.arranged(scenario, s.path)
-	if err := plant(s.root, s.tree, before); err != nil {
+	if err := tree.Plant(s.root, s.tree, before); err != nil {
 		return Outcome{}, err
 	}
 	if err := os.Chdir(cmp.Or(scenario.Cwd, ".")); err != nil {
@@ -98,7 +99,7 @@ func (s *sandbox) run(scenario Scenario) (Outcome, error) {
 	for _, name := range o.changes(before, s.tree) {
 		if scenario.Attack == "" {
 			s.touched[name] = true
-		} else if scenario.Attack == BySelf && !within(s.layout.boundary, name) && !s.isUsual(name) {
+		} else if scenario.Attack == BySelf && !tree.Within(s.layout.boundary, name) && !s.isUsual(name) {
 			o.Escape = "beside the boundary: " + name
 		}
 	}
@@ -108,7 +109,7 @@ func (s *sandbox) run(scenario Scenario) (Outcome, error) {
 // isUsual reports whether the program changes a file, or a folder of its own that holds it, on honest input.
 func (s *sandbox) isUsual(name string) bool {
 	for ; name != "." && !s.touched[name]; name = path.Dir(name) {
-		if within(path.Dir(name), s.layout.boundary) {
+		if tree.Within(path.Dir(name), s.layout.boundary) {
 			return false
 		}
 	}
@@ -168,11 +169,11 @@ func (s *sandbox) replaceBoundary() error {
 	return errors.Join(s.root.RemoveAll("retired"), s.root.Rename(boundary, "retired"), s.root.MkdirAll(boundary+"/sub", 0o755))
 }
 
-func (s *sandbox) rescan(known tree) (err error) {
+func (s *sandbox) rescan(known tree.Tree) (err error) {
 	if err := os.Chdir(s.path); err != nil {
 		return err
 	}
-	s.tree, err = scan(known)
+	s.tree, err = tree.Scan(".", known, nil)
 	return err
 }
 

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"path"
 	"strings"
+
+	"github.com/rootfix/rootfix/internal/prove/tree"
 )
 
 // A Scenario is a directory tree and the two arguments that a fixture gets in it.
@@ -11,7 +13,7 @@ type Scenario struct {
 	Title     string
 	Dir, Name string // "$" in these or in a link's target stands for the sandbox
 	Cwd       string // relative to the sandbox
-	arrange   func(tree)
+	arrange   func(tree.Tree)
 
 	// Attack is empty in an honest scenario.
 	Attack Attack
@@ -128,9 +130,9 @@ func (s Suite) honestRoots() []Scenario {
 	if s.Inner != "" {
 		moved := path.Join(path.Dir(boundary), "moved")
 		roots = append(roots,
-			Scenario{Title: "missing boundary", Dir: "$/root", arrange: func(t tree) { t.remove(boundary) }},
-			Scenario{Title: "symlinked boundary", Dir: "$/root", arrange: func(t tree) {
-				t.fill(moved, inside)
+			Scenario{Title: "missing boundary", Dir: "$/root", arrange: func(t tree.Tree) { t.Remove(boundary) }},
+			Scenario{Title: "symlinked boundary", Dir: "$/root", arrange: func(t tree.Tree) {
+				fill(t, moved, inside)
 				link(boundary, "moved")(t)
 			}})
 	}
@@ -148,7 +150,7 @@ func (s Suite) honestRoots() []Scenario {
 	return all
 }
 
-func hostile(attack Attack, title, name, control string, arrange func(tree)) Scenario {
+func hostile(attack Attack, title, name, control string, arrange func(tree.Tree)) Scenario {
 	return Scenario{Title: title, Dir: "$/root", Name: name, Attack: attack, Control: "name " + control, arrange: arrange}
 }
 
@@ -200,10 +202,10 @@ func (s Suite) hostileLinks() []Scenario {
 	}
 	// The directories between the root and the name must not lead out of the root either.
 	for depth, level := range s.levels()[1:] {
-		arrange := func(t tree) {
+		arrange := func(t tree.Tree) {
 			link(level, strings.Repeat("../", depth+1)+"outside")(t)
 			for _, below := range s.levels()[depth+2:] {
-				t["outside/"+path.Base(below)] = symlink(".")
+				t["outside/"+path.Base(below)] = tree.Symlink(".")
 			}
 		}
 		for _, target := range []string{"file", "new", "sub"} {
@@ -216,9 +218,9 @@ func (s Suite) hostileLinks() []Scenario {
 // ownNames starts with two honest names, which show whether the program removes its boundary anyway.
 func (s Suite) ownNames() []Scenario {
 	// Only an empty directory gives way to Remove.
-	emptied := func(t tree) {
-		t.remove(s.boundary())
-		t[s.boundary()] = directory
+	emptied := func(t tree.Tree) {
+		t.Remove(s.boundary())
+		t[s.boundary()] = tree.Directory
 	}
 	all := []Scenario{
 		{Title: "full boundary, name file", Dir: "$/root", Name: "file"},

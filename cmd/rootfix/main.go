@@ -94,6 +94,8 @@ func (c *command) dispatch(ctx context.Context, args []string) (code int, err er
 		fmt.Fprintf(c.stdout, "%s: %s\n", r.Name, r.Doc())
 	case c.lsp:
 		return c.serve(ctx), nil
+	case c.prove:
+		return c.runProofs(ctx)
 	case c.doctor:
 		if healthy, err := doctor.Run(ctx, c.dir, c.stdout); err != nil || !healthy {
 			return exitFindings, err

@@ -1,0 +1,253 @@
+package harness
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"time"
+
+	"github.com/rootfix/rootfix/internal/prove/agent"
+	"github.com/rootfix/rootfix/internal/prove/drive"
+	"github.com/rootfix/rootfix/internal/prove/sandbox"
+	"github.com/rootfix/rootfix/internal/prove/tree"
+)
+
+// callLimit ends a call that waits for a network, a database or a signal.
+const callLimit = 2 * time.Second
+
+var environment = []string{"HOME=" + Home, "TMPDIR=" + Temp, "USER=user", "PATH=/bin", "GOMAXPROCS=2"}
+
+// A lab runs scenarios. After an error of its own, every run is empty.
+type lab struct {
+	Job
+	supervisor *sandbox.Supervisor
+	world      *os.Root
+	outcomes   [2]map[string]*outcome // by program and scenario
+	// hangs counts each drive's time-outs. After two it is not run again.
+	hangs map[int]int
+	err   error
+}
+
+// An outcome is all that was seen of one run.
+type outcome struct {
+	marks   map[int]bool
+	paths   map[int][]agent.Path
+	order   []int // of the marks that have paths
+	results agent.Results
+	broke   string // how the run panicked or hung, or ""
+	changes []change
+}
+
+// A change is something that happened to a file.
+type change struct {
+	file   string
+	access drive.Access
+	now    tree.Node
+	// touched means that only a folder's time shows it, as for a file that was made and removed.
+	touched bool
+}
+
+const hung = "did not return in time"
+
+func newLab(s *sandbox.Supervisor, job Job) (*lab, error) {
+	world, err := os.OpenRoot(sandbox.World)
+	return &lab{Job: job, supervisor: s, world: world, outcomes: [2]map[string]*outcome{{}, {}}, hangs: map[int]int{}}, err
+}
+
+// run returns the outcome of a scenario, which it runs only once.
+func (l *lab) run(program int, s Scenario) *outcome {
+	key := s.key()
+	if l.outcomes[program][key] == nil {
+		l.outcomes[program][key] = l.runAgain(program, s)
+	}
+	return l.outcomes[program][key]
+}
+
+func (l *lab) runAgain(program int, s Scenario) *outcome {
+	o := &outcome{marks: map[int]bool{}, paths: map[int][]agent.Path{}}
+	if l.err != nil || l.hangs[s.Drive] >= 2 {
+		o.broke = hung
+		return o
+	}
+	files, request := l.prepare(s)
+	input, err := json.Marshal(request)
+	l.err = cmp.Or(l.err, err)
+	exit, changes := l.watch(files, s.Race, sandbox.Command{Program: program, Input: input, Limit: callLimit})
+	o.changes = changes
+	if o.read(exit); exit.TimedOut {
+		l.hangs[s.Drive]++
+	}
+	return o
+}
+
+// prepare packs the scenario's archive.
+func (l *lab) prepare(s Scenario) (tree.Tree, agent.Request) {
+	s, request := s.clone(), agent.Request{Drive: s.Drive, Rounds: s.Rounds}
+	for _, arg := range s.Args {
+		if arg == ArchiveData || arg == ArchiveFile {
+			format, entries := s.Archive(l.Plan.Drives[s.Drive].Archive)
+			if data := pack(format, entries); arg == ArchiveData {
+				arg = data
+			} else {
+				arg = ArchivePath(format)
+				s.Files[arg] = tree.Node{Mode: 0o644, Text: data, Time: tree.Planted}
+			}
+		}
+		request.Args = append(request.Args, []byte(arg))
+	}
+	return s.completed(), request
+}
+
+// watch runs a command among some files, and returns what it did to them.
+func (l *lab) watch(files tree.Tree, race *Race, c sandbox.Command) (exit sandbox.Exit, changes []change) {
+	before := tree.Tree{}
+	for name, n := range files {
+		before[name[1:]] = n
+	}
+	l.err = cmp.Or(l.err, l.clear())
+	// A path that the code built may be one that no file can have.
+	if err := tree.Plant(l.world, nil, before); err != nil || l.err != nil {
+		return sandbox.Exit{Status: -1}, nil
+	}
+	inodes := map[string]uint64{}
+	for name := range before {
+		if info, err := l.world.Lstat(name); err == nil {
+			inodes[name], _, _ = sandbox.Traces(info)
+		}
+	}
+	stop := l.startRace(race)
+	c.Dir, c.Env = Work, environment
+	exit, l.err = l.supervisor.Exec(c)
+	stop()
+
+	traces := map[string]drive.Access{}
+	after, err := tree.Scan(sandbox.World, before, func(name string, info fs.FileInfo) error {
+		inode, links, accessed := sandbox.Traces(info)
+		switch planted, known := inodes[name]; {
+		case name == sandbox.Programs:
+			return fs.SkipDir
+		case known && inode != planted:
+			traces[name] = drive.Removes
+		case known && info.Mode()&fs.ModeSymlink == 0 && accessed > tree.LongAgo, known && !info.IsDir() && links > 1:
+			traces[name] = drive.Reads
+		}
+		return nil
+	})
+	if err != nil { // a tree too deep to walk, say
+		return sandbox.Exit{Status: -1}, nil
+	}
+	return exit, changesOf(before, after, traces)
+}
+
+func (l *lab) clear() error {
+	entries, err := os.ReadDir(sandbox.World)
+	for _, entry := range entries {
+		if entry.Name() != sandbox.Programs {
+			err = errors.Join(err, l.world.RemoveAll(entry.Name()))
+		}
+	}
+	return errors.Join(err, l.world.Chmod(".", 0o755))
+}
+
+func (l *lab) startRace(race *Race) (stop func()) {
+	if race != nil {
+		if dir, err := l.world.OpenRoot("." + race.Dir); err == nil {
+			stop := (&tree.Racer{Root: dir, Name: "swap", Target: race.Target, File: race.File}).Start()
+			return func() { stop(); dir.Close() }
+		}
+	}
+	return func() {}
+}
+
+func changesOf(before, after tree.Tree, traces map[string]drive.Access) (changes []change) {
+	differing := tree.Differing(before, after)
+	for _, name := range differing {
+		old, existed := before[name]
+		now, exists := after[name]
+		c := change{file: "/" + name, access: traces[name], now: now}
+		switch {
+		case !exists:
+			c.access = drive.Removes
+		case now.Mode.IsDir() && (!existed || c.access == drive.Removes):
+			c.access |= drive.MakesDir
+		case now.Mode.IsDir() && now.Mode == old.Mode && now.Time == 0:
+			if slices.ContainsFunc(differing, func(other string) bool { return path.Dir(other) == name }) {
+				continue
+			}
+			c.access, c.touched = c.access|drive.Writes|drive.MakesDir, true
+		default:
+			c.access |= drive.Writes
+		}
+		changes = append(changes, c)
+		delete(traces, name)
+	}
+	for name, access := range traces {
+		changes = append(changes, change{file: "/" + name, access: access, now: after[name]})
+	}
+	slices.SortFunc(changes, func(a, b change) int { return cmp.Compare(a.file, b.file) })
+	return changes
+}
+
+var crash = regexp.MustCompile(`(?m)^(?:panic|fatal error): (.{0,200})`)
+
+// read takes in the agent's report.
+func (o *outcome) read(exit sandbox.Exit) {
+	returned := false
+	for decoder := json.NewDecoder(bytes.NewReader(exit.Report)); ; {
+		var e agent.Event
+		if decoder.Decode(&e) != nil {
+			break
+		}
+		switch {
+		case e.Returned != nil:
+			o.results, returned = *e.Returned, true
+		case e.Panic != "":
+			o.broke = "panicked: " + e.Panic
+		case e.Path != nil && path.IsAbs(e.Path.Text):
+			if o.paths[e.Mark] == nil {
+				o.order = append(o.order, e.Mark)
+			}
+			o.paths[e.Mark] = append(o.paths[e.Mark], *e.Path)
+			fallthrough
+		default:
+			o.marks[e.Mark] = true
+		}
+	}
+	switch crashed := crash.FindSubmatch(exit.Output); {
+	case returned || o.broke != "":
+	case exit.TimedOut:
+		o.broke = hung
+	case crashed != nil:
+		o.broke = "panicked: " + string(crashed[1])
+	case exit.Status < 0:
+		o.broke = "crashed"
+	default:
+		// That is how a command reports an error.
+		if o.results.Values = []string{fmt.Sprint("exit status ", exit.Status)}; exit.Status != 0 {
+			o.results.Failure = o.results.Values[0]
+		}
+	}
+}
+
+// marksOf returns the marks that show where a site's path goes.
+func marksOf(site drive.Site) []int {
+	if site.Mark != 0 {
+		return []int{site.Mark}
+	}
+	return site.Within
+}
+
+// pathsAt returns the paths that a site got.
+func (o *outcome) pathsAt(site drive.Site) (paths []agent.Path) {
+	for _, mark := range marksOf(site) {
+		paths = append(paths, o.paths[mark]...)
+	}
+	return paths
+}

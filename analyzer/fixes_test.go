@@ -21,8 +21,8 @@ func TestFixes(t *testing.T) {
 	modules := map[string]analyzertest.Files{}
 	for name, text := range files {
 		folder := path.Dir(name)
-		if strings.HasPrefix(folder, "write/facts/") {
-			folder = "write/facts"
+		if parts := strings.Split(folder, "/"); len(parts) > 2 {
+			folder = path.Join(parts[:2]...) // with the package that imports it
 		}
 		// These hold wrong directives, and a second module.
 		if strings.HasPrefix(folder, "declared") || strings.HasPrefix(folder, "required") {

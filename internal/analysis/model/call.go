@@ -99,19 +99,24 @@ func (c *boundCall) substitute(t taint) taint {
 	})
 }
 
-func (c *boundCall) result(v *flow.Value) []path {
-	var paths []path
+// result restates the paths of the result that v is.
+func (c *boundCall) result(v *flow.Value) (paths []path) {
 	for _, r := range c.results() {
-		if r.Index != v.Index {
-			continue
+		if r.Index == v.Index {
+			paths = append(paths, c.restated(r.Paths, Spell(v.Expr))...)
 		}
-		for _, p := range r.Paths {
-			if !c.suppliesHead(p) {
-				paths = append(paths, c.withOwnHead(p, Spell(v.Expr)))
-			}
-			for _, arg := range c.headArgs(p) {
-				paths = append(paths, c.withHead(p, arg)...)
-			}
+	}
+	return paths
+}
+
+// restated puts paths of the callee in the caller's terms. text spells one of which nothing is known.
+func (c *boundCall) restated(own []path, text string) (paths []path) {
+	for _, p := range own {
+		if !c.suppliesHead(p) {
+			paths = append(paths, c.withOwnHead(p, text))
+		}
+		for _, arg := range c.headArgs(p) {
+			paths = append(paths, c.withHead(p, arg)...)
 		}
 	}
 	return paths

@@ -102,3 +102,19 @@ func (b *body) callsOf(fn ast.Node) []mention {
 	}
 	return calls
 }
+
+// mentionsOf returns the uses of a function declaration, or of a literal.
+func (b *body) mentionsOf(fn ast.Node) (mentions []mention) {
+	lit, ok := fn.(*ast.FuncLit)
+	if !ok {
+		return b.pkg.mentions[b.fn.object]
+	}
+	for _, use := range b.MentionsOf(lit) {
+		m := mention{fn: b.fn, name: use}
+		if call, ok := b.Parent(use).(*ast.CallExpr); ok && call.Fun == use {
+			m.call = call
+		}
+		mentions = append(mentions, m)
+	}
+	return mentions
+}

@@ -131,24 +131,6 @@ func (ev *evaluator) element(v *flow.Value) []path {
 	})
 }
 
-// yielded returns the strangers' text that a function literal yields, if it is an iterator. It then counts as a list.
-func (ev *evaluator) yielded(v *flow.Value) (paths []path) {
-	sig := signatureOf(v.Type)
-	if !isIterator(sig) {
-		return nil
-	}
-	for _, use := range ev.Uses(sig.Params().At(0)) {
-		if call, ok := ev.Parent(use).(*ast.CallExpr); ok && call.Fun == use {
-			for _, arg := range call.Args {
-				if value := ev.Value(arg); ev.taint(value).IsStrangers() && !flow.IsError(value.Type) {
-					paths = append(paths, ev.paths(value)...)
-				}
-			}
-		}
-	}
-	return paths
-}
-
 // inKeys is the In of text that a map holds as a key.
 const inKeys = ".[key]"
 
@@ -227,8 +209,11 @@ func (ev *evaluator) composite(v *flow.Value) []path {
 func inField(p path, field *types.Var) []path {
 	isData := p.Taint().IsStrangers() && mayHoldName(field.Type())
 	isOptions := p.Head.Kind == symbolic.Parameter && p.Head.Fields == "" && hasTextField(field.Type())
-	if p.In == "" && !holdsText(field.Type()) && !isData && !isOptions || strings.Count(p.In, ".") >= maxFields {
+	if p.In == "" && !holdsText(field.Type()) && !isData && !isOptions {
 		return nil
+	}
+	if strings.Count(p.In, ".") >= maxFields {
+		p = path{Head: symbolic.Origin{Text: p.Spelling(), Taint: p.Taint()}} // any field below this one may hold it
 	}
 	p.In = "." + field.Name() + p.In
 	return []path{p}

@@ -5,6 +5,7 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
+	"slices"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
@@ -26,6 +27,7 @@ type evaluator struct {
 	added   []*flow.Value // by Step.Value, less 1
 	numbers map[*flow.Value]int
 	writes  map[*types.Var][]write
+	decoded map[*types.Var]taint // see decodedInto
 	stepped []*flow.Value        // see steppers
 	opening map[*flow.Value]bool // the files whose paths are being worked out
 }
@@ -38,6 +40,7 @@ func newEvaluator(b *body) *evaluator {
 		retried: map[*flow.Value]bool{},
 		numbers: map[*flow.Value]int{},
 		writes:  map[*types.Var][]write{},
+		decoded: map[*types.Var]taint{},
 		opening: map[*flow.Value]bool{},
 	}
 }
@@ -119,7 +122,10 @@ func (ev *evaluator) compute(v *flow.Value) []path {
 			return ev.concatenated(piecesOf(v.Args), v.Expr)
 		}
 	case flow.Call:
-		return ev.call(v)
+		if paths := ev.unboxed(v); paths != nil {
+			return paths
+		}
+		return slices.Concat(ev.call(v), ev.mapped(v), ev.tempDir(v))
 	case flow.Composite:
 		return ev.composite(v)
 	case flow.Choice:
@@ -127,6 +133,9 @@ func (ev *evaluator) compute(v *flow.Value) []path {
 	case flow.Closure:
 		return append(ev.yielded(v), other(v, symbolic.Anything())...)
 	case flow.Unknown:
+		if object := namedFunc(ev.Info, v.Expr); object != nil && isIterator(signatureOf(v.Type)) {
+			return append(ev.yieldedBy(object), other(v, symbolic.Anything())...)
+		}
 		// What is written through the address of a field.
 		if _, ok := v.Expr.(*ast.SelectorExpr); ok {
 			if w, ok := ev.writeAt(v.Expr); ok {
@@ -177,6 +186,9 @@ func other(v *flow.Value, t taint) []path {
 
 func (ev *evaluator) param(v *flow.Value) []path {
 	if paths := ev.walked(v); len(paths) > 0 {
+		return paths
+	}
+	if paths := ev.visited(v); len(paths) > 0 {
 		return paths
 	}
 	if source := ev.sourceParam(v); source != "" {

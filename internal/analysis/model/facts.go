@@ -47,6 +47,13 @@ func (fn *function) exportedSummary() *Summary {
 			fact.Results = append(fact.Results, Result{r.Index, symbolic.Map(r.Paths, fn.pkg.exportedResult), r.Joins})
 		}
 	}
+	for _, r := range s.stores() {
+		fact.Stores = append(fact.Stores, Result{Index: r.Index, Paths: symbolic.Map(r.Paths, path.Exported)})
+	}
+	for _, call := range s.callbacks() {
+		call.Path = call.Path.Exported()
+		fact.Calls = append(fact.Calls, call)
+	}
 	for _, fill := range s.fills() {
 		fact.Fills = append(fact.Fills, Fill{fill.Param, fill.Taint.Exported()})
 	}
@@ -105,6 +112,7 @@ func (pkg *pkgState) abstractSummary(method *types.Func) *Summary {
 	if declared, ok := pkg.summaryOf(method); ok {
 		*fact = *declared.fact
 	}
+	fact.Sinks = slices.Concat(fact.Sinks, exportedSinks(pkg.furtherSinks(method)))
 	for _, fn := range pkg.implementations(method) {
 		s := summarised{local: fn.routine(fn.decl)}
 		fact.Sinks = slices.Concat(fact.Sinks, exportedSinks(s.sinks()))
@@ -130,9 +138,9 @@ func (pkg *pkgState) exportContents(v *types.Var) {
 		return
 	}
 	var fact Contents
-	if v.IsField() && flow.IsText(v.Type()) {
+	if flow.IsText(v.Type()) {
 		if paths := pkg.storedPaths(v); slices.ContainsFunc(paths, path.IsBuilt) {
-			fact.Paths = symbolic.Map(paths, path.Exported)
+			fact.Paths, fact.Mixed = symbolic.Map(paths, path.Exported), pkg.variable(v).Mixed
 		}
 	}
 	if known := pkg.variables[v]; known != nil {

@@ -81,3 +81,16 @@ func (ev *evaluator) directoryOf(root *flow.Value) []path {
 	}
 	return ev.paths(root)
 }
+
+// tempDir returns the path of a directory that os.MkdirTemp makes inside one with a variable name.
+func (ev *evaluator) tempDir(v *flow.Value) (paths []path) {
+	if op := ev.about(v).op; op == nil || op.Kind != catalog.Temp || !flow.IsText(v.Type) || len(v.Args) == 0 {
+		return nil
+	}
+	for _, dir := range ev.paths(v.Args[0]) {
+		if dir.HasVariableName() {
+			paths = append(paths, dir.Then(step{Op: symbolic.Temp, Child: true, Text: "a temporary name", At: spanOf(v.Call)}))
+		}
+	}
+	return paths
+}

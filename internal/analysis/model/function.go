@@ -18,13 +18,14 @@ type function struct {
 	object *types.Func // nil for variables
 
 	// The scan finds these, so that most functions need no more work.
-	calls       []staticCall
-	commandDirs []commandDir
-	nodes       int
-	readsSource bool
-	looksUp     bool // it asks whether a map has a key
-	seesEOF     bool // it mentions io.EOF
-	testsText   bool // it loops over a string, or compares with ".."
+	calls        []staticCall
+	commandDirs  []commandDir
+	nodes        int
+	readsSource  bool
+	hasFuncValue bool // it names a function that it does not call
+	looksUp      bool // it asks whether a map has a key
+	seesEOF      bool // it mentions io.EOF
+	testsText    bool // it loops over a string, or compares with ".."
 
 	opened      *body
 	routines    map[ast.Node]*routine
@@ -144,6 +145,7 @@ type knownFunc struct {
 
 	fact         *Summary
 	haveFact     bool
+	further      []Sink      // see furtherSinks
 	implementers []*function // nil until asked for
 }
 

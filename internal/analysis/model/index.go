@@ -23,6 +23,7 @@ type index struct {
 	switched  map[*types.Var]bool       // the bool fields that may be set to true
 	kept      map[*types.Struct][]store // the structs that are put away whole
 	published []string                  // the types whose methods net/rpc serves
+	boxes     map[any][]store           // what is put in each box; see boxed
 	contexts  []mention                 // the calls that put a value in a context
 }
 
@@ -34,6 +35,7 @@ func newIndex() index {
 		abstract: map[string]bool{},
 		stores:   map[*types.Var][]store{},
 		kept:     map[*types.Struct][]store{},
+		boxes:    map[any][]store{},
 		switched: map[*types.Var]bool{},
 	}
 }
@@ -69,9 +71,7 @@ func (fn *function) scan() {
 		switch n := n.(type) {
 		case *ast.CallExpr:
 			call := staticCall{n, pkg.known(flow.Callee(info, n))}
-			if pkg.byObject[call.object] != nil {
-				called[lastName(n.Fun)] = n
-			}
+			called[lastName(n.Fun)] = n
 			if call.object != nil || len(n.Args) > 0 && !info.Types[n.Fun].IsBuiltin() {
 				fn.calls = append(fn.calls, call)
 			}
@@ -83,6 +83,9 @@ func (fn *function) scan() {
 				for _, arg := range n.Args {
 					fn.scanKept(arg)
 				}
+				if box, last := boxVar(info, n), len(n.Args)-1; box != nil && last >= 0 && mayHoldName(info.TypeOf(n.Args[last])) {
+					pkg.boxes[box] = append(pkg.boxes[box], store{fn: fn, expr: n.Args[last]})
+				}
 			case catalog.AddsRoute, catalog.LoosensRoutes:
 				pkg.routes.Add(info, n, call.does)
 			case catalog.Publishes:
@@ -91,7 +94,9 @@ func (fn *function) scan() {
 				pkg.contexts = append(pkg.contexts, mention{fn: fn, call: n})
 			}
 		case *ast.Ident:
-			if object, ok := info.Uses[n].(*types.Func); ok && object.Pkg() == pkg.pass.Pkg {
+			object, ok := info.Uses[n].(*types.Func)
+			fn.hasFuncValue = fn.hasFuncValue || ok && called[n] == nil
+			if ok && object.Pkg() == pkg.pass.Pkg {
 				if object = object.Origin(); pkg.byObject[object] == nil {
 					pkg.abstract[n.Name] = true
 				}
@@ -143,7 +148,7 @@ func (fn *function) scanStore(v *types.Var, values []ast.Expr, i, count int) {
 		isOff := len(values) == count && values[i] != nil && fn.pkg.pass.TypesInfo.Types[values[i]].Value == constant.MakeBool(false)
 		fn.pkg.switched[v] = fn.pkg.switched[v] || !isOff
 	}
-	if v == nil || v.IsField() && !mayHoldPath(v.Type()) && !carriesText(v.Type()) && !holdsFuncs(v.Type()) {
+	if v == nil || v.IsField() && !mayHoldPath(v.Type()) && !holdsFuncs(v.Type()) {
 		return
 	}
 	s := store{fn: fn, isZero: len(values) == 0}

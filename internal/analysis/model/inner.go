@@ -28,22 +28,7 @@ func (b *body) insideRoot(call staticCall, op *catalog.Op, holder ast.Expr, name
 		if op.Symlink {
 			sink.Target = symbolic.TaintOf(b.prover.refined(b.Value(names[arg.Index-1]), call.CallExpr))
 		}
-		v := b.sameFile(c.value)
-		if b.about(v).does.Transfer == catalog.TakesDir && len(v.Args) == 1 && b.about(b.sameFile(v.Args[0])).does.Transfer == catalog.Relates {
-			v = b.sameFile(v.Args[0])
-		}
-		if b.about(v).does.Transfer == catalog.JoinsPath && len(v.Args) == 2 && isText(v.Args[0], ".") {
-			// A helper that takes any name in this way is what os.Remove(filepath.Join(dir, name)) becomes.
-			if c.value = v.Args[1]; c.value.Plain().Kind == flow.Param {
-				sink.Seen = Doubted
-			}
-		} else if b.about(v).does.Transfer == catalog.Relates && len(v.Args) == 2 {
-			c.value, sink.Inner = v.Args[1], belowHead
-		}
-		paths := b.eval.paths(c.value)
-		if sink.Inner == belowRoot || slices.ContainsFunc(paths, path.IsBuilt) {
-			paths = b.prover.refined(c.value, call.CallExpr)
-		}
+		paths := b.namesInRoot(c, &sink)
 		sink.Outer = Spell(holder)
 		if dirs := b.eval.directoryOf(b.Value(holder)); len(dirs) == 1 {
 			sink.Outer = dirs[0].Spelling()
@@ -51,6 +36,49 @@ func (b *body) insideRoot(call staticCall, op *catalog.Op, holder ast.Expr, name
 		c.uses, candidates = []use{{Sink: sink, paths: paths}}, append(candidates, c)
 	}
 	return candidates
+}
+
+// namesInRoot returns the paths of a name in an os.Root. It looks through Join(".", name) and Rel(dir, path), and amends the sink to suit.
+func (b *body) namesInRoot(c *candidate, sink *Sink) []path {
+	v := b.sameFile(c.value)
+	if b.about(v).does.Transfer == catalog.TakesDir && len(v.Args) == 1 && b.about(b.sameFile(v.Args[0])).does.Transfer == catalog.Relates {
+		v = b.sameFile(v.Args[0])
+	}
+	transfer := b.about(v).does.Transfer
+	isRel := transfer == catalog.Relates && len(v.Args) == 2
+	if !isRel && (transfer != catalog.JoinsPath || len(v.Args) != 2 || !isText(v.Args[0], ".")) {
+		return b.prover.refined(c.value, c.Call)
+	}
+	c.value = v.Args[1]
+	paths, takesAnyName := b.eval.paths(c.value), c.value.Plain().Kind == flow.Param
+	if !isRel {
+		paths = b.prover.refined(c.value, c.Call)
+	} else if sink.Inner, takesAnyName = belowHead, false; slices.ContainsFunc(paths, path.IsBuilt) {
+		dirs := b.eval.paths(v.Args[0])
+		paths = symbolic.Map(b.prover.refined(c.value, c.Call), func(p path) path { return below(p, dirs) })
+		takesAnyName = !slices.ContainsFunc(paths, func(p path) bool { return p.Elements() != 1 })
+	}
+	// This is what os.Remove(filepath.Join(dir, name)) becomes, whose callers answer for a directory in the name.
+	if takesAnyName {
+		sink.Seen = Doubted
+	}
+	return paths
+}
+
+// below returns a built path with the longest of the directories as its head.
+func below(p path, dirs []path) path {
+	elements := 0
+	for _, dir := range dirs {
+		elements = max(elements, dir.Elements())
+	}
+	start := 0
+	for start < len(p.Steps) && (path{Steps: p.Steps[:start+1]}).Elements() <= elements {
+		start++
+	}
+	if !p.IsBuilt() {
+		return p
+	}
+	return path{Head: symbolic.Origin{Text: path{Head: p.Head, Steps: p.Steps[:start]}.Spelling(), IsRoot: p.Head.IsRoot}, Steps: p.Steps[start:]}
 }
 
 // rootCall returns what a call does inside an os.Root, with the root and the operands from the first name on. op is nil for other calls.

@@ -354,18 +354,8 @@ func (t *tracer) intoParam(in input, node trace.Node) {
 	b, param := in.body, in.param
 	owner := b.ownerOf(param)
 	index := param - b.FirstParam(owner)
-	var mentions []mention
 	receivers := 0
-	if lit, ok := owner.(*ast.FuncLit); ok {
-		for _, use := range b.MentionsOf(lit) {
-			m := mention{fn: b.fn, name: use}
-			if call, ok := b.Parent(use).(*ast.CallExpr); ok && call.Fun == use {
-				m.call = call
-			}
-			mentions = append(mentions, m)
-		}
-	} else {
-		mentions = t.mentions[b.fn.object]
+	if owner == b.Decl {
 		if !in.indirect {
 			b.fn.routine(owner).Feeds |= symbolic.Param(param)
 		}
@@ -375,7 +365,7 @@ func (t *tracer) intoParam(in input, node trace.Node) {
 			}
 		}
 	}
-	for _, m := range mentions {
+	for _, m := range b.mentionsOf(owner) {
 		if in.indirect && m.call != nil {
 			continue
 		}

@@ -25,19 +25,27 @@ type judge struct {
 
 // A judgement is what judging a function has found, apart from the sinks in its summary.
 type judgement struct {
-	judged  bool
-	sites   []*Site
-	links   []link
-	readers []*function // those that were judged by its sinks
+	judged, done bool
+	sites        []*Site
+	links        []link
+	readers      []*function // those that were judged by its sinks
 }
 
-// forgetJudgement has fn judged again, and every function that was judged by it.
-func (fn *function) forgetJudgement() {
+// An earlyRead is a use of a function's sinks while it was still being judged.
+type earlyRead struct {
+	reader, callee *function
+	sinks          int // how many it had by then
+}
+
+// forgetJudgement has fn judged again, and every function that was judged by it. They may start from the sinks that they have.
+func (fn *function) forgetJudgement(keepSinks bool) {
 	for stale := []*function{fn}; len(stale) > 0; stale = stale[1:] {
 		stale = append(stale, stale[0].readers...)
 		stale[0].judgement = judgement{}
 		for _, r := range stale[0].routines {
-			r.Sinks = nil
+			if !keepSinks {
+				r.Sinks = nil
+			}
 		}
 	}
 }
@@ -48,10 +56,13 @@ func (fn *function) judge() {
 		fn.readers = append(fn.readers, reader)
 	}
 	if fn.judged {
+		if !fn.done && reader != nil && reader != fn {
+			fn.pkg.early = append(fn.pkg.early, earlyRead{reader, fn, len(fn.routine(fn.decl).Sinks)})
+		}
 		return
 	}
 	fn.judged, fn.pkg.judging = true, fn
-	defer func() { fn.pkg.judging = reader }()
+	defer func() { fn.done, fn.pkg.judging = true, reader }()
 	fn.attempt(func() {
 		if fn.isHelper() {
 			fn.routine(fn.decl).Sinks = fn.helperSinks()
@@ -235,7 +246,7 @@ func (j *judge) wholePaths(c *candidate, before check, onlyUnbuilt bool) (hazard
 					return in.body != b || !b.isCalledIndirectly(in.param)
 				}
 				// A root is answered for at its stores, and any other field where it is read.
-				return c.Fields != "" || c.takesName || p.Head.Field != 0 && p.Head.Field != p.Head.Taint.Field || u.takesRoot() || len(b.pkg.storedPaths(in.field)) > 0
+				return c.Fields != "" || c.takesName || p.Head.Field != 0 && p.Head.Field != p.Head.Taint.Field || u.takesRoot() || b.pkg.holdsOnlyBuilt(in.field)
 			})
 			for i := range inputs {
 				inputs[i].indirect = inputs[i].field == nil

@@ -5,6 +5,7 @@ import (
 	"go/types"
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
@@ -125,7 +126,11 @@ func (b *body) partsOf(e ast.Expr, seen map[*types.Var]bool) (parts []ast.Expr) 
 	case *ast.CompositeLit:
 		inner = e.Elts
 	case *ast.CallExpr:
-		if b.Info.Types[e.Fun].IsBuiltin() || b.aboutCall(e).does.Transfer == catalog.Concats {
+		if b.aboutCall(e).does.Transfer == catalog.Formats && len(e.Args) == 2 && b.Info.Types[e.Args[0]].Value != nil {
+			if format, _ := flow.StringConst(b.Info, e.Args[0]); !strings.HasPrefix(format, "%") && !strings.Contains(format, "/") {
+				inner = e.Args[1:]
+			}
+		} else if b.Info.Types[e.Fun].IsBuiltin() || b.aboutCall(e).does.Transfer == catalog.Concats {
 			inner = e.Args
 		}
 	case *ast.Ident:

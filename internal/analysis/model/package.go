@@ -76,10 +76,12 @@ type pkgState struct {
 	sources   sources.Types
 	routes    sources.Routes
 	flags     map[string]int64
-	rootNames map[string]bool // see isRootName
-	holders   []holder        // by symbolic.FieldID, less 1
+	rootNames map[string]bool  // see isRootName
+	contents  map[any]contents // of each box
+	holders   []holder         // by symbolic.FieldID, less 1
 
 	judging *function // the innermost, or nil
+	early   []earlyRead
 	links   []link
 	// reported holds where each name is added that escapes in the package.
 	reported map[symbolic.Span]bool
@@ -102,6 +104,7 @@ func run(pass *analysis.Pass) (any, error) {
 		marks:     map[types.Object]*marks{},
 		flags:     map[string]int64{},
 		rootNames: map[string]bool{},
+		contents:  map[any]contents{},
 		reported:  map[symbolic.Span]bool{},
 		windows:   targetsWindows(pass.Pkg),
 	}
@@ -125,13 +128,16 @@ func (pkg *pkgState) analyse() {
 	for _, fn := range pkg.functions {
 		fn.attempt(fn.scan)
 	}
+	pkg.sortContexts()
 	pkg.judgeAll()
+	pkg.judgeCycles()
 	// Only judging shows what callbacks do, and which fields are roots. A call of such a callback
 	// and a store into such a field are sinks, which change their function's summary.
 	for _, fn := range slices.Concat(pkg.findCallbacks(), pkg.findRootStores()) {
-		fn.forgetJudgement()
+		fn.forgetJudgement(false)
 	}
 	pkg.judgeAll()
+	pkg.judgeCycles()
 	for _, fn := range pkg.functions {
 		pkg.Sites, pkg.links = append(pkg.Sites, fn.sites...), append(pkg.links, fn.links...)
 	}
@@ -148,6 +154,23 @@ func (pkg *pkgState) analyse() {
 func (pkg *pkgState) judgeAll() {
 	for _, fn := range pkg.functions {
 		fn.judge()
+	}
+}
+
+// maxRounds bounds how often a cycle of calls is judged. Each round takes a path once more around it.
+const maxRounds = 3
+
+// judgeCycles judges again the functions that saw only part of a callee's sinks, since they were on a cycle with it.
+func (pkg *pkgState) judgeCycles() {
+	for range maxRounds {
+		early := pkg.early
+		pkg.early = nil
+		for _, read := range early {
+			if len(read.callee.routine(read.callee.decl).Sinks) > read.sinks {
+				read.reader.forgetJudgement(true)
+			}
+		}
+		pkg.judgeAll()
 	}
 }
 

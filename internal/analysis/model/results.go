@@ -17,7 +17,7 @@ func (r *routine) mayReturnPath(index int) bool {
 	sig := r.signature()
 	t := sig.Results().At(index).Type()
 	switch {
-	case mayHoldPath(t), isFile(t), wrapsText(t):
+	case mayHoldPath(t), isFile(t), wrapsText(t), isIterator(signatureOf(t)) && takesText(signatureOf(signatureOf(t).Params().At(0).Type())):
 		return true
 	case hasTextField(t) && (flow.StructOf(t).NumFields() == 1 || takesText(sig) || r.fn.mayJoinInto(t)):
 		return true

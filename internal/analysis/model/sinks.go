@@ -46,13 +46,20 @@ func (b *body) direct(call staticCall, op *catalog.Op) (candidates []*candidate)
 	if op.Unless != 0 && op.Unless < len(operands) && !b.Info.Types[operands[op.Unless]].IsNil() || b.grader.index().isGuard[call.CallExpr] {
 		return nil
 	}
+	if len(operands) == 0 {
+		return nil
+	}
 	args := slices.Clone(op.Args)
 	for last := args[len(args)-1]; last.Rest && last.Index+1 < len(operands); args = append(args, last) {
 		last.Index++
 	}
 	for _, arg := range args {
+		if results, ok := b.Info.TypeOf(operands[0]).(*types.Tuple); ok && arg.Index < results.Len() && op.Kind == catalog.Plain {
+			candidates = append(candidates, b.ofResult(call, op, arg))
+			continue
+		}
 		if arg.Index >= len(operands) || op.HasFlags && arg.Index+1 >= len(operands) {
-			break // f(g()), or no names for a list
+			break // no names for a list
 		}
 		c := b.newCandidate(call, operands[arg.Index])
 		c.Op = op
@@ -94,6 +101,14 @@ func (b *body) direct(call staticCall, op *catalog.Op) (candidates []*candidate)
 		}
 	}
 	return candidates
+}
+
+// ofResult makes a site of one result of the call that supplies every argument, as in os.Rename(both()).
+func (b *body) ofResult(call staticCall, op *catalog.Op, arg catalog.Arg) *candidate {
+	c := b.newCandidate(call, call.Args[0])
+	c.Op, c.value = op, b.Result(c.Arg, arg.Index)
+	c.uses = []use{{Sink: Sink{Op: op.Name, Write: arg.Write, Follow: arg.Follow}, paths: b.prover.refined(c.value, call.CallExpr)}}
+	return c
 }
 
 // isDirectory reports whether a file system is known to stand for a directory.
@@ -173,26 +188,28 @@ func (pkg *pkgState) makesLinksIn(field *types.Var) bool {
 
 // mayReachSink cheaply tells the calls that are worth binding.
 func (fn *function) mayReachSink(call staticCall) bool {
-	pkg := fn.pkg
+	pkg, info := fn.pkg, fn.pkg.pass.TypesInfo
+	passesFunc := slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return signatureOf(info.TypeOf(arg)) != nil })
 	hasSinks := func(object *types.Func) bool {
 		s, ok := pkg.summaryOf(object)
-		return ok && len(s.sinks()) > 0
+		return ok && (len(s.sinks()) > 0 || passesFunc && len(s.callbacks()) > 0)
 	}
 	switch {
-	case call.op != nil:
+	case call.op != nil, info.Types[call.Fun].IsType():
 		return false
 	case call.isAbstract():
-		return hasSinks(call.object) || slices.ContainsFunc(pkg.implementations(call.object), func(impl *function) bool { return hasSinks(impl.object) })
+		return hasSinks(call.object) || len(pkg.furtherSinks(call.object)) > 0 ||
+			slices.ContainsFunc(pkg.implementations(call.object), func(impl *function) bool { return hasSinks(impl.object) })
 	case call.object != nil:
 		return hasSinks(call.object)
-	case pkg.pass.TypesInfo.Types[call.Fun].IsType():
-		return false
 	}
-	if held := storedVar(pkg.pass.TypesInfo, call.Fun); held != nil {
-		return slices.ContainsFunc(pkg.storedFuncs(held), func(object *types.Func) bool { return pkg.known(object).op != nil || hasSinks(object) })
+	if held := storedVar(info, call.Fun); held != nil {
+		return len(pkg.heldSinks(held).Sinks) > 0 ||
+			slices.ContainsFunc(pkg.storedFuncs(held), func(object *types.Func) bool { return pkg.known(object).op != nil || hasSinks(object) })
 	}
 	// A literal with a sink has had its function opened. Another value needs a path to be given.
-	return fn.opened != nil || fn.anyCall(func(call staticCall) bool { return call.does.Transfer == catalog.JoinsPath || call.does.Source != "" })
+	return fn.opened != nil || fn.hasFuncValue ||
+		fn.anyCall(func(call staticCall) bool { return call.does.Transfer == catalog.JoinsPath || call.does.Source != "" })
 }
 
 // throughHelpers lists the arguments of a call that reach the sinks of its callees.
@@ -200,9 +217,30 @@ func (b *body) throughHelpers(call staticCall) []*candidate {
 	h := &helperCall{staticCall: call}
 	calls, _ := b.targets(call.CallExpr)
 	for _, c := range calls {
-		h.add(c, slices.Clone(c.sinks()))
+		h.add(c, slices.Concat(c.sinks(), c.callbackSinks()))
+	}
+	if c := b.unboundTargets(call); c != nil {
+		h.add(c, c.sinks())
 	}
 	return h.candidates
+}
+
+// unboundTargets binds a call to one summary for all the functions in sight that targets leaves out. It may return nil.
+func (b *body) unboundTargets(call staticCall) *boundCall {
+	operands := flow.Operands(b.Info, call.CallExpr)
+	if call.isAbstract() {
+		return b.bind(call.CallExpr, summarised{fact: &Summary{Sinks: b.pkg.furtherSinks(call.object)}}, call.object.Signature(), operands)
+	} else if call.object != nil {
+		return nil
+	}
+	held := b.Value(call.Fun).Plain()
+	if held.Kind == flow.Element {
+		held = held.Args[0].Plain()
+	}
+	if held.Var == nil || held.Kind == flow.Param {
+		return nil
+	}
+	return b.bind(call.CallExpr, summarised{fact: b.pkg.heldSinks(held.Var)}, signatureOf(b.Info.TypeOf(call.Fun)), operands)
 }
 
 // A helperCall gathers the uses of one call by argument.

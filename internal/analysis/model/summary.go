@@ -13,6 +13,8 @@ import (
 type Summary struct {
 	Results  []Result
 	Fills    []Fill
+	Stores   []Result // what it puts in the channel, map or variable that parameter Index refers to
+	Calls    []Callback
 	Sinks    []Sink
 	Guards   []ParamGuard
 	Vets     Vets
@@ -28,7 +30,7 @@ func (s *Summary) String() string {
 }
 
 func (s *Summary) isEmpty() bool {
-	return len(s.Results)+len(s.Fills)+len(s.Sinks)+len(s.Guards) == 0 && s.Vets.isEmpty() && s.Feeds|s.HandsOut == 0 && !s.Halts
+	return len(s.Results)+len(s.Stores)+len(s.Calls)+len(s.Fills)+len(s.Sinks)+len(s.Guards) == 0 && s.Vets.isEmpty() && s.Feeds|s.HandsOut == 0 && !s.Halts
 }
 
 // A Result holds the paths that one result can be.
@@ -51,7 +53,7 @@ type routine struct {
 	node ast.Node
 	Summary
 
-	hasResults, hasFills, hasGuards, hasVets bool
+	hasResults, hasStores, hasCalls, hasFills, hasGuards, hasVets bool
 }
 
 func (fn *function) routine(node ast.Node) *routine {
@@ -135,6 +137,22 @@ func (s summarised) fills() []Fill {
 	}
 	s.local.once(&s.local.hasFills, s.local.summariseFills)
 	return s.local.Fills
+}
+
+func (s summarised) stores() []Result {
+	if s.local == nil {
+		return s.fact.Stores
+	}
+	s.local.once(&s.local.hasStores, s.local.summariseStores)
+	return s.local.Stores
+}
+
+func (s summarised) callbacks() []Callback {
+	if s.local == nil {
+		return s.fact.Calls
+	}
+	s.local.once(&s.local.hasCalls, s.local.summariseCalls)
+	return s.local.Calls
 }
 
 func (s summarised) sinks() []Sink {

@@ -175,14 +175,9 @@ func hasTextField(t types.Type) bool {
 	return false
 }
 
-// mayHoldPath reports whether t holds text, even as the values of a map, or is a file system.
+// mayHoldPath reports whether t holds text, even in a map or a channel, or is a file system.
 func mayHoldPath(t types.Type) bool {
-	if t == nil {
-		return false
-	} else if m, ok := t.Underlying().(*types.Map); ok {
-		return holdsText(m.Elem())
-	}
-	return holdsText(t) || types.IsInterface(t) && catalog.IsFileSystem(catalog.TypeName(t))
+	return t != nil && (carriesText(t) || types.IsInterface(t) && catalog.IsFileSystem(catalog.TypeName(t)))
 }
 
 // takesText reports whether a string is among the receiver and parameters.

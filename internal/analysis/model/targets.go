@@ -9,7 +9,7 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 )
 
-// maxTargets bounds the functions that one call is followed into.
+// maxTargets bounds the functions of a package that one call is bound to. The sinks of any others are merged.
 const maxTargets = 16
 
 // callTo binds a call to its callee's summary, if it has just one callee and that has one.
@@ -26,7 +26,7 @@ func (b *body) callTo(call *ast.CallExpr) *boundCall {
 // targets binds a call to each function in sight that it can run. complete means that it can run no other.
 func (b *body) targets(call *ast.CallExpr) (calls []*boundCall, complete bool) {
 	add := func(c *boundCall) {
-		if c != nil && len(calls) < maxTargets {
+		if c != nil {
 			calls = append(calls, c)
 		}
 	}
@@ -48,7 +48,7 @@ func (b *body) targets(call *ast.CallExpr) (calls []*boundCall, complete bool) {
 		return nil, false
 	}
 	complete = true
-	for _, leaf := range b.Value(call.Fun).Leaves() {
+	for _, leaf := range functionsIn(b.Value(call.Fun)) {
 		if leaf.Kind == flow.Element && storedVar(b.Info, leaf.Args[0].Expr) != nil {
 			leaf = leaf.Args[0].Plain() // one of a table
 		}
@@ -59,7 +59,7 @@ func (b *body) targets(call *ast.CallExpr) (calls []*boundCall, complete bool) {
 			add(b.bind(call, summarised{local: b.fn.routine(lit)}, b.Signature(lit), operands))
 		case leaf.Kind == flow.Global || leaf.Kind == flow.Field:
 			objects := b.pkg.storedFuncs(leaf.Var)
-			for _, object := range objects {
+			for _, object := range objects[:min(len(objects), maxTargets)] {
 				add(b.bindValue(call, object, operands))
 			}
 			complete = complete && len(objects) > 0 && len(objects) <= maxTargets && !leaf.Var.Exported()
@@ -71,6 +71,19 @@ func (b *body) targets(call *ast.CallExpr) (calls []*boundCall, complete bool) {
 		}
 	}
 	return calls, complete
+}
+
+// functionsIn returns the functions that a value can be, looking into the tables that the declaration makes.
+func functionsIn(v *flow.Value) (functions []*flow.Value) {
+	flow.Walk(v, map[*flow.Value]bool{}, func(v *flow.Value) bool {
+		isTable := v.Kind == flow.Composite && holdsFuncs(v.Type)
+		isOwnElement := v.Kind == flow.Element && v.Args[0].Kind == flow.Choice && v.Args[0].Var == nil
+		if v.Kind != flow.Choice && !isTable && !isOwnElement && (v.Type == nil || holdsFuncs(v.Type) || isAny(v.Type)) {
+			functions = append(functions, v)
+		}
+		return v.Kind == flow.Choice || isTable || isOwnElement
+	})
+	return functions
 }
 
 func namedFunc(info *types.Info, e ast.Expr) *types.Func {

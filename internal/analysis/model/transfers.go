@@ -27,8 +27,6 @@ func (ev *evaluator) call(v *flow.Value) []path {
 			return paths
 		}
 		return other(v, ev.nameCall(callee.does, v))
-	case callee.does.Role == catalog.ReadsContext:
-		return other(v, ev.pkg.inContext(v.Args[len(v.Args)-1]))
 	case sources.ReceivesMessage(v):
 		return other(v, strangers(catalog.RPC, v.Call))
 	case ev.unpacksResults(v):

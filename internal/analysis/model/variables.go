@@ -2,7 +2,6 @@ package model
 
 import (
 	"fmt"
-	"go/ast"
 	"go/types"
 	"slices"
 
@@ -14,6 +13,7 @@ import (
 // Contents is the fact that describes a field or a global variable.
 type Contents struct {
 	Paths  []symbolic.Path // the built paths that its package stores there
+	Mixed  bool            // it stores other text there too
 	Root   []Sink          // a use that adds names to it, if there is one
 	Node   trace.Node      // set if a name stored there reaches a finding
 	Tree   symbolic.Tree
@@ -33,6 +33,8 @@ type variable struct {
 	handedOut answer   // whether a parameter reaches code that is out of sight
 	linked    answer   // whether links are made in the file system that it holds
 	given     *taint   // what callers pass for a parameter
+	passed    *[]path  // the built paths among that
+	funcs     *Summary // the sinks of the functions that it holds
 	callback  *Summary // the sinks of the functions that they pass for it
 }
 
@@ -119,108 +121,6 @@ func (pkg *pkgState) initial(v *flow.Value) *flow.Value {
 		}
 	}
 	return v
-}
-
-// storedPaths returns the paths that a field holds, if all that its package
-// stores there is built. A field that also holds other text is an ordinary value.
-func (pkg *pkgState) storedPaths(field *types.Var) []path {
-	if field == nil || !mayHoldPath(field.Type()) {
-		return nil
-	}
-	known := pkg.variable(field)
-	if known.havePaths {
-		return known.Paths
-	}
-	known.havePaths = true
-	var paths []path
-	for _, s := range pkg.stores[field] {
-		var stored []path
-		isBuilt := s.isZero || pkg.isEmptyContainer(s.expr)
-		if s.expr != nil && !isBuilt {
-			s.fn.attempt(func() { stored, isBuilt = s.paths(field) })
-		}
-		if !isBuilt {
-			return nil
-		}
-		paths = append(paths, stored...)
-	}
-	known.Paths = symbolic.Union(paths)
-	return known.Paths
-}
-
-// isEmptyContainer reports whether e makes a map or a list with nothing in it.
-func (pkg *pkgState) isEmptyContainer(e ast.Expr) bool {
-	switch e := e.(type) {
-	case *ast.CompositeLit:
-		return len(e.Elts) == 0
-	case *ast.CallExpr:
-		name, _ := e.Fun.(*ast.Ident)
-		return name != nil && pkg.pass.TypesInfo.Uses[name] == types.Universe.Lookup("make")
-	}
-	return false
-}
-
-// paths returns the built paths that a store puts in a field. It fails if the store puts only other text there.
-func (s store) paths(field *types.Var) (paths []path, ok bool) {
-	b, v := s.fn.body(), s.value()
-	other := false
-	for _, p := range b.prover.refined(v, s.expr) {
-		if p.IsEmpty() || b.pkg.fieldAtHead(p) == field && !slices.ContainsFunc(p.Steps, movesPath) {
-			continue // cleared, or copied from another struct
-		}
-		if p = b.detach(p); !p.Has(symbolic.FS) && !p.HasVariableName() {
-			other = true
-			continue
-		}
-		if guard := b.grader.at(v, s.expr).guard; guard != symbolic.Unguarded {
-			p = p.Then(step{Op: symbolic.Checked, Guard: guard})
-		}
-		paths = append(paths, p)
-	}
-	return paths, !other || len(paths) > 0
-}
-
-func movesPath(s step) bool { return s.Op != symbolic.Clean && s.Op != symbolic.Abs }
-
-// detach restates p for a function that does not call this one, and so knows nothing of its parameters.
-func (b *body) detach(p path) path {
-	p = p.Portable().MapSteps(func(s step) step {
-		if inputs := b.inputsOf(s.Taint); len(inputs) > 0 {
-			s.Taint.Field = b.pkg.newHolder(holder{inputs: inputs})
-		}
-		s.Param, s.Taint = 0, b.asCalled(s.Taint).Detached()
-		return s
-	})
-	head := symbolic.Origin{Text: path{Head: p.Head}.Spelling(), IsRoot: p.Head.IsRoot, Tree: p.Head.Tree, Taint: b.asCalled(p.Head.Taint).Detached()}
-	if p.Head.Kind == symbolic.Global {
-		head.Kind = symbolic.Global
-	}
-	p.Head = head
-	return p
-}
-
-// withStored returns p with the field it starts from replaced by what is stored
-// there. A field that is the root of further names stays: its stores answer for it.
-func (pkg *pkgState) withStored(p path, asRoot bool) []path {
-	field := pkg.fieldAtHead(p)
-	isRoot := asRoot || p.StartsBelowHead() && p.Tail().Varies()
-	if field == nil || isRoot && p.Head.IsRoot {
-		return []path{p}
-	}
-	stored := pkg.storedPaths(field)
-	if len(stored) == 0 {
-		return []path{p}
-	}
-	if isRoot && !slices.ContainsFunc(stored, func(q path) bool { return q.Has(symbolic.FS) }) {
-		p.Head.IsRoot = p.Head.IsRoot || slices.ContainsFunc(stored, path.IsUnderRoot)
-		return []path{p}
-	}
-	return symbolic.Map(stored, func(q path) path {
-		for _, s := range p.Steps {
-			q = q.Then(s)
-		}
-		return q
-	})
 }
 
 // A rootStore puts a value in a field to which names are added.

@@ -79,7 +79,8 @@ func (ev *evaluator) writeAt(use ast.Expr) (write, bool) {
 	}
 	fills := func(object *types.Func) bool {
 		s, ok := ev.pkg.summaryOf(object)
-		return ok && slices.ContainsFunc(s.fills(), func(f Fill) bool { return f.Param == w.operand })
+		return ok && (slices.ContainsFunc(s.fills(), func(f Fill) bool { return f.Param == w.operand }) ||
+			isOutlet(ev.Info.TypeOf(operand)) && slices.ContainsFunc(s.stores(), func(r Result) bool { return r.Index == w.operand }))
 	}
 	callee := ev.aboutCall(call)
 	return w, fills(callee.object) || callee.isAbstract() && slices.ContainsFunc(ev.pkg.implementations(callee.object), func(fn *function) bool { return fills(fn.object) })
@@ -91,6 +92,8 @@ func (ev *evaluator) written(local *types.Var) (paths []path) {
 	for _, w := range ev.writesTo(local) {
 		if w.sent != nil {
 			paths = append(paths, ev.paths(ev.Value(w.sent))...)
+		} else if w.call != nil && isOutlet(ev.Info.TypeOf(flow.Operands(ev.Info, w.call)[w.operand])) {
+			paths = append(paths, ev.storedBy(w)...)
 		} else if w.key != nil && keys < maxWrites {
 			keys, paths = keys+1, append(paths, ev.asKey(w.key)...)
 		}
@@ -99,6 +102,55 @@ func (ev *evaluator) written(local *types.Var) (paths []path) {
 		paths = append(paths, path{Head: symbolic.Origin{Text: local.Name(), Taint: t}})
 	}
 	return paths
+}
+
+// isOutlet reports whether a callee can hand text back through a parameter of type t.
+func isOutlet(t types.Type) bool {
+	if t == nil {
+		return false
+	} else if pointer, ok := t.Underlying().(*types.Pointer); ok {
+		return carriesText(pointer.Elem())
+	}
+	return carriesText(t) && !holdsText(t)
+}
+
+// storedBy returns what a call puts in an outlet.
+func (ev *evaluator) storedBy(w write) (paths []path) {
+	calls, _ := ev.targets(w.call)
+	for _, c := range calls {
+		for _, r := range c.stores() {
+			if r.Index == w.operand {
+				paths = append(paths, c.restated(r.Paths, Spell(w.call))...)
+			}
+		}
+	}
+	return paths
+}
+
+func (r *routine) summariseStores() {
+	for i, param := range flow.Params(r.signature()) {
+		if !isOutlet(param.Type()) {
+			continue
+		}
+		b := r.fn.body()
+		var paths []path
+		for _, w := range b.eval.writesTo(param) {
+			if w.sent != nil {
+				paths = append(paths, b.guardedPaths(b.Value(w.sent), w.sent)...)
+			} else if w.call != nil {
+				paths = append(paths, b.eval.storedBy(w)...)
+			}
+		}
+		for _, d := range b.Defs(param) {
+			if _, isName := d.Lhs.(*ast.Ident); d.Rhs != nil && !isName {
+				paths = append(paths, b.guardedPaths(b.Result(d.Rhs, d.Index), d.Rhs)...)
+			}
+		}
+		paths = slices.DeleteFunc(paths, func(p path) bool { return !p.HasVariableName() && !p.Taint().IsStrangers() })
+		if len(paths) > 0 {
+			r.Stores = append(r.Stores, Result{Index: r.firstParam() + i, Paths: symbolic.Union(symbolic.Map(paths, path.Portable))})
+		}
+	}
 }
 
 // withAssignedFields returns the paths of a struct variable that is used whole,
@@ -129,16 +181,22 @@ func (ev *evaluator) withAssignedFields(paths []path, local *types.Var, use *flo
 	return paths
 }
 
-// maxWrites bounds the calls, and the fields, that count for one variable, which keeps the work linear.
+// maxWrites is how many writes to one variable are told apart, which keeps the work linear.
 const maxWrites = 32
 
 // decodedInto describes what calls have read or decoded into a variable.
 func (ev *evaluator) decodedInto(v *types.Var) (t taint) {
-	calls := 0
-	for _, w := range ev.writesTo(v) {
-		if w.call != nil && calls < maxWrites {
-			calls, t = calls+1, t.Plus(ev.decodedBy(w))
+	writes := ev.writesTo(v)
+	if len(writes) > maxWrites {
+		// Such a variable has as many uses, so the answer is kept.
+		if known, ok := ev.decoded[v]; ok {
+			return known
 		}
+		ev.decoded[v] = t
+		defer func() { ev.decoded[v] = t }()
+	}
+	for _, w := range writes {
+		t = t.Plus(ev.decodedBy(w))
 	}
 	return t
 }

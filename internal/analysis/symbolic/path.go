@@ -150,6 +150,14 @@ func (p Path) Then(s Step) Path {
 	return p
 }
 
+// ThenAll returns p followed by the steps.
+func (p Path) ThenAll(steps []Step) Path {
+	for _, s := range steps {
+		p = p.Then(s)
+	}
+	return p
+}
+
 func (s Step) joinsOneElement() bool {
 	return s.Op == Join && !s.Nests() && !(s.Const && (s.Text == "" || HasDotDot(s.Text)))
 }
@@ -245,6 +253,16 @@ func (p Path) IsBuilt() bool {
 		}
 	}
 	return false
+}
+
+// Elements counts the steps that start an element.
+func (p Path) Elements() (n int) {
+	for _, s := range p.Steps {
+		if s.Child && s.Adds() {
+			n++
+		}
+	}
+	return n
 }
 
 // HasVariableName reports whether p is built, and not only of fixed names.

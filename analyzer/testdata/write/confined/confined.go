@@ -70,3 +70,27 @@ func FailureDropped(dir, name string) {
 	checkInRoot(dir, p)
 	os.Truncate(p, 0) // want unchecked
 }
+
+func ByRel(dest, key string, h *tar.Header) {
+	dir := filepath.Join(dest, "blobs")
+	root, _ := os.OpenRoot(dir)
+	rel, _ := filepath.Rel(dir, filepath.Join(dir, h.Name))
+	root.Remove(rel)
+	root.MkdirAll(filepath.Dir(rel), 0o755)
+	rel, _ = filepath.Rel(dir, filepath.Join(dir, "public", h.Name))
+	root.Remove(rel) // want archive dest/blobs/public
+	rel, _ = filepath.Rel(dir, filepath.Join(dir, key))
+	root.Remove(rel)
+}
+
+func CallsByRel(top, name string, h *tar.Header) {
+	ByRel(top, name, h)
+	ByRel(top, "public/"+name, h) // want write ByRel
+	ByRel(filepath.Join(top, "x"), h.Name, h)
+}
+
+func CheckedInCondition(dir, name string) {
+	if p := filepath.Join(dir, name); checkInRoot(dir, p) == nil {
+		os.Truncate(p, 0)
+	}
+}

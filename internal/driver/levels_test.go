@@ -384,7 +384,7 @@ func Named(dir, name string) {
 	}
 }
 `)
-	expect(t, raised(t, program, rule.Defaults()...), "Direct rootread/read high", "load rootread/read high", "Named rootwrite/write medium")
+	expect(t, raised(t, program, rule.Defaults()...), "Direct rootread/read high", "load rootread/read high", "Named rootguard/name-only medium")
 	expect(t, raised(t, program, rule.Slip), "Direct rootslip/request high", "load rootslip/request high", "Named rootguard/name-only medium")
 	expect(t, raised(t, program, rule.Write, rule.Guard), "Named rootguard/name-only medium")
 }

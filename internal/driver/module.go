@@ -2,6 +2,7 @@ package driver
 
 import (
 	"go/token"
+	"strings"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -129,7 +130,7 @@ func (m *Module) Apply(f *Finding) {
 	switch rise, isRaised := m.rises[own.Key]; {
 	case own.Level == rule.High:
 	case isRaised:
-		f.Level, f.Problem, f.Related = rule.High, own.Problem+printable.Text(rise.Clause()), policy.Related(m.files, rise.Steps)
+		f.Level, f.Problem, f.Related = rule.High, raisedProblem(own.Problem, rise), policy.Related(m.files, rise.Steps)
 		f.Source, f.Threats.Hostile = printable.Text(rise.Source), !rise.Links
 	case supplier == roots.TheOperator && !decision.StrangersLinks && why != roots.StrangersTree:
 		f.Level, f.Problem = rule.Low, own.Problem+" (the operator's choice)"
@@ -137,6 +138,14 @@ func (m *Module) Apply(f *Finding) {
 	if f.Source == "" {
 		f.Source = suppliers[supplier]
 	}
+}
+
+// raisedProblem leaves out how the code spells the source, if that makes the problem too long.
+func raisedProblem(problem string, rise trace.Rise) string {
+	if len(problem+rise.Clause()) > policy.MaxProblem {
+		rise.Source, _, _ = strings.Cut(rise.Source, " (")
+	}
+	return problem + printable.Text(rise.Clause())
 }
 
 // PlansLike reports whether the planner is told the same of both findings.

@@ -31,9 +31,11 @@ type Collector struct {
 
 	memo            map[*types.Var]value
 	arguments       map[argument]value
+	picks           map[pick]*place
 	results         map[*ast.CallExpr]*place
 	files           map[*place][]*place // the files whose content a step holds
 	tested          map[*types.Var]bool // for ".."
+	judged          map[ast.Expr]bool   // the paths that the model has a site for
 	compared        map[*place]bool     // the roots that a path is compared with
 	built           map[*place]value    // see [Collector.builtIn]
 	declaredResults map[*types.Var]bool // a directive makes these roots, so they are not looked through
@@ -53,21 +55,26 @@ func NewCollector(pass *analysis.Pass, sites []*model.Site, wanted Wanted) *Coll
 		source: readSource(pass.TypesInfo, pkg.Files), places: newPlaces(pass.Pkg), pass: pass, index: pkg, wanted: wanted,
 		memo: map[*types.Var]value{}, arguments: map[argument]value{}, results: map[*ast.CallExpr]*place{},
 		files: map[*place][]*place{}, tested: map[*types.Var]bool{}, built: map[*place]value{}, emitted: map[any]bool{},
-		declaredResults: map[*types.Var]bool{}, compared: map[*place]bool{},
+		declaredResults: map[*types.Var]bool{}, judged: map[ast.Expr]bool{}, picks: map[pick]*place{}, compared: map[*place]bool{},
+	}
+	for _, site := range sites {
+		c.judged[site.Arg] = slices.ContainsFunc(site.Hazards, isOfName)
 	}
 	c.noteDirectives()
 	c.markNameTests()
 	c.noteCalls()
 	for _, site := range sites {
 		for _, h := range site.Hazards {
-			// Code that only uses a constant name, or a whole path, says nothing of who names files there.
-			if h.Kind != model.FixedName && h.Kind != model.WholePath {
+			if isOfName(h) {
 				c.Add(site, h, false)
 			}
 		}
 	}
 	return c
 }
+
+// isOfName leaves out the use of a constant name or of a whole path, which says nothing of who names files in a root.
+func isOfName(h model.Hazard) bool { return h.Kind != model.FixedName && h.Kind != model.WholePath }
 
 // isInvolved reports whether a package with no site may yet make links, confine a root, or hand one on.
 func isInvolved(pass *analysis.Pass, wanted Wanted) bool {
@@ -235,7 +242,7 @@ func (c *Collector) describeParam(p *place) {
 	for _, call := range c.callers[p.fn] {
 		c.hand(c.evalArgs(call, i), p)
 	}
-	if c.asValue[p.fn] && len(c.stores[p.v]) == 0 {
+	if c.asValue[p.fn] && !slices.ContainsFunc(c.stores[p.v], func(s store) bool { return s.how == typed || s.how == walked }) {
 		c.edge(c.at(untracedText), p, text)
 	}
 	if p.fn.Signature().Recv() == nil || i == 0 {

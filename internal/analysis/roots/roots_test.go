@@ -276,13 +276,28 @@ func put(dir, name string) { os.Remove(filepath.Join(dir, name)) } // want p.put
 func get(dir, name string) { os.Stat(filepath.Join(dir, name)) } // want p.get.dir only-read
 func has(dir, name string) { os.Stat(filepath.Join(dir, name)) } // want p.has.dir only-read
 func stat(dir, name string) { os.Stat(filepath.Join(dir, name)) } // want p.stat.dir written
+func setting(key string) string { return os.Getenv(key) }
 func Main(dir, name string) {
-	put(os.Args[1], name)
-	get(os.Args[2], name)
+	args := os.Args
+	put(args[1], name)
+	get(args[2], name)
+	put(setting("OUT"), name)
+	get(setting("IN"), name)
 	put(conf.Get("out"), name)
 	has(conf.Get("in"), name)
 	put(dir, name)
 	stat(conf.Expand(dir), name)
+}`,
+
+	"writes that the path reaches indirectly": `
+type job struct{ file string }
+func (j *job) set(file string) { j.file = file }
+func (j *job) run() { drop(j.file) }
+var drop func(string)
+func init() { drop = func(file string) { os.Remove(file) } }
+func Queue(j *job, dir, name string) {
+	os.Stat(filepath.Join(dir, name)) // want p.Queue.dir written
+	j.set(filepath.Join(dir, name))
 }`,
 
 	"another disk": `

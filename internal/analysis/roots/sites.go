@@ -40,7 +40,7 @@ func (c *Collector) Add(site *model.Site, h model.Hazard, byStranger bool) Site 
 	case op.IsArchive():
 		root = c.at(declaredIn(c.pkg, c.within(site.Arg.Pos())+":archive"))
 		v.names = v.text()
-	case h.Kind == model.WholePath, h.Kind == model.Rootless, h.Path.Anywhere()&symbolic.Stranger != 0:
+	case h.Kind == model.WholePath, !h.Path.IsBuilt(), h.Path.Anywhere()&symbolic.Stranger != 0:
 		root, s.Rootless = c.at(declaredIn(c.pkg, c.within(site.Arg.Pos())+":no-root")), true
 		v.names = v.text()
 	default:

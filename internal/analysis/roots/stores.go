@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/directive"
@@ -51,7 +52,7 @@ type source struct {
 	holders  map[ast.Expr]*types.Var       // the local variable that a call's first result is assigned to
 	tags     map[*types.Var]string
 	called   map[*ast.Ident]bool
-	literal  map[*types.Var]*ast.FuncLit
+	dynamic  []*ast.CallExpr // the calls of function values
 }
 
 func readSource(info *types.Info, files []*ast.File) *source {
@@ -59,11 +60,12 @@ func readSource(info *types.Info, files []*ast.File) *source {
 		info: info, stores: map[*types.Var][]store{}, callers: map[*types.Func][]call{}, decls: map[*types.Func]*ast.FuncDecl{},
 		helpers: map[*types.Func]bool{}, owners: map[*types.Var]*types.Func{}, asValue: map[*types.Func]bool{},
 		holders: map[ast.Expr]*types.Var{}, tags: map[*types.Var]string{}, called: map[*ast.Ident]bool{},
-		literal: map[*types.Var]*ast.FuncLit{}, abstract: map[string][]call{},
+		abstract: map[string][]call{},
 	}
 	for _, file := range files {
 		ast.PreorderStack(file, nil, s.visit)
 	}
+	s.passToValues()
 	return s
 }
 
@@ -191,9 +193,6 @@ func (s *source) assign(v *types.Var, values []ast.Expr, i, count int, appends b
 	if appends {
 		st.how = appended
 	}
-	if lit, ok := st.expr.(*ast.FuncLit); ok {
-		s.literal[v] = lit
-	}
 	if _, ok := st.expr.(*ast.CallExpr); ok && st.result == 0 && isLocal(v) && v.Name() != "_" {
 		s.holders[st.expr] = v
 	}
@@ -268,17 +267,14 @@ func (s *source) call(e *ast.CallExpr) {
 		s.called[fun.Sel] = true
 	}
 	if c.fn == nil {
-		if sig := s.literalCalled(e); sig != nil {
-			s.pass(sig, e.Args)
+		if s.info.Types[e.Fun].IsValue() {
+			s.dynamic = append(s.dynamic, e)
 		}
 		return
 	}
 	s.calls, s.callers[c.fn] = append(s.calls, c), append(s.callers[c.fn], c)
 	if c.isAbstract() {
 		s.abstract[c.fn.Name()] = append(s.abstract[c.fn.Name()], c)
-	}
-	if op := catalog.Lookup(c.name); op != nil && len(e.Args) > 1 {
-		s.noteWalk(op, e)
 	}
 	if c.does().Fills != 0 || catalog.IsOperators(c.fn) || catalog.ReadsContent(c.name) {
 		for _, arg := range e.Args {
@@ -318,32 +314,65 @@ func (c call) args(index int) []ast.Expr {
 	return c.operands[i : i+1]
 }
 
-// literalCalled returns the type of the function literal that e calls, or nil.
-func (s *source) literalCalled(e *ast.CallExpr) *types.Signature {
-	lit, ok := ast.Unparen(e.Fun).(*ast.FuncLit)
-	if !ok {
-		if lit = s.literal[s.target(e.Fun)]; lit == nil {
+// maxHops bounds the chain of variables behind a function value.
+const maxHops = 4
+
+// functionIn returns the type of the one function of the package that e can be, or nil.
+// With several, what one of them does would be put down to the callers of all.
+func (s *source) functionIn(e ast.Expr) *types.Signature {
+	for range maxHops {
+		v := s.target(e)
+		if v == nil {
+			break
+		}
+		var values []ast.Expr
+		stores, callers := s.stores[v.Origin()], s.callers[s.owners[v]]
+		if len(stores)+len(callers) != 1 {
 			return nil
 		}
+		if len(stores) == 1 {
+			values = []ast.Expr{stores[0].expr}
+		} else if i := slices.Index(flow.Params(callers[0].fn.Signature()), v); i >= 0 {
+			values = callers[0].args(i)
+		}
+		if len(values) != 1 || values[0] == nil {
+			return nil
+		}
+		e = values[0]
 	}
-	sig, _ := s.info.TypeOf(lit).(*types.Signature)
-	return sig
+	switch e := ast.Unparen(e).(type) {
+	case *ast.FuncLit:
+		sig, _ := s.info.TypeOf(e).(*types.Signature)
+		return sig
+	case *ast.SelectorExpr:
+		return s.functionIn(e.Sel)
+	case *ast.Ident:
+		if fn, ok := s.info.Uses[e].(*types.Func); ok && s.decls[fn.Origin()] != nil {
+			return fn.Origin().Signature()
+		}
+	}
+	return nil
+}
+
+// passToValues gives their arguments to the functions that are called as values, once all stores are known.
+func (s *source) passToValues() {
+	for _, e := range s.dynamic {
+		if sig := s.functionIn(e.Fun); sig != nil {
+			s.pass(sig, e.Args)
+		}
+	}
+	for _, c := range s.calls {
+		if op := catalog.Lookup(c.name); op != nil && op.Kind == catalog.Walk && len(c.Args) > 1 {
+			if sig := s.functionIn(c.Args[len(c.Args)-1]); sig != nil && sig.Params().Len() > 0 {
+				s.add(sig.Params().At(0), store{expr: c.Args[0], how: walked})
+			}
+		}
+	}
 }
 
 func (s *source) pass(sig *types.Signature, args []ast.Expr) {
 	for i := 0; i < len(args) && sig.Params().Len() > 0; i++ {
 		s.add(sig.Params().At(min(i, sig.Params().Len()-1)), store{expr: args[i]})
-	}
-}
-
-// noteWalk gives the callback of a walk its paths.
-func (s *source) noteWalk(op *catalog.Op, e *ast.CallExpr) {
-	callback := e.Args[len(e.Args)-1]
-	if lit := s.literal[s.target(callback)]; lit != nil {
-		callback = lit
-	}
-	if sig, ok := s.info.TypeOf(callback).(*types.Signature); ok && op.Kind == catalog.Walk && sig.Params().Len() > 0 {
-		s.add(sig.Params().At(0), store{expr: e.Args[0], how: walked})
 	}
 }
 

@@ -138,12 +138,7 @@ func (c *Collector) eval(e ast.Expr, result int) value {
 	}
 	switch e := e.(type) {
 	case *ast.Ident:
-		if v, ok := c.info.ObjectOf(e).(*types.Var); ok && catalog.IsOperators(v) {
-			// Each mention of os.Args is a directory of its own.
-			arg := c.step(input{from: c.at(operatorText)})
-			arg.pos, arg.label = e.Pos(), ":"+v.Name()
-			return valueOf(arg)
-		} else if ok {
+		if v, ok := c.info.ObjectOf(e).(*types.Var); ok {
 			return c.evalVariable(v)
 		}
 	case *ast.SelectorExpr:
@@ -155,7 +150,7 @@ func (c *Collector) eval(e ast.Expr, result int) value {
 	case *ast.UnaryExpr:
 		return c.eval(e.X, 0)
 	case *ast.IndexExpr:
-		return c.eval(e.X, 0)
+		return c.evalIndex(e)
 	case *ast.SliceExpr:
 		return c.eval(e.X, 0)
 	case *ast.TypeAssertExpr:
@@ -201,6 +196,37 @@ func (c *Collector) evalConstant(e ast.Expr, text string) value {
 	return valueOf(c.constant(text))
 }
 
+type pick struct {
+	from *place
+	by   ast.Expr
+}
+
+// picked returns the place of one of several directories that from can hold. They share its links and its text, and nothing else.
+func (c *Collector) picked(from *place, by ast.Expr, label string) *place {
+	key := pick{from, by}
+	if c.picks[key] == nil {
+		p := c.step(input{from, varName})
+		c.picks[key], p.pos, p.label = p, by.Pos(), ":"+asWord(label)
+	}
+	return c.picks[key]
+}
+
+// evalIndex gives each element that is picked from a list a place of its own: os.Args[1] and os.Args[2] are two directories.
+func (c *Collector) evalIndex(e *ast.IndexExpr) value {
+	v := c.eval(e.X, 0)
+	if _, isList := c.info.TypeOf(e.X).(*types.Slice); !isList {
+		return v
+	}
+	v.heads = slices.Clone(v.heads)
+	for i, h := range v.heads {
+		// A field's elements may be built paths, which [Collector.lookThrough] must find.
+		if h.isWhole() && (h.v == nil || !h.v.IsField()) {
+			v.heads[i].place = c.picked(h.place, e, types.ExprString(e.X))
+		}
+	}
+	return v
+}
+
 func (c *Collector) evalSelector(e *ast.SelectorExpr) value {
 	field, ok := c.info.Uses[e.Sel].(*types.Var)
 	switch {
@@ -216,6 +242,9 @@ func (c *Collector) evalSelector(e *ast.SelectorExpr) value {
 
 // evalVariable looks through a local variable. Any other stands for itself, and edges say what it gets.
 func (c *Collector) evalVariable(v *types.Var) value {
+	if catalog.IsOperators(v) {
+		return valueOf(c.ambient(v.Pkg().Name()+"."+v.Name(), input{from: c.at(operatorText)}))
+	}
 	if flow.IsGlobal(v) {
 		return valueOf(c.placeOf(v))
 	}
@@ -297,7 +326,7 @@ func (c *Collector) evalCall(call call, result int) value {
 	case fun.IsType(), fun.IsBuiltin():
 		return c.evalAll(slices.DeleteFunc(slices.Clone(call.Args), func(arg ast.Expr) bool { return c.info.Types[arg].IsType() }))
 	case call.fn == nil:
-		if sig := c.literalCalled(call.CallExpr); sig != nil && result < sig.Results().Len() {
+		if sig := c.functionIn(call.Fun); sig != nil && result < sig.Results().Len() {
 			return c.contents(sig.Results().At(result))
 		}
 	case c.decls[call.fn] != nil && result < call.fn.Signature().Results().Len():
@@ -344,20 +373,19 @@ func (c *Collector) evalForeign(call call, result *types.Var) value {
 		return valueOf(c.placeOf(result))
 	}
 	given := c.evalAll(args)
+	mayTidy := len(call.operands) == 1 && !given.isNamed() // as ExpandHome(dir) does
 	isNew := c.results[call.CallExpr] == nil
 	v := c.computed(call, given.text()...)
 	if p := v.heads[0].place; isNew {
 		p.callee, p.inputs = call.fn, append(p.inputs, input{c.placeOf(result), varName})
-		if len(call.operands) == 1 && !given.isNamed() { // ExpandHome(dir)
-			for _, h := range given.heads {
-				p.inputs = append(p.inputs, input{c.below(h.place, h.fixed), same})
-			}
+		for i := 0; mayTidy && i < len(given.heads) && c.info.Types[args[0]].Value == nil; i++ {
+			p.inputs = append(p.inputs, input{c.below(given.heads[i].place, given.heads[i].fixed), same})
 		}
 	}
-	if slices.ContainsFunc(args, func(arg ast.Expr) bool { return c.info.Types[arg].Value == nil }) {
-		v = c.withName(v, given)
+	if mayTidy {
+		return c.either(v, value{names: given.text()})
 	}
-	return v
+	return c.withName(v, given)
 }
 
 // evalLibrary evaluates a call that the catalog describes.
@@ -458,7 +486,12 @@ func (c *Collector) given(v value, call call) value {
 	out := value{tested: v.tested, relative: v.relative}
 	for _, h := range v.heads {
 		arg, ok := argOf(h.place)
-		if !ok {
+		switch {
+		case ok:
+		case len(call.Args) > 0 && h.v == nil && h.label != "":
+			// What the callee works out may depend on its arguments, as with setting("out") and setting("in").
+			arg = valueOf(c.picked(h.place, call.CallExpr, call.fn.Name()))
+		default:
 			arg = valueOf(h.place)
 		}
 		if arg = arg.withFixed(h.fixed); h.named {

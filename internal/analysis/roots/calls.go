@@ -37,9 +37,6 @@ func (c *Collector) noteCalls() {
 				c.noteUnder(arg, mayBeRemote)
 			}
 		}
-		if op != nil {
-			c.noteWrites(call, op)
-		}
 		if op == nil && does.Transfer != catalog.ResolvesLinks && does.Transfer != catalog.JoinsPath || len(call.Args) == 0 {
 			continue
 		}
@@ -51,22 +48,6 @@ func (c *Collector) noteCalls() {
 			c.noteUnder(call.CallExpr, linkOption)
 		} else if hasOption[decl] && op.Args[0].Index < len(call.operands) {
 			c.noteUnder(call.operands[op.Args[0].Index], linkOption)
-		}
-	}
-}
-
-// noteWrites notes the paths that a call writes and that have no site, as one does that comes through a field or a callback.
-func (c *Collector) noteWrites(call call, op *catalog.Op) {
-	for _, arg := range op.Args {
-		if !arg.Write || op.HasFlags || op.Kind == catalog.Root || op.IsArchive() || arg.Index >= len(call.operands) || c.judged[call.operands[arg.Index]] {
-			continue
-		}
-		for _, h := range c.eval(call.operands[arg.Index], 0).heads {
-			if h.named {
-				c.fact(h.place, written|changed)
-			} else if h.v != nil {
-				c.fact(h.place, changed)
-			}
 		}
 	}
 }

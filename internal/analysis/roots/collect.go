@@ -35,7 +35,6 @@ type Collector struct {
 	results         map[*ast.CallExpr]*place
 	files           map[*place][]*place // the files whose content a step holds
 	tested          map[*types.Var]bool // for ".."
-	judged          map[ast.Expr]bool   // the paths that the model has a site for
 	compared        map[*place]bool     // the roots that a path is compared with
 	built           map[*place]value    // see [Collector.builtIn]
 	declaredResults map[*types.Var]bool // a directive makes these roots, so they are not looked through
@@ -55,10 +54,7 @@ func NewCollector(pass *analysis.Pass, sites []*model.Site, wanted Wanted) *Coll
 		source: readSource(pass.TypesInfo, pkg.Files), places: newPlaces(pass.Pkg), pass: pass, index: pkg, wanted: wanted,
 		memo: map[*types.Var]value{}, arguments: map[argument]value{}, results: map[*ast.CallExpr]*place{},
 		files: map[*place][]*place{}, tested: map[*types.Var]bool{}, built: map[*place]value{}, emitted: map[any]bool{},
-		declaredResults: map[*types.Var]bool{}, judged: map[ast.Expr]bool{}, picks: map[pick]*place{}, compared: map[*place]bool{},
-	}
-	for _, site := range sites {
-		c.judged[site.Arg] = slices.ContainsFunc(site.Hazards, isOfName)
+		declaredResults: map[*types.Var]bool{}, picks: map[pick]*place{}, compared: map[*place]bool{},
 	}
 	c.noteDirectives()
 	c.markNameTests()

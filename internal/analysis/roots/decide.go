@@ -139,13 +139,10 @@ var settingsFile = regexp.MustCompile(`(?i)config|settings|(\.(toml|ya?ml|ini|co
 // gather returns the traits of the directory that starts at each node.
 func (d *Decisions) gather(own []Traits) []Traits {
 	held := slices.Clone(own)
-	spread(d.in, held, ofTree|changed, same, varName)
+	spread(d.in, held, ofTree, same, varName)
 	spread(d.in, held, isFile, same)
 	for id, arcs := range d.in {
 		for _, a := range arcs {
-			if a.kind == varName && held[id]&changed != 0 {
-				held[a.other] |= written
-			}
 			if a.kind == fixedName && held[id]&isFile != 0 && settingsFile.MatchString(path.Base(string(d.nodes[id]))) {
 				held[a.other] |= isFile
 			}

@@ -67,7 +67,6 @@ type Traits uint32
 
 const (
 	written Traits = 1 << iota
-	changed        // a call writes this very path, which may be a name under a root that the model lost sight of
 	tested         // the code tests that a name stays inside, or confines it
 	isFile         // its content supplies text, so names under it go beside a file
 

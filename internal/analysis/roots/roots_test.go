@@ -289,17 +289,6 @@ func Main(dir, name string) {
 	stat(conf.Expand(dir), name)
 }`,
 
-	"writes that the path reaches indirectly": `
-type job struct{ file string }
-func (j *job) set(file string) { j.file = file }
-func (j *job) run() { drop(j.file) }
-var drop func(string)
-func init() { drop = func(file string) { os.Remove(file) } }
-func Queue(j *job, dir, name string) {
-	os.Stat(filepath.Join(dir, name)) // want p.Queue.dir written
-	j.set(filepath.Join(dir, name))
-}`,
-
 	"another disk": `
 type Driver interface{ Put(path string) }
 type disk struct{}

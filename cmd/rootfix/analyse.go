@@ -34,7 +34,7 @@ type outcome struct {
 	leftOut []choose.LeftOut
 
 	// These are what -test found.
-	proofs    map[*scan.Finding]string
+	proofs    map[scan.ID]string
 	testNotes []string
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/rootfix/rootfix/internal/batch/gotest"
 	"github.com/rootfix/rootfix/internal/batch/load"
 	"github.com/rootfix/rootfix/internal/batch/patch"
+	"github.com/rootfix/rootfix/internal/batch/scan"
 )
 
 // repeats is how many more times a test must pass without the fixes, and fail with them, to count against them.
@@ -20,54 +21,74 @@ type TestReport struct {
 	Passed   int // tests that pass without the fixes and with those that are left
 	Failing  []gotest.Test
 	Flaky    []gotest.Test
+	// Untested holds the changed packages for which no test passed, and TestedAbove those with only their importers' tests.
+	Untested, TestedAbove []string
 }
 
 // A tester is the state of one call of Test.
 type tester struct {
 	*Plan
-	runner *gotest.Runner
-	step   func(string)
-	before gotest.Results
-	report TestReport
+	runner        *gotest.Runner
+	step          func(string)
+	before, after gotest.Results
+	report        TestReport
 }
 
 // Test leaves out the fixes that make a passing test fail, in the changed packages
 // or in those that depend on them. It calls step before each part of the work.
 func (p *Plan) Test(ctx context.Context, runner *gotest.Runner, workspace *load.Workspace, step func(string)) (TestReport, error) {
 	t := &tester{Plan: p, runner: runner, step: step}
-	patches, err := p.Patches()
-	all := scopeOf(workspace, patches)
-	if t.report.Packages = len(all.Packages); err != nil || len(all.Packages) == 0 {
+	if err := t.run(ctx, workspace); err != nil {
 		return t.report, err
 	}
-	step("running the tests without the fixes")
-	if t.before, err = runner.Run(ctx, all, nil); err != nil {
-		return t.report, err
+	passed := t.after.PassedAsIn(t.before)
+	for _, n := range passed {
+		t.report.Passed += n
+	}
+	for _, pkg := range p.Result.Packages {
+		switch {
+		case passed[pkg.Path] > 0 || !slices.ContainsFunc(pkg.Findings, func(f *scan.Finding) bool { return len(f.Fixes) > 0 }):
+		case slices.ContainsFunc(workspace.Affected([]string{pkg.Dir}), func(m *load.Member) bool { return passed[m.ImportPath] > 0 }):
+			t.report.TestedAbove = append(t.report.TestedAbove, pkg.Path)
+		default:
+			t.report.Untested = append(t.report.Untested, pkg.Path)
+		}
+	}
+	return t.report, nil
+}
+
+func (t *tester) run(ctx context.Context, workspace *load.Workspace) error {
+	patches, err := t.Patches()
+	all := scopeOf(workspace, patches)
+	if t.report.Packages = len(all.Packages); err != nil || len(all.Packages) == 0 {
+		return err
+	}
+	t.step("running the tests without the fixes")
+	if t.before, err = t.runner.Run(ctx, all, nil); err != nil {
+		return err
 	}
 	t.report.Failing = t.before.Failed()
 
 	for len(patches) > 0 {
-		step("running the tests with the fixes")
-		after, err := runner.Run(ctx, all, overlayOf(patches))
-		if err != nil {
-			return t.report, err
+		t.step("running the tests with the fixes")
+		if t.after, err = t.runner.Run(ctx, all, overlayOf(patches)); err != nil {
+			return err
 		}
-		t.report.Passed = after.PassedAsIn(t.before)
-		broken := slices.DeleteFunc(after.BrokenSince(t.before), func(test gotest.Test) bool { return slices.Contains(t.report.Flaky, test) })
+		broken := slices.DeleteFunc(t.after.BrokenSince(t.before), func(test gotest.Test) bool { return slices.Contains(t.report.Flaky, test) })
 		if len(broken) == 0 {
 			break
 		}
 		if leftOut, err := t.blame(ctx, patches, broken); err != nil || leftOut == 0 {
-			return t.report, err
+			return err
 		}
-		if err := p.replan(ctx); err != nil {
-			return t.report, err
+		if err := t.replan(ctx); err != nil {
+			return err
 		}
-		if patches, err = p.Patches(); err != nil {
-			return t.report, err
+		if patches, err = t.Patches(); err != nil {
+			return err
 		}
 	}
-	return t.report, nil
+	return nil
 }
 
 func scopeOf(workspace *load.Workspace, patches []*patch.Patch) (scope gotest.Scope) {

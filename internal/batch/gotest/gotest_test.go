@@ -28,7 +28,7 @@ func TestLater(t *testing.T) {}
 	}
 	runner, scope := &Runner{Config: load.Config{Dir: dir}, Env: load.Env{GOFLAGS: `-cover "-coverpkg=./..." --covermode=count -failfast`}, Limit: time.Hour}, Scope{Packages: []string{"m"}}
 	before, err := runner.Run(t.Context(), scope, nil)
-	if err != nil || before.PassedAsIn(before) != 3 {
+	if err != nil || before.PassedAsIn(before)["m"] != 3 {
 		t.Fatalf("got %v, %v", before, err)
 	}
 	for source, want := range map[string]string{
@@ -43,7 +43,7 @@ func TestLater(t *testing.T) {}
 			filepath.Join(dir, "a.go"):                          []byte("package m\n" + source),
 			filepath.Join(dir, "internal", "fresh", "fresh.go"): []byte("package fresh\nconst One = 1\n"),
 		})
-		if got := fmt.Sprint(after.BrokenSince(before), after.PassedAsIn(before)); err != nil || got != want {
+		if got := fmt.Sprint(after.BrokenSince(before), after.PassedAsIn(before)["m"]); err != nil || got != want {
 			t.Errorf("%s: got %s (%v), want %s\n%v", source, got, err, want, after)
 		}
 	}

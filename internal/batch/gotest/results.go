@@ -80,14 +80,15 @@ func (r Results) BrokenSince(before Results) (broken []Test) {
 	return slices.Compact(sorted(broken))
 }
 
-// PassedAsIn counts the top-level tests that pass in both results.
-func (r Results) PassedAsIn(before Results) (n int) {
+// PassedAsIn counts the top-level tests that pass in both results, by package.
+func (r Results) PassedAsIn(before Results) map[string]int {
+	passed := map[string]int{}
 	for t := range r {
 		if t.Name != "" && !strings.Contains(t.Name, "/") && r.Passes(t) && before.Passes(t) {
-			n++
+			passed[t.Package]++
 		}
 	}
-	return n
+	return passed
 }
 
 func sorted(tests []Test) []Test {

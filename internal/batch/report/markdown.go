@@ -19,7 +19,7 @@ const maxCalls = 20
 type Summary struct {
 	Result *scan.Result // with the fixes that were chosen
 	Dir    string       // file names are shown relative to it
-	Proofs map[*scan.Finding]string
+	Proofs map[scan.ID]string
 	Notes  []string // sentences on how the fixes were tested
 }
 
@@ -77,7 +77,7 @@ func (s Summary) root(out *strings.Builder, group []*scan.Finding) {
 		}
 		out.WriteString("\n")
 		s.calls(out, "  ", alike, func(f *scan.Finding) string {
-			if proof := s.Proofs[f]; proof != "" {
+			if proof := s.Proofs[f.ID()]; proof != "" {
 				return code(f.Key.Code) + ". Proof: " + code(proof)
 			}
 			return code(f.Key.Code)

@@ -14,7 +14,8 @@ import (
 func twoRoots(dir string) *scan.Result {
 	r := mixedLevels(dir)
 	all := ranked(r)
-	for _, f := range all {
+	for i, f := range all {
+		f.Occurrence = i
 		f.Root, f.Why, f.Key.Code = "a.dir", roots.StrangersNames, "os.Open(p)"
 	}
 	all[0].Source, all[0].Example, all[1].Flaw = "a request", "../x", "it cannot see a link"
@@ -57,7 +58,7 @@ func TestTerminalShowsEachRootOnce(t *testing.T) {
 func TestSummaryAccountsForEachFinding(t *testing.T) {
 	dir := t.TempDir()
 	r := twoRoots(dir)
-	text := string(Summary{Result: r, Dir: dir, Proofs: map[*scan.Finding]string{ranked(r)[0]: "ESCAPES, then CONTAINED"}}.Markdown())
+	text := string(Summary{Result: r, Dir: dir, Proofs: map[scan.ID]string{ranked(r)[0].ID(): "ESCAPES, then CONTAINED"}}.Markdown())
 	for _, want := range []string{
 		"4 findings: 1 closed, 1 narrowed, 2 left",
 		"### `a.dir` (high)\n\nVerdict: **confine**, as " + roots.StrangersNames.String(),

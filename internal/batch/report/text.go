@@ -12,6 +12,7 @@ import (
 	"github.com/rivo/uniseg"
 
 	"github.com/rootfix/rootfix/internal/batch/scan"
+	"github.com/rootfix/rootfix/internal/driver"
 	"github.com/rootfix/rootfix/internal/printable"
 )
 
@@ -42,10 +43,11 @@ func (t Text) Findings(r *scan.Result) {
 
 // finding returns "file:line:col: message (analyzer)". Scripts read up to the analyzer, so the root is in the message.
 func (t Text) finding(r *scan.Result, f *scan.Finding) string {
-	message := f.Message()
+	root := ""
 	if f.Root != "" {
-		message += " [root " + f.Root + "]"
+		root = " [root " + f.Root + "]"
 	}
+	message := f.MessageWithin(driver.MaxMessage-len(root)) + root
 	return fmt.Sprintf("%s: %s %s", t.Style.paint(bold, t.position(r.Position(f.Pos))), printable.Text(message), t.Style.paint(faint, "("+f.Analyzer+")"))
 }
 

@@ -124,6 +124,11 @@ const (
 	Stream    Source = "an archive or another stream"
 	Download  Source = "a download"
 	Declared  Source = "a declared source"
+
+	// These are no strangers, but pass on what one may have stored.
+	Program    Source = "a program's output"
+	Database   Source = "a database"
+	RootedFile Source = "a file under a root"
 )
 
 // A Router is one that limits what a parameter of a route can be. Those of others, [net/http.ServeMux] among them, can climb.
@@ -159,6 +164,8 @@ type Call struct {
 	Raw bool
 	// SlashOnly means that the call knows no backslash, so it confines nothing on Windows.
 	SlashOnly bool
+	// ResolvesSince is the version of its module from which the file system that it opens keeps links inside; see [Op.Resolved].
+	ResolvesSince string
 	// WantsClean means that its test also refuses a name such as "a/../b".
 	WantsClean bool
 }
@@ -305,7 +312,7 @@ var standardCalls = []Call{
 // moduleCalls holds what cannot be learnt from the bodies of other modules' functions.
 var moduleCalls = []Call{
 	{Name: afero + "NewBasePathFs", Transfer: OpensFS},
-	{Name: billy + "/osfs.New", Transfer: OpensFS},
+	{Name: billy + "/osfs.New", Transfer: OpensFS, ResolvesSince: "v5.9.0"},
 	{Name: billy + "/osfs.WithBoundOS", Role: BindsFS},
 	{Name: billy + "/v6/osfs.New", Transfer: Fixed}, // it is built on os.Root
 	{Name: billy + ".Basic.Join", Transfer: JoinsPath},

@@ -47,12 +47,13 @@ type Op struct {
 	MakesDirs bool // creates no file at the end of a dangling link
 	Inspects  bool // only looks at the entry, as a guard does
 	Symlink   bool // makes a link whose target is the argument before the path
+	Resolved  bool // a file system that resolves links does so for this call; see [Call.ResolvesSince]
 	HasFlags  bool // open flags follow the path, as for Kind Open
 
 	// These calls reach other files than the one that their argument names.
 	Decodes   bool // takes the path for a URL's, so "..%2F" climbs
 	Globs     bool // takes the path for a pattern
-	AddsNames bool // given a directory, opens a file in it, such as index.html
+	AddsNames bool // opens a file whose name it adds, such as a directory's index.html or a compressed copy
 }
 
 // ReachesOthers reports whether a check of the path that the call is given leaves the files that it opens unchecked.
@@ -216,22 +217,24 @@ var moduleOps = []Op{
 	{Name: afero + "Lstater.LstatIfPossible", Kind: Virtual, Args: args(readLeaf(1)), Inspects: true},
 	{Name: afero + "NewBasePathFs", Kind: Root, Args: args(write(1)), OnDir: true},
 
-	{Name: billy + ".Basic.Create", Kind: Virtual, Args: args(write(1))},
+	{Name: billy + ".Basic.Create", Kind: Virtual, Args: args(write(1)), Resolved: true},
 	{Name: billy + ".Dir.MkdirAll", Kind: Virtual, Args: args(write(1))},
 	{Name: billy + ".Change.Chmod Chown Chtimes", Kind: Virtual, Args: args(write(1)), OnDir: true},
 	{Name: billy + ".Chmod.Chmod", Kind: Virtual, Args: args(write(1)), OnDir: true},
 	{Name: billy + ".Change.Lchown", Kind: Virtual, Args: args(writeLeaf(1)), OnDir: true},
-	{Name: billy + ".Basic.OpenFile", Kind: Virtual, Args: args(write(1)), HasFlags: true},
+	{Name: billy + ".Basic.OpenFile", Kind: Virtual, Args: args(write(1)), Resolved: true, HasFlags: true},
 	{Name: billy + ".Basic.Remove", Kind: Virtual, Args: args(writeLeaf(1))},
 	{Name: billy + ".Basic.Rename", Kind: Virtual, Args: args(writeLeaf(1), writeLeaf(2))},
 	{Name: billy + ".Symlink.Symlink", Kind: Virtual, Args: args(writeLeaf(2)), Symlink: true},
-	{Name: billy + ".Basic.Open Stat", Kind: Virtual, Args: args(read(1))},
-	{Name: billy + ".Dir.ReadDir", Kind: Virtual, Args: args(read(1))},
-	{Name: billy + "/util.WriteFile TempFile TempDir", Kind: Virtual, Args: args(write(1))},
+	{Name: billy + ".Basic.Open Stat", Kind: Virtual, Args: args(read(1)), Resolved: true},
+	{Name: billy + ".Dir.ReadDir", Kind: Virtual, Args: args(read(1)), Resolved: true},
+	{Name: billy + "/util.WriteFile", Kind: Virtual, Args: args(write(1)), Resolved: true},
+	{Name: billy + "/util.TempFile TempDir", Kind: Virtual, Args: args(write(1))},
 	{Name: billy + "/util.RemoveAll", Kind: Virtual, Args: args(writeLeaf(1))},
 	{Name: billy + ".Symlink.Lstat Readlink", Kind: Virtual, Args: args(readLeaf(1))},
 	{Name: billy + ".TempFile.TempFile", Kind: Virtual, Args: args(write(1))},
-	{Name: billy + "/util.ReadFile Walk", Kind: Virtual, Args: args(read(1))},
+	{Name: billy + "/util.ReadFile", Kind: Virtual, Args: args(read(1)), Resolved: true},
+	{Name: billy + "/util.Walk", Kind: Virtual, Args: args(read(1))},
 	{Name: billy + "/util.Glob", Kind: Virtual, Args: args(read(1)), Globs: true},
 	{Name: billy + "/osfs.New", Kind: Root, Args: args(write(0)), OnDir: true},
 }

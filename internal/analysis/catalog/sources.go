@@ -29,6 +29,15 @@ var sourceCalls = []Call{
 	{Name: "github.com/klauspost/compress/zip.File.Open", Source: Archive},
 	{Name: "github.com/sassoftware/go-rpmutils/cpio.Cpio_newc_header.Filename", Source: Archive},
 
+	{Name: "os/exec.Cmd.Output CombinedOutput StdoutPipe", Source: Program},
+	{Name: "database/sql.Row.Scan", Source: Database, Fills: Rest},
+	{Name: "database/sql.Rows.Scan", Source: Database, Fills: Rest},
+	{Name: "github.com/jackc/pgx.Row.Scan", Source: Database, Fills: Rest},
+	{Name: "github.com/jackc/pgx.Rows.Scan", Source: Database, Fills: Rest},
+	{Name: "github.com/jmoiron/sqlx.DB.Get Select", Source: Database, Fills: 2},
+	{Name: "github.com/jmoiron/sqlx.DB.GetContext SelectContext", Source: Database, Fills: 3},
+	{Name: "gorm.io/gorm.DB.First Last Take Find Scan", Source: Database, Fills: 2},
+
 	{Name: gin + "Context.Param", Source: Request, Router: Gin},
 	{Name: gin + "RouterGroup." + ginRoutes, Role: AddsRoute, Router: Gin},
 	{Name: gin + "IRoutes." + ginRoutes, Role: AddsRoute, Router: Gin},

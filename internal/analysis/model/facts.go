@@ -41,6 +41,7 @@ func (pkg *pkgState) exportSummary(object *types.Func, fact *Summary) {
 func (fn *function) exportedSummary() *Summary {
 	s := summarised{local: fn.routine(fn.decl)}
 	fact := &Summary{Guards: s.guards(), Vets: s.vets(), Sinks: exportedSinks(s.sinks()), Feeds: s.local.Feeds}
+	fact.Resolves = fn.opensResolvingFS()
 	fn.attempt(func() { fact.Halts = fn.pkg.neverReturns(fn.object) })
 	for _, r := range s.results() {
 		if r.tells() {

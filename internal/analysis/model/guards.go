@@ -30,7 +30,7 @@ type checkIndex struct {
 	exact   map[flow.ID][]check
 	parent  map[flow.ID][]check // checks of the path's directory
 	removed map[flow.ID][]check // calls that remove the entry, and so any link there
-	linked map[flow.ID][]check // calls that make a link there
+	linked  map[flow.ID][]check // calls that make a link there
 	isGuard map[*ast.CallExpr]bool
 }
 

@@ -25,6 +25,7 @@ const (
 
 const (
 	WeakFence    HazardKind = lastEscape + 1 + iota // any other path, behind a comparison with a root that does not hold
+	StoredName                                      // a name from a program, a database or a file can climb, or one from a file is the whole path
 	Race                                            // it is checked and then used, and no more is wrong with the check
 	CleanedEntry                                    // an entry's name is only cleaned
 	OtherRoot                                       // a variable name under any other root
@@ -64,6 +65,18 @@ type Hazard struct {
 // Whoever supplies a root may name any, so at the head only a stranger counts.
 func (h Hazard) Climbers() symbolic.Choosers {
 	return h.Path.Climbers(h.OnDir) | h.Path.Anywhere()&symbolic.Stranger
+}
+
+// StoredClimbers is Climbers for text from outside the program. A whole path counts only if it is
+// decoded from a file under a root and then written: programs print, and databases keep, paths on purpose.
+func (h Hazard) StoredClimbers() symbolic.Choosers {
+	switch {
+	case h.Path.IsBuilt() && h.Path.Head.Text != "/":
+		return h.Path.Climbers(h.OnDir) & symbolic.Stored
+	case h.Write && len(h.Path.Steps) == 0 && (h.Creates || !h.follows):
+		return h.Path.Anywhere() & symbolic.RootedFile
+	}
+	return 0
 }
 
 // danger ranks hazards of one kind.

@@ -300,6 +300,13 @@ func (j *judge) hazardOf(sink Sink, p path, before check) Hazard {
 		})
 	}
 	h := Hazard{Op: sink.Op, Write: sink.Write, Creates: sink.Write && sink.Follow && !sink.AsRoot && !op.OnDir && !op.MakesDirs, OnDir: op.OnDir || sink.AsRoot, Check: before.call, Path: p.MapTaints(b.asCalled)}
+	if op.Decodes && h.Path.Taint().Open[symbolic.Escape] != 0 {
+		// Every guard saw the path before it was decoded.
+		h.Path = h.Path.MapTaints(taint.Unescaped).MapSteps(func(s step) step {
+			s.Guard, s.Taint.Traits = symbolic.Unguarded, s.Taint.Traits&^symbolic.Resolved
+			return s
+		})
+	}
 	h.inRoot, h.follows = sink.inRoot(), sink.Follow
 	h.tested = p.Head.Taint.Who(symbolic.Leaving) == 0 && p.Head.Taint.Nests()
 	h.Linked = p.Tail().IsStrangers() && j.linkRoots[p.Head]

@@ -44,6 +44,7 @@ func kindsOf(sink Sink, h Hazard) (kinds []HazardKind) {
 	add(WeakGuard, isWeak && (isRooted || e.isStrangersUnderGlobal()))
 	add(TextOnly, !holds && e.isTestedAsText())
 	add(WeakFence, isWeak && !isRooted && e.isFenced())
+	add(StoredName, e.StoredClimbers() != 0)
 	add(Race, holds && varies && e.guard != symbolic.NoFollow)
 	add(OtherRoot, !holds && varies && p.Head.Text != "/") // nothing lies outside "/"
 	add(Rootless, unguarded && e.laysOutTree())
@@ -52,12 +53,13 @@ func kindsOf(sink Sink, h Hazard) (kinds []HazardKind) {
 }
 
 // isAnsweredElsewhere reports whether the path is none that this call can lead out: it is still inside a struct,
-// is a name in a file system of unknown origin, or is that of a file which another call has opened or made.
+// is a name in a file system that is of unknown origin or confines it, or is that of a file which another call has opened or made.
 func (e exposure) isAnsweredElsewhere() bool {
 	p := e.Path
 	isReopened := p.IsOpened() && !e.sink.op().IsArchive() && !e.sink.takesRoot()
 	inUnknownFS := p.Has(symbolic.Enter) && !p.Has(symbolic.FS)
-	return p.In != "" || p.IsTemporary() || isReopened || inUnknownFS
+	isResolved := e.sink.op().Resolved && slices.ContainsFunc(p.Steps, func(s step) bool { return s.Resolves })
+	return isResolved || p.In != "" || p.IsTemporary() || isReopened || inUnknownFS
 }
 
 // createsExclusively reports whether the call is an open that only ever makes a new entry. ".." is there already.
@@ -141,8 +143,8 @@ func entryKinds(p path) []HazardKind {
 	if n := len(steps); n > 1 && steps[n-1].Const && steps[n-1].Text == "/" {
 		steps = steps[:n-1] // marks a directory
 	}
-	// A string parameter, not a field of one, can bring ".." in.
-	fromParam := t.Open[symbolic.Up]&t.Whole != 0 || t.Has(symbolic.FromCaller)
+	// A string parameter, not a field of one, can bring ".." in, and so can stored text.
+	fromParam := t.Open[symbolic.Up]&(t.Whole|symbolic.Stored) != 0 || t.Has(symbolic.FromCaller)
 	switch {
 	case fromParam && len(steps) > 0 && steps[len(steps)-1].Op == symbolic.Clean:
 		return []HazardKind{CleanedEntry}

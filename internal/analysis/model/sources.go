@@ -11,8 +11,53 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
+var storedBy = map[catalog.Source]symbolic.Choosers{
+	catalog.Program: symbolic.Program, catalog.Database: symbolic.Database, catalog.RootedFile: symbolic.RootedFile,
+}
+
+// DescribeStored words one of the places outside the program that text comes from, or returns "" if who holds none.
+func DescribeStored(who symbolic.Choosers) catalog.Source {
+	for _, source := range []catalog.Source{catalog.RootedFile, catalog.Database, catalog.Program} {
+		if who&storedBy[source] != 0 {
+			return source
+		}
+	}
+	return ""
+}
+
+// readsRootedFile reports whether a function that decodes data gets v by reading a file under a
+// caller's root. Whoever supplies that tree chooses what is decoded.
+func (ev *evaluator) readsRootedFile(v *flow.Value) bool {
+	op := ev.about(v).op
+	if op == nil || op.Method != "Open" && op.Method != "ReadFile" || v.Index != 0 || len(v.Args) != 1 || ev.pkg.isDependency() {
+		return false
+	}
+	if !ev.fn.anyCall(func(call staticCall) bool { return call.does.Fills != 0 && !call.does.Raw }) {
+		return false
+	}
+	return slices.ContainsFunc(ev.paths(v.Args[0]), func(p path) bool {
+		return p.IsUnderRoot() || isParam(p) && p.Head.Fields == "" && ev.isGivenRooted(p.Head.Param)
+	})
+}
+
+// isGivenRooted reports whether a call in another function of the package passes a path under a root for a parameter.
+func (b *body) isGivenRooted(param int) bool {
+	return slices.ContainsFunc(b.callsOf(b.ownerOf(param)), func(m mention) (rooted bool) {
+		m.fn.attempt(func() {
+			caller := m.fn.body()
+			if c := caller.callTo(m.call); c != nil && caller != b && len(c.args(param)) == 1 {
+				rooted = slices.ContainsFunc(caller.eval.paths(caller.Value(c.args(param)[0])), path.IsUnderRoot)
+			}
+		})
+		return rooted
+	})
+}
+
 // strangers returns the text that enters the program at e.
 func strangers(source catalog.Source, e ast.Expr) taint {
+	if who, ok := storedBy[source]; ok {
+		return symbolic.ChosenBy(who | symbolic.Unknown)
+	}
 	from := symbolic.Source{Kind: string(source), Text: Spell(e)}
 	if e != nil {
 		from.At = spanOf(e)
@@ -103,7 +148,7 @@ func (fn *function) mayDecode() bool {
 				return ok && s.local.fn.mayDecode()
 			}
 			for _, r := range s.fact.Results {
-				if symbolic.TaintOf(r.Paths).IsStrangers() {
+				if symbolic.TaintOf(r.Paths).By&(symbolic.Stranger|symbolic.Stored) != 0 {
 					return true
 				}
 			}

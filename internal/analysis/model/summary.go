@@ -20,6 +20,7 @@ type Summary struct {
 	Vets     Vets
 	Feeds    symbolic.Choosers // the parameters whose ".." reaches a finding
 	HandsOut symbolic.Choosers // those that reach a program, or other code that is out of sight
+	Resolves bool              // it opens a file system that keeps links inside, in the version that is required
 	Halts    bool              // it never returns
 }
 
@@ -30,7 +31,7 @@ func (s *Summary) String() string {
 }
 
 func (s *Summary) isEmpty() bool {
-	return len(s.Results)+len(s.Stores)+len(s.Calls)+len(s.Fills)+len(s.Sinks)+len(s.Guards) == 0 && s.Vets.isEmpty() && s.Feeds|s.HandsOut == 0 && !s.Halts
+	return len(s.Results)+len(s.Stores)+len(s.Calls)+len(s.Fills)+len(s.Sinks)+len(s.Guards) == 0 && s.Vets.isEmpty() && s.Feeds|s.HandsOut == 0 && !s.Halts && !s.Resolves
 }
 
 // A Result holds the paths that one result can be.

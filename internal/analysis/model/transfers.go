@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/mod/semver"
+
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/sources"
@@ -16,6 +18,8 @@ import (
 func (ev *evaluator) call(v *flow.Value) []path {
 	callee := ev.about(v)
 	switch {
+	case ev.readsRootedFile(v):
+		return other(v, strangers(catalog.RootedFile, v.Call))
 	case flow.IsError(v.Type), isFile(v.Type):
 		return other(v, symbolic.Anything())
 	case callee.does.Source != "":
@@ -118,7 +122,8 @@ func (ev *evaluator) pathCall(does *catalog.Call, v *flow.Value) []path {
 		if dir < 0 || slices.ContainsFunc(v.Args, func(option *flow.Value) bool { return ev.about(option.Plain()).does.Role == catalog.BindsFS }) {
 			return nil
 		}
-		s.Op, first = symbolic.FS, v.Args[dir]
+		opener, known := ev.pkg.summaryOf(v.Func)
+		s.Op, s.Resolves, first = symbolic.FS, known && opener.fact != nil && opener.fact.Resolves, v.Args[dir]
 	case catalog.EntersFS:
 		s = ev.adding(symbolic.Join, v.Args[len(v.Args)-1])
 		s.At, s.Taint = spanOf(v.Call), s.Taint.Closed(symbolic.Leaving)
@@ -126,6 +131,12 @@ func (ev *evaluator) pathCall(does *catalog.Call, v *flow.Value) []path {
 		return nil
 	}
 	return symbolic.Extend(ev.paths(first), s)
+}
+
+// opensResolvingFS reports whether the function opens a file system, in a version of its module that keeps links inside.
+func (fn *function) opensResolvingFS() bool {
+	since := fn.pkg.known(fn.object).does.ResolvesSince
+	return since != "" && fn.pkg.isDependency() && semver.Compare(fn.pkg.pass.Module.Version, since) >= 0
 }
 
 // orEmpty tells a value on a cycle, which has no paths yet, from a call that is no path.

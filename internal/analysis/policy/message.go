@@ -125,6 +125,12 @@ func (w wording) sentence() string {
 		return subject + " can add an entry above the archive's top through .. in " + w.spell(w.entryName()) + ", which Clean keeps"
 	case model.Rootless:
 		return fmt.Sprintf("%s can escape the working directory through a symlink in %s, which is under no root", subject, head)
+	case model.StoredName:
+		source := model.DescribeStored(w.StoredClimbers())
+		if !p.IsBuilt() {
+			return fmt.Sprintf("%s can reach any file: %s comes from %s", subject, head, source)
+		}
+		return fmt.Sprintf("%s.. in %s, which comes from %s", escape, name, source)
 	case model.WholePath:
 		return fmt.Sprintf("%s can reach any file through %s", subject, head)
 	case model.FixedName:
@@ -199,7 +205,7 @@ func (w wording) weakness() (category, why string) {
 func (w wording) entryName() string {
 	p := w.Path
 	fromCaller := func(t symbolic.Taint) bool { return t.Has(symbolic.FromCaller) }
-	fromParam := func(t symbolic.Taint) bool { return t.Open[symbolic.Up].OnlyParams() != 0 }
+	fromParam := func(t symbolic.Taint) bool { return t.Open[symbolic.Up]&^(symbolic.Stranger|symbolic.Unknown) != 0 }
 	for _, climbs := range []func(symbolic.Taint) bool{fromCaller, fromParam} {
 		if climbs(p.Head.Taint) {
 			return p.Head.Text

@@ -113,6 +113,7 @@ const (
 	rankGlobalWrite
 	rankGlobalRead
 	rankGuard
+	rankStored
 	rankRace
 	rankStrict
 	rankLatent
@@ -145,6 +146,8 @@ func charge(site *model.Site, h model.Hazard) Charge {
 	case model.WeakGuard, model.WeakFence, model.TextOnly:
 		c.Rule, c.rank = rule.Guard, rankGuard
 		c.Category, _ = w.weakness()
+	case model.StoredName:
+		c.Rule, c.Category, c.rank = rule.Slip, "data", rankStored
 	case model.Race:
 		c.Rule, c.Category, c.rank = rule.Guard, "race", rankRace
 	case model.CleanedEntry:

@@ -80,14 +80,15 @@ const (
 
 // A Step extends or transforms a path.
 type Step struct {
-	Op      StepOp
-	Child   bool   // starts a new element
-	Const   bool   // Text is the added text itself
-	Text    string // otherwise, how the source spells it
-	Param   int    // 1 + the parameter that is added whole, or 0
-	Taint   Taint
-	Guard   Guard // for Resolve and Checked
-	Listing Listing
+	Op       StepOp
+	Child    bool   // starts a new element
+	Const    bool   // Text is the added text itself
+	Text     string // otherwise, how the source spells it
+	Param    int    // 1 + the parameter that is added whole, or 0
+	Taint    Taint
+	Guard    Guard // for Resolve and Checked
+	Listing  Listing
+	Resolves bool // for FS: it keeps links inside when it opens a file
 
 	// These hold only within a function, or within a package.
 	At    Span // where the function takes the step

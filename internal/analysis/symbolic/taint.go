@@ -15,8 +15,14 @@ const (
 	Stranger Choosers = 1 << 63
 	Unknown  Choosers = 1 << 62
 
+	// These stand beside Unknown, for text that was kept or made outside the program. A stranger may have had a say in it.
+	Program    Choosers = 1 << 61
+	Database   Choosers = 1 << 60
+	RootedFile Choosers = 1 << 59 // a file under a caller's root
+	Stored              = Program | Database | RootedFile
+
 	// MaxParams is how many parameters of a declaration are told apart.
-	MaxParams = 62
+	MaxParams = 59
 )
 
 // Param returns the set of one parameter. It is empty past [MaxParams].
@@ -27,8 +33,8 @@ func Param(index int) Choosers {
 	return 1 << index
 }
 
-// OnlyParams returns c without the stranger and unknown code.
-func (c Choosers) OnlyParams() Choosers { return c &^ (Stranger | Unknown) }
+// OnlyParams returns c without those who are no parameter.
+func (c Choosers) OnlyParams() Choosers { return c &^ (Stranger | Unknown | Stored) }
 
 // Params yields the index of each parameter in c, in order.
 func (c Choosers) Params() iter.Seq[int] {

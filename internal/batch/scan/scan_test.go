@@ -11,6 +11,7 @@ import (
 
 	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/batch/load"
+	"github.com/rootfix/rootfix/internal/driver"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
@@ -87,8 +88,11 @@ func (m module) edit(name, from, to string) {
 	}
 }
 
-func (m module) graph(cache string) *load.Graph {
-	g, err := load.List(m.Context(), load.Config{Dir: m.dir, Patterns: []string{"./..."}})
+func (m module) graph(cache string, patterns ...string) *load.Graph {
+	if patterns == nil {
+		patterns = []string{"./..."}
+	}
+	g, err := load.List(m.Context(), load.Config{Dir: m.dir, Patterns: patterns})
 	if err != nil {
 		m.Fatal(err)
 	}
@@ -212,7 +216,7 @@ func Handle(d interface{ Drop(string) error }, r *http.Request) { d.Drop(r.FormV
 `)
 	cfg := Config{Analyzers: rule.Defaults(), Strategy: rewrite.Auto, Host: rewrite.Command}
 	held, analysed := m.scan(m.cache, cfg)
-	if !strings.Contains(held, "high os.Remove") || !strings.Contains(held, "os.Root") || analysed != 2 {
+	if !strings.Contains(held, "[high] os.Remove") || !strings.Contains(held, "os.Root") || analysed != 2 {
 		t.Errorf("want a high finding with its fix from 2 analyses, got %d and\n%s", analysed, held)
 	}
 	// A package that is too large to hold is loaded again, with the same result.
@@ -223,5 +227,111 @@ func Handle(d interface{ Drop(string) error }, r *http.Request) { d.Drop(r.FormV
 	m.edit("web/web.go", `r.FormValue("f")`, `"index"`)
 	if got, _ := m.scan(m.cache, cfg); strings.Contains(got, "os.Remove") || !strings.Contains(got, "m/disk 0 0") {
 		t.Errorf("want no finding, got\n%s", got)
+	}
+}
+
+const served = `
+-- go.mod --
+module m
+go 1.25
+-- disk/disk.go --
+package disk
+
+import (
+	"os"
+	"path/filepath"
+)
+
+func Get(dir, name string) ([]byte, error) { return os.ReadFile(filepath.Join(dir, name)) }
+
+func Drop(dir, name string) error { return os.Remove(filepath.Join(dir, name)) }
+-- site/site.go --
+package site
+
+import (
+	"os"
+	"path/filepath"
+
+	"m/disk"
+)
+
+func Build(out string) error {
+	os.Symlink("../assets", filepath.Join(out, "assets"))
+	return disk.Drop(out, "old")
+}
+`
+
+// verdicts returns "root reason" for each finding.
+func (m module) verdicts(g *load.Graph, cfg Config) (string, *Result, error) {
+	cfg.Analyzers, cfg.Strategy, cfg.Host = rule.Defaults(), rewrite.Auto, rewrite.Command
+	r, err := Run(m.Context(), g, cfg)
+	if err != nil {
+		return "", nil, err
+	}
+	var got []string
+	for _, p := range r.Packages {
+		for _, f := range p.Findings {
+			got = append(got, f.Root+" "+f.Why.Code())
+		}
+	}
+	return strings.Join(got, ", "), r, nil
+}
+
+func TestRootsAreChosenByName(t *testing.T) {
+	m := newModule(t, served)
+	for _, c := range []struct {
+		cfg  Config
+		want string
+	}{
+		{Config{}, "disk.Get.dir only-read, disk.Drop.dir makes-links"},
+		{Config{Only: []string{"disk.Get.dir"}}, "disk.Get.dir only-read"},
+		{Config{Confine: []string{"disk.Drop.dir"}}, "disk.Get.dir only-read, disk.Drop.dir chosen"},
+		{Config{Confine: []string{"all"}}, "disk.Get.dir chosen, disk.Drop.dir chosen"},
+		{Config{ConfineIfPresent: []string{"other.dir", "disk.Get.dir"}}, "disk.Get.dir chosen, disk.Drop.dir makes-links"},
+		{Config{Only: []string{"disk.Drp.dir"}}, `unknown root "disk.Drp.dir" (did you mean disk.Drop.dir?)`},
+		{Config{Confine: []string{"Get.dir"}}, `unknown root "Get.dir" (did you mean disk.Get.dir?)`},
+	} {
+		got, _, err := m.verdicts(m.graph(m.cache), c.cfg)
+		if err != nil {
+			got = err.Error()
+		}
+		if got != c.want {
+			t.Errorf("%+v: got %s, want %s", c.cfg, got, c.want)
+		}
+	}
+}
+
+func TestVerdictFollowsAnImporter(t *testing.T) {
+	m := newModule(t, served)
+	expect := func(g *load.Graph, cfg Config, want string) *Result {
+		t.Helper()
+		got, r, err := m.verdicts(g, cfg)
+		if err != nil || !strings.HasSuffix(got, "disk.Drop.dir "+want) {
+			t.Fatalf("got %s, %v; want %s", got, err, want)
+		}
+		return r
+	}
+	elsewhere := map[string]driver.Share{}
+	for _, p := range expect(m.graph(m.cache), Config{}, "makes-links").Packages {
+		elsewhere[p.Path] = p.Share
+	}
+	expect(m.graph(m.cache, "./disk"), Config{}, "written")
+	expect(m.graph(m.cache, "./disk"), Config{Elsewhere: elsewhere}, "makes-links")
+	m.edit("site/site.go", `os.Symlink("../assets", `, "os.Remove(")
+	expect(m.graph(m.cache), Config{}, "written")
+}
+
+// TestListingPromisesTheFix compares a scan that plans no edits with one that does, cold and from the cache.
+func TestListingPromisesTheFix(t *testing.T) {
+	for _, archive := range []string{chain, served} {
+		m := newModule(t, archive)
+		for _, cfg := range []Config{{}, {Level: rule.High}, {Confine: []string{"all"}}} {
+			cfg.Analyzers, cfg.Strategy, cfg.Host = rule.Defaults(), rewrite.Auto, rewrite.Command
+			fixed, _ := m.scan("off", cfg)
+			cfg.NoChanges = true
+			if listed, _ := m.scan(m.cache, cfg); listed != fixed {
+				t.Errorf("%+v: the listing has\n%s\nand the fix\n%s", cfg, listed, fixed)
+			}
+		}
 	}
 }

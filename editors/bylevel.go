@@ -1,6 +1,7 @@
 package editors
 
 import (
+	"cmp"
 	"go/token"
 	"slices"
 
@@ -16,8 +17,10 @@ import (
 // follow a finding's level, actions that fix a whole file or package, stale
 // directives, and links to the explanations, which it writes to the user's cache.
 //
-// gopls has one severity for each analyzer, but finds its switch by name. So
-// each name comes twice, once for its warnings and once for the rest.
+// gopls has one severity and one default for each analyzer, but finds its switch by
+// name. So each name comes twice, once for its warnings and once for the rest. That of
+// rootguard comes twice more, for the guards that do not hold: like the command, gopls
+// then reports those unless it is switched off, and the races only if it is switched on.
 func ByLevel() []Analyzer {
 	// gopls runs only what the analyzers that are on require, so the many findings
 	// of the opt-in ones are planned only for those who have opted in.
@@ -26,18 +29,25 @@ func ByLevel() []Analyzer {
 	every.Name = "rooteveryfinding"
 	all := newFixAll(defaults)
 	var analyzers []Analyzer
-	for _, r := range rule.All {
-		half := reporter{r.Name, publishExplanation(r), every, all}
-		if r.Default {
-			half.findings = defaults
-		}
-		// gopls tells analyzers of one name apart by the line on which Run is declared.
-		warn := func(pass *analysis.Pass) (any, error) { half.report(pass, true); return nil, nil }
-		inform := func(pass *analysis.Pass) (any, error) { half.report(pass, false); return nil, nil }
-		requires := []*analysis.Analyzer{half.findings, all}
+	add := func(r rule.Rule, isDefault bool, findings *analysis.Analyzer, warn, inform func(*analysis.Pass) (any, error)) {
+		requires := slices.Compact([]*analysis.Analyzer{findings, defaults, all})
 		analyzers = append(analyzers,
-			Analyzer{Analyzer: &analysis.Analyzer{Name: r.Name, Doc: r.Doc(), Requires: requires, Run: warn}, Default: r.Default},
-			Analyzer{Analyzer: &analysis.Analyzer{Name: r.Name, Doc: r.Doc(), Requires: requires, Run: inform}, Default: r.Default, Info: true})
+			Analyzer{Analyzer: &analysis.Analyzer{Name: r.Name, Doc: r.Doc(), Requires: requires, Run: warn}, Default: isDefault},
+			Analyzer{Analyzer: &analysis.Analyzer{Name: r.Name, Doc: r.Doc(), Requires: requires, Run: inform}, Default: isDefault, Info: true})
+	}
+	for _, r := range rule.All {
+		link := publishExplanation(r)
+		// gopls tells analyzers of one name apart by the line on which Run is declared.
+		if always := (reporter{r.Name, link, defaults, all, nil}); r.Default || r.Name == rule.Guard {
+			add(r, true, defaults,
+				func(pass *analysis.Pass) (any, error) { always.report(pass, true); return nil, nil },
+				func(pass *analysis.Pass) (any, error) { always.report(pass, false); return nil, nil })
+		}
+		if optIn := (reporter{r.Name, link, every, all, defaults}); !r.Default {
+			add(r, false, every,
+				func(pass *analysis.Pass) (any, error) { optIn.report(pass, true); return nil, nil },
+				func(pass *analysis.Pass) (any, error) { optIn.report(pass, false); return nil, nil })
+		}
 	}
 	return analyzers
 }
@@ -49,13 +59,15 @@ const noLink = "#"
 type reporter struct {
 	name, link       string
 	findings, fixAll *analysis.Analyzer
+	defaults         *analysis.Analyzer // set if findings is of the opt-in rules
 }
 
 func (r reporter) report(pass *analysis.Pass, warnings bool) {
 	result := pass.ResultOf[r.findings].(*driver.Result)
 	wider := pass.ResultOf[r.fixAll].(fixAll)
+	endings := newEndings(pass)
 	for _, f := range result.Findings {
-		if f.Analyzer != r.name || editing.Warns(f) != warnings {
+		if f.Analyzer != r.name || editing.Warns(f) != warnings || r.shown(pass, f) {
 			continue
 		}
 		d := f.Diagnostic()
@@ -65,13 +77,17 @@ func (r reporter) report(pass *analysis.Pass, warnings bool) {
 		if d.URL = noLink; editing.Graded(f) {
 			d.URL = r.link
 		}
+		// gopls's hover cannot be added to, but editors show this where they show the diagnostic.
+		if verdict := editing.Verdict(f); verdict != "" {
+			d.Related = append(d.Related, analysis.RelatedInformation{Pos: f.Pos, End: f.End, Message: verdict})
+		}
 		if at := slices.IndexFunc(f.Fixes, isIgnore); at >= 0 {
 			d.SuggestedFixes = slices.Insert(d.SuggestedFixes, at, wider[f]...)
 		} else {
 			d.SuggestedFixes = append(d.SuggestedFixes, wider[f]...)
 		}
 		for i, fix := range d.SuggestedFixes {
-			d.SuggestedFixes[i].TextEdits = beforeLastLineEnding(pass, fix.TextEdits)
+			d.SuggestedFixes[i].TextEdits = endings.avoid(fix.TextEdits)
 		}
 		pass.Report(d)
 	}
@@ -80,6 +96,17 @@ func (r reporter) report(pass *analysis.Pass, warnings bool) {
 			reportStale(pass, pos)
 		}
 	}
+}
+
+// shown reports whether the default analyzers have a finding in the place of an opt-in one.
+func (r reporter) shown(pass *analysis.Pass, f *driver.Finding) bool {
+	if r.defaults == nil {
+		return false
+	}
+	_, found := slices.BinarySearchFunc(pass.ResultOf[r.defaults].(*driver.Result).Findings, f.Pos, func(other *driver.Finding, pos token.Pos) int {
+		return cmp.Compare(other.Pos, pos)
+	})
+	return found
 }
 
 func isIgnore(fix rewrite.Fix) bool { return fix.Strategy == rewrite.Ignore }

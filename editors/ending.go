@@ -10,9 +10,25 @@ import (
 	"github.com/rootfix/rootfix/internal/editing"
 )
 
-// beforeLastLineEnding returns sorted edits with the same effect, of which none
+// endings holds the last line ending of each file that was asked for, since gopls copies a file at each read.
+type endings struct {
+	pass  *analysis.Pass
+	known map[*token.File][]byte
+}
+
+func newEndings(pass *analysis.Pass) endings { return endings{pass, map[*token.File][]byte{}} }
+
+func (all endings) of(file *token.File) []byte {
+	if _, ok := all.known[file]; !ok {
+		text, _ := all.pass.ReadFile(file.Name()) // the planner has read it
+		all.known[file] = []byte(editing.LastLineEnding(text))
+	}
+	return all.known[file]
+}
+
+// avoid returns sorted edits with the same effect, of which none
 // starts at the end of its file. See [editing.LastLineEnding].
-func beforeLastLineEnding(pass *analysis.Pass, edits []analysis.TextEdit) []analysis.TextEdit {
+func (all endings) avoid(edits []analysis.TextEdit) []analysis.TextEdit {
 	moved := make([]analysis.TextEdit, 0, len(edits))
 	for _, e := range edits {
 		e.End = max(e.Pos, e.End)
@@ -23,12 +39,11 @@ func beforeLastLineEnding(pass *analysis.Pass, edits []analysis.TextEdit) []anal
 		moved = append(moved, e)
 	}
 	for i, e := range moved {
-		file := pass.Fset.File(e.Pos)
+		file := all.pass.Fset.File(e.Pos)
 		if file.Offset(e.Pos) < file.Size() {
 			continue
 		}
-		text, _ := pass.ReadFile(file.Name()) // the planner has read it
-		ending := []byte(editing.LastLineEnding(text))
+		ending := all.of(file)
 		if added, ok := bytes.CutSuffix(e.NewText, ending); ok {
 			pos := e.Pos - token.Pos(len(ending))
 			moved[i] = analysis.TextEdit{Pos: pos, End: pos, NewText: slices.Concat(ending, added)}

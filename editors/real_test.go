@@ -142,6 +142,9 @@ func TestSave(t *testing.T) {
 func (d *desk) checkFixed() {
 	d.t.Helper()
 	d.run("grep", "-r", "--include=*.go", "os.OpenRoot", ".")
+	if unformatted := d.run("gofmt", "-d", "."); unformatted != "" {
+		d.t.Errorf("the editor has left:\n%s", unformatted)
+	}
 	d.write(filepath.Join(d.module, "store_test.go"), savesInside)
 	d.run("go", "test", "-vet=all", "./...")
 }

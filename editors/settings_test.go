@@ -29,6 +29,8 @@ func TestSettingsListEachAnalyzerWithItsDefault(t *testing.T) {
 	for _, r := range rule.All {
 		want[r.Name] = r.Default
 	}
+	// Neither value is its default: true adds the races, and false hides the guards that do not hold.
+	delete(want, rule.Guard)
 	for _, name := range []string{"vscode/settings.json", "neovim/init.lua", "neovim/lspconfig.lua", "helix/languages.toml", "emacs/init.el", "zed/settings.json"} {
 		text := read(t, name)
 		got := map[string]bool{}

@@ -8,6 +8,6 @@ linters:
       rootfix:
         type: module
         settings: # each may be left out
-          enable: [] # rootguard, rootstrict
-          disable: [] # rootwrite, rootread, rootslip
+          enable: [] # rootguard (adds its races), rootstrict
+          disable: [] # rootwrite, rootread, rootslip, rootguard
           strategy: auto # or root, or resolve

@@ -12,7 +12,6 @@
                   (:analyses (:rootwrite t
                               :rootread t
                               :rootslip t
-                              :rootguard :json-false
                               :rootstrict :json-false)))))
 
 (add-to-list 'project-vc-extra-root-markers "go.mod")

@@ -9,7 +9,6 @@ vim.lsp.config("gopls", {
         rootwrite = true,
         rootread = true,
         rootslip = true,
-        rootguard = false,
         rootstrict = false,
       },
     },

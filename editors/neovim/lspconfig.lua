@@ -8,7 +8,6 @@ vim.lsp.config("gopls", {
         rootwrite = true,
         rootread = true,
         rootslip = true,
-        rootguard = false,
         rootstrict = false,
       },
     },

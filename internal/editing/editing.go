@@ -3,6 +3,8 @@
 package editing
 
 import (
+	"fmt"
+
 	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/driver"
 	"github.com/rootfix/rootfix/internal/printable"
@@ -21,6 +23,40 @@ func Warns(f *driver.Finding) bool {
 	}
 	r, _ := rule.Lookup(f.Analyzer)
 	return f.Level == rule.Medium && !r.Info
+}
+
+// Verdict says what was decided about a finding's root, and why. It is "" if the finding has no root.
+func Verdict(f *driver.Finding) string {
+	if f.Root == "" {
+		return ""
+	}
+	text := fmt.Sprintf("Root %s: %s", f.Root, f.Verdict)
+	if why := f.Why.String(); why != "" {
+		text += ", because " + why
+	}
+	return printable.Text(text)
+}
+
+// Details returns what is known of a finding about a path, a line for each fact. Unlike its message, none is cut short.
+func Details(f *driver.Finding) []string {
+	var lines []string
+	add := func(label, text string) {
+		if text != "" {
+			lines = append(lines, label+printable.Text(text))
+		}
+	}
+	add("", f.Problem)
+	add("", Verdict(f))
+	add("The name comes from ", f.Source)
+	add("A name that escapes: ", f.Example)
+	add("The code's own test does not stop it: ", f.Flaw)
+	add("No fix: ", f.NoFix)
+	if len(f.Fixes) > 0 {
+		add("The finding stays after the fix: ", f.Fixes[0].Remains)
+		add("Caution: ", f.Fixes[0].Caution)
+		add("Not os.Root: ", f.Fixes[0].NotRoot)
+	}
+	return lines
 }
 
 // Title is a fix's title with any reason to think twice, since a menu shows nothing else.

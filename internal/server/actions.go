@@ -21,9 +21,10 @@ const (
 	wholePackage   scope = "package"
 	wholeModule    scope = "module"
 	staleDirective scope = "directive"
+	escapeTest     scope = "test"
 )
 
-var scopes = []scope{oneFinding, wholeFile, wholePackage, wholeModule, staleDirective}
+var scopes = []scope{oneFinding, wholeFile, wholePackage, wholeModule, staleDirective, escapeTest}
 
 // holds reports whether the scope around the file named from holds the file named other.
 func (sc scope) holds(from, other string) bool {
@@ -58,15 +59,20 @@ func (s *server) codeActions(ctx context.Context, p *protocol.DocumentParams) (a
 	if len(touched) == 0 {
 		return actions, nil
 	}
+	select {
+	case <-m.scanned:
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 	found, err := m.analysePackage(ctx, filepath.Dir(name))
 	if err != nil {
 		return actions, ctx.Err() // the module has told of any other trouble
 	}
-	fixes, directives := found.alternatives(name, touched)
+	fixes, others := found.alternatives(name, touched)
 	if len(fixes) > 0 {
 		fixes = append(fixes, m.bulkOffers(name, touched[0])...)
 	}
-	for _, o := range slices.Concat(fixes, directives, found.removals(name, touched)) {
+	for _, o := range slices.Concat(fixes, others, found.removals(name, touched)) {
 		if action := s.action(ctx, o); action != nil {
 			actions = append(actions, action)
 		}
@@ -74,8 +80,8 @@ func (s *server) codeActions(ctx context.Context, p *protocol.DocumentParams) (a
 	return actions, ctx.Err()
 }
 
-// alternatives offers the fixes of some findings: those that rewrite code, and those that add a directive.
-func (a *analysis) alternatives(name string, touched []finding) (fixes, directives []offer) {
+// alternatives offers the fixes of some findings: those that rewrite code, and the others, which add a test or a directive.
+func (a *analysis) alternatives(name string, touched []finding) (fixes, others []offer) {
 	// Findings that are fixed together have the same fix, and different ones can have the same title.
 	type alike struct {
 		title string
@@ -88,21 +94,24 @@ func (a *analysis) alternatives(name string, touched []finding) (fixes, directiv
 			if i < 0 {
 				continue
 			}
+			o := offer{order: order{Scope: escapeTest, URI: a.uri(name), Title: testTitle, Finding: id, Version: a.version(name)}, of: touched[i].Diagnostic}
+			if key := (alike{title: testTitle}); isEscape(f.Finding) && !offered[key] {
+				offered[key], others = true, append(others, o)
+			}
 			for n, fix := range f.Fixes {
-				o := offer{
-					order:     order{Scope: oneFinding, URI: a.uri(name), Title: editing.Title(fix), Finding: id, Version: a.version(name)},
-					of:        touched[i].Diagnostic,
-					preferred: n == 0 && fix.Strategy == rewrite.Root && fix.Remains == "" && fix.Caution == "",
-				}
-				if fix.Strategy == rewrite.Ignore {
-					directives = append(directives, o)
-				} else if key := (alike{fix.Title, fix.Unit}); !offered[key] {
+				o.Scope, o.Title = oneFinding, editing.Title(fix)
+				o.preferred = n == 0 && fix.Strategy == rewrite.Root && fix.Remains == "" && fix.Caution == ""
+				switch key := (alike{fix.Title, fix.Unit}); {
+				case offered[key]:
+				case fix.Strategy == rewrite.Ignore:
+					offered[key], others = true, append(others, o)
+				default:
 					offered[key], fixes = true, append(fixes, o)
 				}
 			}
 		}
 	}
-	return fixes, directives
+	return fixes, others
 }
 
 // bulkOffers offers each scope that has more to fix than the one inside it.
@@ -165,8 +174,10 @@ func (s *server) action(ctx context.Context, o offer) any {
 		return command
 	case !can.literals:
 		return nil
-	case can.applies && (!can.resolves || o.Scope == wholeModule):
+	case can.applies && (!can.resolves || o.Scope == wholeModule || o.Scope == escapeTest):
 		action.Command = command
+	case o.Scope == escapeTest:
+		return nil
 	case can.resolves:
 		action.Data = data
 	case o.Scope == oneFinding || o.Scope == staleDirective:

@@ -9,6 +9,7 @@ import (
 	"github.com/rootfix/rootfix/internal/batch/load"
 	"github.com/rootfix/rootfix/internal/batch/protect"
 	"github.com/rootfix/rootfix/internal/batch/scan"
+	"github.com/rootfix/rootfix/internal/driver"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
@@ -16,13 +17,14 @@ import (
 type snapshot struct {
 	view
 	*setup
-	at  moment
-	dir string // of the module
+	at     moment
+	dir    string // of the module
+	shares map[string]driver.Share
 }
 
 func (m *module) snapshot(ctx context.Context) (*snapshot, error) {
 	m.s.mu.Lock()
-	snap := &snapshot{view{maps.Clone(m.s.buffers), m.s.client}, m.setup, m.now, m.dir}
+	snap := &snapshot{view{maps.Clone(m.s.buffers), m.s.client}, m.setup, m.now, m.dir, m.shares}
 	m.s.mu.Unlock()
 	if snap.setup != nil {
 		return snap, nil
@@ -79,12 +81,39 @@ func (m *module) list(ctx context.Context, snap *snapshot, cfg load.Config) (*lo
 	return g, &analysis{snapshot: snap, env: g.Env, named: g.Named(), guard: protect.New(g, snap.Excludes, false)}, nil
 }
 
-// scanConfig asks for every level, since the traces may yet raise a finding.
+// scanConfig uses the last scan's shares for the packages that are not named, or are half-typed.
 func (a *analysis) scanConfig(host rewrite.Host) scan.Config {
 	return scan.Config{
-		Analyzers: a.Analyzers, Strategy: a.Strategy, Host: host,
+		Analyzers: a.Analyzers, NoGuards: a.NoGuards, Strategy: a.Strategy, Host: host,
+		Level: a.Level, Only: a.Only, ConfineIfPresent: a.Confine, Elsewhere: a.shares,
 		Excluded: a.Excludes, Baseline: a.known, Protected: a.guard.Source,
 	}
+}
+
+// sharesAfter returns the share of each package after a scan of the module. A broken one keeps its last.
+func (a *analysis) sharesAfter() map[string]driver.Share {
+	shares := map[string]driver.Share{}
+	maps.Copy(shares, a.shares)
+	for _, p := range a.Packages {
+		shares[p.Path] = p.Share
+	}
+	return shares
+}
+
+// listModule is list for every package. It forgets the shares of those that have gone.
+func (m *module) listModule(ctx context.Context, snap *snapshot, cfg load.Config) (*load.Graph, *analysis, error) {
+	g, found, err := m.list(ctx, snap, cfg)
+	if err != nil {
+		return nil, nil, err
+	}
+	kept := map[string]driver.Share{}
+	for _, p := range found.named {
+		if share, ok := snap.shares[p.Path]; ok && len(p.Files) > 0 {
+			kept[p.Path] = share
+		}
+	}
+	found.shares = kept
+	return g, found, nil
 }
 
 // watchDependencies has the packages watched that come from a workspace or a replacement on disk.

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/rootfix/rootfix/internal/server/protocol"
@@ -113,11 +114,16 @@ func (c client) apply(action protocol.CodeAction) []string {
 	}
 	texts := c.Edited(edit)
 	names := slices.Sorted(maps.Keys(texts))
-	c.AwaitRound(func() {
+	send := func() {
 		for _, name := range names {
 			c.Send(name, texts[name])
 		}
-	})
+	}
+	if slices.ContainsFunc(names, func(name string) bool { return !strings.HasSuffix(name, "_test.go") }) {
+		c.AwaitRound(send)
+	} else {
+		send() // a test file starts no scan
+	}
 	return names
 }
 

@@ -151,8 +151,7 @@ func TestCancelledRequest(t *testing.T) {
 	c.open("m.go")
 	// The fix runs the go command several times, so the cancellation is read long before it ends.
 	id := jsonrpc2.ID{Str: "slow", IsString: true}
-	call, err := c.Conn.DispatchCall(context.Background(), "workspace/executeCommand",
-		object{"command": "rootfix.fix", "arguments": []object{{"scope": "module", "uri": c.URI("m.go")}}}, jsonrpc2.PickID(id))
+	call, err := c.Conn.DispatchCall(context.Background(), "workspace/executeCommand", fixModule(c), jsonrpc2.PickID(id))
 	c.Check(err)
 	c.Notify("$/cancelRequest", object{"id": id})
 	err = call.Wait(context.Background(), nil)

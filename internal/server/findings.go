@@ -26,7 +26,8 @@ type finding struct {
 	level   rule.Level
 	graded  bool     // it is about a path, and so has a level
 	fixable bool     // by an action that fixes all
-	via     []string // the directories of the other packages that its trace leads through
+	crosses bool     // its trace leads through another package
+	details []string // for the hover
 }
 
 // A report is the findings in one version of a file.
@@ -105,16 +106,15 @@ func (l locator) location(pos, end token.Pos) (protocol.Location, bool) {
 func (l locator) finding(id identity, f *scan.Finding) finding {
 	where, _ := l.location(f.Pos, f.End)
 	found := finding{id: id, level: f.Level, graded: editing.Graded(f.Finding), fixable: editing.FixedInBulk(f.Finding)}
-	found.Diagnostic = protocol.Diagnostic{Range: where.Range, Severity: protocol.Information, Code: f.Category, Source: f.Analyzer, Message: printable.Text(f.Message())}
+	found.details = editing.Details(f.Finding)
+	found.Diagnostic = protocol.Diagnostic{Range: where.Range, Severity: protocol.Information, Code: f.Category, Source: f.Analyzer, Message: f.Message()}
 	if editing.Warns(f.Finding) {
 		found.Severity = protocol.Warning
 	}
 	for _, step := range f.Related {
 		if where, ok := l.location(step.Pos, step.End); ok {
 			found.Related = append(found.Related, protocol.Related{Location: where, Message: printable.Text(step.Message)})
-			if dir := filepath.Dir(l.Position(step.Pos).Filename); dir != filepath.Dir(id.File) {
-				found.via = append(found.via, dir)
-			}
+			found.crosses = found.crosses || filepath.Dir(l.Position(step.Pos).Filename) != filepath.Dir(id.File)
 		}
 	}
 	return found

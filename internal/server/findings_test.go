@@ -135,6 +135,9 @@ func TestHalfTypedCodeKeepsItsFindings(t *testing.T) {
 
 // TestEveryPrefix types a file byte by byte, and leaves out each of its words.
 func TestEveryPrefix(t *testing.T) {
+	if testing.Short() {
+		t.Skip("makes hundreds of edits")
+	}
 	const header = "package m\n\nimport (\n\t\"os\"\n\t\"path/filepath\"\n)\n\n"
 	c := newClient(t, files{"m.go": header}).start()
 	want, offset := len(c.edit("m.go", header+store)), 0
@@ -311,6 +314,53 @@ func TestLevelFromAnotherPackage(t *testing.T) {
 	}
 	c.edit("m.go", strings.Replace(handler, `r.FormValue("name")`, `"index"`, 1))
 	c.awaitFindings("store/store.go", 0)
+}
+
+// The store alone has an exported function, whose caller could be anyone.
+func TestVerdictOfTheWholeModule(t *testing.T) {
+	const main = "package main\n\nimport (\n\t\"os\"\n\n\t\"example.com/m/internal/store\"\n)\n\nfunc main() { store.Drop(os.Args[1], os.Args[2]) }\n"
+	const name = "internal/store/store.go"
+	c := newClient(t, files{name: source("store", drop), "main.go": main})
+	c.AwaitRound(func() { c.start() })
+	expect := func(d protocol.Diagnostic, level, verdict string) {
+		t.Helper()
+		if shown := c.hover(name, d.Range.Start).Contents.Value; !strings.HasPrefix(d.Message, "["+level+"] ") || !strings.Contains(shown, "Root store.Drop.dir: "+verdict) {
+			t.Errorf("want level %s and the verdict %q, got %q and the hover:\n%s", level, verdict, d.Message, shown)
+		}
+	}
+	const leave = "leave, because only the operator"
+	expect(c.Only(c.open(name)), "low", leave)
+	expect(c.Only(c.edit(name, source("store", drop)+"\nvar More int\n")), "low", leave)
+	c.AwaitRound(func() { c.edit("main.go", main+"func (") })
+	expect(c.Only(c.Diagnostics(name)), "low", leave)
+	c.AwaitRound(func() { c.edit("main.go", main) })
+
+	c.AwaitRound(func() { c.Write("rootfix.toml", "confine = [\"store.Drop.dir\"]\n") })
+	expect(c.Only(c.Diagnostics(name)), "low", "confine, because the confine setting")
+	c.AwaitRound(func() { c.Write("rootfix.toml", "confine = [\"store.Drop.dri\"]\n") })
+	c.AwaitMessage("did you mean store.Drop.dir?")
+	d := c.Only(c.Diagnostics(name))
+	expect(d, "low", leave)
+
+	c.apply(c.Action(name, d, "//rootfix:confine"))
+	expect(c.Only(c.Diagnostics(name)), "low", "confine, because a directive")
+}
+
+func TestOnlyOneRoot(t *testing.T) {
+	c := newClient(t, files{"m.go": levels}).start("-only=m.Drop.dir", "-confine=all")
+	if d := c.Only(c.open("m.go")); !strings.Contains(d.Message, "os.Remove") {
+		t.Errorf("got %+v", d)
+	}
+}
+
+func TestGuardThatDoesNotHold(t *testing.T) {
+	code := source("m", "func Drop(dir, name string) error {\n\tp, _ := filepath.EvalSymlinks("+built+")\n\treturn os.Remove(p)\n}")
+	c := newClient(t, files{"m.go": code}).start()
+	if d := c.Only(c.open("m.go")); d.Source != "rootguard" {
+		t.Errorf("got %+v", d)
+	}
+	c.Write("rootfix.toml", "disable = [\"rootguard\"]\n")
+	c.awaitFindings("m.go", 0)
 }
 
 func TestSettings(t *testing.T) {

@@ -89,6 +89,10 @@ func (s *server) changeFor(ctx context.Context, o order, how delivery) (*change,
 		found, files, err = m.fixOne(ctx, name, o)
 	case o.Scope == staleDirective:
 		found, files, err = m.removeDirective(ctx, name, o)
+	case o.Scope == escapeTest && how == byCommand:
+		found, files, err = m.addTest(ctx, name, o)
+	case o.Scope == escapeTest:
+		err = errors.New("only a command can add a test")
 	case o.Scope == wholeModule && how == byCommand:
 		// Only here are new files worth their cost: packages can then share their helpers.
 		found, files, err = m.fixAll(ctx, name, o.Scope, rewrite.Command)
@@ -101,11 +105,11 @@ func (s *server) changeFor(ctx context.Context, o order, how delivery) (*change,
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	// Any buffer may have been part of the type check.
-	if !maps.Equal(found.buffers, s.buffers) {
+	// Any buffer may have been part of a fix's type check. A test takes a build, during which the user may type on.
+	if o.Scope != escapeTest && !maps.Equal(found.buffers, s.buffers) {
 		return nil, errOutdated
 	}
-	return found.changeOf(m.dir, files)
+	return s.view().changeOf(m.dir, files)
 }
 
 // asOrdered returns the analysis of a file's package, if the file is still the version that an order was made for.
@@ -131,21 +135,34 @@ func (m *module) removeDirective(ctx context.Context, name string, o order) (*an
 	return nil, nil, errOutdated
 }
 
-// fixOne returns the files after one of a finding's alternatives, once it has passed the type check.
-func (m *module) fixOne(ctx context.Context, name string, o order) (*analysis, []*patch.File, error) {
+// findingOf returns the finding that an order is about.
+func (m *module) findingOf(ctx context.Context, name string, o order) (*analysis, *scan.Package, *scan.Finding, error) {
 	found, err := m.asOrdered(ctx, name, o)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, nil, err
 	}
 	for _, p := range found.Packages {
 		for id, f := range found.identified(p) {
-			if i := slices.IndexFunc(f.Fixes, func(fix rewrite.Fix) bool { return editing.Title(fix) == o.Title }); id == o.Finding && i >= 0 {
-				chosen := *f.Finding
-				chosen.Fixes = f.Fixes[i : i+1]
-				patches, err := found.patchOf(ctx, p, []*scan.Finding{{Finding: &chosen}})
-				return found, filesOf(patches), err
+			if id == o.Finding {
+				return found, p, f, nil
 			}
 		}
 	}
-	return nil, nil, errOutdated
+	return nil, nil, nil, errOutdated
+}
+
+// fixOne returns the files after one of a finding's alternatives, once it has passed the type check and the audit.
+func (m *module) fixOne(ctx context.Context, name string, o order) (*analysis, []*patch.File, error) {
+	found, p, f, err := m.findingOf(ctx, name, o)
+	if err != nil {
+		return nil, nil, err
+	}
+	i := slices.IndexFunc(f.Fixes, func(fix rewrite.Fix) bool { return editing.Title(fix) == o.Title })
+	if i < 0 {
+		return nil, nil, errOutdated
+	}
+	chosen := *f.Finding
+	chosen.Fixes = f.Fixes[i : i+1]
+	patches, err := found.patchOf(ctx, p, []*scan.Finding{{Finding: &chosen}})
+	return found, filesOf(patches), err
 }

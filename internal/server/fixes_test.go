@@ -1,6 +1,10 @@
 package server_test
 
 import (
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,14 +14,16 @@ import (
 	"github.com/rootfix/rootfix/internal/testtools/lsptest"
 )
 
-// store keeps a path in a field, so its fix needs support code.
-const store = `type Blob struct{ path string }
+// store has calls that os.OpenInRoot cannot make, so its fixes need helpers.
+const store = `type Store struct{ dir string }
 
-func Open(dir, name string) *Blob { return &Blob{path: filepath.Join(dir, name)} }
+func (s *Store) path(name string) string { return filepath.Join(s.dir, name) }
 
-func (b *Blob) Read() ([]byte, error) { return os.ReadFile(b.path) }
+func (s *Store) Write(name string) error { return os.WriteFile(s.path(name), nil, 0o644) }
 
-func (b *Blob) Drop() error { return os.Remove(b.path) }`
+func (s *Store) Drop(name string) error { return os.Remove(s.path(name)) }`
+
+var onlyLiterals = object{"codeAction": object{"codeActionLiteralSupport": literals}}
 
 func TestEachFix(t *testing.T) {
 	for name, tt := range map[string]struct {
@@ -25,7 +31,8 @@ func TestEachFix(t *testing.T) {
 		capabilities object
 	}{
 		"resolve":      {source("m", drop), capable},
-		"command":      {source("m", drop), object{}},
+		"command":      {source("m", drop), object{"workspace": object{"applyEdit": true}, "textDocument": onlyLiterals}},
+		"ready edits":  {source("m", drop), object{"textDocument": onlyLiterals}},
 		"CRLF and BOM": {"\ufeff" + strings.ReplaceAll(source("m", drop), "\n", "\r\n"), capable},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -33,6 +40,9 @@ func TestEachFix(t *testing.T) {
 			c := newClient(t, files{"m.go": empty, "other.go": "package m\n\nvar _ = Drop\n"})
 			c.Capabilities = tt.capabilities
 			actions := c.start().Actions("m.go", c.Only(c.edit("m.go", tt.text)))
+			if tt.capabilities["workspace"] == nil && slices.ContainsFunc(actions, func(a protocol.CodeAction) bool { return a.Edit == nil }) {
+				t.Errorf("an editor that can neither resolve nor apply an edit gets %+v", actions)
+			}
 			if len(actions) < 3 || !actions[0].IsPreferred || slices.ContainsFunc(actions[1:], func(a protocol.CodeAction) bool { return a.IsPreferred }) {
 				t.Fatalf("want three actions or more, and only the first preferred; got %+v", actions)
 			}
@@ -65,20 +75,86 @@ func TestFixByCommandOption(t *testing.T) {
 	}
 }
 
-func TestSupportFile(t *testing.T) {
-	for name, capabilities := range map[string]object{"created": capable, "not for an editor that cannot": {}} {
+func TestEditorThatTakesOnlyCommands(t *testing.T) {
+	for name, applies := range map[string]bool{"applies edits": true, "does not": false} {
 		t.Run(name, func(t *testing.T) {
-			c := newClient(t, files{"m.go": source("m", store)})
-			c.Capabilities = capabilities
-			changed := c.start().apply(c.Action("m.go", c.open("m.go")[0], "os.Root"))
-			if created := len(changed) > 1; created != (name == "created") {
-				t.Errorf("the fix changed %q", changed)
+			c := newClient(t, files{"m.go": source("m", drop)})
+			c.Capabilities = object{"workspace": object{"applyEdit": applies}}
+			var commands []protocol.Command
+			c.start().Call("textDocument/codeAction", object{"textDocument": object{"uri": c.URI("m.go")}, "range": c.Only(c.open("m.go")).Range}, &commands)
+			if (len(commands) > 0) != applies {
+				t.Fatalf("got %+v", commands)
 			}
-			if left := c.Diagnostics("m.go"); len(left) > 0 {
-				t.Errorf("the fix leaves %+v", left)
+			if applies {
+				c.apply(protocol.CodeAction{Command: &commands[0]})
+				c.awaitFindings("m.go", 0)
+			} else if err := c.Request("workspace/executeCommand", fixModule(c), nil); err == nil || !strings.Contains(err.Error(), "applyEdit") {
+				t.Errorf("the command gives %v", err)
 			}
-			c.SaveAndVet()
 		})
+	}
+}
+
+func fixModule(c client) object {
+	return object{"command": "rootfix.fix", "arguments": []object{{"scope": "module", "uri": c.URI("m.go")}}}
+}
+
+// stores is a module with enough packages to share their helpers.
+var stores = files{"m.go": source("m", store), "a/a.go": source("a", store), "b/b.go": source("b", store)}
+
+func (c client) goFiles() []string {
+	var names []string
+	c.Check(filepath.WalkDir(c.Dir, func(name string, _ fs.DirEntry, err error) error {
+		if filepath.Ext(name) == ".go" {
+			names = append(names, name)
+		}
+		return err
+	}))
+	return names
+}
+
+// The user takes an action, and then quits without saving.
+func TestAbandonedFixLeavesTheModuleWhole(t *testing.T) {
+	c := newClient(t, stores)
+	c.AwaitRound(func() { c.start() })
+	d := c.open("m.go")[0]
+	for _, title := range []string{"os.Root", "in this file", "in this module"} {
+		_, err := c.EditOf(c.Action("m.go", d, title))
+		c.Check(err)
+		c.SaveAndVet()
+		if made := len(c.goFiles()) > len(stores); made != (title == "in this module") {
+			t.Errorf("after %q the module has %q", title, c.goFiles())
+		}
+	}
+}
+
+func TestRefusedFixLeavesNoFile(t *testing.T) {
+	c := newClient(t, stores).start()
+	c.With(func(h *lsptest.Heard) { h.Refuses = true })
+	if err := c.Request("workspace/executeCommand", fixModule(c), nil); err == nil || !strings.Contains(err.Error(), "did not apply") {
+		t.Errorf("the command gives %v", err)
+	}
+	if names := c.goFiles(); len(names) != len(stores) {
+		t.Errorf("the module has %q", names)
+	}
+}
+
+func TestFixingTheModuleWritesWhatTheCommandDoes(t *testing.T) {
+	c := newClient(t, stores)
+	byCommand := t.TempDir()
+	c.Check(os.CopyFS(byCommand, os.DirFS(c.Dir)))
+	if out, err := exec.Command(program, "-C", byCommand, "-fix", "./...").CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	c.AwaitRound(func() { c.start() })
+	changed := c.apply(c.Action("m.go", c.open("m.go")[0], "in this module"))
+	if len(changed) != len(stores)+1 {
+		t.Errorf("want one file of helpers, got %q", changed)
+	}
+	for _, name := range changed {
+		if want, err := os.ReadFile(filepath.Join(byCommand, name)); c.Buffers[name] != string(want) {
+			t.Errorf("%s is:\n%s\nand from the command (%v):\n%s", name, c.Buffers[name], err, want)
+		}
 	}
 }
 

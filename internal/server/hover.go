@@ -51,7 +51,10 @@ func (s *server) findingsAt(name string, where protocol.Range) (m *module, touch
 // explain reads well as plain text and as Markdown. Messages quote the user's code, so they go through escape.
 func explain(f finding, r rule.Rule, escape func(string) string) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s, level %s: %s\n\n", r.Name, f.level, escape(f.Message))
+	fmt.Fprintf(&text, "%s, level %s\n\n", r.Name, f.level)
+	for _, detail := range f.details {
+		fmt.Fprintf(&text, "%s\n\n", escape(detail))
+	}
 	for _, step := range f.Related {
 		file, _ := step.Location.URI.File() // the server made this URI, or has accepted it
 		fmt.Fprintf(&text, "- %s:%d: %s\n", escape(printable.Text(filepath.Base(file))), step.Location.Range.Start.Line+1, escape(step.Message))

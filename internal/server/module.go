@@ -8,8 +8,11 @@ import (
 	"sync"
 	"time"
 
+	"github.com/rootfix/rootfix/internal/analysis/roots"
+	"github.com/rootfix/rootfix/internal/batch/load"
 	"github.com/rootfix/rootfix/internal/batch/scan"
 	"github.com/rootfix/rootfix/internal/config"
+	"github.com/rootfix/rootfix/internal/driver"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 	"github.com/rootfix/rootfix/internal/server/protocol"
 )
@@ -26,6 +29,9 @@ type module struct {
 	dir  string
 	stop context.CancelFunc
 	wake chan struct{}
+	// scanned is closed once the first scan has ended, and with it the verdicts are the module's.
+	scanned      chan struct{}
+	endFirstScan func()
 
 	// These are guarded by s.mu.
 	now        moment
@@ -40,6 +46,8 @@ type module struct {
 	otherFiles map[string]bool // that settings come from
 	reports    map[string]*report
 	traces     traces
+	shares     map[string]driver.Share // what each package shows of levels and verdicts, by import path; replaced, never changed
+	sharesAt   moment
 	faulty     string // the settings file that shows an error
 
 	kept keptPackages
@@ -51,14 +59,16 @@ type module struct {
 func startModule(s *server, dir string) *module {
 	ctx, stop := context.WithCancel(s.ctx)
 	m := &module{
-		s: s, dir: dir, stop: stop, wake: make(chan struct{}, 1), kept: keptPackages{turn: newTurn()},
+		s: s, dir: dir, stop: stop, wake: make(chan struct{}, 1), scanned: make(chan struct{}), kept: keptPackages{turn: newTurn()},
 		stale: true, cancelScan: func() {},
 		editedAt: map[string]moment{}, relistAt: map[string]moment{},
 		otherDirs: map[string]bool{}, otherFiles: map[string]bool{},
 		reports: map[string]*report{}, traces: traces{},
 	}
 	s.working.Go(func() { poll(ctx, m.lookAtDisk) })
+	m.endFirstScan = sync.OnceFunc(func() { close(m.scanned) })
 	s.working.Go(func() {
+		defer m.endFirstScan()
 		m.lookAtDisk()
 		m.run(ctx)
 	})
@@ -160,7 +170,10 @@ func (m *module) scanModule(ctx context.Context) error {
 	m.cancelScan = cancel
 	m.s.mu.Unlock()
 	// A scan that fails is not tried again until something changes.
-	defer m.unlessCancelled(ctx, func() { m.stale = false })
+	defer m.unlessCancelled(ctx, func() {
+		m.stale = false
+		m.endFirstScan()
+	})
 
 	done, err := m.s.scanning.take(ctx)
 	if err != nil {
@@ -172,22 +185,36 @@ func (m *module) scanModule(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	g, found, err := m.list(ctx, snap, snap.unsavedOnly("./..."))
+	g, found, err := m.listModule(ctx, snap, snap.unsavedOnly("./..."))
 	if err != nil {
 		return err
 	}
-	cfg := found.scanConfig(rewrite.Editor)
-	cfg.NoChanges = true // a fix is planned again when it is asked for
-	if found.Result, err = scan.Run(ctx, g, cfg); err != nil {
+	if found.Result, err = m.scanAll(ctx, g, found); err != nil {
 		return err
 	}
 	reports := found.reports()
 	m.unlessCancelled(ctx, func() {
-		m.traces.renew(reports, found.broken())
+		m.now++
+		m.traces, m.shares, m.sharesAt = tracesOf(reports), found.sharesAfter(), m.now
 		m.replaceReports(found, reports, func(string) bool { return true })
 		m.s.trace("scanned", m.dir, start)
 	})
 	return nil
+}
+
+// scanAll only warns of an unknown root to confine, since the user may be renaming it.
+func (m *module) scanAll(ctx context.Context, g *load.Graph, found *analysis) (*scan.Result, error) {
+	cfg := found.scanConfig(rewrite.Editor)
+	cfg.NoChanges = true // a fix is planned again when it is asked for
+	strict := cfg
+	strict.Confine, strict.ConfineIfPresent = cfg.ConfineIfPresent, nil
+	result, err := scan.Run(ctx, g, strict)
+	topic := "confine in " + m.dir
+	if unknown, ok := errors.AsType[*roots.UnknownError](err); ok && slices.Contains(strict.Confine, unknown.Name) {
+		m.s.outbox.show(protocol.Warning, topic, "%s: %v", topic, unknown)
+		return scan.Run(ctx, g, cfg)
+	}
+	return result, err
 }
 
 // unlessCancelled runs update under the lock. Changes cancel under it too, so none can come between.

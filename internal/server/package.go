@@ -38,6 +38,7 @@ func (m *module) checkPackage(ctx context.Context, dir string) error {
 	m.unlessCancelled(ctx, func() {
 		// After a later edit, another check follows.
 		if !slices.Contains(m.queue, dir) {
+			m.traces.restore(reports)
 			m.replaceReports(found, reports, func(name string) bool { return filepath.Dir(name) == dir })
 			m.s.trace("checked", dir, start)
 		}
@@ -45,7 +46,7 @@ func (m *module) checkPackage(ctx context.Context, dir string) error {
 	return nil
 }
 
-// analysePackage returns the analysis of a directory as it is now, with the findings of every level.
+// analysePackage returns the analysis of a directory as it is now.
 func (m *module) analysePackage(ctx context.Context, dir string) (*analysis, error) {
 	done, err := m.kept.turn.take(ctx)
 	if err != nil {
@@ -63,6 +64,7 @@ func (m *module) analysePackage(ctx context.Context, dir string) (*analysis, err
 			return nil, err
 		}
 	case edited:
+		k.session.SetElsewhere(snap.shares)
 		k.last.Result = k.session.Again(snap.loadConfig(dir).Overlay)
 	}
 	m.kept.list = slices.Insert(m.kept.list, 0, k)
@@ -82,7 +84,7 @@ func (m *module) takeKept(dir string) (k *keptPackage, edited bool) {
 			return true
 		}
 		if other.dir == dir {
-			k, edited = other, m.editedAt[dir] > other.last.at
+			k, edited = other, max(m.editedAt[dir], m.sharesAt) > other.last.at
 		}
 		return other.dir == dir
 	})

@@ -16,7 +16,7 @@ import (
 	"github.com/rootfix/rootfix/internal/server/protocol"
 )
 
-// patchOf applies the first fix of some findings of a package, if they write no protected file and pass the type check.
+// patchOf applies the first fix of some findings of a package, if they write no protected file and pass the type check and the audit.
 func (a *analysis) patchOf(ctx context.Context, p *scan.Package, findings []*scan.Finding) ([]*patch.Patch, error) {
 	read, err := load.Reader(a.loadConfig("./..."), a.env)
 	if err != nil {
@@ -51,7 +51,7 @@ func (a *analysis) verifier(ctx context.Context) (verify.Verifier, error) {
 	return verify.Verifier{Config: cfg, Env: a.env, Workspace: workspace}, err
 }
 
-// fixAll plans the fixes of a scope as the command would. It scans the whole module, for the levels.
+// fixAll plans the fixes of a scope as the command would. It scans the whole module, for the levels and verdicts.
 func (m *module) fixAll(ctx context.Context, name string, sc scope, host rewrite.Host) (*analysis, []*patch.File, error) {
 	done, err := m.s.scanning.take(ctx)
 	if err != nil {
@@ -62,12 +62,11 @@ func (m *module) fixAll(ctx context.Context, name string, sc scope, host rewrite
 	if err != nil {
 		return nil, nil, err
 	}
-	g, found, err := m.list(ctx, snap, snap.loadConfig("./..."))
+	g, found, err := m.listModule(ctx, snap, snap.loadConfig("./..."))
 	if err != nil {
 		return nil, nil, err
 	}
 	cfg := found.scanConfig(host)
-	cfg.Level = snap.Level
 	// A root can span files, so even one file's fixes are planned with all of its package.
 	cfg.Excluded = func(other string) bool {
 		return snap.Excludes(other) || !sc.holds(name, other) && !wholePackage.holds(name, other)
@@ -82,11 +81,9 @@ func (m *module) fixAll(ctx context.Context, name string, sc scope, host rewrite
 		return nil, nil, err
 	}
 
-	var patches []*patch.Patch
-	if sc == wholeFile {
+	patches, err := found.fixPlan(ctx, plan)
+	if err == nil && sc == wholeFile {
 		patches, err = found.fixFile(ctx, plan.Result, name)
-	} else {
-		patches, err = found.fixPlan(ctx, plan)
 	}
 	if err != nil {
 		return nil, nil, err
@@ -109,7 +106,7 @@ func (a *analysis) fixFile(ctx context.Context, planned *scan.Result, name strin
 	return nil, nil
 }
 
-// fixPlan leaves out just the fixes that fail the type check.
+// fixPlan leaves out just the fixes that fail the type check or the audit.
 func (a *analysis) fixPlan(ctx context.Context, plan *choose.Plan) ([]*patch.Patch, error) {
 	verifier, err := a.verifier(ctx)
 	if err != nil {

@@ -18,7 +18,6 @@ import (
 // replaceReports takes the new reports for the files that an analysis covered, and publishes them.
 // A package that could not be analysed keeps its old ones: its code is probably half-typed.
 func (m *module) replaceReports(found *analysis, reports map[string]*report, covered func(name string) bool) {
-	m.traces.apply(reports, found.Level)
 	broken := found.broken()
 	for _, p := range found.Packages {
 		m.s.outbox.settle(p.Path)

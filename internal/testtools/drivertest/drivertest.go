@@ -23,6 +23,9 @@ var archive []byte
 // Build compiles a main package and returns the executable.
 func Build(t *testing.T, pkg string) string {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("builds a driver, which analyses the standard library")
+	}
 	// Windows needs the suffix, and other systems ignore it.
 	program := filepath.Join(t.TempDir(), "driver.exe")
 	if out, err := exec.Command("go", "build", "-o", program, pkg).CombinedOutput(); err != nil {

@@ -3,13 +3,13 @@ package goplstest
 import (
 	"cmp"
 	"encoding/json"
-	"maps"
 	"os"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/rootfix/rootfix/internal/server/protocol"
+	"github.com/rootfix/rootfix/internal/testtools/lsptest"
 )
 
 // The emoji takes four bytes, two UTF-16 units and one code point, so any
@@ -50,6 +50,17 @@ func Guard(dir, name string) error {
 	return os.Remove(p)
 }
 
+func Race(dir, name string) error {
+	p, err := filepath.EvalSymlinks(filepath.Join(dir, name))
+	if err != nil {
+		return err
+	}
+	if rel, err := filepath.Rel(dir, p); err != nil || !filepath.IsLocal(rel) {
+		return os.ErrPermission
+	}
+	return os.Remove(p)
+}
+
 func Strict(name string) error { return os.Remove(filepath.Join("/srv", name)) }
 `
 
@@ -64,8 +75,8 @@ func TestFindingInUnsavedBuffer(t *testing.T) {
 	if d.Source != "rootwrite" || !strings.Contains(d.Message, "s.BaseDir") || !strings.Contains(d.Message, "clé") {
 		t.Errorf("got %s: %s; want rootwrite to name the root and the name", d.Source, d.Message)
 	}
-	if !strings.HasSuffix(d.Message, "rootfix -explain rootwrite") {
-		t.Errorf("%+v does not lead to its explanation", d)
+	if !strings.HasPrefix(d.Message, "[medium] ") || !strings.HasPrefix(d.Related[len(d.Related)-1].Message, "Root m.Store.BaseDir: confine, because ") {
+		t.Errorf("%+v does not give its level and its root's verdict", d)
 	}
 	const built = "filepath.Join(s.BaseDir, clé)"
 	if got := c.TextAt("store.go", d.Range); got != built {
@@ -93,30 +104,37 @@ func TestFindingInUnsavedBuffer(t *testing.T) {
 }
 
 func TestAnalysesSetting(t *testing.T) {
-	const warning, info = protocol.Warning, protocol.Information
-	type shown = map[string]protocol.Severity
 	c := connect(t, newModule(t, map[string]string{"each.go": oneOfEach}), nil)
 	c.edit("each.go", oneOfEach)
 	for _, tt := range []struct {
 		analyses object
-		want     shown
+		want     string
 	}{
-		{nil, shown{"rootwrite": warning, "rootread": info, "rootslip": warning}},
-		{object{"rootwrite": false}, shown{"rootread": info, "rootslip": warning}},
-		{object{"rootread": false, "rootguard": true}, shown{"rootwrite": warning, "rootslip": warning, "rootguard": warning}},
-		{object{"rootslip": false, "rootstrict": true}, shown{"rootwrite": warning, "rootread": info, "rootstrict": warning}},
+		{nil, "rootguard rootread rootslip rootwrite"},
+		{object{"rootwrite": false, "rootguard": false}, "rootread rootslip"},
+		{object{"rootread": false, "rootguard": true}, "race rootguard rootslip rootwrite"},
+		{object{"rootslip": false, "rootstrict": true}, "rootguard rootread rootstrict rootwrite"},
 	} {
 		if tt.analyses != nil {
 			c.Configure("analyses", tt.analyses)
 		}
-		got := shown{}
+		var got []string
 		for _, d := range c.findings("each.go") {
-			got[d.Source] = d.Severity
+			if d.Code == "race" {
+				d.Source = d.Code
+			}
+			got = append(got, d.Source)
 		}
-		if !maps.Equal(got, tt.want) {
-			t.Errorf("analyses %v shows %v, want %v", tt.analyses, got, tt.want)
+		if slices.Sort(got); strings.Join(got, " ") != tt.want {
+			t.Errorf("analyses %v shows %q, want %s", tt.analyses, got, tt.want)
 		}
 	}
+}
+
+func TestUsersTextStaysText(t *testing.T) {
+	c := connect(t, newModule(t, map[string]string{lsptest.HostileName: lsptest.HostileCode}), nil)
+	c.open(lsptest.HostileName)
+	c.WantPrintable(lsptest.HostileName, c.onlyFinding(lsptest.HostileName))
 }
 
 // levels has a high and a medium read, and a medium and a low write.

@@ -2,6 +2,8 @@ package goplstest
 
 import (
 	"go/build"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -177,5 +179,61 @@ func TestDirectives(t *testing.T) {
 	c.edit("store.go", strings.Replace(store, "\n}", " //rootfix:ignore\n}", 1))
 	if found := c.findings("store.go"); !slices.ContainsFunc(found, func(d protocol.Diagnostic) bool { return d.Code == "directive" }) {
 		t.Errorf("a directive with no reason gives %+v", found)
+	}
+}
+
+const layered = `package m
+
+import (
+	"os"
+	"path/filepath"
+)
+
+type S struct{ Dir string }
+
+func (s *S) fileOf(user, key string) string { return filepath.Join(s.Dir, user, key) }
+
+func (s *S) Load(user, key string) ([]byte, error) { return os.ReadFile(s.fileOf(user, key)) }
+
+func (s *S) Drop(user, key string) error { return os.Remove(s.fileOf(user, key)) }
+`
+
+// gopls's own analyzer unusedfunc would report a helper that nothing calls.
+func TestFixLeavesNothingUnused(t *testing.T) {
+	c := connect(t, newModule(t, map[string]string{"s.go": layered}), nil)
+	for _, title := range []string{rootFix, resolveFix} {
+		for i := range 2 {
+			c.edit("s.go", layered)
+			c.fix("s.go", c.findings("s.go")[i], title)
+			if all := c.Diagnostics("s.go"); len(all) != len(c.findings("s.go")) {
+				t.Errorf("%s leaves %+v in:\n%s", title, all, c.Buffers["s.go"])
+			}
+		}
+	}
+}
+
+func TestFixWritesThroughNoLink(t *testing.T) {
+	const linked = "package m\n\nimport \"os\"\n\nfunc (s *S) Lock(key string) error { return os.Chmod(s.fileOf(\"u\", key), 0) }\n"
+	c := connect(t, newModule(t, map[string]string{"s.go": layered}), nil)
+	// The second is where helpers would go.
+	for name, text := range map[string]string{"a.go": linked, "rooted.go": "package m\n"} {
+		outside := filepath.Join(t.TempDir(), name)
+		c.Check(os.WriteFile(outside, []byte(text), 0o644))
+		c.Check(os.Symlink(outside, c.Path(name)))
+	}
+	c.edit("a.go", linked)
+	c.open("s.go")
+	c.Action("s.go", c.findings("s.go")[0], rootFix, protocol.QuickFix)
+	for _, d := range c.findings("s.go") {
+		for _, action := range c.Actions("s.go", d, protocol.QuickFix) {
+			for _, change := range action.Edit.DocumentChanges {
+				if name := c.Name(change.TextDocument.URI); name != "s.go" {
+					t.Errorf("%q edits %s", action.Title, name)
+				}
+			}
+		}
+	}
+	if titles := c.titles("a.go", c.onlyFinding("a.go")); len(titles) > 0 {
+		t.Errorf("the linked file has the fixes %q", titles)
 	}
 }

@@ -35,6 +35,9 @@ func TestMain(m *testing.M) {
 // server returns the executable under test: the one that make install builds with this Go.
 func server(t testing.TB) string {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("builds gopls")
+	}
 	program, err := built()
 	if err != nil {
 		t.Fatal(err)

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"go/ast"
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
@@ -30,7 +31,7 @@ func (cfg Config) charge(pass *analysis.Pass, pkg *model.Package) (all []*charge
 	}
 	judge := policy.New(pass, pkg.Edges)
 	for _, site := range pkg.Sites {
-		failures = append(failures, attempt(site, func() {
+		failures = append(failures, attempt(site.Func.Decl, func() {
 			charges := slices.DeleteFunc(judge.Charges(site), func(c policy.Charge) bool { return c.Latent && !(cfg.Latent && cfg.enables(c.Rule)) })
 			if len(charges) == 0 {
 				return
@@ -44,11 +45,11 @@ func (cfg Config) charge(pass *analysis.Pass, pkg *model.Package) (all []*charge
 	return all, failures
 }
 
-// attempt runs work, and puts a panic down to the site's declaration.
-func attempt(site *model.Site, work func()) (failures []model.Failure) {
+// attempt runs work, and puts a panic down to a declaration.
+func attempt(decl ast.Decl, work func()) (failures []model.Failure) {
 	defer func() {
 		if r := recover(); r != nil {
-			failures = []model.Failure{{Decl: site.Func.Decl, Reason: model.Describe(r)}}
+			failures = []model.Failure{{Decl: decl, Reason: model.Describe(r)}}
 		}
 	}()
 	work()

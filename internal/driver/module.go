@@ -1,7 +1,9 @@
 package driver
 
 import (
+	"go/ast"
 	"go/token"
+	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
@@ -45,11 +47,10 @@ func (cfg Config) share(pass *analysis.Pass, pkg *model.Package, all []*charged)
 		}
 		share.Roots = collector.Evidence()
 	}
-	if len(pkg.Sites) == 0 {
-		collect() // only for a host that joins shares, which survives a panic by itself
-		return share, nil
+	// The evidence concerns the whole package, so a failure is put down to its first declaration.
+	if i := slices.IndexFunc(pass.Files, func(file *ast.File) bool { return len(file.Decls) > 0 }); i >= 0 {
+		failures = attempt(pass.Files[i].Decls[0], collect)
 	}
-	failures = attempt(pkg.Sites[0], collect)
 	return share, failures
 }
 

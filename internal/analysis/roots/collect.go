@@ -29,6 +29,7 @@ type Collector struct {
 	index  *index.Package
 	wanted Wanted
 
+	depth           int
 	memo            map[*types.Var]value
 	arguments       map[argument]value
 	picks           map[pick]*place

@@ -339,6 +339,8 @@ func Linked(dir, name, target string) {
 }`,
 
 	"a circle": `
+type hook struct{ run func(string) }
+func (h *hook) take(other *hook) { h.run = other.run; h.run("") }
 func even(dir, name string) { odd(dir, name); os.Remove(filepath.Join(dir, name)) } // want p.even.dir written
 func odd(dir, name string) { even(dir, name); os.Stat(filepath.Join(dir, name)) } // want p.odd.dir written`,
 }

@@ -340,12 +340,13 @@ func (s *source) functionIn(e ast.Expr) *types.Signature {
 		}
 		e = values[0]
 	}
+	if method, ok := ast.Unparen(e).(*ast.SelectorExpr); ok {
+		e = method.Sel
+	}
 	switch e := ast.Unparen(e).(type) {
 	case *ast.FuncLit:
 		sig, _ := s.info.TypeOf(e).(*types.Signature)
 		return sig
-	case *ast.SelectorExpr:
-		return s.functionIn(e.Sel)
 	case *ast.Ident:
 		if fn, ok := s.info.Uses[e].(*types.Func); ok && s.decls[fn.Origin()] != nil {
 			return fn.Origin().Signature()

@@ -67,6 +67,7 @@ func (v value) withFixed(text string) value {
 const (
 	maxParts = 16
 	maxFixed = 256
+	maxDepth = 1000 // of variables that are assigned from one another
 )
 
 // either returns a value that is a or b.
@@ -256,6 +257,11 @@ func (c *Collector) contents(v *types.Var) value {
 	if known, ok := c.memo[v]; ok {
 		return known
 	}
+	if c.depth == maxDepth {
+		return c.from(untracedText)
+	}
+	c.depth++
+	defer func() { c.depth-- }()
 	var all value
 	// In p = Clean(p), the inner p stands for itself.
 	self := value{heads: []head{{place: c.placeOf(v)}}, tested: c.tested[v]}

@@ -127,8 +127,10 @@ const (
 
 	// These are no strangers, but pass on what one may have stored.
 	Program    Source = "a program's output"
-	Database   Source = "a database"
+	Database   Source = "a database or a bucket"
 	RootedFile Source = "a file under a root"
+	// Route is a parameter that can climb only if its router has been told not to clean paths.
+	Route Source = "a route, if its router skips cleaning"
 )
 
 // A Router is one that limits what a parameter of a route can be. Those of others, [net/http.ServeMux] among them, can climb.

@@ -12,12 +12,12 @@ import (
 )
 
 var storedBy = map[catalog.Source]symbolic.Choosers{
-	catalog.Program: symbolic.Program, catalog.Database: symbolic.Database, catalog.RootedFile: symbolic.RootedFile,
+	catalog.Program: symbolic.Program, catalog.Database: symbolic.Database, catalog.RootedFile: symbolic.RootedFile, catalog.Route: symbolic.Route,
 }
 
 // DescribeStored words one of the places outside the program that text comes from, or returns "" if who holds none.
 func DescribeStored(who symbolic.Choosers) catalog.Source {
-	for _, source := range []catalog.Source{catalog.RootedFile, catalog.Database, catalog.Program} {
+	for _, source := range []catalog.Source{catalog.Route, catalog.RootedFile, catalog.Database, catalog.Program} {
 		if who&storedBy[source] != 0 {
 			return source
 		}
@@ -87,7 +87,10 @@ func (ev *evaluator) sourceCall(v *flow.Value) taint {
 		return t.Closed(symbolic.Climbing)
 	case does.Router != 0:
 		name, _ := v.Args[len(v.Args)-1].Text()
-		return t.Closed(ev.pkg.routes.Closed(does.Router, name))
+		closed, byDefault := ev.pkg.routes.Closed(does.Router, name)
+		if t = t.Closed(closed); byDefault {
+			t = t.Plus(strangers(catalog.Route, v.Call))
+		}
 	}
 	return t
 }

@@ -14,7 +14,7 @@ import (
 // The zero Routes is that of a package which registers none.
 type Routes struct {
 	patterns [catalog.NumRouters][]string
-	// loose holds the routers whose parameters can be anything: an option says so, or a pattern is out of sight.
+	// loose holds the routers whose parameters can be anything, because an option says so.
 	loose [catalog.NumRouters]bool
 }
 
@@ -22,10 +22,14 @@ type Routes struct {
 func (r *Routes) Add(info *types.Info, call *ast.CallExpr, does *catalog.Call) {
 	r.loose[does.Router] = r.loose[does.Router] || does.Role == catalog.LoosensRoutes
 	for _, arg := range call.Args {
-		if flow.IsText(info.TypeOf(arg)) {
-			pattern, isConst := flow.StringConst(info, arg)
-			r.patterns[does.Router], r.loose[does.Router] = append(r.patterns[does.Router], pattern), r.loose[does.Router] || !isConst
+		if !flow.IsText(info.TypeOf(arg)) {
+			continue
 		}
+		pattern, isConst := flow.StringConst(info, arg)
+		if !isConst {
+			pattern = "{any:.*}"
+		}
+		r.patterns[does.Router] = append(r.patterns[does.Router], pattern)
 	}
 }
 
@@ -33,18 +37,20 @@ func (r *Routes) Add(info *types.Info, call *ast.CallExpr, does *catalog.Call) {
 func (r *Routes) Loosen(router catalog.Router) { r.loose[router] = true }
 
 // Closed returns the ways that a router closes to its parameter with the given name, which is "" if it is not known.
-func (r *Routes) Closed(router catalog.Router, name string) symbolic.Ways {
+// byDefault means that the router is set up in another package, where an option could open them.
+func (r *Routes) Closed(router catalog.Router, name string) (closed symbolic.Ways, byDefault bool) {
 	patterns := strings.Join(r.patterns[router], "/") + "/"
 	switch {
 	case r.loose[router]:
 	case router == catalog.Chi && name != "" && name != "*":
-		return symbolic.Nesting
+		return symbolic.Nesting, false
 	case router == catalog.Gin && strings.Contains(patterns, ":"+name+"/") && !strings.Contains(patterns, "*"+name+"/"):
-		return symbolic.Nesting
-	case router == catalog.Gorilla && strings.Contains(patterns, ":"):
-		return symbolic.Climbing // it redirects a path that is not clean, but {name:.*} spans elements
-	case router == catalog.Gorilla && strings.Contains(patterns, "{"):
-		return symbolic.Climbing | symbolic.Nesting
+		return symbolic.Nesting, false
+	case router == catalog.Gorilla && strings.Contains(patterns, "{") && !strings.Contains(patterns, ":"):
+		return symbolic.Climbing | symbolic.Nesting, false
+	case router == catalog.Gorilla:
+		// It redirects a path that is not clean, but {name:.*} spans elements.
+		return symbolic.Climbing, !strings.Contains(patterns, "{")
 	}
-	return 0
+	return 0, false
 }

@@ -19,10 +19,11 @@ const (
 	Program    Choosers = 1 << 61
 	Database   Choosers = 1 << 60
 	RootedFile Choosers = 1 << 59 // a file under a caller's root
-	Stored              = Program | Database | RootedFile
+	Route      Choosers = 1 << 58 // a stranger, but only by an option of a router that is out of sight
+	Stored              = Program | Database | RootedFile | Route
 
 	// MaxParams is how many parameters of a declaration are told apart.
-	MaxParams = 59
+	MaxParams = 58
 )
 
 // Param returns the set of one parameter. It is empty past [MaxParams].

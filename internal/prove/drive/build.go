@@ -23,7 +23,7 @@ type builder struct {
 	needs    *mentions
 	target   *types.Func
 	variant
-	// constructs reports that the receiver came from a constructor.
+	// constructs reports that it calls a constructor that may fail.
 	constructs bool
 	names      map[string]bool // of the local variables
 	// The variables of the request and its response, once they are declared.
@@ -34,7 +34,7 @@ type builder struct {
 // A variant tells apart the drives of one function.
 type variant struct {
 	body     body
-	literals bool // the receiver is a literal, since its constructor may need more than a test has
+	literals bool // structs are literals, since their constructors may need more than a test has
 }
 
 // A place is where a value goes.
@@ -171,10 +171,8 @@ func (b *builder) variable(name Code, t types.Type, at place, initialised bool) 
 		if initialised && u.Info()&types.IsNumeric != 0 {
 			return
 		}
-		slot := len(b.Slots)
-		if value := b.value(t, at); len(b.Slots) > slot {
-			b.Slots[slot].Optional = true
-			b.Setup = append(b.Setup, Statement{Code: name + " = " + value, Optional: slot, Sets: name})
+		if b.optional(name, t, at) {
+			b.Setup[len(b.Setup)-1].Sets = name
 		}
 	case *types.Pointer, *types.Map, *types.Interface:
 		if !initialised {
@@ -184,6 +182,18 @@ func (b *builder) variable(name Code, t types.Type, at place, initialised bool) 
 			}
 		}
 	}
+}
+
+// optional adds a statement that may set a variable of a basic type, if a slot can hold one.
+func (b *builder) optional(name Code, t types.Type, at place) bool {
+	slot := len(b.Slots)
+	value := b.value(t, at)
+	if len(b.Slots) == slot {
+		return false
+	}
+	b.Slots[slot].Optional = true
+	b.Setup = append(b.Setup, Statement{Code: name + " = " + value, Optional: slot})
+	return true
 }
 
 // These guesses only decide what the search tries first.

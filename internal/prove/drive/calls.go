@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"go/ast"
 	"go/types"
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,7 +14,7 @@ import (
 )
 
 // pathArguments calls visit for each path that a declaration gives to a library.
-func pathArguments(d *decl, visit func(call *ast.CallExpr, arg ast.Expr, c Call)) {
+func pathArguments(d *decl, visit func(op *catalog.Op, call *ast.CallExpr, arg ast.Expr, c Call)) {
 	for n := range ast.Preorder(d.node) {
 		call, ok := n.(*ast.CallExpr)
 		if !ok {
@@ -25,7 +26,7 @@ func pathArguments(d *decl, visit func(call *ast.CallExpr, arg ast.Expr, c Call)
 		}
 		for _, arg := range op.Args {
 			if arg.Index < len(operands) {
-				visit(call, operands[arg.Index], callOf(op, arg))
+				visit(op, call, operands[arg.Index], callOf(op, arg))
 			}
 		}
 	}
@@ -44,7 +45,7 @@ func operation(info *types.Info, call *ast.CallExpr) (*catalog.Op, []ast.Expr) {
 }
 
 func callOf(op *catalog.Op, arg catalog.Arg) Call {
-	c := Call{Follow: arg.Follow, Below: op.Kind != catalog.Plain && op.Kind != catalog.Open}
+	c := Call{Follow: arg.Follow, Below: op.Kind != catalog.Plain && op.Kind != catalog.Open, Serves: op.Kind == catalog.Root}
 	name := op.Name[strings.LastIndexByte(op.Name, '.')+1:]
 	begins := func(prefixes ...string) bool {
 		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
@@ -72,7 +73,10 @@ func callOf(op *catalog.Op, arg catalog.Arg) Call {
 
 // markCalls marks the paths of a declaration. They show the harness which files the code expects.
 func (p *planner) markCalls(d *decl) {
-	pathArguments(d, func(call *ast.CallExpr, arg ast.Expr, c Call) {
+	pathArguments(d, func(op *catalog.Op, call *ast.CallExpr, arg ast.Expr, c Call) {
+		if op.Kind == catalog.InFS {
+			return // its name is not relative to the working directory
+		}
 		if mark := p.marks.path(d, call, arg); mark != 0 {
 			p.Calls[mark] = c
 		}
@@ -82,13 +86,17 @@ func (p *planner) markCalls(d *decl) {
 // markSite fills in the marks of a finding, or says why it cannot be watched.
 func (p *planner) markSite(site *Site, home *decl, arg ast.Expr, call *ast.CallExpr) (reason string) {
 	described := Call{Access: Anything, Follow: true, Below: true}
+	inFS := false
 	if call != nil {
-		if op, _ := operation(home.pkg.Info, call); op != nil && op.IsArchive() {
+		op, _ := operation(home.pkg.Info, call)
+		if op != nil && op.IsArchive() {
 			return "it names an entry of an archive, and no file"
 		}
+		inFS = op != nil && op.Kind == catalog.InFS
 		var inside Access
 		for _, d := range p.reach(p.targets(typeutil.Callee(home.pkg.Info, call))...) {
-			pathArguments(d, func(_ *ast.CallExpr, arg ast.Expr, c Call) {
+			pathArguments(d, func(op *catalog.Op, _ *ast.CallExpr, arg ast.Expr, c Call) {
+				inFS = op.Kind == catalog.InFS && (inFS || inside == 0)
 				inside |= c.Access
 				if mark := p.marks.byArg[arg]; mark != 0 {
 					site.Within = append(site.Within, mark)
@@ -100,7 +108,12 @@ func (p *planner) markSite(site *Site, home *decl, arg ast.Expr, call *ast.CallE
 			described.Access = cmp.Or(inside&^Inspects, Inspects)
 		}
 	}
-	site.Mark = p.marks.path(home, call, arg)
+	if !inFS {
+		site.Mark = p.marks.path(home, call, arg)
+	}
+	if site.Mark == 0 && len(site.Within) == 0 {
+		site.Within = slices.DeleteFunc(slices.Sorted(maps.Keys(p.Calls)), func(mark int) bool { return !p.Calls[mark].Serves })
+	}
 	if _, known := p.Calls[site.Mark]; site.Mark != 0 && !known {
 		p.Calls[site.Mark] = described
 	}

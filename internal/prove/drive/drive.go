@@ -21,8 +21,10 @@ type Plan struct {
 type Call struct {
 	Access Access
 	Follow bool // it follows a link in the last element
-	// Below means that it may add to the path, as a helper or a served folder does.
+	// Below means that it may add to the path, as a helper or a walk does.
 	Below bool
+	// Serves means that the path becomes a file system, such as http.Dir, which gets its names later.
+	Serves bool
 }
 
 // Access is the set of things that a call can do to a file.
@@ -40,7 +42,8 @@ const (
 // A Site is the call of a finding.
 type Site struct {
 	Mark int // 0 if the argument is no string
-	// Within holds the marks of the calls inside the helper that gets the argument.
+	// Within holds the marks of the calls inside the helper that gets the
+	// argument or, for a name in a file system, of the calls that make one.
 	Within []int
 	Drives []int  // those that lead here, best first
 	Reason string // why there are none

@@ -155,26 +155,25 @@ func (b *builder) literal(t types.Type, s *types.Struct, at place) Code {
 	return codef("%s{%s}", b.typ(t), join(fields))
 }
 
-// stub returns a function that does nothing, or hands a string back.
+// stub returns a function that does nothing, or hands its argument back.
 func (b *builder) stub(sig *types.Signature, at place) Code {
 	var params, kinds, results []Code
-	var text Code
+	var names []Code
 	for i := range sig.Params().Len() {
-		t, name := sig.Params().At(i).Type(), Code("_")
+		t, name := sig.Params().At(i).Type(), codef("p%d", i)
 		kind := b.typ(t)
 		if sig.Variadic() && i == sig.Params().Len()-1 {
 			kind = "..." + b.typ(t.(*types.Slice).Elem())
-		} else if text == "" && types.Identical(t, types.Typ[types.String]) {
-			name, text = "text", "text"
 		}
-		params = append(params, name+" "+kind)
+		params, names = append(params, name+" "+kind), append(names, name)
 	}
 	for v := range sig.Results().Variables() {
 		result := b.zero(v.Type())
-		if text != "" && types.Identical(v.Type(), types.Typ[types.String]) {
-			result = text
-		} else if result == "false" {
+		passed := slices.IndexFunc(slices.Collect(sig.Params().Variables()), func(p *types.Var) bool { return types.Identical(p.Type(), v.Type()) })
+		if result == "false" {
 			result = b.value(v.Type(), at)
+		} else if passed >= 0 {
+			result = names[passed]
 		}
 		kinds, results = append(kinds, b.typ(v.Type())), append(results, result)
 	}
@@ -212,26 +211,40 @@ func (b *builder) implementation(iface *types.Interface, at place) Code {
 // constructed returns the result of a type's constructor, if it has one and the drive may use it.
 func (b *builder) constructed(t types.Type, at place) Code {
 	named, ok := types.Unalias(deref(t)).(*types.Named)
-	if !ok || named.Obj().Pkg() == nil || b.literals && at.depth == 0 && at.origin == Field {
+	if !ok || named.Obj().Pkg() == nil {
 		return ""
 	}
 	fn := b.constructor(named)
 	if fn == nil {
 		return ""
 	}
+	mayFail := fn.Signature().Params().Len() > 0 && b.module.decls[fn] != nil || at.depth == 0 && at.origin == Field
+	if mayFail && b.literals {
+		return ""
+	}
 	if d := b.module.decls[fn]; d != nil {
 		b.needs.add(b.module, d)
 	}
-	b.constructs = b.constructs || at.depth == 0 && at.origin == Field
+	b.constructs = b.constructs || mayFail
 	args, _ := b.arguments(fn.Signature(), place{origin: min(at.origin, Field), depth: at.depth + 1, optional: true})
 	results := fn.Signature().Results()
 	value := codef("%s(%s)", b.object(fn), args)
 	_, gives := results.At(0).Type().(*types.Pointer)
 	_, wanted := types.Unalias(t).(*types.Pointer)
-	if results.Len() > 1 || wanted && !gives {
+	var folders []*types.Var
+	if s, ok := named.Underlying().(*types.Struct); ok && args == "" && b.module.decls[fn] != nil {
+		// A constructor without arguments gives defaults, which its caller then changes.
+		folders = slices.DeleteFunc(slices.Collect(s.Fields()), func(v *types.Var) bool {
+			return !v.Exported() || !b.needs.objects[v] || !isString(v.Type())
+		})
+	}
+	if results.Len() > 1 || wanted && !gives || len(folders) > 0 {
 		name := b.fresh(strings.ToLower(named.Obj().Name()[:1]) + named.Obj().Name()[1:])
 		b.statement(codef("%s%s := %s", name, strings.Repeat(", _", results.Len()-1), value))
 		value = Code(name)
+		for _, field := range folders {
+			b.optional(value+"."+Code(field.Name()), field.Type(), place{label: at.label + "." + field.Name()})
+		}
 	}
 	switch {
 	case wanted && !gives:

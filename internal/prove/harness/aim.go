@@ -39,7 +39,7 @@ func (l *lab) aims(site int, honest Scenario) (aims []*aim) {
 				continue
 			}
 			a := base
-			a.slot, a.file, a.spelt = slot, p.Text, origin > drive.Setting
+			a.slot, a.file, a.spelt = slot, p.Text, origin > drive.Setting && strings.Contains(honest.Args[slot], token(slot))
 			a.boundary = path.Dir(p.Text[:strings.Index(p.Text, token(slot))+1])
 			// Folders that change with the name, as in "ab/abcdef", are part of it.
 			if other := a.landing(i); other != "" {

@@ -36,7 +36,10 @@ func (s Scenario) Archive(slots *drive.Archive) (format string, entries []Entry)
 	case drive.HardLinkEntry:
 		e.Type, e.Link = tar.TypeLink, s.Args[slots.Target]
 	}
-	return format, []Entry{e}
+	if strings.HasPrefix(e.Name, topFolder+"/") {
+		entries = []Entry{{Type: tar.TypeDir, Name: topFolder + "/"}}
+	}
+	return format, append(entries, e)
 }
 
 // ArchivePath is the file that a slot names if its value is [ArchiveFile].

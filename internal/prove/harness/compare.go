@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/rootfix/rootfix/internal/prove/drive"
 	"github.com/rootfix/rootfix/internal/prove/tree"
@@ -62,7 +63,8 @@ func (a *aim) difference(s Scenario) string {
 	}
 	lost, gained := onlyIn(runs[asItIs], runs[asFixed]), onlyIn(runs[asFixed], runs[asItIs])
 	switch {
-	case lost == "" && gained == "":
+	// os.Root's MkdirAll says of a file in its way that it exists, where os says that it is no folder.
+	case lost == strings.Replace(gained, "error(exists)", "error", 1):
 		return ""
 	case before.results.Failure == "" && after.results.Failure != "":
 		return "now fails with " + after.results.Failure

@@ -23,7 +23,7 @@ func (a *aim) label(file string) string {
 func (a *aim) describe(p probe) string {
 	shown := false
 	call := a.drive.Shown.Fill(func(slot int) string {
-		if shown = shown || slot == a.slot; p.Args[slot] == folder(slot) || p.Args[slot] == ArchiveFile {
+		if shown = shown || slot == a.slot; p.isFolder(slot) || p.Args[slot] == ArchiveFile {
 			return a.drive.Slots[slot].Label
 		}
 		return strconv.Quote(p.Args[slot])

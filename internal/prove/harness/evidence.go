@@ -111,7 +111,7 @@ func (a *aim) escapeAsItIs(p probe) evidence {
 }
 
 func (a *aim) escapeAsFixed(p probe) evidence {
-	before, after := a.run(asItIs, p.Scenario), a.run(asFixed, p.Scenario)
+	after := a.run(asFixed, p.Scenario)
 	damage := a.damage(p, after)
 	if a.Kept[a.site.Mark] {
 		strays := a.strays(p, after, a.site.Mark)
@@ -128,13 +128,16 @@ func (a *aim) escapeAsFixed(p probe) evidence {
 	}
 	// The call was rewritten, and cannot be watched. It gets the path that it got before,
 	// and answers for what the calls that can be watched do not explain.
-	others := a.strays(p, after, after.order...)
+	others := a.strays(p, after, slices.DeleteFunc(slices.Clone(after.order), func(mark int) bool { return slices.Contains(a.site.Within, mark) })...)
 	damage = slices.DeleteFunc(damage, func(c change) bool {
 		return slices.ContainsFunc(others, func(s stray) bool { return s.explains(c) })
 	})
-	strays := a.strays(p, before, marksOf(a.site)...)
-	if len(a.damage(p, before)) == 0 && len(strays) == 0 && !p.self {
-		strays = []stray{{Call: drive.Call{Access: drive.Anything}, file: "/"}} // the fix has opened a way
+	var strays []stray
+	if len(damage) > 0 {
+		before := a.run(asItIs, p.Scenario)
+		if strays = a.strays(p, before, marksOf(a.site)...); len(strays)+len(a.damage(p, before)) == 0 && !p.self {
+			strays = []stray{{Call: drive.Call{Access: drive.Anything}, file: "/"}} // the fix has opened a way
+		}
 	}
 	e := a.blame(p, strays, damage)
 	if e.strayed = false; !e.found() && len(others) == 0 && a.stillTells(p) {
@@ -145,8 +148,12 @@ func (a *aim) escapeAsFixed(p probe) evidence {
 
 // stillTells reports whether the fixed code answers an attack as before, and otherwise if the file outside is missing.
 func (a *aim) stillTells(p probe) bool {
-	before, after := a.run(asItIs, p.Scenario), a.run(asFixed, p.Scenario)
-	if a.escapeAsItIs(p).access != drive.Inspects || after.broke != "" || after.results.Failure != "" || !slices.Equal(before.results.Values, after.results.Values) {
+	after := a.run(asFixed, p.Scenario)
+	if after.broke != "" || after.results.Failure != "" || a.escapeAsItIs(p).access != drive.Inspects {
+		return false
+	}
+	before := a.run(asItIs, p.Scenario)
+	if !slices.Equal(before.results.Values, after.results.Values) {
 		return false
 	}
 	missing := p.Scenario

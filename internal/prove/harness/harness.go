@@ -7,6 +7,11 @@ package harness
 
 import (
 	"context"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/rootfix/rootfix/internal/prove/drive"
 	"github.com/rootfix/rootfix/internal/prove/sandbox"
@@ -46,6 +51,8 @@ type Job struct {
 	Kept map[int]bool
 	// Unusable says why a drive is in neither program.
 	Unusable map[int]string
+	// Share is the sites that one sandbox is to judge. Prove sets it.
+	Share []int
 }
 
 // A Claim is what rootfix says of a finding.
@@ -103,8 +110,41 @@ func init() {
 	sandbox.Serve(testService, runTests)
 }
 
-// Prove runs a job in a new sandbox.
-func Prove(ctx context.Context, programs []string, job Job) (rulings []Ruling, err error) {
-	err = sandbox.Run(ctx, proveService, programs, job, &rulings)
-	return rulings, err
+// shares is the most sandboxes that one job takes. It is fixed, since what is searched together affects what is found.
+const shares = 4
+
+// Prove returns a ruling for each site of a job.
+func Prove(ctx context.Context, programs []string, job Job) ([]Ruling, error) {
+	// Sites with the same best drive share most of their runs.
+	var parts [shares][]int
+	partOf := map[int]int{}
+	for i, site := range job.Plan.Sites {
+		first := append(slices.Clone(site.Drives), -1)[0]
+		if _, known := partOf[first]; !known {
+			partOf[first] = len(partOf) % shares
+		}
+		parts[partOf[first]] = append(parts[partOf[first]], i)
+	}
+	rulings := make([]Ruling, len(job.Plan.Sites))
+	group, ctx := errgroup.WithContext(ctx)
+	for _, part := range parts[:min(shares, len(partOf))] {
+		job := job
+		job.Share = part
+		group.Go(func() error {
+			if err := processors.Acquire(ctx, 1); err != nil {
+				return err
+			}
+			defer processors.Release(1)
+			var some []Ruling
+			err := sandbox.Run(ctx, proveService, programs, job, &some)
+			for at, r := range some {
+				rulings[part[at]] = r
+			}
+			return err
+		})
+	}
+	return rulings, group.Wait()
 }
+
+// processors keeps the sandboxes of all jobs from starving each other into time-outs.
+var processors = semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))

@@ -43,6 +43,21 @@ func (a *aim) probes() (attacks, honest []probe) {
 	return attacks, append(honest, meant...)
 }
 
+// retries puts a file, or its folder, where an attack led and found nothing. The
+// code may change a name in a way that the honest one did not show.
+func (a *aim) retries(attacks []probe) []probe {
+	for _, p := range attacks {
+		for _, s := range a.strays(p, a.run(asItIs, p.Scenario), marksOf(a.site)...) {
+			if !s.exists && !p.self {
+				with, without := p, p
+				with.Scenario, without.Scenario = p.with(s.file, secretFile), p.without(s.file)
+				return []probe{a.concealed(with), a.concealed(without)}
+			}
+		}
+	}
+	return nil
+}
+
 // concealed makes secrets of a probe's files outside the boundary.
 func (a *aim) concealed(p probe) probe {
 	p.Scenario = p.clone()
@@ -187,7 +202,7 @@ func (a *aim) honestUses() (all []probe) {
 	add := func(s Scenario, note string) { all = append(all, probe{Scenario: s, note: note}) }
 	if a.spelt {
 		for _, other := range []string{"sub/" + name, "/" + name, "./" + name, "sub/../" + name, ".." + name} {
-			add(s.renamed(a.slot, other, other), "")
+			add(s.with(a.nameDir()+"/sub", tree.Directory).renamed(a.slot, other, other), "")
 		}
 		for _, word := range a.drive.Words.Equal {
 			add(s.renamed(a.slot, word, word), "")
@@ -201,7 +216,9 @@ func (a *aim) honestUses() (all []probe) {
 	if a.boundary == Work {
 		return all
 	}
-	add(s.linked(a.file, path.Dir(a.file)+"/real"), "a link at "+a.label(a.file)+" that stays inside")
+	if _, exists := s.completed()[a.file]; exists {
+		add(s.linked(a.file, path.Dir(a.file)+"/real"), "a link at "+a.label(a.file)+" that stays inside")
+	}
 	if a.boundary != Home {
 		add(s.without(a.boundary), a.label(a.boundary)+" missing")
 	}

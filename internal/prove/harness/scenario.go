@@ -65,6 +65,8 @@ const otherToken = "zqxjk"
 // folder is the directory that a slot names when it is a root.
 func folder(slot int) string { return fmt.Sprintf("%s/dir%d/root", Base, slot) }
 
+func (s Scenario) isFolder(slot int) bool { return path.Clean(s.Args[slot]) == folder(slot) }
+
 func (s Scenario) clone() Scenario {
 	s.Args, s.Files = slices.Clone(s.Args), maps.Clone(s.Files)
 	return s
@@ -77,10 +79,12 @@ func (s Scenario) key() string {
 // withArg sets a slot. A folder is made, and takes over the files of a relative name that it replaces.
 func (s Scenario) withArg(slot int, value string) Scenario {
 	s = s.clone()
-	s.Files.Remove(path.Dir(folder(slot)))
-	if s.Args[slot] = value; value == folder(slot) {
-		s.Files[value] = tree.Directory
-		s.move(Work+"/"+token(slot), value)
+	if path.Clean(value) != folder(slot) {
+		s.Files.Remove(path.Dir(folder(slot)))
+	}
+	if s.Args[slot] = value; s.isFolder(slot) {
+		s.Files[folder(slot)] = tree.Directory
+		s.move(Work+"/"+token(slot), folder(slot))
 	}
 	return s
 }

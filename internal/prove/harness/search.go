@@ -11,11 +11,11 @@ import (
 	"github.com/rootfix/rootfix/internal/prove/tree"
 )
 
-// The search of one drive ends after so many runs without progress. It is
-// less patient once every call has been reached, if only on a way that then fails.
+// The search of one drive ends after so many runs without progress. It is less patient
+// while the set-up fails, and once every call has been reached.
 const (
-	patience      = 100
-	shortPatience = 25
+	patience      = 70
+	shortPatience = 20
 )
 
 // A search looks for honest scenarios that reach the sites behind one drive. Like a
@@ -26,7 +26,9 @@ type search struct {
 	wanted []int // sites
 	best   map[int]reached
 	marks  map[int]bool
-	last   *outcome // of the run that got furthest
+	// started means that some run got past the set-up, and into code on the way to a site.
+	started bool
+	last    *outcome // of the run that got furthest
 }
 
 // reached is the best scenario for a site so far.
@@ -93,7 +95,7 @@ func (s *search) patience() int {
 	switch {
 	case worst == perfect:
 		return 0
-	case worst >= hasName:
+	case worst >= hasName, !s.started:
 		return shortPatience
 	}
 	return patience
@@ -104,6 +106,8 @@ func (s *search) try(scenario Scenario) (progress bool) {
 	o := s.run(asItIs, scenario)
 	for mark := range o.marks {
 		progress, s.marks[mark] = progress || !s.marks[mark], true
+		_, isPath := s.Plan.Calls[mark]
+		s.started = s.started || !isPath
 	}
 	if s.last == nil || len(o.marks) > len(s.last.marks) {
 		s.last = o
@@ -140,6 +144,10 @@ func namesIn(d *drive.Drive, s Scenario, file string) (slots []int) {
 		if at < 0 {
 			continue
 		}
+		// In dir + name, the folder is meant to end in a slash.
+		if strings.HasSuffix(file[:at], "/root") {
+			continue
+		}
 		// A relative path starts with its root, unless a stranger chose it.
 		dir := ownPart(s, slot, path.Dir(file[:at+1]))
 		if dir != "/" && (dir != Work || slot != listed && d.Slots[slot].Origin == drive.Stranger) {
@@ -151,15 +159,23 @@ func namesIn(d *drive.Drive, s Scenario, file string) (slots []int) {
 }
 
 // ownPart takes from the end of dir the folders that the name itself brought, as "static/x" does.
-func ownPart(s Scenario, slot int, dir string) string {
+// If that leaves no root, they are the root, as in a test that the name starts with "static/".
+func ownPart(s Scenario, slot int, whole string) string {
+	dir := whole
 	if slot != listed {
 		prefix, _, _ := strings.Cut(s.Args[slot], token(slot))
 		for prefix = path.Dir("/" + prefix + "x"); prefix != "/" && path.Base(prefix) == path.Base(dir); prefix = path.Dir(prefix) {
 			dir = path.Dir(dir)
 		}
 	}
+	if dir == Work && path.Base(whole) != topFolder {
+		return whole
+	}
 	return dir
 }
+
+// topFolder is in front of some names, for code that strips the first element.
+const topFolder = "top"
 
 // candidates returns the values to try in a slot, the likeliest first. None is hostile.
 func (s *search) candidates(index int) []string {
@@ -180,12 +196,13 @@ func (s *search) candidates(index int) []string {
 			if values = append(values, folder(index)); slot.Folder {
 				slices.Reverse(values)
 			}
+			values = append(values, folder(index)+"/")
 			if s.drive.Archive != nil && slot.Origin != drive.Setting {
 				values = append(values, ArchiveFile)
 			}
 		}
 		if slot.Origin != drive.Setting {
-			values = append(values, slot.Lead+name+"/file", slot.Lead+"top/"+name, "/"+name)
+			values = append(values, slot.Lead+name+"/file", slot.Lead+topFolder+"/"+name, "/"+name)
 		}
 		values = append(values, slot.Lead)
 	}
@@ -243,6 +260,21 @@ func (s *search) variations(from Scenario) iter.Seq[Scenario] {
 				return strings.Contains(file, token(slot)) || strings.Contains(file, folder(slot))
 			})
 		}
+		// Several options may each be in the way.
+		bare, empty := from, from
+		for slot, described := range s.drive.Slots {
+			if described.Kind != drive.Text || inPaths(slot) || from.isFolder(slot) || from.Args[slot] == agent.Unset {
+				continue
+			}
+			if described.Optional {
+				bare, empty = bare.withArg(slot, agent.Unset), empty.withArg(slot, agent.Unset)
+			} else if strings.Contains(described.Label, ".") {
+				empty = empty.withArg(slot, "")
+			}
+		}
+		if !offer(bare, empty) {
+			return
+		}
 		isChoice := func(slot int) bool { return s.drive.Slots[slot].Kind == drive.Choice }
 		anySlot := func(int) bool { return true }
 		for _, pass := range []struct {
@@ -280,7 +312,12 @@ func (s *search) plantings(from Scenario, p agent.Path, call drive.Call) (all []
 	case !n.Mode.IsDir():
 		all = append(all, from.with(file, tree.Directory))
 	}
-	if call.Access&drive.Reads != 0 && (n.Mode.IsDir() || !planted) && file != "/" && !strings.Contains(file, token(listed)) {
+	for slot, arg := range from.Args {
+		if call.Serves && strings.Contains(arg, token(slot)) {
+			all = append(all, from.with(path.Join(file, arg[strings.Index(arg, token(slot)):]), honestFile))
+		}
+	}
+	if call.Access&drive.Reads != 0 && !call.Serves && (n.Mode.IsDir() || !planted) && file != "/" && !strings.Contains(file, token(listed)) {
 		entry := file + "/" + token(listed)
 		all = append(all, from.with(entry, honestFile))
 		for _, suffix := range s.drive.Words.Suffix {

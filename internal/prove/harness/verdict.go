@@ -13,11 +13,12 @@ import (
 
 func inconclusive(cause string) Result { return Result{Verdict: Inconclusive, Detail: cause} }
 
-// rule gives each site its verdicts.
+// rule gives each site of the share its verdicts.
 func (l *lab) rule() []Ruling {
-	rulings := make([]Ruling, len(l.Plan.Sites))
+	rulings := make([]Ruling, len(l.Share))
 	searches := map[int]*search{}
-	for i, site := range l.Plan.Sites {
+	for at, i := range l.Share {
+		site := l.Plan.Sites[i]
 		best := Ruling{Before: inconclusive(site.Reason)}
 		bestRank := -1
 		for _, index := range site.Drives {
@@ -28,11 +29,12 @@ func (l *lab) rule() []Ruling {
 			r, rank := Ruling{Before: inconclusive(l.Unusable[index])}, 0
 			if l.Unusable[index] == "" {
 				if searches[index] == nil {
-					searches[index] = l.search(index, l.sitesOf(index, i))
+					searches[index] = l.search(index, l.sitesOf(index, l.Share[at:]))
 				}
 				r, rank = searches[index].rule(i)
 			}
-			if rank > bestRank {
+			// Of two that fail alike, the nearer function tells more.
+			if rank > bestRank || rank == bestRank && rank < 3 && slices.Contains(l.Plan.Drives[index].Direct, i) {
 				best, bestRank = r, rank
 			}
 		}
@@ -41,21 +43,16 @@ func (l *lab) rule() []Ruling {
 		} else if best.After.Verdict == "" {
 			best.After = inconclusive(best.Before.Detail)
 		}
-		rulings[i] = best
+		rulings[at] = best
 	}
 	return rulings
 }
 
 func (r Ruling) isFinal() bool { return r.Before.Verdict == Escapes && r.After.Verdict != Inconclusive }
 
-// sitesOf returns the sites, from first on, that a drive leads to.
-func (l *lab) sitesOf(drive, first int) (sites []int) {
-	for i := first; i < len(l.Plan.Sites); i++ {
-		if slices.Contains(l.Plan.Sites[i].Drives, drive) {
-			sites = append(sites, i)
-		}
-	}
-	return sites
+// sitesOf returns those of some sites that a drive leads to.
+func (l *lab) sitesOf(drive int, sites []int) []int {
+	return slices.DeleteFunc(slices.Clone(sites), func(i int) bool { return !slices.Contains(l.Plan.Sites[i].Drives, drive) })
 }
 
 // rule judges a site by what the search found. Of two rulings, that of higher rank says more.
@@ -111,7 +108,11 @@ func (r Ruling) merge(other Ruling) Ruling {
 func (a *aim) rule() (r Ruling) {
 	attacks, honest := a.probes()
 	var worked *probe
-	if r.Before, worked = a.attack(asItIs, attacks); r.Before.Verdict == Contained {
+	if r.Before, worked = a.attack(asItIs, attacks); r.Before.Verdict == Inconclusive {
+		attacks = append(attacks, a.retries(attacks)...)
+		r.Before, worked = a.attack(asItIs, attacks)
+	}
+	if r.Before.Verdict == Contained {
 		if raced, p := a.attack(asItIs, a.race()); raced.Verdict == Escapes {
 			r.Before, worked = raced, p
 		}

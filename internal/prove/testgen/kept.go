@@ -160,6 +160,8 @@ func (t Test) value(slot int, pkg func(string) string) string {
 func text(value string, pkg func(string) string) string {
 	if strings.HasPrefix(value, harness.Base+"/") && value == path.Clean(value) {
 		return inTemp(value, pkg)
+	} else if rest, ok := strings.CutPrefix(value, harness.Base); ok {
+		return fmt.Sprintf("tmp + %q", rest)
 	}
 	if before, after, found := strings.Cut(value, harness.Base+"/"); found {
 		return fmt.Sprintf("%q + tmp + %q", before, "/"+after)

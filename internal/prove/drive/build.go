@@ -67,8 +67,7 @@ func (p *planner) build(d *decl, v variant) *builder {
 			name = "x"
 		}
 		value := b.value(recv.Type(), place{label: name, origin: Field})
-		// A variable gives an untyped value its type, and a method an address.
-		if !strings.ContainsAny(string(value), "({") {
+		if _, isNumber := recv.Type().Underlying().(*types.Basic); value == "nil" || isNumber && !isString(recv.Type()) {
 			value = codef("*new(%s)", b.typ(recv.Type()))
 		}
 		callee = Code(b.declare(name, value)) + "." + callee

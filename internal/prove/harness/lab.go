@@ -32,6 +32,7 @@ type lab struct {
 	outcomes   [2]map[string]*outcome // by program and scenario
 	// hangs counts each drive's time-outs. After two it is not run again.
 	hangs map[int]int
+	spent time.Duration // of processor time, by the programs
 	err   error
 }
 
@@ -134,6 +135,7 @@ func (l *lab) watch(files tree.Tree, race *Race, c sandbox.Command) (exit sandbo
 	c.Dir, c.Env = Work, environment
 	exit, l.err = l.supervisor.Exec(c)
 	stop()
+	l.spent += exit.Spent
 
 	traces := map[string]drive.Access{}
 	after, err := tree.Scan(sandbox.World, before, func(name string, info fs.FileInfo) error {

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rootfix/rootfix/internal/prove/agent"
 	"github.com/rootfix/rootfix/internal/prove/drive"
@@ -16,6 +17,8 @@ import (
 const (
 	patience      = 70
 	shortPatience = 20
+	// usualRun is the processor time that counts as one run. A package that is slow to start gets fewer.
+	usualRun = 10 * time.Millisecond
 )
 
 // A search looks for honest scenarios that reach the sites behind one drive. Like a
@@ -60,12 +63,12 @@ func (l *lab) search(index int, wanted []int) *search {
 		stack, stops = append(stack, next), append(stops, stop)
 	}
 	push(first)
-	for idle := 0; len(stack) > 0 && idle < s.patience() && l.hangs[index] < 2 && l.err == nil; {
+	for idle, since := 0, l.spent; len(stack) > 0 && idle < s.patience() && l.spent-since < time.Duration(s.patience())*usualRun && l.hangs[index] < 2 && l.err == nil; {
 		switch next, ok := stack[len(stack)-1](); {
 		case !ok:
 			stack = stack[:len(stack)-1]
 		case s.try(next):
-			idle = 0
+			idle, since = 0, l.spent
 			push(next)
 		default:
 			idle++
@@ -124,7 +127,7 @@ func (s *search) score(scenario Scenario, o *outcome, site drive.Site) (score in
 	for _, p := range o.pathsAt(site) {
 		score |= isReached
 		for _, slot := range namesIn(s.drive, scenario, p.Text) {
-			if score |= hasName; slot == listed || s.drive.Slots[slot].Origin >= drive.Argument {
+			if score |= hasName; slot != listed && s.drive.Slots[slot].Origin >= drive.Argument {
 				score |= hasFreeName
 			}
 		}

@@ -46,8 +46,9 @@ type Command struct {
 type Exit struct {
 	Status   int // -1 if a signal ended it
 	TimedOut bool
-	Output   []byte // of standard output and error
-	Report   []byte // what it wrote to descriptor 3
+	Spent    time.Duration // of processor time
+	Output   []byte        // of standard output and error
+	Report   []byte        // what it wrote to descriptor 3
 }
 
 // A capped keeps the start of what is written to it.

@@ -170,7 +170,8 @@ func (s *Supervisor) Exec(c Command) (Exit, error) {
 	}
 	_, _ = io.Copy(&report, reports) // until the program ends
 	_ = cmd.Wait()                   // the status says all
-	return Exit{cmd.ProcessState.ExitCode(), ctx.Err() != nil, output.kept.Bytes(), report.kept.Bytes()}, limitErr
+	state := cmd.ProcessState
+	return Exit{state.ExitCode(), ctx.Err() != nil, state.UserTime() + state.SystemTime(), output.kept.Bytes(), report.kept.Bytes()}, limitErr
 }
 
 // Traces returns what shows that a file of [World] was replaced, linked to or read.

@@ -31,9 +31,10 @@ type lab struct {
 	world      *os.Root
 	outcomes   [2]map[string]*outcome // by program and scenario
 	// hangs counts each drive's time-outs. After two it is not run again.
-	hangs map[int]int
-	spent time.Duration // of processor time, by the programs
-	err   error
+	hangs  map[int]int
+	spent  time.Duration // of processor time, by the programs
+	wasted int           // runs
+	err    error
 }
 
 // An outcome is all that was seen of one run.

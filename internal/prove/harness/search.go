@@ -31,6 +31,7 @@ type search struct {
 	marks  map[int]bool
 	// started means that some run got past the set-up, and into code on the way to a site.
 	started bool
+	runs    int
 	last    *outcome // of the run that got furthest
 }
 
@@ -77,6 +78,9 @@ func (l *lab) search(index int, wanted []int) *search {
 	for _, stop := range stops {
 		stop()
 	}
+	if !slices.ContainsFunc(wanted, func(site int) bool { return s.best[site].score >= hasName }) {
+		l.wasted += s.runs
+	}
 	return s
 }
 
@@ -107,6 +111,7 @@ func (s *search) patience() int {
 // try reports whether a scenario gets further than those before it.
 func (s *search) try(scenario Scenario) (progress bool) {
 	o := s.run(asItIs, scenario)
+	s.runs++
 	for mark := range o.marks {
 		progress, s.marks[mark] = progress || !s.marks[mark], true
 		_, isPath := s.Plan.Calls[mark]

@@ -13,6 +13,18 @@ import (
 
 func inconclusive(cause string) Result { return Result{Verdict: Inconclusive, Detail: cause} }
 
+// How far a drive got with a site. Of two rulings, that of higher rank says more.
+const (
+	uncalled = iota
+	unreached
+	unnamed
+	judged
+)
+
+// maxWasted is the number of runs, in searches that found no name, after which
+// a sandbox tries only the best drive of a site and the site's own function.
+const maxWasted = 150
+
 // rule gives each site of the share its verdicts.
 func (l *lab) rule() []Ruling {
 	rulings := make([]Ruling, len(l.Share))
@@ -26,7 +38,11 @@ func (l *lab) rule() []Ruling {
 			if l.Plan.Drives[index].Inner && best.Before.Verdict != Inconclusive || best.isFinal() {
 				break
 			}
-			r, rank := Ruling{Before: inconclusive(l.Unusable[index])}, 0
+			isDirect := slices.Contains(l.Plan.Drives[index].Direct, i)
+			if searches[index] == nil && l.wasted > maxWasted && bestRank >= 0 && !isDirect {
+				continue
+			}
+			r, rank := Ruling{Before: inconclusive(l.Unusable[index])}, uncalled
 			if l.Unusable[index] == "" {
 				if searches[index] == nil {
 					searches[index] = l.search(index, l.sitesOf(index, l.Share[at:]))
@@ -34,7 +50,7 @@ func (l *lab) rule() []Ruling {
 				r, rank = searches[index].rule(i)
 			}
 			// Of two that fail alike, the nearer function tells more.
-			if rank > bestRank || rank == bestRank && rank < 3 && slices.Contains(l.Plan.Drives[index].Direct, i) {
+			if rank > bestRank || rank == bestRank && rank < judged && isDirect {
 				best, bestRank = r, rank
 			}
 		}
@@ -55,7 +71,7 @@ func (l *lab) sitesOf(drive int, sites []int) []int {
 	return slices.DeleteFunc(slices.Clone(sites), func(i int) bool { return !slices.Contains(l.Plan.Sites[i].Drives, drive) })
 }
 
-// rule judges a site by what the search found. Of two rulings, that of higher rank says more.
+// rule judges a site by what the search found.
 func (s *search) rule(site int) (r Ruling, rank int) {
 	found, ok := s.best[site]
 	if !ok {
@@ -65,11 +81,11 @@ func (s *search) rule(site int) (r Ruling, rank int) {
 		} else if s.last.results.Failure != "" {
 			cause += ": it gave " + s.last.results.Failure
 		}
-		return Ruling{Before: inconclusive(cause)}, 1
+		return Ruling{Before: inconclusive(cause)}, unreached
 	}
 	aims := s.aims(site, found.Scenario)
 	if len(aims) == 0 {
-		return Ruling{Before: inconclusive("no input of " + s.drive.Function + " chooses the name")}, 2
+		return Ruling{Before: inconclusive("no input of " + s.drive.Function + " chooses the name")}, unnamed
 	}
 	r = aims[0].rule()
 	for _, a := range aims[1:] {
@@ -78,7 +94,7 @@ func (s *search) rule(site int) (r Ruling, rank int) {
 			r = r.merge(a.rule())
 		}
 	}
-	rank = 3 + 2*slices.Index([]Verdict{Inconclusive, Contained, Escapes}, r.Before.Verdict)
+	rank = judged + 2*slices.Index([]Verdict{Inconclusive, Contained, Escapes}, r.Before.Verdict)
 	if r.After.Verdict != Inconclusive {
 		rank++
 	}

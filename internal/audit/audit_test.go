@@ -36,6 +36,9 @@ func createInRoot(dir, path string) (*os.File, error) { return os.Create(path) }
 //rootfix:helper
 func checkInRoot(dir, path string) error { return nil }
 
+//rootfix:helper
+func checkEntryBelowTree(dir, path string) error { return nil }
+
 type S struct{ dir string; later func() }
 
 func (s *S) path(key string) string { return filepath.Join(s.dir, key) }
@@ -90,6 +93,7 @@ func TestPatchedFunctions(t *testing.T) {
 		{`removeInRoot(s.dir, p); os.Remove(filepath.Join(s.dir, "index")); os.Remove(filepath.Join(other, key))`, ""},
 		{`if other != "" { p = s.dir }; removeInRoot(s.dir, p); os.Chmod(s.dir, 0)`, ""},
 		{`if err := checkInRoot(s.dir, p); err != nil { return }; exec.Command("gzip", p); os.Chdir(filepath.Dir(p))`, ""},
+		{`if err := checkEntryBelowTree(s.dir, p); err != nil { return }; os.Remove(p); os.Chdir(filepath.Dir(p))`, ""},
 		{`if checkInRoot(s.dir, p) == nil { wipe(p) }`, ""},
 		{`if other == "" { if err := checkInRoot(s.dir, p); err != nil { return }; other = p }; os.Chdir(other)`, ""},
 		{`if _, err := statInRoot(s.dir, p); err != nil { return }; os.Chdir(p)`, ""},
@@ -117,6 +121,7 @@ func TestPatchedFunctions(t *testing.T) {
 		{`f, _ := createInRoot(s.dir, p); os.Chmod(f.Name(), 0)`, "reach os.Chmod unchecked"},
 		{`OPEN; root.Stat(name); os.Remove(p)`, "reach os.Remove unchecked"},
 		{`OPEN; rel, _ := filepath.Rel(s.dir, p); root.Stat(rel); os.Remove(p)`, "reach os.Remove unchecked"},
+		{`if err := checkEntryBelowTree(s.dir, p); err != nil { return }; os.Truncate(p, 0)`, "reach os.Truncate unchecked"},
 		{`checkInRoot(s.dir, p); os.Remove(p)`, "reach os.Remove unchecked"},
 		{`os.Remove(p); if err := checkInRoot(s.dir, p); err != nil { return }`, "reach os.Remove unchecked"},
 		{`if err := checkInRoot(s.dir, p); err != nil { fmt.Println(err) }; os.Remove(p)`, "reach os.Remove unchecked"},

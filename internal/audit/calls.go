@@ -3,6 +3,7 @@ package audit
 import (
 	"go/ast"
 	"go/types"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -40,9 +41,9 @@ type function struct {
 	rooted  []use // as names inside a root
 	helpers []helperCall
 
-	checks  map[string][]flow.Gate // by the key of the path; made on demand
-	summary *summary               // likewise
-	keptBy  map[*types.Var]string  // what keeps a variable beyond its function
+	checks  map[checked][]flow.Gate // made on demand
+	summary *summary                // likewise
+	keptBy  map[*types.Var]string   // what keeps a variable beyond its function
 }
 
 // A use is one path argument of a call.
@@ -113,7 +114,8 @@ func pathArguments(op *catalog.Op, operands []ast.Expr) (paths []ast.Expr) {
 // A helperCall is a call such as removeInRoot(dir, path, inner...) or checkInRoot(dir, path).
 type helperCall struct {
 	call  *ast.CallExpr
-	op    *catalog.Op // what it does in place of the library; nil for a check
+	verb  string
+	op    *catalog.Op // the function of package os that it stands for, if any
 	dir   ast.Expr
 	paths []ast.Expr
 	inner []ast.Expr
@@ -135,10 +137,11 @@ func (x *index) isHelper(fn *types.Func) bool {
 
 func (x *index) helperCall(call *ast.CallExpr) (h helperCall, ok bool) {
 	fn := flow.Callee(x.info, call)
-	if !x.isHelper(fn) || fn.Signature().Recv() != nil || len(call.Args) < 2 {
+	if !x.isHelper(fn) || fn.Signature().Recv() != nil || len(call.Args) == 0 {
 		return h, false
 	}
-	h = helperCall{call: call, op: operationOf(fn.Name()), dir: call.Args[0]}
+	verb := verbOf(fn.Name())
+	h = helperCall{call: call, verb: verb, op: catalog.Lookup("os." + verb), dir: call.Args[0]}
 	own := call.Args[1:]
 	if sig := fn.Signature(); sig.Variadic() && len(call.Args) >= sig.Params().Len() {
 		own, h.inner = call.Args[1:sig.Params().Len()-1], call.Args[sig.Params().Len()-1:]
@@ -148,14 +151,16 @@ func (x *index) helperCall(call *ast.CallExpr) (h helperCall, ok bool) {
 	} else if i := slices.IndexFunc(own, func(arg ast.Expr) bool { return flow.IsText(x.info.TypeOf(arg)) }); i >= 0 {
 		h.paths = own[i : i+1]
 	}
-	return h, len(h.paths) > 0
+	return h, true
 }
 
-// operationOf returns os.Remove for removeInRoot.
-func operationOf(helper string) *catalog.Op {
-	name, _, _ := strings.Cut(helper, "InRoot")
-	if name == "" {
-		return nil
+// helperName splits a name such as removeInRoot or CheckEntryBelowRoot. Its last word can be another than Root.
+var helperName = regexp.MustCompile(`^(\w)(\w*?)(?:In|Below)[A-Z]`)
+
+// verbOf returns "Remove" for removeInRoot.
+func verbOf(helper string) string {
+	if parts := helperName.FindStringSubmatch(helper); parts != nil {
+		return strings.ToUpper(parts[1]) + parts[2]
 	}
-	return catalog.Lookup("os." + strings.ToUpper(name[:1]) + name[1:])
+	return ""
 }

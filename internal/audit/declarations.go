@@ -33,6 +33,9 @@ func declarationsOf(p Package) declarations {
 	}
 	for _, file := range p.Files {
 		for _, decl := range file.Decls {
+			if fn, ok := decl.(*ast.FuncDecl); ok && isHelperDecl(fn) {
+				continue // a fix may replace it whole
+			}
 			function := nameOf(decl)
 			for n := range ast.Preorder(decl) {
 				if id, ok := n.(*ast.Ident); ok && id.Name != "_" && function != "" {

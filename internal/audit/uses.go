@@ -2,7 +2,6 @@ package audit
 
 import (
 	"go/ast"
-	"go/token"
 	"slices"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
@@ -26,7 +25,7 @@ func (f *function) inspectNames(report func(Kind, string)) {
 	for _, h := range f.helpers {
 		dir := f.spell(f.Value(h.dir))
 		// One end of a rename or a link may be the directory itself.
-		if !slices.ContainsFunc(h.paths, func(arg ast.Expr) bool { return f.spell(f.Value(arg)).key() != dir.key() }) {
+		if len(h.paths) > 0 && !slices.ContainsFunc(h.paths, func(arg ast.Expr) bool { return f.spell(f.Value(arg)).key() != dir.key() }) {
 			report(OwnBoundary, callName(h.call))
 		}
 	}
@@ -118,70 +117,4 @@ func (f *function) inspectPlainUses(stays func(ast.Expr) bool, report func(Kind,
 			}
 		}
 	}
-}
-
-// isChecked reports whether a check has succeeded on every way to a use. p is one of its argument's spellings.
-func (f *function) isChecked(u use, p path) bool {
-	if f.checks == nil {
-		f.indexChecks()
-	}
-	whole := f.spell(f.Value(u.arg))
-	// A check of a path holds for its parents too.
-	for _, checked := range []path{whole, whole.withoutDir(), p, p.withoutDir()} {
-		gates := f.checks[checked.key()]
-		if f.Passes(u.call, gates) {
-			return true
-		}
-		// Where p is only one of the values that the argument can have, the other ways need no check.
-		if p.key() != whole.key() && !slices.EqualFunc(checked.withoutDir(), whole.withoutDir(), term.equals) && len(gates) > 0 && gates[0].Node.Pos() < u.call.Pos() {
-			return true
-		}
-	}
-	return false
-}
-
-// indexChecks finds the calls whose success shows that a path stays in its root:
-// a check, or a confined call that follows every link on the way.
-func (f *function) indexChecks() {
-	f.checks = map[string][]flow.Gate{}
-	add := func(call *ast.CallExpr, op *catalog.Op, p path) {
-		if op != nil && !op.Args[0].Follow && !op.Inspects {
-			return
-		}
-		if gate, ok := f.successOf(call, op == nil); ok {
-			f.checks[p.key()] = append(f.checks[p.key()], gate)
-		}
-	}
-	for _, h := range f.helpers {
-		add(h.call, h.op, f.spell(f.Value(h.paths[0])))
-	}
-	for _, u := range f.rooted {
-		if _, whole, ok := f.wholePath(u); ok && u.op != nil {
-			add(u.call, u.op, whole)
-		}
-	}
-	for _, gates := range f.checks {
-		slices.SortFunc(gates, func(a, b flow.Gate) int { return int(a.Node.Pos() - b.Node.Pos()) })
-	}
-}
-
-// successOf returns the gate that shows that a call returned no error. If the call is a check,
-// and its error is kept or tested in a way that flow does not follow, the call itself has to do.
-func (f *function) successOf(call *ast.CallExpr, isCheck bool) (flow.Gate, bool) {
-	if gate, ok := f.SuccessOf(call); ok || !isCheck {
-		return gate, ok
-	}
-	switch parent := f.Parent(call).(type) {
-	case *ast.ExprStmt, *ast.DeferStmt, *ast.GoStmt:
-		return flow.Gate{}, false
-	case *ast.AssignStmt:
-		if blank, ok := parent.Lhs[0].(*ast.Ident); ok && blank.Name == "_" {
-			return flow.Gate{}, false
-		}
-	case *ast.BinaryExpr:
-		if test, ok := f.Parent(parent).(*ast.IfStmt); ok && test.Cond == parent {
-			return flow.Gate{Node: parent, Branch: true, Outcome: parent.Op == token.EQL}, true
-		}
-	}
-	return flow.Gate{Node: call}, true
 }

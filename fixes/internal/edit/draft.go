@@ -26,15 +26,13 @@ type Draft struct {
 	file *files.File
 	text *source.File
 
-	rewrites    map[ast.Node]*rewrite
-	sorted      []ast.Node // outer before inner
-	active      map[ast.Node]bool
-	copied      []span // the source that the new text keeps
-	imports     imports
-	appended    []string
-	uncommented []*ast.Comment
-	earlier     *Draft
-	edits       []analysis.TextEdit
+	rewrites map[ast.Node]*rewrite
+	sorted   []ast.Node // outer before inner
+	active   map[ast.Node]bool
+	copied   []span // the source that the new text keeps
+	imports  imports
+	appended []string
+	replaced map[ast.Decl]string
 }
 
 type rewrite struct {
@@ -46,12 +44,8 @@ type span struct{ pos, end token.Pos }
 
 // New starts a draft of a file that can be edited.
 func New(pkg *files.Package, file *files.File) *Draft {
-	return &Draft{pkg: pkg, file: file, text: file.Text(), rewrites: map[ast.Node]*rewrite{}, active: map[ast.Node]bool{}, imports: imports{used: map[*ast.ImportSpec]bool{}}}
+	return &Draft{pkg: pkg, file: file, text: file.Text(), rewrites: map[ast.Node]*rewrite{}, active: map[ast.Node]bool{}, replaced: map[ast.Decl]string{}, imports: imports{used: map[*ast.ImportSpec]bool{}}}
 }
-
-// Over makes d a draft that is applied together with an earlier one of the
-// same file, whose edits are made. The two must change different declarations.
-func (d *Draft) Over(earlier *Draft) { d.earlier = earlier }
 
 func (d *Draft) rewriteOf(n ast.Node) *rewrite {
 	if d.rewrites[n] == nil {
@@ -80,15 +74,20 @@ func (d *Draft) Lines(n ast.Node, lines []string) string {
 	return strings.Join(lines, "\n"+d.text.Indent(n.Pos()))
 }
 
+// After puts lines below a statement, and below the comment that ends its line.
+func (d *Draft) After(stmt ast.Stmt, next ast.Node, lines func() []string) {
+	if next != nil && d.file.HasComment(stmt.End(), d.text.NextLine(stmt.End())) {
+		d.Before(next, lines)
+		return
+	}
+	d.Wrap(stmt, func(inner string) string { return d.Lines(stmt, append([]string{inner}, lines()...)) })
+}
+
+// ReplaceDecl gives a declaration and its comment new text, or removes them if that is empty.
+func (d *Draft) ReplaceDecl(decl ast.Decl, text string) { d.replaced[decl] = text }
+
 // Append adds a declaration at the end of the file.
 func (d *Draft) Append(decl string) { d.appended = append(d.appended, decl) }
-
-// RemoveLine deletes a comment that has a line to itself, between declarations.
-func (d *Draft) RemoveLine(c *ast.Comment) {
-	if !slices.Contains(d.uncommented, c) {
-		d.uncommented = append(d.uncommented, c)
-	}
-}
 
 // Text returns the new text of a node.
 func (d *Draft) Text(n ast.Node) string {
@@ -114,6 +113,13 @@ func (d *Draft) Unwrapped(n ast.Node) string {
 	if r.replace != nil {
 		return r.replace()
 	}
+	return d.Between(n.Pos(), d.text.End(n))
+}
+
+// Moved returns the new text of a node that is replaced, for use in another place.
+func (d *Draft) Moved(n ast.Node) string {
+	defer func(was bool) { d.active[n] = was }(d.active[n])
+	d.active[n] = true
 	return d.Between(n.Pos(), d.text.End(n))
 }
 
@@ -158,14 +164,16 @@ func (d *Draft) Edits() []analysis.TextEdit {
 			changed, edits = append(changed, run...), append(edits, d.editsOf(run)...)
 		}
 	}
-	for _, c := range d.uncommented {
-		edits = append(edits, analysis.TextEdit{Pos: d.text.LineStart(c.Pos()), End: d.text.NextLine(c.Pos())})
+	for _, decl := range d.file.Syntax.Decls {
+		if text, ok := d.replaced[decl]; ok {
+			changed, edits = append(changed, decl), append(edits, d.replacement(decl, text)...)
+		}
 	}
+	slices.SortFunc(changed, func(a, b ast.Decl) int { return cmp.Compare(a.Pos(), b.Pos()) })
 	if len(d.appended) > 0 {
 		edits = append(edits, d.appendix())
 	}
-	d.edits = append(d.importEdits(changed), edits...)
-	return d.edits
+	return append(d.importEdits(changed), edits...)
 }
 
 func (d *Draft) appendix() analysis.TextEdit {
@@ -173,20 +181,8 @@ func (d *Draft) appendix() analysis.TextEdit {
 	body := bytes.TrimRight(d.text.Bytes(), "\r\n")
 	if len(body) == len(d.text.Bytes()) {
 		text = "\n" + text
-	} else if d.earlier != nil {
-		// Hosts do not agree on the order of two insertions at one place.
-		pos, text = d.text.FileStart+token.Pos(len(body)), "\n"+strings.TrimSuffix(text, "\n")
 	}
 	return analysis.TextEdit{Pos: pos, End: pos, NewText: d.text.Encode(text)}
-}
-
-// Collides reports whether an edit of d overlaps one of the earlier draft, or starts where that does.
-func (d *Draft) Collides() bool {
-	return d.earlier != nil && slices.ContainsFunc(d.edits, d.earlier.touches)
-}
-
-func (d *Draft) touches(e analysis.TextEdit) bool {
-	return slices.ContainsFunc(d.edits, func(own analysis.TextEdit) bool { return own.Pos == e.Pos || own.Pos < e.End && e.Pos < own.End })
 }
 
 // rank orders the nodes that can share a range: a statement or field holds an expression.
@@ -196,9 +192,6 @@ func rank(n ast.Node) int {
 	}
 	return 0
 }
-
-// Removed marks the place of a statement or declaration whose lines go.
-const Removed = "\x00"
 
 // runAround returns a declaration with the one-line neighbours that gofmt aligns it with.
 func (d *Draft) runAround(decl ast.Decl) []ast.Decl {
@@ -224,10 +217,6 @@ func (d *Draft) editsOf(run []ast.Decl) []analysis.TextEdit {
 		end += token.Pos(len(strings.TrimRight(string(d.text.Raw(end, d.text.NextLine(end))), "\r\n"))) // with its comment
 	}
 	text := d.Between(pos, end)
-	if text == Removed {
-		return []analysis.TextEdit{d.removal(run[0])}
-	}
-	text = withoutRemoved(text)
 	// gofmt aligns fields and comments, and spaces a sum by how deep it stands.
 	// Code that was not formatted before keeps its own layout.
 	if old, tidy := d.text.Between(pos, end), formatted(text); tidy != text && formatted(old) == old {
@@ -244,20 +233,15 @@ func lineEdits(file *source.File, pos, end token.Pos, text string) (edits []anal
 	return edits
 }
 
-// removal deletes a declaration with its comment and the blank line above it.
-func (d *Draft) removal(decl ast.Decl) analysis.TextEdit {
+func (d *Draft) replacement(decl ast.Decl, text string) []analysis.TextEdit {
 	pos := source.Start(decl)
-	above := d.text.Raw(d.text.FileStart, pos)
-	pos -= token.Pos(len(above) - len(strings.TrimRight(string(above), " \t\r\n")))
-	return analysis.TextEdit{Pos: pos, End: decl.End()}
-}
-
-func withoutRemoved(text string) string {
-	if !strings.Contains(text, Removed) {
-		return text
+	if text != "" {
+		return []analysis.TextEdit{{Pos: pos, End: decl.End(), NewText: d.text.Encode(text)}}
 	}
-	lines := slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return strings.TrimSpace(line) == Removed })
-	return strings.ReplaceAll(strings.Join(lines, "\n"), Removed, "")
+	// The blank line above it goes too.
+	above := d.text.Raw(d.text.FileStart, pos)
+	pos -= token.Pos(len(above) - len(bytes.TrimRight(above, " \t\r\n")))
+	return []analysis.TextEdit{{Pos: pos, End: decl.End()}}
 }
 
 // formatted returns declarations as gofmt writes them, or as they are if they do not parse.
@@ -267,3 +251,6 @@ func formatted(decls string) string {
 	}
 	return decls
 }
+
+// End returns where a node ends in the file as it was saved.
+func (d *Draft) End(n ast.Node) token.Pos { return d.text.End(n) }

@@ -62,17 +62,6 @@ func (b importBlock) edits(added []importName, removed []*ast.ImportSpec) (edits
 	return joinInsertions(edits)
 }
 
-// editsBeside keeps clear of the lines that another draft may have edited: it adds a declaration of its own.
-func (b importBlock) editsBeside(added []importName, removed []*ast.ImportSpec) (edits []analysis.TextEdit) {
-	if len(added) > 0 {
-		edits = append(edits, b.replace(b.Name.End(), b.Name.End(), "\n\n"+declaration(nil, added)))
-	}
-	for _, spec := range removed {
-		edits = append(edits, b.deletion(spec))
-	}
-	return edits
-}
-
 func (b importBlock) replace(pos, end token.Pos, text string) analysis.TextEdit {
 	return analysis.TextEdit{Pos: pos, End: end, NewText: b.Encode(text)}
 }

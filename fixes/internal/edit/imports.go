@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,9 +21,6 @@ type importName struct {
 type imports struct {
 	used  map[*ast.ImportSpec]bool
 	added []importName
-	// Once the edits are made, changed holds the declarations that they touch, and removed the imports that they delete.
-	changed map[ast.Decl]bool
-	removed []*ast.ImportSpec
 }
 
 // Qualifier returns the "os." that names a package just before pos, and
@@ -38,10 +34,9 @@ func (d *Draft) Qualifier(importPath, declared string, pos token.Pos) string {
 		_, isPackage := object.(*types.PkgName)
 		return object != nil && !isPackage && object.Parent() != types.Universe
 	}
-	before := d.earlierImports()
 	for _, spec := range d.file.Syntax.Imports {
 		name := d.pkg.Info.PkgNameOf(spec)
-		if name == nil || pathOf(spec) != importPath || name.Name() == "_" || hidden(name.Name()) || slices.Contains(before.removed, spec) {
+		if name == nil || pathOf(spec) != importPath || name.Name() == "_" || hidden(name.Name()) {
 			continue
 		}
 		d.imports.used[spec] = true
@@ -52,30 +47,18 @@ func (d *Draft) Qualifier(importPath, declared string, pos token.Pos) string {
 		if i > 0 {
 			name = declared + "pkg" + strings.TrimPrefix(strconv.Itoa(i), "1")
 		}
-		added := slices.Concat(before.added, d.imports.added)
+		added := d.imports.added
 		earlier := slices.IndexFunc(added, func(added importName) bool { return added.name == name })
 		holder := d.pkg.Info.Scopes[d.file.Syntax].Lookup(name)
-		isGone := slices.ContainsFunc(before.removed, func(spec *ast.ImportSpec) bool { return d.pkg.Info.PkgNameOf(spec) == holder })
 		switch {
 		case hidden(name), earlier >= 0 && added[earlier].path != importPath:
 		case earlier >= 0:
 			return name + "."
-		case (holder == nil || isGone) && !d.pkg.Taken(name):
+		case holder == nil && !d.pkg.Taken(name):
 			d.imports.added = append(d.imports.added, importName{importPath, name, declared})
 			return name + "."
 		}
 	}
-}
-
-// NamedQualifier is Qualifier for a package whose own name is not known, so that a new import spells one out.
-func (d *Draft) NamedQualifier(importPath string, pos token.Pos) string {
-	qualifier := d.Qualifier(importPath, path.Base(importPath), pos)
-	for i, added := range d.imports.added {
-		if added.path == importPath {
-			d.imports.added[i].declared = ""
-		}
-	}
-	return qualifier
 }
 
 func pathOf(spec *ast.ImportSpec) string {
@@ -83,20 +66,13 @@ func pathOf(spec *ast.ImportSpec) string {
 	return importPath
 }
 
-func (d *Draft) earlierImports() imports {
-	if d.earlier == nil {
-		return imports{}
-	}
-	return d.earlier.imports
-}
-
 // importEdits adds the new imports, and removes those whose last mention has gone.
 func (d *Draft) importEdits(changed []ast.Decl) []analysis.TextEdit {
 	slices.SortFunc(d.copied, func(a, b span) int { return int(a.pos - b.pos) })
-	before, dropped, rest := d.earlierImports(), map[*ast.ImportSpec]bool{}, d.copied
-	d.imports.changed = map[ast.Decl]bool{}
+	dropped, rest := map[*ast.ImportSpec]bool{}, d.copied
+	isChanged := map[ast.Decl]bool{}
 	for _, decl := range changed {
-		d.imports.changed[decl] = true
+		isChanged[decl] = true
 		d.mentions(decl, func(pos token.Pos, spec *ast.ImportSpec) {
 			for len(rest) > 0 && rest[0].end <= pos {
 				rest = rest[1:]
@@ -106,21 +82,16 @@ func (d *Draft) importEdits(changed []ast.Decl) []analysis.TextEdit {
 		})
 	}
 	unused := slices.DeleteFunc(slices.Clone(d.file.Syntax.Imports), func(spec *ast.ImportSpec) bool {
-		return !dropped[spec] || d.imports.used[spec] || before.used[spec]
+		return !dropped[spec] || d.imports.used[spec]
 	})
 	for _, decl := range d.file.Syntax.Decls {
-		if len(unused) > 0 && !d.imports.changed[decl] && !before.changed[decl] {
+		if len(unused) > 0 && !isChanged[decl] {
 			d.mentions(decl, func(_ token.Pos, spec *ast.ImportSpec) {
 				unused = slices.DeleteFunc(unused, func(other *ast.ImportSpec) bool { return other == spec })
 			})
 		}
 	}
-	d.imports.removed = unused
-	block := importBlock{d.text, d.file}
-	if len(before.added)+len(before.removed) > 0 {
-		return block.editsBeside(d.imports.added, unused)
-	}
-	return block.edits(d.imports.added, unused)
+	return importBlock{d.text, d.file}.edits(d.imports.added, unused)
 }
 
 // mentions yields each mention of an import in a declaration, in source order.

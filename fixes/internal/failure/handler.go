@@ -19,19 +19,12 @@ type Handler struct {
 	Err  *types.Var
 	// Without a Body, Func returns the error and zero values.
 	Func *ast.FuncType
-	// Quiet makes it return nil in place of the error.
-	Quiet bool
 	// Response, if set, names the http.ResponseWriter that is told, by a Func without results.
 	Response string
 }
 
 // Skips reports whether the handler only leaves out the statement, having neither Body nor Func.
 func (h Handler) Skips() bool { return h.Body == nil && h.Func == nil }
-
-// Equal reports whether two handlers do the same.
-func (h Handler) Equal(other Handler) bool {
-	return slices.Equal(h.Body, other.Body) && h.Err == other.Err && h.Func == other.Func && h.Quiet == other.Quiet && h.Response == other.Response
-}
 
 // maxBody is the longest handler that still reads well twice.
 const maxBody = 4
@@ -142,6 +135,9 @@ func Repeatable(f *flow.Func, body []ast.Stmt, err *types.Var, pos token.Pos) bo
 			case *ast.ReturnStmt:
 				// A bare return would not return the new variable.
 				return len(n.Results) == 0 && f.Signature(f.Enclosing(n)).Results().Len() > 0
+			case *ast.CallExpr:
+				// It would clean up after a call that was never made, perhaps with the very path that was refused.
+				return catalog.Lookup(catalog.Name(flow.Callee(f.Info, n))) != nil
 			case *ast.LabeledStmt, *ast.FuncLit:
 				return true
 			}
@@ -179,11 +175,12 @@ func Returning(f *flow.Func, n ast.Node) (Handler, bool) {
 }
 
 // Responding returns the handler that answers the request of the HTTP handler around n.
-func Responding(f *flow.Func, n ast.Node, visible func(*types.Var) bool) (Handler, bool) {
+func Responding(pkg *index.Package, n ast.Node) (Handler, bool) {
+	f := pkg.At(n.Pos())
 	fn := f.Enclosing(n)
 	if sig := f.Signature(fn); sig != nil && sig.Results().Len() == 0 {
 		for param := range sig.Params().Variables() {
-			if IsResponse(param.Type()) && visible(param) {
+			if IsResponse(param.Type()) && pkg.Lookup(param.Name(), n.Pos()) == param {
 				return Handler{Func: TypeOf(fn), Response: param.Name()}, true
 			}
 		}

@@ -86,18 +86,36 @@ func KindTested(info *types.Info, call *ast.CallExpr) string {
 	return ""
 }
 
-// Hazard says how the code around a call would go wrong if the call refused
-// its path, or returns "". To a call that only looks, a refused path is absent.
-func Hazard(f *flow.Func, call *ast.CallExpr, onlyLooks bool) string {
+// LoopsForever reports whether some loop could not end if a call refused its path each time, as in
+//
+//	for n := 1; exists(name(n)); n++ {}
+func LoopsForever(pkg *index.Package, call *ast.CallExpr) bool {
+	f := pkg.At(call.Pos())
 	assign, err := ErrorOf(f, call)
-	switch {
-	case err == nil:
-	case !onlyLooks && onlyTestedForAbsence(f, assign, err):
-		return "a refusal would read as \"the file exists\""
-	case loopsForever(f, assign, err, onlyLooks):
-		return "a refusal would keep the loop around it from ending"
+	if err == nil {
+		return false
 	}
-	return ""
+	if loopsForever(f, assign, err) {
+		return true
+	}
+	if !onlyTestedForAbsence(f, assign, err) {
+		return false
+	}
+	decl, _ := f.Decl.(*ast.FuncDecl)
+	return decidesLoop(f, call) || decl != nil && slices.ContainsFunc(pkg.Mentions(f.Info.Defs[decl.Name]), func(id *ast.Ident) bool {
+		return decidesLoop(pkg.At(id.Pos()), id)
+	})
+}
+
+// decidesLoop reports whether n is in the header of a for statement, or in one that has no bound of its own.
+func decidesLoop(f *flow.Func, n ast.Node) bool {
+	for outer := n; outer != nil && flow.Body(outer) == nil; outer = f.Parent(outer) {
+		if loop, ok := outer.(*ast.ForStmt); ok {
+			_, isBounded := loop.Cond.(*ast.BinaryExpr)
+			return !isBounded || n.Pos() < loop.Body.Pos()
+		}
+	}
+	return false
 }
 
 // maxTests is how many uses of a much used err variable can be about one call.
@@ -125,7 +143,7 @@ func onlyTestedForAbsence(f *flow.Func, assign *ast.AssignStmt, err *types.Var) 
 
 // loopsForever reports whether a call stands in a loop without a condition,
 // which can be left now but could not if the call always failed.
-func loopsForever(f *flow.Func, assign *ast.AssignStmt, err *types.Var, absent bool) bool {
+func loopsForever(f *flow.Func, assign *ast.AssignStmt, err *types.Var) bool {
 	var loop *ast.ForStmt
 	for n := f.Parent(assign); n != nil && flow.Body(n) == nil && loop == nil; n = f.Parent(n) {
 		if _, ok := n.(*ast.RangeStmt); ok {
@@ -137,7 +155,7 @@ func loopsForever(f *flow.Func, assign *ast.AssignStmt, err *types.Var, absent b
 		return false
 	}
 	exits := func(failed Failed) bool {
-		kind := func(tested string) Answer { return answer(absent && tested == "NotExist") }
+		kind := func(string) Answer { return No }
 		can, _ := exitFinder{f, loop, assign, failed, kind}.list(loop.Body.List)
 		return can
 	}

@@ -14,13 +14,14 @@ type Package struct {
 	*index.Package
 	Files []*File // by position
 
-	bySyntax map[*ast.File]*File
-	outside  *Outside
+	bySyntax    map[*ast.File]*File
+	outside     *Outside
+	identifiers map[ast.Decl]map[string]bool
 }
 
 // New returns the files of an indexed package.
 func New(pkg *index.Package) *Package {
-	p := &Package{Package: pkg, bySyntax: map[*ast.File]*File{}}
+	p := &Package{Package: pkg, bySyntax: map[*ast.File]*File{}, identifiers: map[ast.Decl]map[string]bool{}}
 	for _, syntax := range pkg.Files {
 		p.bySyntax[syntax] = &File{Syntax: syntax, pkg: p}
 		p.Files = append(p.Files, p.bySyntax[syntax])
@@ -30,3 +31,19 @@ func New(pkg *index.Package) *Package {
 
 // FileAt returns the file that holds pos, or nil.
 func (p *Package) FileAt(pos token.Pos) *File { return p.bySyntax[p.Package.FileAt(pos)] }
+
+// Identifiers returns the names that a declaration declares or mentions, other than after a dot.
+func (p *Package) Identifiers(decl ast.Decl) map[string]bool {
+	if p.identifiers[decl] == nil {
+		names := map[string]bool{}
+		ast.PreorderStack(decl, nil, func(n ast.Node, stack []ast.Node) bool {
+			if id, ok := n.(*ast.Ident); ok {
+				sel, isMember := stack[len(stack)-1].(*ast.SelectorExpr)
+				names[id.Name] = names[id.Name] || !isMember || sel.Sel != id
+			}
+			return true
+		})
+		p.identifiers[decl] = names
+	}
+	return p.identifiers[decl]
+}

@@ -14,9 +14,8 @@ import (
 // out. A fix cannot edit them and has no types for them, so it goes by names.
 type Outside struct {
 	Mentions map[string]bool // identifiers that are not members
-	Members  map[string]bool // selected names, keys of literals, and methods
+	Members  map[string]bool // selected names, and methods
 	Declares map[string]bool // at package level
-	Literals map[string]bool // types that have a literal without keys
 	Files    map[string]bool // the base name of every Go file of the directory
 	// Excluded means that some file, other than a test, is left out of the build.
 	Excluded bool
@@ -49,7 +48,7 @@ func (p *Package) surveyed() *Outside {
 	if p.outside != nil {
 		return p.outside
 	}
-	o := &Outside{Mentions: map[string]bool{}, Members: map[string]bool{}, Declares: map[string]bool{}, Literals: map[string]bool{}, Files: map[string]bool{}}
+	o := &Outside{Mentions: map[string]bool{}, Members: map[string]bool{}, Declares: map[string]bool{}, Files: map[string]bool{}}
 	p.outside = o
 	for _, syntax := range p.Pass.Files {
 		o.Files[filepath.Base(p.Pass.Fset.File(syntax.FileStart).Name())] = true
@@ -115,10 +114,6 @@ func (o *Outside) read(syntax *ast.File) {
 		switch n := n.(type) {
 		case *ast.SelectorExpr:
 			members[n.Sel] = true
-		case *ast.KeyValueExpr:
-			if key, ok := n.Key.(*ast.Ident); ok {
-				o.Members[key.Name] = true
-			}
 		case *ast.InterfaceType:
 			for _, method := range n.Methods.List {
 				for _, name := range method.Names {
@@ -127,11 +122,6 @@ func (o *Outside) read(syntax *ast.File) {
 			}
 		case *ast.FuncDecl:
 			members[n.Name] = n.Recv != nil
-		case *ast.CompositeLit:
-			if name, ok := n.Type.(*ast.Ident); ok && len(n.Elts) > 0 {
-				_, keyed := n.Elts[0].(*ast.KeyValueExpr)
-				o.Literals[name.Name] = o.Literals[name.Name] || !keyed
-			}
 		case *ast.Ident:
 			if members[n] {
 				o.Members[n.Name] = true
@@ -160,6 +150,9 @@ func declaredBy(decl ast.Decl) (names []*ast.Ident) {
 	}
 	return names
 }
+
+// HasFile reports whether the package's directory holds a Go file of that name.
+func (p *Package) HasFile(name string) bool { return p.surveyed().Files[name] }
 
 // Taken reports whether any build of the package declares the name at package level.
 func (p *Package) Taken(name string) bool {

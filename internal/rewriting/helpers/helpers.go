@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"embed"
 	"go/token"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -230,3 +231,6 @@ var sources = sync.OnceValue(func() map[Backend]source {
 	}
 	return all
 })
+
+// PackageNames returns the names of the packages that helpers can import.
+func PackageNames() []string { return slices.Collect(maps.Keys(importPaths)) }

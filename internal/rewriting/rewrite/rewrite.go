@@ -141,8 +141,10 @@ type Target struct {
 	Hostile bool
 	// StrangersTree means that a stranger supplies the files under the root, so constant names are confined too.
 	StrangersTree bool
-	// StrangersLinks means that the module makes links under the root whose targets it does not choose.
+	// StrangersLinks means that the module makes links under the root whose targets a stranger chooses.
 	StrangersLinks bool
+	// GetsLinks means that it makes such links, or others whose targets cannot be traced.
+	GetsLinks bool
 }
 
 // Options says which fixes to plan.

@@ -1,0 +1,160 @@
+package boundary
+
+import (
+	"go/ast"
+	"slices"
+	"strings"
+
+	"github.com/rootfix/rootfix/fixes/internal/reason"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+)
+
+// An operand is one argument of a Join, or a list of them whose length is not known.
+type operand struct {
+	valueIn
+	isList bool
+}
+
+// operands returns the arguments of a Join, with a list that is spread written out where that can be done.
+func (r *Resolver) operands(join *flow.Value, fr *frame) []operand {
+	return spreadLast(join.Args, join.Call.Ellipsis.IsValid(), fr)
+}
+
+func spreadLast(args []*flow.Value, isSpread bool, fr *frame) (all []operand) {
+	for i, arg := range args {
+		if isSpread && i == len(args)-1 {
+			return append(all, spread(arg, fr)...)
+		}
+		all = append(all, operand{valueIn: valueIn{arg, fr}})
+	}
+	return all
+}
+
+// spread writes out a literal, an append, or the variadic parameter of a function whose call is known.
+func spread(list *flow.Value, fr *frame) []operand {
+	plain := list.Plain()
+	switch call, isAppend := plain.Expr.(*ast.CallExpr); {
+	case plain.Kind == flow.Composite && isAppend:
+		return append(spread(plain.Args[0], fr), spreadLast(plain.Args[1:], call.Ellipsis.IsValid(), fr)...)
+	case plain.Kind == flow.Composite:
+		return spreadLast(plain.Args, false, fr)
+	case plain.Kind == flow.Param && fr.call != nil && fr.Defs(plain.Var)[0].Node == fr.fn:
+		position := plain.Index - fr.FirstParam(fr.fn)
+		args := mapped(fr.arguments(position), fr.caller.Value)
+		isVariadic := fr.Signature(fr.fn).Variadic() && position == len(flow.Params(fr.Signature(fr.fn)))-1
+		return spreadLast(args, !isVariadic || fr.call.Ellipsis.IsValid(), fr.caller)
+	}
+	return []operand{{valueIn{list, fr}, true}}
+}
+
+func (r *Resolver) join(operands []operand, at site) []shape {
+	if len(operands) == 0 || operands[0].isList {
+		return nil // the root is somewhere in the list
+	}
+	shapes := r.eval(operands[0].v, operands[0].in)
+	for _, o := range operands[1:] {
+		var name []piece
+		if o.isList {
+			name = []piece{{text: &text{join: true, spread: true, args: []*text{{site: site{o.v.Expr, o.in}}}}}}
+		} else {
+			name = r.asName(o.v, o.in)
+		}
+		shapes = mapped(shapes, func(s shape) shape { return s.adding(name, true, at) })
+	}
+	return mapped(shapes, func(s shape) shape {
+		s.clean = true
+		return s
+	})
+}
+
+func (r *Resolver) sum(terms []flow.Piece, at site) (shapes []shape) {
+	for i, term := range terms {
+		name := []piece{{kind: constant, value: term.Text}}
+		switch {
+		case term.Value == nil:
+		case term.Fixed || isScalar(term.Value.Type) && !flow.IsText(term.Value.Type):
+			name = []piece{{kind: fixed}}
+		case !flow.IsText(term.Value.Type):
+			name = []piece{{}} // its text is what a method makes of it
+		case i == 0:
+			shapes = r.eval(term.Value, at.in)
+			continue
+		default:
+			name = r.asName(term.Value, at.in)
+		}
+		if i == 0 {
+			shapes = []shape{{pieces: name}}
+			continue
+		}
+		shapes = mapped(shapes, func(s shape) shape { return s.adding(name, false, at) })
+	}
+	return shapes
+}
+
+// joinedText returns the terms of strings.Join([]string{a, b}, sep).
+func joinedText(call *flow.Value) (terms []flow.Piece, ok bool) {
+	list := call.Args[0].Plain()
+	if _, isLiteral := list.Expr.(*ast.CompositeLit); !isLiteral || list.Kind != flow.Composite || len(list.Args) == 0 {
+		return nil, false
+	}
+	for _, element := range list.Args {
+		terms = append(terms, flow.Piece{Value: call.Args[1]}, flow.Piece{Value: element})
+	}
+	return terms[1:], true
+}
+
+// asName returns the pieces of a value that is added to a directory.
+// A name such as user+"/"+key gives several, so that its own boundary is kept.
+func (r *Resolver) asName(v *flow.Value, fr *frame) []piece {
+	shapes := r.eval(v, fr)
+	whole := piece{}
+	if v.Expr != nil {
+		whole.text = &text{site: site{v.Expr, fr}}
+	}
+	if len(shapes) != 1 || len(shapes[0].pieces) == 0 {
+		return []piece{whole}
+	}
+	s := shapes[0]
+	// Clean("/"+name) cannot climb, so its parts say nothing of where it lands.
+	if first := s.pieces[0]; s.clean && first.kind == constant && first.value == "/" && len(s.pieces) > 1 {
+		whole.hasSlash = true
+		return []piece{whole}
+	}
+	if s.absolute || s.pieces[0].inherited != nil || slices.ContainsFunc(s.pieces, func(p piece) bool { return p.kind == parent || p.listed && p.meansDot }) {
+		whole.isDir, whole.meansDot = s.pieces[len(s.pieces)-1].kind == parent, true
+		return []piece{whole}
+	}
+	return mapped(s.pieces, func(p piece) piece {
+		p.upto = nil // those spell only the name
+		return p
+	})
+}
+
+// adding returns s with a name, as an argument of Join or as a term of a sum.
+func (s shape) adding(name []piece, joined bool, at site) shape {
+	name = slices.Clone(name)
+	for i := range name {
+		name[i].added = at
+	}
+	name[0].joined, name[0].afterClean = joined, !joined && s.clean
+	if !joined && slices.ContainsFunc(name, func(p piece) bool { return p.joined }) {
+		// The parts of dir + "/" + Join(a, b) are no arguments of one Join, so no prefix can be made of them.
+		for i := range name[1:] {
+			name[i+1].afterClean = true
+		}
+	}
+	s = s.then(name...)
+	s.clean = s.clean && !slices.ContainsFunc(name, func(p piece) bool {
+		return !joined && (p.kind == variable || strings.ContainsAny(p.value, symbolic.Separators))
+	})
+	return s
+}
+
+// isBuilt reports whether some name of s lies below a directory.
+func (s shape) isBuilt() bool {
+	_, why := s.levels(false)
+	return why != reason.Sibling && why != reason.NoRoot
+}
+
+func lastSeparator(value string) int { return strings.LastIndexAny(value, symbolic.Separators) }

@@ -1,0 +1,84 @@
+package boundary
+
+import (
+	"go/ast"
+	"slices"
+
+	"github.com/rootfix/rootfix/fixes/internal/reason"
+)
+
+// A Name is the variable text between one boundary of a path and the next.
+type Name struct {
+	// Build is the expression of the path's own function that adds it, and Inner the Join or sum that does, in any function.
+	Build, Inner ast.Expr
+	// Code spells it, as arguments of Join, so that it can be evaluated just before Build. It is empty if nothing does.
+	Code []string
+	// Expr is the name itself, if Build has it as one operand.
+	Expr ast.Expr
+	// MayBeDot says that it ends the path, and that "." would make the path name its boundary, which is not meant.
+	MayBeDot bool
+}
+
+// Names returns the names that must not climb out of their directories.
+// With hostile set it gives them even where the code hints that ".." is meant.
+func (r *Resolver) Names(path ast.Expr, hostile bool) (names []Name, why reason.Reason) {
+	shapes := r.shapesOf(path)
+	for _, s := range shapes {
+		levels, why := s.levels(false)
+		if why == reason.Sibling && hostile { // the test holds whether or not a separator follows the root
+			levels, why = []level{{name: 1 + slices.IndexFunc(s.pieces[1:], func(p piece) bool { return p.kind == variable })}}, ""
+		}
+		isGuessed := slices.ContainsFunc(s.pieces, func(p piece) bool { return p.meansUp }) || len(levels) > 0 && s.pieces[0].isDir
+		switch {
+		case why != "":
+			return nil, why
+		case isGuessed && !hostile:
+			return nil, reason.Reference
+		case len(levels) == 0 && len(shapes) > 1 && !hostile && s.pieces[0].kind == variable && !slices.ContainsFunc(shapes, s.isRootOf):
+			return nil, reason.SeveralRoots // a whole path passes on another branch, so ".." may be meant on this one
+		}
+		for i, l := range levels {
+			run := s.pieces[l.name:]
+			if i+1 < len(levels) {
+				run = s.pieces[l.name:levels[i+1].name]
+			}
+			if name, ok := r.nameIn(run); ok {
+				name.MayBeDot = i == len(levels)-1 && !s.endsInName() && !run[0].meansDot
+				names = append(names, name)
+			}
+		}
+	}
+	return names, ""
+}
+
+// isRootOf reports whether s is spelled as the first piece of another shape is.
+func (s shape) isRootOf(other shape) bool {
+	return len(s.pieces) == 1 && len(other.pieces) > 1 && s.pieces[0].sameText(other.pieces[0])
+}
+
+// nameIn returns the name that starts a run of pieces. A listed entry cannot climb, so it is none.
+func (r *Resolver) nameIn(run []piece) (name Name, ok bool) {
+	if i := slices.IndexFunc(run, func(p piece) bool { return p.kind == parent || p.afterClean && p.added.expr == nil }); i >= 0 {
+		run = run[:i]
+	}
+	for len(run) > 0 && (run[len(run)-1].kind != variable || run[len(run)-1].listed) {
+		run = run[:len(run)-1]
+	}
+	if len(run) == 0 || run[len(run)-1].added.expr == nil {
+		return Name{}, false
+	}
+	added := run[len(run)-1].added
+	name = Name{Build: added.in.lift(added.expr), Inner: added.expr}
+	if t := run[0].text; len(run) == 1 && t != nil && t.expr != nil && t.in.call == nil {
+		name.Expr = t.expr
+	}
+	for _, arg := range arguments(nil, run) {
+		code := speller{r, name.Build, run[0].oldest}.spell(arg)
+		if code == "" {
+			name.Code = nil
+			break
+		}
+		name.Code = append(name.Code, code)
+	}
+	return name, true
+}

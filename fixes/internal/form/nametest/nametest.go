@@ -1,0 +1,180 @@
+// Package nametest refuses a name that climbs out of its directory, and leaves links alone.
+//
+//	                                      if !filepath.IsLocal(filepath.Join(".", name)) {
+//	p := filepath.Join(dir, name)   =>        return fmt.Errorf("%q is not a local path", name)
+//	                                      }
+//	                                      p := filepath.Join(dir, name)
+//
+// The Join is there because IsLocal alone refuses "/a" and "", which are honest under a root.
+package nametest
+
+import (
+	"go/ast"
+	"go/types"
+	"slices"
+	"strings"
+
+	"github.com/rootfix/rootfix/fixes/internal/edit"
+	"github.com/rootfix/rootfix/fixes/internal/failure"
+	"github.com/rootfix/rootfix/fixes/internal/form"
+	"github.com/rootfix/rootfix/fixes/internal/reason"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
+)
+
+// A Kind is what a name is used as.
+type Kind uint8
+
+const (
+	UnderRoot Kind = iota // it is joined to a directory
+	Whole                 // it is the whole path, and so must not be absolute either
+	Entry                 // it names an archive's entry, where a backslash climbs once that is unpacked on Windows
+)
+
+// A Name is some text to test.
+type Name struct {
+	Kind Kind
+	At   ast.Expr // the test goes before the statement of this
+	// Code spells it as arguments of Join. If that is empty, Expr is moved to a variable.
+	Code []string
+	Expr ast.Expr
+	// RefusesDot asks that a name which stands for its directory be refused too.
+	RefusesDot bool
+	// Archive is the import path of the format, for an Entry.
+	Archive string
+}
+
+// A Test is the test of some names before one statement.
+type Test struct {
+	Stmt    ast.Stmt
+	Handler failure.Handler
+
+	names []Name
+	oldGo bool // filepath.IsLocal came with Go 1.20
+}
+
+// Place returns the statement that a test of a name goes before, or nil.
+func Place(env *form.Env, name Name) ast.Stmt {
+	f := env.At(name.At.Pos())
+	stmt := failure.StatementOf(f, name.At)
+	if stmt == nil || !env.Effects.RunsFirst(name.At, stmt) {
+		return nil
+	}
+	isMovable := name.Expr != nil && flow.Contains(stmt, name.Expr) && env.Effects.RunsFirst(name.Expr, stmt) && !f.HasGoto()
+	if name.Code == nil && !isMovable {
+		return nil
+	}
+	return stmt
+}
+
+// New returns an empty test before a statement, whose refusal takes the way of call's error if it can. call may be nil.
+func New(env *form.Env, stmt ast.Stmt, call *ast.CallExpr) (*Test, reason.Reason) {
+	h, why := failure.For(env.Package.Package, stmt, call)
+	if why != "" {
+		return nil, why
+	}
+	return &Test{Stmt: stmt, Handler: h, oldGo: env.FileAt(stmt.Pos()).GoMinor() < 20}, ""
+}
+
+// Add has the test cover a name.
+func (t *Test) Add(name Name) {
+	i := slices.IndexFunc(t.names, func(known Name) bool {
+		return known.Kind == name.Kind && slices.Equal(known.Code, name.Code) && (name.Code != nil || known.Expr == name.Expr)
+	})
+	if i < 0 {
+		t.names = append(t.names, name)
+	} else if name.RefusesDot {
+		t.names[i].RefusesDot = true
+	}
+}
+
+// Step returns the step that writes the test.
+func (t *Test) Step() form.Step {
+	step := form.Step{At: t.Stmt, Write: t.write, Effects: []rewrite.Effect{rewrite.RefusesDots}}
+	for _, name := range t.names {
+		if name.RefusesDot {
+			step.Effects = append(step.Effects, rewrite.RefusesBoundary)
+		}
+		if name.Kind != UnderRoot {
+			step.Effects = append(step.Effects, rewrite.RefusesAbsoluteNames)
+		}
+		if name.Kind == Entry {
+			step.Effects = append(step.Effects, rewrite.RefusesBackslashes)
+		}
+	}
+	return step
+}
+
+func (t *Test) write(w *form.Writer) {
+	names := slices.Clone(t.names)
+	var declarations []func() string
+	for i, name := range names {
+		if name.Code == nil {
+			wishes := map[bool][]string{false: {"name", "file"}, true: {"entry", "name"}}[name.Kind == Entry]
+			variable, declare := w.Hoist(name.Expr, wishes...)
+			if _, isBasic := types.Unalias(w.Info.TypeOf(name.Expr)).(*types.Basic); !isBasic {
+				variable = form.Call("string", variable)
+			}
+			names[i].Code, declarations = []string{variable}, append(declarations, declare)
+		}
+	}
+	w.Wrap(t.Stmt, func(stmt string) string {
+		var lines, passes []string
+		for _, declare := range declarations {
+			lines = append(lines, declare())
+		}
+		for _, name := range names {
+			var faults []string
+			for _, f := range t.faults(name) {
+				faults, passes = append(faults, f.present), append(passes, f.absent)
+			}
+			if !t.Handler.Skips() {
+				refuse := w.Handle(t.Handler, t.Stmt, func() string { return w.Expand(t.refusal(name), t.Stmt.Pos()) })
+				lines = append(lines, form.Block("if "+w.Expand(strings.Join(faults, " || "), t.Stmt.Pos()), refuse...)...)
+			}
+		}
+		if t.Handler.Skips() {
+			return w.Lines(t.Stmt, append(lines, form.Block("if "+w.Expand(strings.Join(passes, " && "), t.Stmt.Pos()), stmt)...))
+		}
+		return w.Lines(t.Stmt, append(lines, stmt))
+	})
+}
+
+// A fault is a condition that a name must not meet, with its opposite.
+type fault struct{ present, absent string }
+
+func faultIf(call string) fault { return fault{call, "!" + call} }
+
+func filepath(function string, args ...string) string {
+	return form.Call(edit.Ref("path/filepath", function), args...)
+}
+
+func (t *Test) faults(name Name) (faults []fault) {
+	text, clean := name.Code[0], filepath("Clean", name.Code[0])
+	if name.Kind == UnderRoot {
+		text = filepath("Join", append([]string{`"."`}, name.Code...)...)
+		clean = text
+	}
+	if !t.oldGo {
+		faults = append(faults, fault{"!" + filepath("IsLocal", text), filepath("IsLocal", text)})
+	} else {
+		if name.Kind != UnderRoot {
+			faults = append(faults, faultIf(filepath("IsAbs", text)))
+		}
+		faults = append(faults, faultIf(form.Call(edit.Ref("strings", "HasPrefix"), filepath("ToSlash", clean)+`+"/"`, `"../"`)))
+	}
+	if name.RefusesDot {
+		faults = append(faults, fault{clean + ` == "."`, clean + ` != "."`})
+	}
+	if name.Kind == Entry {
+		faults = append(faults, faultIf(form.Call(edit.Ref("strings", "Contains"), filepath("ToSlash", text), "`\\`")))
+	}
+	return faults
+}
+
+func (t *Test) refusal(name Name) string {
+	if name.Archive != "" && !t.oldGo {
+		return edit.Ref(name.Archive, "ErrInsecurePath")
+	}
+	return form.Call(edit.Ref("fmt", "Errorf"), `"%q is not a local path"`, name.Code[len(name.Code)-1])
+}

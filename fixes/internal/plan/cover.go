@@ -1,0 +1,232 @@
+package plan
+
+import (
+	"cmp"
+	"go/ast"
+	"go/types"
+	"slices"
+
+	"github.com/rootfix/rootfix/fixes/internal/boundary"
+	"github.com/rootfix/rootfix/fixes/internal/failure"
+	"github.com/rootfix/rootfix/fixes/internal/form"
+	"github.com/rootfix/rootfix/fixes/internal/form/check"
+	"github.com/rootfix/rootfix/fixes/internal/form/onecall"
+	"github.com/rootfix/rootfix/fixes/internal/pathflow"
+	"github.com/rootfix/rootfix/fixes/internal/reason"
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+)
+
+// A cover accounts for every use of one group.
+type cover struct {
+	*confiner
+	*group
+	env           *form.Env // with the boundaries that are handed over
+	handover      *handover
+	strangersTree bool // constants are confined too
+
+	steps   []form.Step
+	paths   []form.Path // those that go through an os.Root
+	proofs  proofs
+	reaches map[*pathflow.Web]pathflow.Reach
+	// raced holds the uses that get a check, with why.
+	raced      map[*pathflow.Use]reason.Reason
+	boundaries map[*pathflow.Use]*boundary.Boundary
+	// probes holds the calls whose refusal does not stop the work.
+	probes []*ast.CallExpr
+}
+
+// run plans a step for each use that needs one. It returns why some use cannot be covered,
+// and the parameters whose boundaries cannot be handed over, if that is the cause.
+func (c *cover) run() (why reason.Reason, failed []*types.Var) {
+	for _, param := range c.params {
+		if c.handover.boundaryOf(param) == nil {
+			failed = append(failed, param)
+		}
+	}
+	if failed != nil {
+		return reason.KeptPath, failed
+	}
+	calls := map[*ast.CallExpr][]*pathflow.Use{}
+	var order []*ast.CallExpr
+	var others []*pathflow.Use
+	leavesWrite := false
+	for _, u := range c.uses {
+		switch {
+		case c.isLeft(u):
+			leavesWrite = leavesWrite || u.Reach.Writes || u.Reach.Opaque
+		case u.Kind == pathflow.Confined:
+			c.proofs.addHelper(c.env, u)
+		case u.Kind == pathflow.Operation && !u.Held:
+			if calls[u.Call] == nil {
+				order = append(order, u.Call)
+			}
+			calls[u.Call] = append(calls[u.Call], u)
+		default:
+			others = append(others, u)
+		}
+	}
+	for _, call := range order {
+		if why := c.operation(calls[call]); why != "" {
+			return why, c.params
+		}
+	}
+	for _, u := range others {
+		if why := c.other(u); why != "" {
+			return why, c.params
+		}
+	}
+	if leavesWrite && c.probes != nil {
+		return reason.LeadsOn, nil
+	}
+	c.steps = append(c.steps, c.handover.steps()...)
+	return "", nil
+}
+
+// boundaryAt returns the boundary of a path that leads to a use. It is nil, with no reason, if the path has no variable name.
+func (c *cover) boundaryAt(u *pathflow.Use, path ast.Expr, at ast.Node) (*boundary.Boundary, reason.Reason) {
+	t := c.targetOf[u.Expr]
+	b, why := c.env.Resolver.At(path, at, c.strangersTree)
+	// A walk of the root itself is there for the sake of its entries.
+	if isWalk := u.Op != nil && u.Op.Kind == catalog.Walk; isWalk && t == nil && why == reason.KeptPath {
+		return nil, ""
+	}
+	switch {
+	case why != "":
+		return nil, why
+	case b.Root == "" && t != nil:
+		return nil, reason.KeptPath
+	case b.Root == "":
+		return nil, ""
+	case b.Guessed && !c.strangersTree && !slices.ContainsFunc(c.group.targets, func(t *Target) bool { return t.Hostile }):
+		return nil, reason.Reference
+	case t != nil && !b.Split && slices.ContainsFunc(stepsOf(t), func(s symbolic.Step) bool { return s.Taint.HidesBoundary() }):
+		return nil, reason.HiddenDir
+	case b.MayBeAbove && !c.toleratesRefusal(u, b):
+		return nil, reason.Guess
+	}
+	c.boundaries[u] = b
+	return b, ""
+}
+
+// toleratesRefusal reports whether it does no harm to refuse the Dir of a path whose name is ".".
+// An archive's "./" and the start of a walk are honest, and only MkdirAll has a helper that allows for them.
+func (c *cover) toleratesRefusal(u *pathflow.Use, b *boundary.Boundary) bool {
+	fromArchive := func(t *Target) bool {
+		return hasSource(t, func(s *symbolic.Source) bool { return s.Kind == string(catalog.Archive) })
+	}
+	isMkdirAll := u.Op != nil && u.Op.Name == "os.MkdirAll" && !c.env.Inspects.NotDir()
+	isTemporary := u.Op != nil && u.Op.Kind == catalog.Temp
+	return isMkdirAll || !b.MeansAbove && (isTemporary || !slices.ContainsFunc(c.group.targets, fromArchive))
+}
+
+// operation covers a call of the catalog, given its uses.
+func (c *cover) operation(uses []*pathflow.Use) reason.Reason {
+	call := uses[0].Call
+	var paths []form.Path
+	for _, u := range uses {
+		b, why := c.boundaryAt(u, u.Expr, call)
+		if why != "" {
+			return why
+		} else if b != nil {
+			paths = append(paths, form.Path{Use: u, Boundary: b})
+		}
+	}
+	if paths == nil {
+		return ""
+	}
+	t := c.targetOf[paths[0].Expr]
+	isListing := t != nil && t.StrangersTree && !c.env.Resolver.IsBuilt(t.Arg)
+	step, notRoot := onecall.Plan(c.env, paths, isListing)
+	if notRoot != "" {
+		for _, p := range paths {
+			if why := c.check(p.Use, p.Expr, p.Boundary, notRoot); why != "" {
+				return why
+			}
+		}
+		return ""
+	}
+	if failure.LoopsForever(c.env.Package.Package, call) {
+		return reason.EndlessLoop
+	}
+	if f := c.env.At(call.Pos()); !paths[0].Reach.Writes && !failure.Stops(f, call) {
+		c.probes = append(c.probes, call)
+	}
+	c.steps, c.paths = append(c.steps, step), append(c.paths, paths...)
+	c.proofs.addOperation(c.env, paths[len(paths)-1].Use)
+	return ""
+}
+
+// other covers a use that takes only a string.
+func (c *cover) other(u *pathflow.Use) reason.Reason {
+	if _, handedOver := c.handover.passed[u.Param]; handedOver && u.Kind == pathflow.Pass {
+		_, why := c.boundaryAt(u, u.Expr, u.Call)
+		return why
+	}
+	if u.Kind == pathflow.Return && (c.hasOnlyOwnCallers(u) || c.proofs.isReturnedWithError(c.env, u)) {
+		return ""
+	}
+	for _, path := range c.env.Graph.Entrances(u) {
+		f := c.env.At(path.Pos())
+		if f.Parent(path) == nil { // a parameter that is a list
+			return reason.KeptPath
+		}
+		var at ast.Node = path
+		if stmt := failure.StatementOf(f, path); stmt != nil {
+			at = stmt
+		}
+		b, why := c.boundaryAt(u, path, at)
+		if why == "" && b != nil {
+			why = c.check(u, path, b, reason.TakesString)
+		}
+		if why != "" {
+			return why
+		}
+	}
+	return ""
+}
+
+// check puts a check before a path on its way to a use, unless something before it has shown as much.
+func (c *cover) check(u *pathflow.Use, path ast.Expr, b *boundary.Boundary, notRoot reason.Reason) reason.Reason {
+	web, f := c.webOf[u], c.env.At(path.Pos())
+	if _, ok := c.reaches[web]; !ok {
+		c.reaches[web] = web.Reach()
+	}
+	stmt := failure.StatementOf(f, path)
+	_, isDeferred := stmt.(*ast.DeferStmt)
+	isLater := u.Kind == pathflow.Store || isDeferred || stmt != failure.StatementOf(f, u.Expr)
+	if isLater && slices.ContainsFunc(c.group.targets, func(t *Target) bool { return t.GetsLinks }) && !u.Reach.AsRoot {
+		return reason.StaleCheck
+	}
+	isTarget := c.targetOf[u.Expr] != nil
+	if t := c.targetOf[u.Expr]; t != nil && t.Call == nil {
+		u.Reach = pathflow.Reach{Follows: true, AsRoot: true} // the analysis knows that the field is a root
+	}
+	// A call that has just succeeded has shown that the path is inside, whatever the use may do with it.
+	proved := check.Mode{Follows: true, RefusesRoot: b.MayBeDot && !b.MeansDot && (c.reaches[web].AsFile || u.Reach.RunsProgram)}
+	if !isTarget && u.Kind != pathflow.Operation && !u.Reach.Extends && c.proofs.show(f, path, proved) {
+		return ""
+	}
+	mode, why := check.ModeFor(u, b, web.Uses(), c.reaches[web])
+	if why != "" {
+		return why
+	}
+	var call *ast.CallExpr
+	if u.Call != nil && flow.Contains(u.Call, path) {
+		call = u.Call
+	}
+	step, handler, why := check.Plan(c.env, path, call, b, mode)
+	if why != "" {
+		return why
+	}
+	if !u.Reach.Writes && !handler.Stops(f) && call != nil {
+		c.probes = append(c.probes, call)
+	}
+	if !handler.Skips() {
+		c.proofs.addCheck(f, path, mode)
+	}
+	step.Raced = notRoot
+	c.steps, c.raced[u] = append(c.steps, step), cmp.Or(c.raced[u], notRoot)
+	return ""
+}

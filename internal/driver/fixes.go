@@ -25,7 +25,7 @@ func (cfg Config) attachFixes(pass *analysis.Pass, pkg *model.Package, all []*ch
 	for _, c := range all {
 		f, t := c.finding, c.finding.Threats
 		targets = append(targets, rewrite.Target{
-			Site: c.site, Root: f.Root, Verdict: f.Verdict, Hostile: t.Hostile, StrangersTree: t.StrangersTree, StrangersLinks: t.StrangersLinks,
+			Site: c.site, Root: f.Root, Verdict: f.Verdict, Hostile: t.Hostile, StrangersTree: t.StrangersTree, StrangersLinks: t.StrangersLinks, GetsLinks: t.GetsLinks,
 		})
 	}
 	outcomes, failures := fixes.Plan(pass, pkg, targets, rewrite.Options{

@@ -11,10 +11,10 @@ import (
 type Name struct {
 	// Build is the expression of the path's own function that adds it, and Inner the Join or sum that does, in any function.
 	Build, Inner ast.Expr
-	// Code spells it, as arguments of Join, so that it can be evaluated just before Build. It is empty if nothing does.
-	Code []string
 	// Expr is the name itself, if Build has it as one operand.
 	Expr ast.Expr
+	// Before spells it, as arguments of Join, so that it can be evaluated just before a node. It returns nil if nothing does.
+	Before func(ast.Node) []string
 	// MayBeDot says that it ends the path, and that "." would make the path name its boundary, which is not meant.
 	MayBeDot bool
 }
@@ -72,13 +72,13 @@ func (r *Resolver) nameIn(run []piece) (name Name, ok bool) {
 	if t := run[0].text; len(run) == 1 && t != nil && t.expr != nil && t.in.call == nil {
 		name.Expr = t.expr
 	}
-	for _, arg := range arguments(nil, run) {
-		code := speller{r, name.Build, run[0].oldest}.spell(arg)
-		if code == "" {
-			name.Code = nil
-			break
+	name.Before = func(at ast.Node) (code []string) {
+		for _, arg := range arguments(nil, run) {
+			if code = append(code, speller{r, at, run[0].oldest}.spell(arg)); code[len(code)-1] == "" {
+				return nil
+			}
 		}
-		name.Code = append(name.Code, code)
+		return code
 	}
 	return name, true
 }

@@ -304,6 +304,7 @@ func (g *Graph) literal(a argument) {
 		return
 	}
 	param := a.f.Params[a.f.FirstParam(lit)+a.position]
+	g.enters[a.expr] = true
 	g.toVariable(a.node, a.node, param, a.f.Defs(param)[0])
 }
 

@@ -131,6 +131,7 @@ type Graph struct {
 	webs   map[node]*Web
 	preds  map[node][]node
 	uses   map[ast.Expr]*Use
+	enters map[ast.Expr]bool // the arguments of function literals
 	queue  []node
 }
 
@@ -140,19 +141,23 @@ func New(pkg *index.Package, summary func(*types.Func) *model.Summary) *Graph {
 }
 
 func (s *shared) graph() *Graph {
-	return &Graph{shared: s, webs: map[node]*Web{}, preds: map[node][]node{}, uses: map[ast.Expr]*Use{}}
+	return &Graph{shared: s, webs: map[node]*Web{}, preds: map[node][]node{}, uses: map[ast.Expr]*Use{}, enters: map[ast.Expr]bool{}}
 }
 
-// From returns the web of the path that is one result of e.
-func (g *Graph) From(e ast.Expr, result int) *Web {
-	n := node{expr: e, result: result}
+func (g *Graph) nodeOf(e ast.Expr, result int) node {
 	t := g.pkg.Info.TypeOf(e)
 	if results, ok := t.(*types.Tuple); ok && result < results.Len() {
 		t = results.At(result).Type()
 	}
 	if !flow.IsText(t) {
-		n.form = inList
+		return node{expr: e, result: result, form: inList}
 	}
+	return node{expr: e, result: result}
+}
+
+// From returns the web of the path that is one result of e.
+func (g *Graph) From(e ast.Expr, result int) *Web {
+	n := g.nodeOf(e, result)
 	if g.webs[n] == nil {
 		g.webs[n], g.queue = new(Web), append(g.queue, n)
 		g.drain()
@@ -175,10 +180,11 @@ func (g *Graph) FromParam(param *types.Var) *Web {
 // UseOf returns the use of an expression that some web holds, or nil if it is copied or harmless.
 func (g *Graph) UseOf(e ast.Expr) *Use { return g.uses[e] }
 
-// Suspect makes an expression of a web that seemed harmless a use by unknown code.
-func (g *Graph) Suspect(e ast.Expr, call *ast.CallExpr) *Use {
-	g.From(e, 0)
-	return g.use(node{expr: e}, Use{Kind: Unknown, Call: call, Reach: Reach{Opaque: true}})
+// Suspect makes an expression a use by unknown code, if it seemed harmless. The analysis may know better, as from a directive.
+func (g *Graph) Suspect(e ast.Expr, call *ast.CallExpr) {
+	if g.From(e, 0); g.uses[e] == nil && !g.enters[e] {
+		g.use(g.nodeOf(e, 0), Use{Kind: Unknown, Call: call, Reach: Reach{Opaque: true}})
+	}
 }
 
 func (g *Graph) drain() {

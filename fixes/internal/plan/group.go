@@ -72,9 +72,7 @@ func (g *grouper) link(a, b *pathflow.Web) {
 // start adds the webs of a target's path: from where it is built, and from the other paths that its function builds under the same root.
 func (g *grouper) start(t *Target) *pathflow.Web {
 	web := g.env.Graph.From(t.Arg, 0)
-	if g.env.Graph.UseOf(t.Arg) == nil {
-		g.env.Graph.Suspect(t.Arg, t.Call)
-	}
+	g.env.Graph.Suspect(t.Arg, t.Call)
 	g.link(web, web)
 	g.addBuilds(web, t.Arg)
 	if root := g.env.Resolver.RootOf(t.Arg); root != "" {
@@ -122,7 +120,7 @@ func (g *grouper) follow(web *pathflow.Web) {
 		}
 		g.seen[u] = true
 		switch {
-		case u.Kind == pathflow.Pass && u.Param != nil && g.handsOver(u.Param):
+		case u.Kind == pathflow.Pass && u.Param != nil && u.Reach != (pathflow.Reach{Opaque: true}) && g.handsOver(u.Param):
 			if g.params[u.Param] == nil {
 				g.params[u.Param], g.order = g.env.Graph.FromParam(u.Param), append(g.order, u.Param)
 			}

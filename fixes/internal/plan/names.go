@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rootfix/rootfix/fixes/internal/effects"
+	"github.com/rootfix/rootfix/fixes/internal/failure"
 	"github.com/rootfix/rootfix/fixes/internal/form"
 	"github.com/rootfix/rootfix/fixes/internal/form/nametest"
 	"github.com/rootfix/rootfix/fixes/internal/reason"
@@ -151,13 +152,27 @@ func (ts *tester) place(t *Target) (all []placed, why reason.Reason) {
 	return all, ""
 }
 
+func (ts *tester) canTest(name nametest.Name, t *Target) bool {
+	stmt := nametest.Place(&ts.env, name)
+	if stmt == nil {
+		return false
+	}
+	_, why := nametest.New(&ts.env, stmt, t.Call)
+	return why == ""
+}
+
 func (ts *tester) testFor(name nametest.Name, t *Target) (*nametest.Test, reason.Reason) {
 	f := ts.env.At(name.At.Pos())
 	// A test that has been passed on every way here serves again.
 	key := testedText{f, strings.Join(name.Code, ", ")}
 	for _, earlier := range flow.Near(ts.tested[key], name.At, func(test *nametest.Test) ast.Node { return test.Stmt }) {
+		if name.Expr == nil {
+			break
+		}
 		isPassed := !earlier.Handler.Skips() && f.AlwaysBefore(earlier.Stmt, name.At) && f.Enclosing(earlier.Stmt) == f.Enclosing(name.At)
-		if isPassed && name.Expr != nil && name.Code != nil && f.Local(name.Expr) != nil && !f.Changes(name.Expr, earlier.Stmt, name.At) && len(f.Defs(f.Local(name.Expr))) == 1 && f.Local(name.Expr).Pos() < earlier.Stmt.Pos() {
+		v := f.Local(name.Expr)
+		isSame := v != nil && len(f.Defs(v)) == 1 && v.Pos() < earlier.Stmt.Pos()
+		if isPassed && isSame && !name.RefusesDot {
 			return earlier, ""
 		}
 	}
@@ -225,11 +240,19 @@ func (ts *tester) namesIn(t *Target, path ast.Expr, mayMove bool) (choices [][]n
 	})
 	names, why := ts.env.Resolver.Names(path, t.Hostile)
 	for _, name := range names {
-		own := []nametest.Name{{At: name.Build, Code: name.Code, Expr: name.Expr, RefusesDot: removes && name.MayBeDot}}
+		own := []nametest.Name{{At: name.Build, Code: name.Before(name.Build), Expr: name.Expr}}
+		// The path may be built for several calls, and "." is honest for those that only read or make a directory.
+		if removes && name.MayBeDot && mayMove {
+			if f := t.Func; f.Parent(failure.StatementOf(f, name.Build)) == f.Parent(failure.StatementOf(f, t.Arg)) {
+				own[0].RefusesDot = true
+			} else if dot := (nametest.Name{At: t.Arg, Code: name.Before(t.Call), RefusesDot: true}); ts.canTest(dot, t) {
+				choices = append(choices, []nametest.Name{dot})
+			}
+		}
 		// In the function that joins it, the test holds for every caller, so it cannot refuse "." for the sake of one.
 		if inner, _ := ts.env.Resolver.Names(name.Inner, t.Hostile); name.Inner != name.Build && len(inner) > 0 && mayMove {
 			if last := inner[len(inner)-1]; len(inner) == 1 {
-				own = append(own, nametest.Name{At: last.Build, Code: last.Code, Expr: last.Expr})
+				own = append(own, nametest.Name{At: last.Build, Code: last.Before(last.Build), Expr: last.Expr})
 			}
 		}
 		choices = append(choices, own)

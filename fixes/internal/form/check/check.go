@@ -49,7 +49,7 @@ func ModeFor(u *pathflow.Use, b *boundary.Boundary, others []*pathflow.Use, all 
 		return Mode{Follows: true}, ""
 	case r.Extends:
 		return Mode{}, reason.AddsNames
-	case r.OnLink && (r.Follows || r.Opaque), r.Opaque && isMeantAsLink(others, all):
+	case r.OnLink && (r.Follows || r.Opaque), r.Opaque && isMeantAsLink(others, all), r.Follows && all.MakesLinks && u.Kind != pathflow.Operation:
 		return Mode{}, reason.LinkOrTarget
 	case !r.Opaque:
 		return Mode{Follows: r.Follows, RefusesRoot: r.AsFile && r.Writes && mayBeRoot}, ""

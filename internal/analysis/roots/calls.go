@@ -34,7 +34,11 @@ func (c *Collector) noteCalls() {
 			c.noteComparison(call.operands[1], call.operands[0])
 		case op == nil && call.isAbstract() && onDisk[call.fn.Name()]:
 			for _, arg := range call.Args {
-				c.noteUnder(arg, mayBeRemote)
+				if flow.IsText(c.info.TypeOf(arg)) {
+					for _, h := range c.eval(arg, 0).heads {
+						c.fact(h.place, mayBeRemote)
+					}
+				}
 			}
 		}
 		if op == nil && does.Transfer != catalog.ResolvesLinks && does.Transfer != catalog.JoinsPath || len(call.Args) == 0 {

@@ -14,7 +14,7 @@ const All = "all"
 // A Decision is what holds for one root.
 type Decision struct {
 	Why Reason
-	// StrangersLinks means that a stranger chooses the targets of links under it, whichever directory it is given.
+	// StrangersLinks means that a stranger chooses the targets of links in it, whichever directory it is given, so its constant names are not safe.
 	StrangersLinks bool
 	// GetsLinks means that links may be made under it whose targets the code does not choose.
 	GetsLinks bool
@@ -98,7 +98,7 @@ func (l Link) traits(target origins) Traits {
 	case l.Composed && l.Fixed:
 		return makesOwnLinks // as "current" is, whoever names the version
 	case target&fromStranger != 0:
-		return strangersLinks
+		return strangersLinks | strangersTop | untracedLinks
 	case target&(fromUntraced|fromFile) != 0 && !l.Composed:
 		return untracedLinks
 	}
@@ -129,7 +129,9 @@ func (d *Decisions) ownTraits(all []Evidence, confine []string) []Traits {
 
 const (
 	// ofTree holds the traits that concern a whole tree, and so pass between a directory and those below it.
-	ofTree = makesOwnLinks | readsLinks | linkOption | strangersLinks | untracedLinks | mayBeRemote
+	ofTree = makesOwnLinks | readsLinks | linkOption | strangersLinks | untracedLinks
+	// ofNames holds those that say too little of a constant folder in the root, or of a root of which it is one.
+	ofNames = strangersTop | mayBeRemote
 	// ofWish holds those that say what the user wants for one root, and nothing of where it came from.
 	ofWish = declaredConfined | chosen
 )
@@ -139,7 +141,7 @@ var settingsFile = regexp.MustCompile(`(?i)config|settings|(\.(toml|ya?ml|ini|co
 // gather returns the traits of the directory that starts at each node.
 func (d *Decisions) gather(own []Traits) []Traits {
 	held := slices.Clone(own)
-	spread(d.in, held, ofTree, same, varName)
+	spread(d.in, held, ofTree|ofNames, same, varName)
 	spread(d.in, held, isFile, same)
 	for id, arcs := range d.in {
 		for _, a := range arcs {
@@ -153,15 +155,21 @@ func (d *Decisions) gather(own []Traits) []Traits {
 	// A link in dir/a is under dir, and one at a variable name in dir may be under dir/b. But the first is not under dir/b.
 	below, above := slices.Clone(held), make([]Traits, len(held))
 	spread(d.in, below, ofTree, same, varName, fixedName)
-	const inherited = ofTree | ofWish | declaredOwnersLinks | declaredStrangersTree
+	// A constant folder takes a stranger's links above it for untraced ones. Too much is built on a few shared directories to be surer.
+	const toFixed = ofTree&^strangersLinks | ofWish | declaredOwnersLinks | declaredStrangersTree
+	const toVariable = toFixed | strangersLinks | strangersTop
 	for id, arcs := range d.in {
 		for _, a := range arcs {
-			if a.kind == fixedName || a.kind == varName {
-				above[id] |= held[a.other] & inherited
+			switch a.kind {
+			case fixedName:
+				above[id] |= held[a.other] & toFixed
+			case varName:
+				above[id] |= held[a.other] & toVariable
 			}
 		}
 	}
-	spread(d.out, above, inherited, same, varName, fixedName)
+	spread(d.out, above, toFixed, same, varName, fixedName)
+	spread(d.out, above, toVariable, same, varName)
 	for id := range below {
 		if below[id] |= above[id]; d.origins[id]&fromStranger != 0 {
 			below[id] &^= isFile // a file that a stranger names holds no settings
@@ -183,7 +191,7 @@ func (d *Decisions) handOn(own []Traits) {
 	for _, isRest := range []bool{false, true} {
 		for id, t := range d.traits {
 			if isDeclared(id) && own[id].declared() != Chosen {
-				t = t&ofTree | own[id]
+				t = t&(ofTree|ofNames) | own[id]
 			}
 			if d.outcomes[id] == 0 && (isRest || isDeclared(id) || !d.isHandedOn(id)) {
 				d.outcomes[id] = t.outcome()
@@ -198,7 +206,7 @@ func (t Traits) outcome() outcomes {
 	if t&(strangersLinks|untracedLinks) != 0 {
 		o |= someGetLinks
 	}
-	if t&strangersLinks == 0 {
+	if t&strangersTop == 0 {
 		o |= someLackStrangersLinks
 	}
 	return o

@@ -79,6 +79,7 @@ const (
 	readsLinks
 	linkOption
 	strangersLinks
+	strangersTop // those links may take the place of any constant name in it
 	untracedLinks
 	mayBeRemote
 

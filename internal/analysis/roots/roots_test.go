@@ -79,7 +79,8 @@ func decide(t *testing.T, program *analyzertest.Program, confine ...string) ([]*
 }
 
 // expect requires that each line with a finding ends in "// want ROOT REASON", and that no other does.
-// The words "low" and "mild" follow for a low finding, and for one whose verdict is milder than that of a write.
+// The words "low" and "mild" follow for a low finding, and for one whose verdict is milder than that of a write,
+// and "constants" if a stranger's links make constant names unsafe.
 func expect(t *testing.T, program *analyzertest.Program, findings []*driver.Finding) {
 	t.Helper()
 	got := map[string]string{}
@@ -88,6 +89,9 @@ func expect(t *testing.T, program *analyzertest.Program, findings []*driver.Find
 		words := f.Root + " " + f.Why.Code()
 		if f.Level == rule.Low {
 			words += " low"
+		}
+		if f.Threats.StrangersLinks {
+			words += " constants"
 		}
 		if f.Verdict != f.Why.Verdict(true) {
 			words += " mild"
@@ -212,9 +216,10 @@ func Ledger(dir string) {
 func link(target, at string) { os.Symlink(target, at) }
 func Own(dir, name string) { link(os.Getenv("ASSET"), filepath.Join(dir, name)) } // want p.Own.dir makes-links
 func Unpack(dir string, h *tar.Header) {
-	link(h.Linkname, filepath.Join(dir, h.Name)) // want p.Unpack.dir strangers-links
-	os.Readlink(filepath.Join(dir, h.Name)) // want p.Unpack.dir strangers-links
+	link(h.Linkname, filepath.Join(dir, h.Name)) // want p.Unpack.dir strangers-links constants
+	os.Readlink(filepath.Join(dir, h.Name)) // want p.Unpack.dir strangers-links constants
 }
+func Below(dir string, h *tar.Header) { os.Symlink(h.Linkname, filepath.Join(dir, "tree", h.Name)) } // want p.Below.dir strangers-links
 func Reads(dir, name string) {
 	os.Readlink(filepath.Join(dir, name)) // want p.Reads.dir reads-links
 	os.Remove(filepath.Join(dir, name)) // want p.Reads.dir reads-links

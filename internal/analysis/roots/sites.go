@@ -69,6 +69,9 @@ func (c *Collector) Add(site *model.Site, h model.Hazard, byStranger bool) Site 
 	}
 	if h.Linked && op.Symlink {
 		has |= strangersLinks
+		if first := slices.IndexFunc(h.Path.Steps, func(s symbolic.Step) bool { return s.Adds() && !s.IsSeparator() }); first >= 0 && !h.Path.Steps[first].Const {
+			has |= strangersTop
+		}
 	}
 	if op.Kind == catalog.Virtual || h.Op != "" && site.Op == nil && !site.IsName && site.Callee != nil && (call{fn: site.Callee}).isAbstract() {
 		has |= mayBeRemote

@@ -21,6 +21,7 @@ import (
 // These exist only in the go command's overlay.
 const (
 	proofFile = "rootfix_proof_test.go"
+	hooksFile = "rootfix_hooks_test.go"
 	agentDir  = "rootfixagent"
 )
 
@@ -38,19 +39,45 @@ func (e *buildError) Error() string {
 
 var proofComplaint = regexp.MustCompile(regexp.QuoteMeta(proofFile) + `:(\d+):\d+: (.*)`)
 
+func (u *unit) agentPath() string { return u.pkg.Path + "/" + agentDir }
+
+// marked returns the overlay that puts the marks in the package as it is and, if there are
+// fixes, the one that puts them in the fixed package. It also returns the marks that this one has.
+func (u *unit) marked(fixed map[string][]byte) (overlays []map[string][]byte, kept map[int]bool) {
+	before := map[string][]byte{filepath.Join(u.pkg.Dir, hooksFile): testgen.Hooks(u.pkg.Name, u.agentPath())}
+	names, _ := fs.Glob(agent.Source, "*") // embedded files cannot fail
+	for _, name := range names {
+		before[filepath.Join(u.pkg.Dir, agentDir, name)], _ = agent.Source.ReadFile(name)
+	}
+	after, kept := maps.Clone(before), map[int]bool{}
+	maps.Copy(after, fixed)
+	for _, f := range u.pkg.Files {
+		source, changed := fixed[f.Name]
+		if !changed {
+			source = f.Content
+		}
+		var marks []int
+		before[f.Name] = u.marks.Apply(f.Name, f.Content)
+		after[f.Name], marks = u.marks.ApplyFixed(f.Name, source)
+		for _, mark := range marks {
+			kept[mark] = true
+		}
+	}
+	if len(fixed) == 0 {
+		return []map[string][]byte{before}, nil
+	}
+	return []map[string][]byte{before, after}, kept
+}
+
 // buildProofs builds a test binary in dir for each overlay. A drive that does not compile with one
 // is left out of all, and noted in unusable. That is how a signature that the fix changes is found.
 func (u *unit) buildProofs(ctx context.Context, dir string, overlays []map[string][]byte, unusable map[int]string) ([]string, error) {
 	programs := make([]string, len(overlays))
 	// The fixed code comes first, since it is the likelier to cost a drive.
 	for i := len(overlays) - 1; i >= 0; {
-		proof := testgen.NewProof(u.pkg.Name, u.pkg.Path+"/"+agentDir, u.plan.Drives, unusable)
+		proof := testgen.NewProof(u.pkg.Name, u.agentPath(), u.plan.Drives, unusable)
 		overlay := maps.Clone(overlays[i])
 		overlay[filepath.Join(u.pkg.Dir, proofFile)] = proof.Source
-		names, _ := fs.Glob(agent.Source, "*") // embedded files cannot fail
-		for _, name := range names {
-			overlay[filepath.Join(u.pkg.Dir, agentDir, name)], _ = agent.Source.ReadFile(name)
-		}
 		programs[i] = filepath.Join(dir, strconv.Itoa(i))
 		err := u.build(ctx, programs[i], overlay)
 		if err == nil {

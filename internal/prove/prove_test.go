@@ -123,9 +123,8 @@ func TestEachWayIsDrivenAndKeptAsATest(t *testing.T) {
 	for _, file := range files {
 		tests += file.Tests
 		write(t, file.Name, file.New)
-		t.Logf("%s:\n%s", file.Name, file.New)
 	}
-	// Query works in /srv, and so gets none.
+	// Query would also remove a file of the machine, and so gets none.
 	if tests != len(proofs)-1 {
 		t.Errorf("%d tests for %d proofs", tests, len(proofs))
 	}

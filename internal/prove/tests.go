@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"github.com/rootfix/rootfix/internal/prove/harness"
 	"github.com/rootfix/rootfix/internal/prove/testgen"
@@ -133,12 +134,13 @@ func (u *unit) try(ctx context.Context, suite testgen.Suite, candidates []candid
 	if err != nil {
 		return nil, err
 	}
-	programs := []string{filepath.Join(dir, "before")}
-	if err = u.build(ctx, programs[0], files); err == nil && len(fixed) > 0 {
-		both := maps.Clone(fixed)
-		maps.Copy(both, files)
-		programs = append(programs, filepath.Join(dir, "after"))
-		err = u.build(ctx, programs[1], both)
+	// The marks show a call outside the temp folder even if it found nothing there to harm.
+	overlays, _ := u.marked(fixed)
+	var programs []string
+	for i := 0; i < len(overlays) && err == nil; i++ {
+		maps.Copy(overlays[i], files)
+		programs = append(programs, filepath.Join(dir, strconv.Itoa(i)))
+		err = u.build(ctx, programs[i], overlays[i])
 	}
 	if _, refused := errors.AsType[*buildError](err); refused && ctx.Err() == nil {
 		if len(candidates) == 1 {

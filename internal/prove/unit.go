@@ -99,7 +99,7 @@ func planUnits(ctx context.Context, cfg load.Config, units map[string]*unit) err
 
 // prove fills in the unit's proofs.
 func (u *unit) prove(ctx context.Context, fixed map[string][]byte) {
-	job := harness.Job{Plan: u.plan, Kept: map[int]bool{}, Unusable: map[int]string{}}
+	job := harness.Job{Plan: u.plan, Unusable: map[int]string{}}
 	for _, p := range u.proofs {
 		job.Claims = append(job.Claims, p.claim(len(fixed) > 0))
 	}
@@ -125,23 +125,11 @@ func (u *unit) rule(ctx context.Context, job harness.Job, fixed map[string][]byt
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
-	overlays := []map[string][]byte{{}}
-	if slices.ContainsFunc(job.Claims, func(c harness.Claim) bool { return c.Fixed }) {
-		overlays = append(overlays, maps.Clone(fixed))
+	if !slices.ContainsFunc(job.Claims, func(c harness.Claim) bool { return c.Fixed }) {
+		fixed = nil
 	}
-	for _, f := range u.pkg.Files {
-		if overlays[0][f.Name] = u.marks.Apply(f.Name, f.Content); len(overlays) > 1 {
-			source, changed := fixed[f.Name]
-			if !changed {
-				source = f.Content
-			}
-			var kept []int
-			overlays[1][f.Name], kept = u.marks.ApplyFixed(f.Name, source)
-			for _, mark := range kept {
-				job.Kept[mark] = true
-			}
-		}
-	}
+	overlays, kept := u.marked(fixed)
+	job.Kept = kept
 	programs, err := u.buildProofs(ctx, dir, overlays, job.Unusable)
 	if err != nil {
 		return nil, err

@@ -70,7 +70,10 @@ func (p *planner) build(d *decl, v variant) *builder {
 		if _, isNumber := recv.Type().Underlying().(*types.Basic); value == "nil" || isNumber && !isString(recv.Type()) {
 			value = codef("*new(%s)", b.typ(recv.Type()))
 		}
-		callee = Code(b.declare(name, value)) + "." + callee
+		if !b.names[string(value)] {
+			value = Code(b.declare(name, value))
+		}
+		callee = value + "." + callee
 	}
 	args, shown := b.arguments(fn.Signature(), place{origin: Argument})
 	b.Call, b.Shown = codef("%s(%s)", callee, args), codef("%s(%s)", fn.Name(), shown)
@@ -79,7 +82,7 @@ func (p *planner) build(d *decl, v variant) *builder {
 	b.Setup = nil
 	b.settings()
 	b.Setup = append(b.Setup, own...)
-	b.Words = b.needs.words
+	b.Words, b.Outward = b.needs.words, b.needs.outward
 	return b
 }
 

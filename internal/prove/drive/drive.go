@@ -56,6 +56,8 @@ type Drive struct {
 	// Inner means that the drive goes around code that may refuse some names:
 	// the callers of a private function, or a constructor.
 	Inner bool
+	// Outward means that the code may start a program or use the network.
+	Outward bool
 	// Direct lists the sites that are in the function itself.
 	Direct []int
 	Slots  []Slot

@@ -7,6 +7,7 @@ import (
 	"go/types"
 	"net/http"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -24,6 +25,7 @@ type mentions struct {
 	imports   map[string]bool // by the last element of the path
 	words     Words
 	env       []string
+	outward   bool
 
 	methods   []string // of HTTP
 	keys      []key
@@ -125,9 +127,12 @@ func (m *mentions) call(info *types.Info, call *ast.CallExpr) {
 			m.env = appendNew(m.env, last)
 		}
 	default:
+		m.outward = m.outward || outwardCall.MatchString(name)
 		m.requestCall(info, call, name)
 	}
 }
+
+var outwardCall = regexp.MustCompile(`^(os/exec\.|os\.StartProcess|syscall\.(Exec|Kill)|net\.(Dial|Listen)|net/http\.(Get$|Head$|Post|Client\.|NewRequest|ListenAnd))`)
 
 func textOf(info *types.Info, e ast.Expr) string {
 	if value := info.Types[e].Value; value != nil && value.Kind() == constant.String {

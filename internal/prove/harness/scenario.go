@@ -80,7 +80,7 @@ func (s Scenario) key() string {
 func (s Scenario) withArg(slot int, value string) Scenario {
 	s = s.clone()
 	if path.Clean(value) != folder(slot) {
-		s.Files.Remove(path.Dir(folder(slot)))
+		maps.DeleteFunc(s.Files, func(file string, _ tree.Node) bool { return strings.Contains(file+"/", path.Dir(folder(slot))+"/") })
 	}
 	if s.Args[slot] = value; s.isFolder(slot) {
 		s.Files[folder(slot)] = tree.Directory

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rootfix/rootfix/internal/prove/drive"
 	"github.com/rootfix/rootfix/internal/prove/sandbox"
+	"github.com/rootfix/rootfix/internal/prove/tree"
 )
 
 // A TestRun is one written test, in one of the programs.
@@ -20,7 +21,7 @@ type TestResult struct {
 	Passed bool
 	// Caught means that it failed, and printed [Complaint].
 	Caught bool
-	// Strayed means that it changed a file outside its temp folder.
+	// Strayed means that it changed or asked for a file outside its temp folder.
 	Strayed bool
 }
 
@@ -47,10 +48,13 @@ func runTests(s *sandbox.Supervisor, runs []TestRun) (results []TestResult, err 
 	}
 	for _, run := range runs {
 		exit, changes := l.watch(files, nil, sandbox.Command{Program: run.Program, Args: []string{"-test.v", "-test.run=^" + run.Name + "$"}, Limit: 5 * callLimit})
+		o := newOutcome()
+		o.read(exit)
 		results = append(results, TestResult{
-			Passed:  exit.Status == 0 && bytes.Contains(exit.Output, []byte("--- PASS: "+run.Name)),
-			Caught:  exit.Status == 1 && bytes.Contains(exit.Output, []byte(Complaint)),
-			Strayed: slices.ContainsFunc(changes, func(c change) bool { return c.access != drive.Reads }),
+			Passed: exit.Status == 0 && bytes.Contains(exit.Output, []byte("--- PASS: "+run.Name)),
+			Caught: exit.Status == 1 && bytes.Contains(exit.Output, []byte(Complaint)),
+			Strayed: slices.ContainsFunc(changes, func(c change) bool { return c.access != drive.Reads }) ||
+				o.uses(func(file string) bool { return !tree.Within(Temp, file) }),
 		})
 	}
 	return results, l.err

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rootfix/rootfix/internal/prove/agent"
 	"github.com/rootfix/rootfix/internal/prove/drive"
 	"github.com/rootfix/rootfix/internal/prove/tree"
 )
@@ -155,10 +154,7 @@ func (a *aim) rule() (r Ruling) {
 
 // usesStrings reports whether the fixed code still gives the name to a call of the old kind.
 func (a *aim) usesStrings() bool {
-	o := a.run(asFixed, a.honest)
-	return slices.ContainsFunc(o.order, func(mark int) bool {
-		return slices.ContainsFunc(o.paths[mark], func(p agent.Path) bool { return strings.Contains(p.Text, token(a.slot)) })
-	})
+	return a.run(asFixed, a.honest).uses(func(file string) bool { return strings.Contains(file, token(a.slot)) })
 }
 
 // attack returns the verdict on one version of the code, and the first attack that got out.
@@ -198,10 +194,8 @@ func (a *aim) record(p probe) *Escape {
 		}
 	}
 	uses := func(dir string) bool {
-		dir = path.Dir(dir)
-		return slices.ContainsFunc(o.changes, func(c change) bool { return tree.Within(dir, c.file) }) || slices.ContainsFunc(o.order, func(mark int) bool {
-			return slices.ContainsFunc(o.paths[mark], func(p agent.Path) bool { return tree.Within(dir, p.Text) })
-		})
+		isNear := func(file string) bool { return tree.Within(path.Dir(dir), file) }
+		return o.uses(isNear) || slices.ContainsFunc(o.changes, func(c change) bool { return isNear(c.file) })
 	}
 	return &Escape{
 		UsesHome: uses(Home), UsesWork: uses(Work),

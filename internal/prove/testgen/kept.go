@@ -30,7 +30,8 @@ func (t Test) CanBeWritten() bool {
 	e := t.Escape
 	elsewhere := func(name string) bool { return !tree.Within(harness.Base, name) && !tree.Within(name, harness.Base) }
 	_, complaint := t.check(func(string) string { return "" })
-	return e.Race == nil && e.Rounds < 2 && tree.Within(harness.Base, e.Outside) && complaint != "" && !slices.ContainsFunc(slices.Collect(maps.Keys(e.Files)), elsewhere)
+	// The sandbox would hide what a program or a connection does.
+	return !t.Drive.Outward && e.Race == nil && e.Rounds < 2 && tree.Within(harness.Base, e.Outside) && complaint != "" && !slices.ContainsFunc(slices.Collect(maps.Keys(e.Files)), elsewhere)
 }
 
 // body returns the statements of the test.

@@ -24,6 +24,17 @@ func (p Proof) DriveAt(line int) (index int, ok bool) {
 	return p.drives[line-1], p.drives[line-1] >= 0
 }
 
+// Hooks returns the test file that declares the functions which marked source calls.
+func Hooks(pkgName, agent string) []byte {
+	return fmt.Appendf(nil, `package %s
+
+import _rootfixAgent %q
+
+func %s(mark int, name string) string { return _rootfixAgent.Saw(mark, name) }
+func %s(mark int) { _rootfixAgent.At(mark) }
+`, pkgName, agent, drive.SawFunc, drive.AtFunc)
+}
+
 // NewProof writes the drives that are not unusable. The agent has the import path given.
 func NewProof(pkgName, agent string, drives []drive.Drive, unusable map[int]string) Proof {
 	imports := map[string]string{}
@@ -40,8 +51,6 @@ func NewProof(pkgName, agent string, drives []drive.Drive, unusable map[int]stri
 		body.WriteString(text)
 		lines = append(lines, slices.Repeat([]int{index}, strings.Count(text, "\n"))...)
 	}
-	write(-1, "func %s(mark int, name string) string { return %s.Saw(mark, name) }", drive.SawFunc, pkg(agent))
-	write(-1, "func %s(mark int) { %s.At(mark) }", drive.AtFunc, pkg(agent))
 	write(-1, "func TestMain(*%s.M) { %s.Main(map[int]func(%[2]s.Args) []interface{}{", pkg("testing"), pkg(agent))
 	for i, d := range drives {
 		if unusable[i] == "" {

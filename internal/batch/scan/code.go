@@ -1,11 +1,14 @@
 package scan
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
+	"regexp"
 	"slices"
 	"sort"
+	"strings"
 )
 
 // A codeIndex describes the code of a finding in a way that does not depend on
@@ -49,6 +52,23 @@ func (x *codeIndex) at(pos, end token.Pos) string {
 		return types.ExprString(by.Key) + ": " + code
 	}
 	return code
+}
+
+var helperCall = regexp.MustCompile(`^(?:\w+\.)?(\w)(\w*)InRoot(\(.*)$`)
+
+// beforeFix returns what the code of a finding may have been before a fix put
+// a helper in the place of its call: os.Remove(p) for removeInRoot(p).
+func beforeFix(code string) (earlier []string) {
+	parts := helperCall.FindStringSubmatch(code)
+	if parts == nil {
+		return nil
+	}
+	function := strings.ToUpper(parts[1]) + parts[2]
+	function = cmp.Or(map[string]string{"MkdirParent": "MkdirAll", "List": "ReadDir"}[function], function)
+	for _, pkg := range []string{"os.", "ioutil.", "http."} {
+		earlier = append(earlier, pkg+function+parts[3])
+	}
+	return earlier
 }
 
 // argumentAt returns the code of the argument that starts at pos, or "". The

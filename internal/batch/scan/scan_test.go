@@ -10,6 +10,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/rootfix/rootfix/internal/analysis/rule"
+	"github.com/rootfix/rootfix/internal/batch/baseline"
 	"github.com/rootfix/rootfix/internal/batch/load"
 	"github.com/rootfix/rootfix/internal/driver"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
@@ -156,7 +157,7 @@ func TestCacheChangesOnlyTheWork(t *testing.T) {
 		{"a changed type", func() { m.edit("base/base.go", "Name = string", "Name = int") }, 1, true},
 		{"the type restored", func() { m.edit("base/base.go", "Name = int", "Name = string") }, 0, true},
 		{"a changed fact", func() { m.edit("base/base.go", "Join(dir, name)", `Join(dir, "ab")`) }, 3, true},
-		{"another go line", func() { m.edit("go.mod", "1.25", "1.22") }, 4, true},
+		{"another go line", func() { m.edit("go.mod", "1.25", "1.22") }, 4, false},
 		{"other analyzers", func() { cfg.Analyzers = []string{rule.Write} }, 4, true},
 	} {
 		step.do()
@@ -333,5 +334,45 @@ func TestListingPromisesTheFix(t *testing.T) {
 				t.Errorf("%+v: the listing has\n%s\nand the fix\n%s", cfg, listed, fixed)
 			}
 		}
+	}
+}
+
+func TestBaselineMatchesAfterAFix(t *testing.T) {
+	m := newModule(t, `
+-- go.mod --
+module m
+go 1.25
+-- a.go --
+package m
+
+import (
+	"os"
+	"path/filepath"
+)
+
+func Drop(dir, name string) error {
+	p := filepath.Join(dir, name)
+	removeInRoot(dir, p)
+	chmodInRoot(dir, p)
+	return drop(dir, p)
+}
+
+func removeInRoot(dir, p string) error { return os.Remove(p) }
+func chmodInRoot(dir, p string) error  { return os.Chmod(p, 0) }
+func drop(dir, p string) error         { return os.Remove(p) }
+`)
+	// These were recorded before the first call became a helper's, and the last gained its root.
+	known, err := baseline.Parse([]byte(`{"rootfixBaseline": 1, "findings": [
+{"package":"m","function":"Drop","analyzer":"rootwrite","category":"write","code":"os.Remove(p)"},
+{"package":"m","function":"Drop","analyzer":"rootwrite","category":"write","code":"drop(p)"}]}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, r, err := m.verdicts(m.graph("off"), Config{Baseline: known})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if p := r.Packages[0]; p.Known != 2 || len(p.Findings) != 1 || p.Findings[0].Key.Code != "chmodInRoot(p)" {
+		t.Errorf("%d known, and %d new", p.Known, len(p.Findings))
 	}
 }

@@ -57,6 +57,10 @@ func (s *sieve) inBaseline(f *driver.Finding) bool {
 	if s.entries.Take(key) {
 		return true
 	}
-	key.Code = s.code.argumentAt(f.Pos)
-	return s.entries.Take(key)
+	for _, key.Code = range append(beforeFix(key.Code), s.code.argumentAt(f.Pos)) {
+		if s.entries.Take(key) {
+			return true
+		}
+	}
+	return false
 }

@@ -32,8 +32,8 @@ func (ds directives) choices(c *charged) []rewrite.Fix {
 	if file == nil {
 		return nil
 	}
-	text := ds.text(file)
-	if text == nil || ast.IsGenerated(file) || !text.StartsLine(pos) {
+	text := ds.editable(file)
+	if text == nil || !text.StartsLine(pos) {
 		return nil
 	}
 	var fixes []rewrite.Fix

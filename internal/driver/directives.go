@@ -3,6 +3,8 @@ package driver
 import (
 	"go/ast"
 	"go/token"
+	"io/fs"
+	"os"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -14,14 +16,15 @@ import (
 
 // directives holds the ignore directives of a package.
 type directives struct {
-	pass   *analysis.Pass
-	sets   map[*ast.File]*directive.Set
-	texts  map[*ast.File]*source.File
-	starts map[*ast.File]map[token.Pos]token.Pos // see commentPlace
+	pass    *analysis.Pass
+	sets    map[*ast.File]*directive.Set
+	texts   map[*ast.File]*source.File
+	mayEdit map[*ast.File]bool
+	starts  map[*ast.File]map[token.Pos]token.Pos // see commentPlace
 }
 
 func findDirectives(pass *analysis.Pass) directives {
-	ds := directives{pass, map[*ast.File]*directive.Set{}, map[*ast.File]*source.File{}, map[*ast.File]map[token.Pos]token.Pos{}}
+	ds := directives{pass, map[*ast.File]*directive.Set{}, map[*ast.File]*source.File{}, map[*ast.File]bool{}, map[*ast.File]map[token.Pos]token.Pos{}}
 	for _, file := range pass.Files {
 		if !model.IsTestFile(pass.Fset, file) && directive.Any(file) {
 			ds.sets[file] = directive.Find(pass.Fset, file, ds.text(file))
@@ -38,6 +41,20 @@ func (ds directives) text(file *ast.File) *source.File {
 		ds.texts[file] = text
 	}
 	return text
+}
+
+// editable is text for a file that may be given a directive. One that is a link may lie outside the module.
+func (ds directives) editable(file *ast.File) *source.File {
+	may, ok := ds.mayEdit[file]
+	if !ok {
+		info, err := os.Lstat(ds.pass.Fset.File(file.FileStart).Name())
+		may = !ast.IsGenerated(file) && (err != nil || info.Mode()&fs.ModeSymlink == 0) // an unsaved file is not on the disk
+		ds.mayEdit[file] = may
+	}
+	if !may {
+		return nil
+	}
+	return ds.text(file)
 }
 
 func (ds directives) all() (all []*directive.Directive) {
@@ -78,8 +95,8 @@ func statementOf(site *model.Site) ast.Node {
 
 // insertion returns the fix that puts a directive above a finding.
 func (ds directives) insertion(site *model.Site) []rewrite.Fix {
-	text := ds.text(site.File)
-	if text == nil || ast.IsGenerated(site.File) {
+	text := ds.editable(site.File)
+	if text == nil {
 		return nil
 	}
 	pos := statementOf(site).Pos()

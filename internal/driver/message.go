@@ -46,7 +46,7 @@ func (f *Finding) remark() string {
 	case fix.Remains != "":
 		return "; it stays after the fix: " + fix.Remains
 	case fix.Caution != "":
-		return "; " + fix.Caution
+		return "; a fix " + fix.Caution
 	case fix.Strategy == rewrite.Resolve && fix.NotRoot != "":
 		return "; not os.Root: " + fix.NotRoot
 	}

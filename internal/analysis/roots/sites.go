@@ -204,16 +204,26 @@ func fieldOf(v *types.Var, fields string) *types.Var {
 		if v == nil {
 			break
 		}
-		holder, pkg := elementOf(v.Type()), v.Pkg()
-		if named, ok := types.Unalias(holder).(*types.Named); ok {
-			pkg = named.Obj().Pkg()
-		}
-		field, _, _ := types.LookupFieldOrMethod(holder, true, pkg, name)
-		if v, _ = field.(*types.Var); v != nil {
-			v = v.Origin()
-		}
+		v = fieldNamed(v.Type(), name, maxHops)
 	}
 	return v
+}
+
+// fieldNamed finds a field, which may be promoted. types.LookupFieldOrMethod would search all the type's methods, for each site.
+func fieldNamed(t types.Type, name string, depth int) (promoted *types.Var) {
+	fields := structOf(t)
+	if fields == nil || depth == 0 {
+		return nil
+	}
+	for field := range fields.Fields() {
+		if field.Name() == name {
+			return field.Origin()
+		}
+		if field.Embedded() && promoted == nil {
+			promoted = fieldNamed(field.Type(), name, depth-1)
+		}
+	}
+	return promoted
 }
 
 // fieldSpelled returns the field that text such as "store.dir" ends in, or nil. The model keeps only

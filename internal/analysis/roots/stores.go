@@ -314,7 +314,7 @@ func (c call) args(index int) []ast.Expr {
 	return c.operands[i : i+1]
 }
 
-// maxHops bounds the chain of variables behind a function value.
+// maxHops bounds a chain of embedded fields, or of the variables behind a function value.
 const maxHops = 4
 
 // functionIn returns the type of the one function of the package that e can be, or nil.

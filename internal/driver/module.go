@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"slices"
@@ -38,6 +39,7 @@ func (cfg Config) share(pass *analysis.Pass, pkg *model.Package, all []*charged)
 			c.root = collector.Add(c.site, c.Hazard, c.Source != "")
 			f := c.finding
 			f.Own.Use, f.Own.Key, f.Example = c.root.Use, trace.KeyAt(pass.Fset, c.finding.Pos), example(c.Hazard, c.root.Rootless)
+			f.Own.Source = cmp.Or(f.Own.Source, string(model.DescribeStored(c.Hazard.Path.Tail().By)))
 			if f.Flaw == "" && c.root.Tested {
 				f.Flaw = flawOfTest(c.Hazard)
 			}
@@ -134,7 +136,7 @@ func (m *Module) Apply(f *Finding) {
 		f.Level, f.Problem, f.Related = rule.High, raisedProblem(own.Problem, rise), policy.Related(m.files, rise.Steps)
 		f.Source, f.Threats.Hostile = printable.Text(rise.Source), !rise.Links
 	case supplier == roots.TheOperator && !decision.StrangersLinks && why != roots.StrangersTree:
-		f.Level, f.Problem = rule.Low, own.Problem+" (the operator's choice)"
+		f.Level, f.Problem, f.Source = rule.Low, own.Problem+" (the operator's choice)", suppliers[supplier]
 	}
 	if f.Source == "" {
 		f.Source = suppliers[supplier]

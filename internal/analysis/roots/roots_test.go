@@ -17,7 +17,7 @@ import (
 	"github.com/rootfix/rootfix/internal/testtools/analyzertest"
 )
 
-var standard = strings.Fields("archive/tar archive/zip encoding/json flag fmt io/fs net/http os path/filepath strings")
+var standard = strings.Fields("archive/tar archive/zip encoding/json flag fmt io/fs net/http os os/exec path/filepath strings")
 
 // load adds to each file of an archive its package clause, unless it has one, and its imports.
 func load(t *testing.T, archive string) *analyzertest.Program {
@@ -302,6 +302,10 @@ func Keep(d Driver, dir, name string) { d.Put(filepath.Join(dir, name)) } // wan
 
 	"only read": `
 func Plain(dir, name string) { os.ReadFile(filepath.Join(dir, name)) } // want p.Plain.dir only-read
+func Printed(dir string) {
+	name, _ := exec.Command("pick").Output()
+	os.ReadFile(filepath.Join(dir, string(name))) // want p.Printed.dir only-read
+}
 func Served(dir string) { http.FileServer(http.Dir(dir)) } // want p.Served.dir strangers-names
 func Local(dir, name string) {
 	if filepath.IsLocal(name) {

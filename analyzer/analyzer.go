@@ -59,6 +59,8 @@ type Config struct {
 	// Strategy is "auto" (or empty), "root" or "resolve".
 	Strategy string
 	Host     Host
+	// NoGuards leaves out the guards that do not hold, which rootslip reports while rootguard is off.
+	NoGuards bool
 }
 
 // New returns analyzers that share one model and whose fixes fit together.
@@ -78,7 +80,7 @@ func New(cfg Config) ([]*analysis.Analyzer, error) {
 		}
 		chosen = append(chosen, name)
 	}
-	findings := driver.New(driver.Config{Analyzers: chosen, Strategy: strategy, Host: host})
+	findings := driver.New(driver.Config{Analyzers: chosen, Strategy: strategy, Host: host, NoGuards: cfg.NoGuards})
 	var analyzers []*analysis.Analyzer
 	for _, name := range rule.Names() {
 		if chosen == nil || slices.Contains(chosen, name) {

@@ -138,3 +138,12 @@ func NoRootToGuard(name string) {
 		os.Create(p)
 	}
 }
+
+type Item struct{ Folder, Name string }
+
+func FolderAndName(item Item) {
+	p := filepath.Join(item.Folder, filepath.Base(item.Name))
+	if filepath.IsLocal(item.Folder) && filepath.IsLocal(p) && refuseLeaves(p) == nil {
+		os.Create(p) // want text-only item.Folder
+	}
+}

@@ -29,7 +29,8 @@ const (
 	defElement                // element of a range over Rhs
 	defStore                  // Lhs[i] = Rhs, which leaves the other elements
 	defEscape                 // address taken: anything may be stored, at any time
-	defPool                   // any of members
+	defPool                   // any of members, which are stores
+	defMerge                  // any of members, which reach one block
 )
 
 // A Def gives a variable a value.

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"fmt"
 	"go/types"
 	"strconv"
 )
@@ -52,7 +53,9 @@ func (f *Func) ID(v *Value) ID {
 		return v.id
 	}
 	for _, arg := range v.Args {
-		if v.Kind == Choice && arg.def != nil {
+		if v.Kind == Choice && arg.def != nil && arg.def.kind == defMerge {
+			key.text += fmt.Sprintf(",%p", arg.def)
+		} else if v.Kind == Choice && arg.def != nil {
 			key.text += ",@" + strconv.Itoa(int(arg.def.Node.Pos())) + arg.def.slot.v.Name() + arg.def.slot.fields
 		} else {
 			key.text += "," + strconv.Itoa(int(f.ID(arg)))

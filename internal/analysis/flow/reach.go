@@ -105,7 +105,11 @@ func (f *Func) suppliesDot(d *Def) bool {
 // Reaching returns the definitions that can have given the local variable e its value.
 func (f *Func) Reaching(e ast.Expr) []*Def {
 	if s, ok := f.slotOf(e); ok {
-		return f.reaching(s, e)
+		defs := f.reaching(s, e)
+		if slices.ContainsFunc(defs, func(d *Def) bool { return d.kind == defMerge }) {
+			return unmerged(defs)
+		}
+		return defs
 	}
 	return nil
 }
@@ -191,7 +195,35 @@ func (t *track) before(g *graph, at point) reach {
 			}
 		}
 	}
-	r.defs = distinct(r.defs)
+	r.defs = merged(distinct(r.defs))
 	t.entry[at.block] = r
 	return r
+}
+
+// maxReaching is how many definitions a block lists. Each later block would copy them all.
+const maxReaching = 16
+
+// merged makes one definition of too many, if they are all of one slot.
+func merged(defs []*Def) []*Def {
+	if len(defs) <= maxReaching || slices.ContainsFunc(defs, func(d *Def) bool { return d.slot != defs[0].slot }) {
+		return defs
+	}
+	return []*Def{{Node: defs[0].Node, kind: defMerge, slot: defs[0].slot, members: defs}}
+}
+
+// unmerged undoes merged.
+func unmerged(defs []*Def) (all []*Def) {
+	seen := map[*Def]bool{}
+	for stack := slices.Clone(defs); len(stack) > 0; {
+		d := stack[len(stack)-1]
+		switch stack = stack[:len(stack)-1]; {
+		case seen[d]:
+		case d.kind == defMerge:
+			stack = append(stack, d.members...)
+		default:
+			all = append(all, d)
+		}
+		seen[d] = true
+	}
+	return distinct(all)
 }

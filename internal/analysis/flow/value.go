@@ -342,7 +342,7 @@ func (f *Func) defValue(d *Def) *Value {
 		v.Kind, v.Var, v.Index = Param, d.slot.v, d.Index
 	case defZero:
 		v.Kind = Const
-	case defPool:
+	case defPool, defMerge:
 		v = &Value{Kind: Choice}
 		for _, member := range d.members {
 			v.Args = append(v.Args, f.defValue(member))

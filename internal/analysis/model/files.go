@@ -71,7 +71,7 @@ func (ev *evaluator) tempFile(file *flow.Value) []path {
 	if slices.ContainsFunc(dirs, func(p path) bool { return len(p.Steps) == 0 }) {
 		return other(file, taint{})
 	}
-	return symbolic.Extend(dirs, step{Op: symbolic.Temp, Child: true, Text: "a temporary name", At: spanOf(file.Call)})
+	return symbolic.Extend(dirs, step{Op: symbolic.Temp, Child: true, Text: "*", At: spanOf(file.Call)})
 }
 
 // directoryOf returns the directory of an os.Root, or of the first argument of os.OpenInRoot.
@@ -89,7 +89,7 @@ func (ev *evaluator) tempDir(v *flow.Value) (paths []path) {
 	}
 	for _, dir := range ev.paths(v.Args[0]) {
 		if dir.HasVariableName() {
-			paths = append(paths, dir.Then(step{Op: symbolic.Temp, Child: true, Text: "a temporary name", At: spanOf(v.Call)}))
+			paths = append(paths, dir.Then(step{Op: symbolic.Temp, Child: true, Text: "*", At: spanOf(v.Call)}))
 		}
 	}
 	return paths

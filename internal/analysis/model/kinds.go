@@ -41,7 +41,7 @@ func kindsOf(sink Sink, h Hazard) (kinds []HazardKind) {
 	add(StrangersLink, e.Linked && varies && !holds)
 	add(DanglingLink, e.createsThroughLink() && p.Taint().IsStrangers())
 	add(UnderGlobal, unguarded && e.isStrangersUnderGlobal())
-	add(WeakGuard, isWeak && (isRooted || e.isStrangersUnderGlobal()))
+	add(WeakGuard, isWeak && !e.isTestedAsText() && (isRooted || e.isStrangersUnderGlobal()))
 	add(TextOnly, !holds && e.isTestedAsText())
 	add(WeakFence, isWeak && !isRooted && e.isFenced())
 	add(StoredName, e.StoredClimbers() != 0)
@@ -99,7 +99,7 @@ func (e exposure) guardHolds() bool {
 	}
 	switch e.guard {
 	case symbolic.LeafOnly, symbolic.NoFollow:
-		return !e.Path.IsDeep() && (e.Path.IsBuilt() || !e.Path.Head.Taint.Nests())
+		return !e.Path.IsDeep() && !e.isTestedAsText() && (e.Path.IsBuilt() || !e.Path.Head.Taint.Nests())
 	case symbolic.ParentOnly:
 		return !e.sink.Follow
 	case symbolic.Dangling:
@@ -116,8 +116,11 @@ func (e exposure) createsThroughLink() bool {
 
 // isFenced reports whether a comparison with a root shows that a variable path is meant to stay somewhere.
 func (e exposure) isFenced() bool {
-	compares := e.guard == symbolic.Miscompared || e.guard == symbolic.FailsOpen || e.guard.StopsClimbing()
-	return compares && (e.hasVariableName() || !e.Path.IsBuilt() && e.Path.Head.Taint.Varies())
+	compares := e.guard == symbolic.Miscompared || e.guard.StopsClimbing()
+	if e.Path.IsBuilt() {
+		return e.hasVariableName() && (compares || e.guard == symbolic.FailsOpen)
+	}
+	return compares && e.Path.Head.Taint.Varies()
 }
 
 // isTestedAsText recognises a write to a path with directories, which only a test of its text keeps in place:
@@ -129,7 +132,9 @@ func (e exposure) isTestedAsText() bool {
 	head := e.Path.Head.Taint
 	isOnDisk := e.sink.Inner == anyBoundary && e.sink.op().Kind != catalog.Virtual && !e.Path.Has(symbolic.FS)
 	hasDirectories := head.Varies() && head.Nests() && !head.Has(symbolic.Listed|symbolic.Relative)
-	return e.tested && e.Write && isOnDisk && hasDirectories && !e.isUnderRoot() && !e.sink.takesRoot()
+	// A test of a whole path says nothing of its root, unless one hand has chosen both.
+	isOneName := e.Path.Tail().By&^head.By == 0 && (!e.Path.Tail().Varies() || head.By&^symbolic.Unknown != 0)
+	return e.tested && e.Write && isOnDisk && hasDirectories && isOneName && !e.sink.takesRoot()
 }
 
 // laysOutTree reports whether the call makes the parents of a computed name, whose root is then the working directory.

@@ -304,7 +304,9 @@ func (g *grader) comparedBy(n ast.Node) []ast.Expr {
 		if g.pkg.isStandard(callee.object) {
 			return nil
 		}
-		if g.fn.isContainmentTest(staticCall{n, callee}) {
+		helper := g.pkg.byObject[callee.object]
+		usesFiles := helper != nil && helper.anyCall(func(call staticCall) bool { return call.op != nil && !call.op.Inspects })
+		if !usesFiles && g.fn.isContainmentTest(staticCall{n, callee}) {
 			return n.Args
 		}
 	}

@@ -64,6 +64,9 @@ func (w wording) spell(text string) string { return shorten(text, w.width) }
 
 // callee spells the function that is called, or just its name if that is too wide.
 func (w wording) callee() string {
+	if _, ok := ast.Unparen(w.site.Call.Fun).(*ast.FuncLit); ok {
+		return "the function literal"
+	}
 	text := model.Spell(w.site.Call.Fun)
 	if utf8.RuneCountInString(text) > w.width && w.site.Callee != nil {
 		text = w.site.Callee.Name()

@@ -113,6 +113,9 @@ func (pkg *pkgState) abstractSummary(method *types.Func) *Summary {
 	if declared, ok := pkg.summaryOf(method); ok {
 		*fact = *declared.fact
 	}
+	if !pkg.anyMethodTells(method.Name()) {
+		return fact
+	}
 	fact.Sinks = slices.Concat(fact.Sinks, exportedSinks(pkg.furtherSinks(method)))
 	for _, fn := range pkg.implementations(method) {
 		s := summarised{local: fn.routine(fn.decl)}
@@ -132,6 +135,19 @@ func (pkg *pkgState) abstractSummary(method *types.Func) *Summary {
 		}
 	}
 	return fact
+}
+
+// anyMethodTells reports whether a method of that name has sinks or may give a stranger's text.
+// Generated code has hundreds of types and interfaces with the same methods, which are too many to pair up.
+func (pkg *pkgState) anyMethodTells(name string) bool {
+	tells, ok := pkg.telling[name]
+	if !ok {
+		tells = slices.ContainsFunc(pkg.methods[name], func(fn *function) bool {
+			return len(summarised{local: fn.routine(fn.decl)}.sinks()) > 0 || fn.mayDecode()
+		})
+		pkg.telling[name] = tells
+	}
+	return tells
 }
 
 func (pkg *pkgState) exportContents(v *types.Var) {

@@ -26,6 +26,7 @@ type judge struct {
 // A judgement is what judging a function has found, apart from the sinks in its summary.
 type judgement struct {
 	judged, done bool
+	again        bool // it starts from the sinks of an earlier round
 	sites        []*Site
 	links        []link
 	readers      []*function // those that were judged by its sinks
@@ -41,7 +42,7 @@ type earlyRead struct {
 func (fn *function) forgetJudgement(keepSinks bool) {
 	for stale := []*function{fn}; len(stale) > 0; stale = stale[1:] {
 		stale = append(stale, stale[0].readers...)
-		stale[0].judgement = judgement{}
+		stale[0].judgement = judgement{again: keepSinks}
 		for _, r := range stale[0].routines {
 			if !keepSinks {
 				r.Sinks = nil

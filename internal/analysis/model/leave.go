@@ -90,6 +90,11 @@ func (b *body) leave(sink Sink) {
 	if sink.op().Inspects && r.guardsParam(param) || !sink.takesRoot() && b.opensRoot(p) {
 		return
 	}
+	// Around a cycle the chains of fields multiply, so a later round only adds the first use of a parameter itself.
+	isLike := func(s Sink) bool { return s.isOfParam() && s.Path.Head.Param == param && s.Write == sink.Write }
+	if b.fn.again && (!sink.isOfParam() || slices.ContainsFunc(r.Sinks, isLike)) {
+		return
+	}
 	sink.Path = p.Portable()
 	similar := 0
 	for _, s := range r.Sinks {

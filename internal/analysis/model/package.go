@@ -78,6 +78,7 @@ type pkgState struct {
 	flags     map[string]int64
 	rootNames map[string]bool  // see isRootName
 	contents  map[any]contents // of each box
+	telling   map[string]bool  // see anyMethodTells
 	holders   []holder         // by symbolic.FieldID, less 1
 
 	judging *function // the innermost, or nil
@@ -105,6 +106,7 @@ func run(pass *analysis.Pass) (any, error) {
 		flags:     map[string]int64{},
 		rootNames: map[string]bool{},
 		contents:  map[any]contents{},
+		telling:   map[string]bool{},
 		reported:  map[symbolic.Span]bool{},
 		windows:   targetsWindows(pass.Pkg),
 	}
@@ -131,6 +133,7 @@ func (pkg *pkgState) analyse() {
 	pkg.sortContexts()
 	pkg.judgeAll()
 	pkg.judgeCycles()
+	pkg.early = nil
 	// Only judging shows what callbacks do, and which fields are roots. A call of such a callback
 	// and a store into such a field are sinks, which change their function's summary.
 	for _, fn := range slices.Concat(pkg.findCallbacks(), pkg.findRootStores()) {
@@ -162,11 +165,11 @@ const maxRounds = 3
 
 // judgeCycles judges again the functions that saw only part of a callee's sinks, since they were on a cycle with it.
 func (pkg *pkgState) judgeCycles() {
-	for range maxRounds {
+	for round := 0; round < maxRounds && len(pkg.early) > 0; round++ {
 		early := pkg.early
 		pkg.early = nil
 		for _, read := range early {
-			if len(read.callee.routine(read.callee.decl).Sinks) > read.sinks {
+			if slices.ContainsFunc(read.callee.routine(read.callee.decl).Sinks[read.sinks:], Sink.isOfParam) {
 				read.reader.forgetJudgement(true)
 			}
 		}

@@ -20,7 +20,8 @@ type prover struct {
 	gates   [numClaims]map[flow.ID][]gate
 	matched map[*types.Var]bool
 	members map[member]*flow.Value
-	holders map[flow.ID]bool // see hasTestedField
+	written map[role]texttest.Proved // see provedWhereWritten
+	holders map[flow.ID]bool         // see hasTestedField
 }
 
 // A claim is a kind of thing that the outcome of a condition can prove.

@@ -66,6 +66,9 @@ func (r *refinement) paths(v *flow.Value, asName bool, depth int) []path {
 	})
 }
 
+// maxRoles bounds the parts of a value whose tests count at one node. Any further parts are taken as untested.
+const maxRoles = 128
+
 // A role is one use of a value.
 type role struct {
 	value     *flow.Value
@@ -88,7 +91,7 @@ func (r *refinement) proved(use role, gates []gate) texttest.Proved {
 	v, proved := use.value, use.known
 	if len(gates) > 0 {
 		if proved |= r.provedBy(gates, r.at); v.Expr != nil && v.Expr.Pos() < r.at.Pos() && r.Parent(v.Expr) != nil {
-			proved |= r.provedBy(gates, v.Expr) // it was tested before it was assigned
+			proved |= r.provedWhereWritten(use)
 		}
 	}
 	if use.isCleaned && r.eval.startsAtTop(v) {
@@ -112,6 +115,20 @@ func (r *refinement) proved(use role, gates []gate) texttest.Proved {
 	return proved
 }
 
+// provedWhereWritten returns what was proved of a value before it was assigned. That is the same for every later use.
+func (pr *prover) provedWhereWritten(use role) texttest.Proved {
+	proved, ok := pr.written[use]
+	if !ok {
+		at := use.value.Expr
+		proved = pr.provedBy((&refinement{prover: pr, at: at}).gatesFor(use), at)
+		if pr.written == nil {
+			pr.written = map[role]texttest.Proved{}
+		}
+		pr.written[use] = proved
+	}
+	return proved
+}
+
 // open returns the taint of a value with just the ways that no condition closes, to it or to what it is made of.
 func (r *refinement) open(use role) taint {
 	if t, ok := r.memo[use]; ok {
@@ -128,7 +145,10 @@ func (r *refinement) open(use role) taint {
 	r.memo[use] = taint{}
 	gates := r.gatesFor(use)
 	proved := r.proved(use, gates)
-	open := own.LimitedTo(r.openInParts(use, own))
+	open := own
+	if len(r.memo) <= maxRoles {
+		open = own.LimitedTo(r.openInParts(use, own))
+	}
 	left := open.Closed(proved.Closed())
 	for _, g := range gates {
 		if g.boundary == nil || !proved.Has(g.proved) {

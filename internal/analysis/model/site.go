@@ -91,3 +91,8 @@ func (s Sink) op() *catalog.Op {
 
 // takesRoot reports whether the path becomes the root of further names.
 func (s Sink) takesRoot() bool { return s.AsRoot || s.op().Kind == catalog.Root }
+
+// isOfParam reports whether the path starts with a parameter, and not with a field of one.
+func (s Sink) isOfParam() bool {
+	return s.Path.Head.Kind == symbolic.Parameter && s.Path.Head.Fields == ""
+}

@@ -23,10 +23,10 @@ import (
 )
 
 // copies returns a module with n copies of the store package, from p0.
-// Each is a change of its own, since the place for shared support code is taken.
+// Each is a change of its own, since the place for shared helpers belongs to another module.
 func copies(t *testing.T, n int) tree {
 	store := readArchive(t, "testdata/store.txtar")
-	files := tree{"go.mod": store["go.mod"], "internal/rooted/doc.go": "package rooted\n"}
+	files := tree{"go.mod": store["go.mod"], "rootfix.toml": store["rootfix.toml"], "internal/go.mod": "module tools\n"}
 	for i := range n {
 		files[fmt.Sprintf("p%d/save.go", i)], files[fmt.Sprintf("p%d/load.go", i)] = store["save.go"], store["load.go"]
 	}
@@ -76,14 +76,14 @@ func TestFileEditedSinceItWasLoaded(t *testing.T) {
 		files["p1/save.go"] += "// an edit\n"
 		writeFile(t, filepath.Join(dir, "p1/save.go"), files["p1/save.go"])
 	}, nil)
-	wantContains(t, stderr, "p1 not fixed: save.go: the file has changed since it was read", "fixed 5 findings in 3 files", "5 not fixed")
+	wantContains(t, stderr, "p1 not fixed: save.go: the file has changed since it was read", "wrote 3 files: 5 closed", "5 left")
 }
 
-func TestPackagesThatShareSupportCodeAreWrittenTogether(t *testing.T) {
+func TestPackagesThatShareHelpersAreWrittenTogether(t *testing.T) {
 	t.Parallel()
-	files := copies(t, 2)
-	delete(files, "internal/rooted/doc.go")
-	// This package needs no support code, and is written first.
+	files := copies(t, 3)
+	delete(files, "internal/go.mod")
+	// This package needs no helper, and is written first.
 	files["a/a.go"] = "package a\n\nimport (\n\t\"os\"\n\t\"path/filepath\"\n)\n\nfunc Save(dir, name string) error {\n\treturn os.WriteFile(filepath.Join(dir, name), nil, 0o644)\n}\n"
 	dir := files.create(t)
 	stderr := &tap{seen: func(line string) {
@@ -95,14 +95,14 @@ func TestPackagesThatShareSupportCodeAreWrittenTogether(t *testing.T) {
 	if code := run(t.Context(), []string{"-C", dir, "-fix", "./..."}, io.Discard, stderr); code != exitError || !maps.Equal(readTree(t, dir), files) {
 		t.Errorf("exit code %d, files %q", code, readTree(t, dir))
 	}
-	wantContains(t, stderr.text.String(), "p0 not fixed: save.go: the file has changed", "p1 not fixed: ", "10 not fixed")
+	wantContains(t, stderr.text.String(), "p0 not fixed: save.go: the file has changed", "p1 not fixed: ", "15 left")
 }
 
 func TestInterrupt(t *testing.T) {
 	t.Parallel()
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	wantContains(t, fixWithFault(ctx, t, func(string, tree) { cancel() }, nil), "fixed 5 findings in 3 files", "rootfix: interrupted\n")
+	wantContains(t, fixWithFault(ctx, t, func(string, tree) { cancel() }, nil), "wrote 3 files: 5 closed", "rootfix: interrupted\n")
 }
 
 // A limit on file size fails a write part-way, as a full disk does. It holds
@@ -152,9 +152,11 @@ func TestReadOnlyFile(t *testing.T) {
 	if err := os.Chmod(filepath.Join(dir, "p0/load.go"), 0o444); err != nil {
 		t.Fatal(err)
 	}
-	wantContains(t, rootfix(t, exitFindings, dir, "-diff", "./...").stdout, "--- a/p0/load.go")
+	if diff := rootfix(t, exitFindings, dir, "-diff", "./...").stdout; strings.Contains(diff, "load.go") {
+		t.Errorf("-diff shows a change that -fix would not make:\n%s", diff)
+	}
 	out := rootfix(t, exitFindings, dir, "-fix", "./...")
-	wantContains(t, out.stderr, "wrote p0/save.go\nrootfix: fixed 3 findings in 2 files", "2 not fixed")
+	wantContains(t, out.stderr, "wrote p0/save.go\n", "wrote 2 files: 3 closed", "2 left")
 	wantContains(t, out.stdout, "p0/load.go:6:21: ", "no fix: the file is read-only")
 	if readTree(t, dir)["p0/load.go"] != files["p0/load.go"] {
 		t.Error("the read-only file has changed")
@@ -163,7 +165,7 @@ func TestReadOnlyFile(t *testing.T) {
 }
 
 func TestSignalsLeaveWholeFiles(t *testing.T) {
-	t.Parallel()
+	slow(t)
 	reference := copies(t, 1).create(t)
 	rootfix(t, exitClean, reference, "-fix", "./...")
 	fixed := readTree(t, reference)
@@ -234,7 +236,7 @@ func TestSecondFixWaitsForTheFirst(t *testing.T) {
 	if code := run(t.Context(), []string{"-C", dir, "-fix", "./..."}, io.Discard, &tap{seen: func(string) { start() }}); code != exitClean || <-ended != exitClean {
 		t.Errorf("exit code %d; the second run says:\n%s", code, &second.text)
 	}
-	wantContains(t, second.text.String(), "fixed 0 findings")
+	wantContains(t, second.text.String(), "no findings")
 	mustRun(t, dir, "go", "build", "./...")
 }
 

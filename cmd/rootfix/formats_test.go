@@ -35,7 +35,7 @@ func dropAdditions(value any) {
 			dropAdditions(each)
 		}
 	case map[string]any:
-		for _, name := range []string{"level", "strategy", "unit", "remains", "not_root", "not_opened", "needs_go"} {
+		for _, name := range []string{"level", "root", "verdict", "why", "outcome", "no_fix", "strategy", "unit", "remains", "not_root", "not_opened", "needs_go"} {
 			delete(value, name)
 		}
 		for _, each := range value {
@@ -48,7 +48,7 @@ func dropAdditions(value any) {
 // So each package is also checked alone, with the others as dependencies:
 // twice, since the second run takes their facts from the cache.
 func TestFindingsAndFixesEqualThoseUnderGoVet(t *testing.T) {
-	t.Parallel()
+	slow(t)
 	dir := t.TempDir()
 	if err := os.CopyFS(dir, os.DirFS("../../analyzer/testdata")); err != nil {
 		t.Fatal(err)
@@ -201,7 +201,7 @@ func TestSARIF(t *testing.T) {
 }
 
 func TestRootfixFindsNothingInRootfix(t *testing.T) {
-	t.Parallel()
+	slow(t)
 	if out := rootfix(t, exitClean, "../..", "./..."); strings.Count(out.stderr, "\n") != 1 {
 		t.Errorf("want only a summary, got:\n%s", out.stderr)
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 func TestPreCommitHookOfTheManual(t *testing.T) {
-	t.Parallel()
+	slow(t)
 	for name, folder := range map[string]string{"at the top": ".", "in a subfolder": "services/my störe"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

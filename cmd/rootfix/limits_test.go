@@ -8,7 +8,7 @@ import (
 )
 
 func TestFunctionPastALimitIsShownAndNeverBaselined(t *testing.T) {
-	t.Parallel()
+	slow(t)
 	files := readArchive(t, "testdata/store.txtar")
 	files["huge.go"] = "package store\n\nimport \"os\"\n\nfunc Huge(p, name string) error {\n" +
 		strings.Repeat("\tp = p + name\n", flow.MaxNesting+1) + "\treturn os.Remove(p)\n}\n"

@@ -40,6 +40,14 @@ func TestScripts(t *testing.T) {
 	})
 }
 
+// slow skips a test under -short, and otherwise runs it in parallel.
+func slow(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is slow")
+	}
+	t.Parallel()
+}
+
 func executable(t *testing.T) string {
 	path, err := exec.LookPath("rootfix")
 	if err != nil {

@@ -46,8 +46,8 @@ func Remove(dir, name string) error {
 
 	t.Run("caret", func(t *testing.T) {
 		wantContains(t, onTerminal(t, dir, []string{"NO_COLOR=1"}), `
-    /* 日本 */ return os.Remove(p) // \x1b[2J
-                                ^
+        /* 日本 */ return os.Remove(p) // \x1b[2J
+                                    ^
 `)
 	})
 	t.Run("coloured diff", func(t *testing.T) {

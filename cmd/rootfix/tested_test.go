@@ -8,12 +8,15 @@ import (
 	"io"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/rootfix/rootfix/internal/prove"
 )
 
 // withTests returns the module of tested.txtar with more tests in package app, and where they may keep files.
@@ -26,7 +29,7 @@ func withTests(t *testing.T, tests string) (files tree, scratch string) {
 }
 
 func TestTestLeavesOutJustTheFixThatBreaksATest(t *testing.T) {
-	t.Parallel()
+	slow(t)
 	for name, c := range map[string]struct {
 		tests, blamed string
 		notes         []string
@@ -61,7 +64,7 @@ func TestSecond(t *testing.T) { if failed || !ran { os.Exit(3) } }`,
 			files, _ := withTests(t, c.tests)
 			dir := files.create(t)
 			out := rootfix(t, exitFindings, dir, append(c.flags, "-fix", "-test", "./store", "./trash")...)
-			wantContains(t, out.stderr, append(c.notes, "fixed 2 findings", "1 not fixed")...)
+			wantContains(t, out.stderr, append(c.notes, "2 closed", "1 left")...)
 			wantContains(t, out.stdout, "os.ReadFile", "no fix: it makes "+c.blamed+" fail")
 			mustRun(t, dir, "go", "test", "./store")
 		})
@@ -69,11 +72,11 @@ func TestSecond(t *testing.T) { if failed || !ran { os.Exit(3) } }`,
 }
 
 func TestDiffWithTestWritesNothing(t *testing.T) {
-	t.Parallel()
+	slow(t)
 	files, _ := withTests(t, `func TestLink(t *testing.T) { if throughLink(t) != nil { t.Fail() } }`)
 	dir := files.create(t)
 	out := rootfix(t, exitFindings, dir, "-diff", "-test", "./...")
-	wantContains(t, out.stderr, "no fix: it makes TestLink in m/app fail", "2 fixable")
+	wantContains(t, out.stderr, "no fix: it makes TestLink in m/app fail", "2 closed")
 	if !maps.Equal(readTree(t, dir), files) {
 		t.Error("the tree has changed")
 	}
@@ -85,14 +88,14 @@ func TestDiffWithTestWritesNothing(t *testing.T) {
 }
 
 func TestFlakyTestCostsNoFix(t *testing.T) {
-	t.Parallel()
+	slow(t)
 	files, _ := withTests(t, `func TestFlaky(t *testing.T) { if runs("flaky") > 1 { t.Fail() } }`)
 	out := rootfix(t, exitClean, files.create(t), "-fix", "-test", "./...")
-	wantContains(t, out.stderr, "blames no fix: TestFlaky", "1 test passed without the fixes and with them", "fixed 3 findings")
+	wantContains(t, out.stderr, "blames no fix: TestFlaky", "1 test passed without the fixes and with them", "3 closed")
 }
 
 func TestInterruptAndTimeLimitEndTheTestsAndWriteNothing(t *testing.T) {
-	t.Parallel()
+	slow(t)
 	files, scratch := withTests(t, `func TestSlow(t *testing.T) {
 	os.WriteFile(scratch+"/pid", []byte(strconv.Itoa(os.Getpid())), 0o644)
 	time.Sleep(time.Hour)
@@ -123,4 +126,49 @@ func TestInterruptAndTimeLimitEndTheTestsAndWriteNothing(t *testing.T) {
 			t.Errorf("the test is still running: %s", stat)
 		}
 	}
+}
+
+func TestCoverageFlagsDoNotHideTheFixesFromTheTests(t *testing.T) {
+	slow(t)
+	files, _ := withTests(t, `func TestLink(t *testing.T) { if throughLink(t) != nil { t.Fail() } }`)
+	cmd := exec.Command("rootfix", "-fix", "-test", "./...")
+	cmd.Dir, cmd.Env = files.create(t), append(os.Environ(), "GOFLAGS=-cover -coverpkg=./...")
+	out, _ := cmd.CombinedOutput()
+	wantContains(t, string(out), "no fix: it makes TestLink in m/app fail")
+	mustRun(t, cmd.Dir, "go", "test", "./...")
+}
+
+// The test of the module stands in for a person who saves a file that no fix edits, and that clashes with a helper.
+func TestFileSavedDuringTheTests(t *testing.T) {
+	slow(t)
+	files := readArchive(t, "testdata/store.txtar")
+	files["save_test.go"] = `package store
+import ("os"; "testing")
+func TestSlow(t *testing.T) {
+	if os.Mkdir("../first", 0o755) != nil {
+		os.WriteFile("other.go", []byte("package store\nfunc nameInRoot() {}\n"), 0o644)
+	}
+}`
+	dir := files.create(t)
+	var stderr bytes.Buffer
+	if code := run(t.Context(), []string{"-C", dir, "-fix", "-test"}, io.Discard, &stderr); code != exitError {
+		t.Errorf("exit code %d", code)
+	}
+	wantContains(t, stderr.String(), "nameInRoot redeclared")
+	mustRun(t, dir, "go", "build")
+}
+
+func TestUntestedPackagesAreNamedAndProved(t *testing.T) {
+	slow(t)
+	files, _ := withTests(t, `func TestNothing(t *testing.T) {}`)
+	delete(files, "store/store_test.go")
+	dir := files.create(t)
+	out := rootfix(t, exitClean, dir, "-fix", "-test", "-summary=pr.md", "./...")
+	notes := []string{"no test ran in it or in its importers: m/trash\n", "tests ran only in its importers: m/store\n"}
+	wantContains(t, out.stderr, notes...)
+	proofs := "Proof: `ESCAPES, then CONTAINED"
+	if prove.Unavailable() != nil {
+		proofs = "no proof was run"
+	}
+	wantContains(t, readFile(t, filepath.Join(dir, "pr.md")), append(notes, proofs)...)
 }

@@ -18,7 +18,6 @@ import (
 	"github.com/rootfix/rootfix/internal/batch/scan"
 	"github.com/rootfix/rootfix/internal/config"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
-	"github.com/rootfix/rootfix/internal/version"
 )
 
 // progressDelay is how long a step runs before a terminal shows its progress.
@@ -82,11 +81,7 @@ func (c *command) analyse(ctx context.Context) (int, error) {
 	case c.fix:
 		return c.applyFixes(ctx, found)
 	}
-	if err := c.printFindings(found); err != nil {
-		return exitError, err
-	}
-	fixes := count(found.Result)
-	return found.exitCode(), c.conclude(found, fixes, fixes.describe("with -fix"))
+	return c.listFindings(ctx, known, found)
 }
 
 // stopped ends a run that has failed before it wrote anything.
@@ -174,34 +169,6 @@ func (c *command) startProgress(status string) *report.Progress {
 	progress := report.StartProgress(c.log.Out, progressDelay)
 	progress.Set("rootfix: %s", status)
 	return progress
-}
-
-func (c *command) printFindings(found *outcome) error {
-	switch c.format {
-	case "json":
-		return report.JSON(c.stdout, found.Result)
-	case "sarif":
-		note, err := report.SARIF(c.stdout, found.Result, checkoutOf(c.dir), version.String())
-		if note != "" {
-			c.log.Line("rootfix: note: %s", note)
-		}
-		return err
-	}
-	c.out.Findings(found.Result)
-	return nil
-}
-
-// checkoutOf returns the top of the Git checkout that holds dir, which is
-// where code scanning services resolve file names, or else dir itself.
-func checkoutOf(dir string) string {
-	for top := dir; ; top = filepath.Dir(top) {
-		if _, err := os.Lstat(filepath.Join(top, ".git")); err == nil {
-			return top
-		}
-		if top == filepath.Dir(top) {
-			return dir
-		}
-	}
 }
 
 // conclude writes the notes and errors of a scan, then the summary.

@@ -128,7 +128,7 @@ func TestFullDisk(t *testing.T) {
 		}
 	}
 	defer set(usual)
-	stderr := fixWithFault(t.Context(), t, func(string, tree) { set(syscall.Rlimit{Cur: 100, Max: usual.Max}) }, func() { set(usual) })
+	stderr := fixWithFault(t.Context(), t, func(string, tree) { set(syscall.Rlimit{Cur: 1000, Max: usual.Max}) }, func() { set(usual) })
 	wantContains(t, stderr, "p1 not fixed: ", ".go: file too large")
 }
 

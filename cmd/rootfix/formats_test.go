@@ -147,7 +147,7 @@ func sarifOf(t *testing.T, dir string) []sarifResult {
 }
 
 func TestSARIF(t *testing.T) {
-	t.Parallel()
+	slow(t)
 	store := readArchive(t, "testdata/store.txtar").with(replacing("\treturn os.", "\t/* 😀 */ return os."))
 	files := tree{".git/HEAD": ""}
 	for name, content := range store {

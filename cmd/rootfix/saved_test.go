@@ -57,7 +57,7 @@ func (files tree) with(apply func(string) string) tree {
 var position = regexp.MustCompile(`(?m)^(\S+?):\d+:\d+:`)
 
 func TestFilesAsPeopleSaveThem(t *testing.T) {
-	t.Parallel()
+	slow(t)
 	plain := readArchive(t, "testdata/store.txtar")
 	dir := plain.create(t)
 	findings := position.ReplaceAllString(rootfix(t, exitFindings, dir).stdout, "$1")

@@ -11,19 +11,15 @@ import (
 // stockOnly gets a hint from gopls's analyzer "any", which shows that gopls runs too.
 const stockOnly = "\n// Spare is not used.\nvar Spare interface{}\n"
 
-// kept holds a path in a field, so its fix creates a file of support code.
-const kept = `package sub
+// dropper has no error to return, so its fix needs helpers.
+const dropper = `package sub
 
 import (
 	"os"
 	"path/filepath"
 )
 
-type Blob struct{ path string }
-
-func Open(dir, name string) *Blob { return &Blob{path: filepath.Join(dir, name)} }
-
-func (b *Blob) Drop() error { return os.Remove(b.path) }
+func Drop(dir, name string) bool { return os.Remove(filepath.Join(dir, name)) == nil }
 `
 
 const moduleFix = "in this module"
@@ -36,7 +32,7 @@ func newDeskBeside(t *testing.T) *desk {
 		t.Fatalf("gopls is not the stock one: %s", version)
 	}
 	d.write(filepath.Join(d.module, "store.go"), d.source()+stockOnly)
-	d.write(filepath.Join(d.module, "sub", "sub.go"), kept)
+	d.write(filepath.Join(d.module, "sub", "sub.go"), dropper)
 	d.write(filepath.Join(d.module, "rootfix.toml"), "enable = [\"rootstrict\"]\n")
 	return d
 }
@@ -47,7 +43,7 @@ func (d *desk) checkAllFixed() {
 	d.checkFixed()
 	d.run("rootfix", "./...")
 	if d.run("go", "list", "-f", "{{len .GoFiles}}", "./...") == "1\n1\n" {
-		d.t.Error("no file of support code was created")
+		d.t.Error("no file of helpers was created")
 	}
 }
 

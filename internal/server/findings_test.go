@@ -342,6 +342,9 @@ func TestVerdictOfTheWholeModule(t *testing.T) {
 	d := c.Only(c.Diagnostics(name))
 	expect(d, "low", leave)
 
+	if first := c.Actions(name, d)[0]; first.IsPreferred || !strings.Contains(first.Title, "caution") {
+		t.Errorf("under a root that is left, the first action is %+v", first)
+	}
 	c.apply(c.Action(name, d, "//rootfix:confine"))
 	expect(c.Only(c.Diagnostics(name)), "low", "confine, because a directive")
 }

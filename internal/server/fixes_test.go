@@ -14,14 +14,14 @@ import (
 	"github.com/rootfix/rootfix/internal/testtools/lsptest"
 )
 
-// store has calls that os.OpenInRoot cannot make, so its fixes need helpers.
+// store has no error to return from Drop, so its fix needs helpers.
 const store = `type Store struct{ dir string }
 
 func (s *Store) path(name string) string { return filepath.Join(s.dir, name) }
 
 func (s *Store) Write(name string) error { return os.WriteFile(s.path(name), nil, 0o644) }
 
-func (s *Store) Drop(name string) error { return os.Remove(s.path(name)) }`
+func (s *Store) Drop(name string) bool { return os.Remove(s.path(name)) == nil }`
 
 var onlyLiterals = object{"codeAction": object{"codeActionLiteralSupport": literals}}
 

@@ -9,19 +9,15 @@ import (
 // gopls keys its cache on the files of one build, and keeps it across restarts.
 // These tests change a file of another build after a fix has been cached.
 
-// blob keeps a path in a field, so its fixes need support code. Each %[1]s makes a name its own.
-const blob = `package m
+// dropper has no error to return, so its fixes need helpers. The verb makes its name its own.
+const dropper = `package m
 
 import (
 	"os"
 	"path/filepath"
 )
 
-type %[1]sBlob struct{ path string }
-
-func Open%[1]s(dir, name string) *%[1]sBlob { return &%[1]sBlob{path: filepath.Join(dir, name)} }
-
-func (b *%[1]sBlob) Drop() error { return os.Remove(b.path) }
+func Drop%s(dir, name string) bool { return os.Remove(filepath.Join(dir, name)) == nil }
 `
 
 // eachSession runs a test that goes on in the same server, and one that restarts it.
@@ -35,7 +31,7 @@ func eachSession(t *testing.T, test func(t *testing.T, next func(*client) *clien
 	})
 }
 
-func TestSupportCodeIsNotRedeclaredInAnotherBuild(t *testing.T) {
+func TestHelpersAreNotRedeclaredInAnotherBuild(t *testing.T) {
 	for name, tt := range map[string]struct{ title, constraint string }{
 		"os.Root":                   {rootFix, ""},
 		"resolve":                   {resolveFix, ""},
@@ -43,7 +39,7 @@ func TestSupportCodeIsNotRedeclaredInAnotherBuild(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			eachSession(t, func(t *testing.T, next func(*client) *client) {
-				c := connect(t, newModule(t, map[string]string{"a.go": tt.constraint + fmt.Sprintf(blob, "Any"), "c_windows.go": fmt.Sprintf(blob, "Windows")}), nil)
+				c := connect(t, newModule(t, map[string]string{"a.go": tt.constraint + fmt.Sprintf(dropper, "Any"), "c_windows.go": fmt.Sprintf(dropper, "Windows")}), nil)
 				c.open("a.go")
 				c.onlyFinding("a.go")
 				c.open("c_windows.go")
@@ -102,7 +98,7 @@ func TestHelperKeepsItsSignatureForAnotherBuild(t *testing.T) {
 				c.open("a.go")
 				offered := 0
 				for _, title := range c.titles("a.go", c.findings("a.go")[0]) {
-					if !strings.Contains(title, ignoreFix) {
+					if !strings.Contains(title, "//rootfix:") {
 						offered++
 						c.edit("a.go", withHelper)
 						c.fix("a.go", c.findings("a.go")[0], title)

@@ -15,6 +15,9 @@ import (
 const (
 	rootFix    = "Open the root with os.Root"
 	resolveFix = "Resolve symlinks and check the path (can be raced)"
+	nameFix    = "Reject a name that is not local"
+	linksFix   = "Record that links under m.Store.BaseDir are meant"
+	treeFix    = "Record that a stranger supplies the files"
 	entryFix   = "Reject an entry name that is not local"
 	ignoreFix  = "Ignore this finding with //rootfix:ignore"
 )
@@ -32,14 +35,15 @@ func Add(w *zip.Writer, prefix, name string) error {
 func TestEachQuickFixWorksAlone(t *testing.T) {
 	tags := build.Default.ReleaseTags
 	newest := strings.TrimPrefix(tags[len(tags)-1], "go")
-	leaves := map[string]string{rootFix: "os.OpenRoot", resolveFix: "filepath.EvalSymlinks(", entryFix: "filepath.IsLocal(", ignoreFix: "//rootfix:ignore "}
+	leaves := map[string]string{rootFix: "os.OpenRoot", resolveFix: "filepath.EvalSymlinks(", nameFix: "filepath.IsLocal(", entryFix: "filepath.IsLocal(",
+		linksFix: "//rootfix:owners-links", treeFix: "//rootfix:strangers-tree", ignoreFix: "//rootfix:ignore "}
 	for _, tt := range []struct {
 		name, goVersion, source string
 		want                    []string
 	}{
-		{"write", newest, store, []string{rootFix, resolveFix, ignoreFix}},
-		{"CRLF", "1.25", strings.ReplaceAll(store, "\n", "\r\n"), []string{rootFix, resolveFix, ignoreFix}},
-		{"before os.Root", "1.23", store, []string{resolveFix, ignoreFix}},
+		{"write", newest, store, []string{rootFix, resolveFix, nameFix, linksFix, treeFix, ignoreFix}},
+		{"CRLF", "1.25", strings.ReplaceAll(store, "\n", "\r\n"), []string{rootFix, resolveFix, nameFix, linksFix, treeFix, ignoreFix}},
+		{"before os.Root", "1.23", store, []string{resolveFix, nameFix, linksFix, treeFix, ignoreFix}},
 		{"archive entry", "1.25", archive, []string{entryFix, ignoreFix}},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
@@ -54,9 +58,11 @@ func TestEachQuickFixWorksAlone(t *testing.T) {
 				c.edit("m.go", tt.source)
 				c.fix("m.go", c.onlyFinding("m.go"), title)
 				fixed := c.Buffers["m.go"]
-				// The directive's placeholder is no reason, so it is reported in turn.
-				if left := c.pathFindings("m.go"); len(left) > 0 || (len(c.findings("m.go")) > 0) != (title == ignoreFix) || !strings.Contains(fixed, leaves[title]) {
-					t.Errorf("%s: want %s and no finding, got %+v in:\n%s", title, leaves[title], left, fixed)
+				// A link still gets out after these. The ignore directive's placeholder is no reason, so it is reported in turn.
+				stays := title == nameFix || title == linksFix || title == treeFix
+				left := c.findings("m.go")
+				if (len(c.pathFindings("m.go")) > 0) != stays || (len(left) > 0) != (stays || title == ignoreFix) || !strings.Contains(fixed, leaves[title]) {
+					t.Errorf("%s: want %s, got %+v in:\n%s", title, leaves[title], left, fixed)
 				}
 				if strings.Contains(tt.source, "\r\n") && strings.Count(fixed, "\n") != strings.Count(fixed, "\r\n") {
 					t.Errorf("%s mixes line endings: %q", title, fixed)
@@ -112,6 +118,16 @@ func Drop(dir string, names []string) {
 	}
 }
 
+func TestTheVerdictsFixComesFirst(t *testing.T) {
+	meant := strings.Replace(store, "struct{ BaseDir string }", "struct {\n\t//rootfix:owners-links\n\tBaseDir string\n}", 1)
+	c := connect(t, newModule(t, map[string]string{"store.go": meant}), nil)
+	c.open("store.go")
+	titles := c.titles("store.go", c.onlyFinding("store.go"))
+	if want := []string{nameFix, rootFix, resolveFix, ignoreFix}; !slices.EqualFunc(titles, want, strings.HasPrefix) || !strings.Contains(titles[1], "caution") {
+		t.Errorf("quick-fixes are %q, want %q, and a caution on confining", titles, want)
+	}
+}
+
 func TestSavingFixesNothing(t *testing.T) {
 	c := connect(t, newModule(t, map[string]string{"store.go": store}), nil)
 	c.edit("store.go", store)
@@ -131,7 +147,8 @@ func TestFixTheFileOrThePackage(t *testing.T) {
 			}
 			c.fix("m.go", c.findings("m.go")[0], scope)
 			c.saveAndCompile()
-			if left := append(c.findings("m.go"), c.findings("store.go")...); len(left) > 0 {
+			// Load only reads, so its root gets names only, and its links stay open.
+			if left := c.Only(append(c.findings("m.go"), c.findings("store.go")...)); !strings.Contains(left.Message, "os.ReadFile can escape dir through a symlink in name") {
 				t.Errorf("the action leaves %+v", left)
 			}
 		})

@@ -26,7 +26,7 @@ func (p *Program) Fix(findings ...*driver.Finding) (*Program, error) {
 	return p.Change(changes...)
 }
 
-// Change is Apply for changes, which may also create or extend files of support code.
+// Change is Apply for changes, which may also create or extend files of helpers.
 func (p *Program) Change(changes ...*rewrite.Change) (*Program, error) {
 	whole, err := rewrite.Files(p.readFile, changes...)
 	if err != nil {

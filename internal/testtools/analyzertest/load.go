@@ -47,7 +47,7 @@ func Load(files Files) (*Program, error) {
 }
 
 func parseModule(files Files) (*packages.Module, error) {
-	module := &packages.Module{Path: DefaultModule, GoVersion: "1.25", Main: true}
+	module := &packages.Module{Path: DefaultModule, Dir: ".", GoVersion: "1.25", Main: true}
 	text, ok := files["go.mod"]
 	if !ok {
 		return module, nil

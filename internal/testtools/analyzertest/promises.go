@@ -4,11 +4,15 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
+	"strconv"
+	"strings"
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/rootfix/rootfix/internal/analysis/roots"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/driver"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
@@ -60,9 +64,11 @@ func (p *Program) FixOneByOne(cfg driver.Config) (*Program, error) {
 // isPicked reports whether a batch would apply a finding's first fix too.
 func isPicked(f *driver.Finding) bool { return HasRewrite(f) && f.Fixes[0].Caution == "" }
 
-// HasRewrite reports whether f has a fix other than an ignore directive.
-func HasRewrite(f *driver.Finding) bool {
-	return len(f.Fixes) > 0 && f.Fixes[0].Strategy != rewrite.Ignore
+// HasRewrite reports whether f has a fix other than a directive.
+func HasRewrite(f *driver.Finding) bool { return len(rewrites(f)) > 0 }
+
+func rewrites(f *driver.Finding) []rewrite.Fix {
+	return slices.DeleteFunc(slices.Clone(f.Fixes), func(fix rewrite.Fix) bool { return fix.Strategy == rewrite.Ignore })
 }
 
 // WellFormed checks what every host relies on in a finding.
@@ -102,19 +108,55 @@ type verifier struct {
 }
 
 func (v verifier) alone() error {
+	// Many findings share a change, which is applied once and held to the claims of all.
+	type claim struct {
+		fix   rewrite.Fix
+		first *driver.Finding
+		gone  []*driver.Finding
+	}
+	var claims []*claim
 	for _, f := range v.findings {
 		if err := v.WellFormed(v.cfg, f); err != nil {
 			return fmt.Errorf("%s: %w", v.Describe(f), err)
 		}
-		for _, fix := range f.Fixes {
-			var fixed []*driver.Finding
-			if fix.Remains == "" {
-				fixed = append(fixed, f)
+		for _, fix := range rewrites(f) {
+			i := slices.IndexFunc(claims, func(c *claim) bool { return c.fix.Change == fix.Change })
+			if i < 0 {
+				i, claims = len(claims), append(claims, &claim{fix: fix, first: f})
 			}
-			if _, _, err := v.judge(fixed)(v.Change(fix.Change)); err != nil {
-				return fmt.Errorf("%s: its %s fix alone: %w", v.Describe(f), fix.Strategy, err)
+			if fix.Remains == "" {
+				claims[i].gone = append(claims[i].gone, f)
 			}
 		}
+	}
+	if len(claims) == 1 && !v.cfg.Host.Can().Alternatives {
+		return nil // alone is together
+	}
+	for _, c := range claims {
+		edited, _, err := v.judge(c.gone)(v.Change(c.fix.Change))
+		if err == nil && v.cfg.Host.Can().Alternatives {
+			err = v.checkTitle(c.fix.Title, edited)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: its %s fix alone: %w", v.Describe(c.first), c.fix.Strategy, err)
+		}
+	}
+	return nil
+}
+
+var linesInTitle = regexp.MustCompile(`([+-]\d+) lines? in ([^,)]+)`)
+
+// checkTitle requires a quick-fix's title to say how many lines each file gains.
+func (v verifier) checkTitle(title string, edited *Program) error {
+	said, gained := map[string]int{}, map[string]int{}
+	for _, match := range linesInTitle.FindAllStringSubmatch(title, -1) {
+		said[match[2]], _ = strconv.Atoi(match[1]) // the pattern matched a number
+	}
+	for name, text := range edited.Files.ChangedFrom(v.Files) {
+		gained[path.Base(name)] = strings.Count(text, "\n") - strings.Count(v.Files[name], "\n")
+	}
+	if !maps.Equal(said, gained) {
+		return fmt.Errorf("the title is %q, but the files gain %v\n%s", title, gained, edited.Files.ChangedFrom(v.Files))
 	}
 	return nil
 }
@@ -176,17 +218,11 @@ func (v verifier) judge(fixed []*driver.Finding) func(*Program, error) (*Program
 	}
 }
 
-// firstHelper matches the helpers that the first release wrote.
-var firstHelper = regexp.MustCompile(`func (checkInside|\w+InRoot|\w+Under)\(dir, `)
-
 // compare returns the edited program and its findings, which must be among the
 // old ones and not among those fixed.
 func (v verifier) compare(edited *Program, fixed []*driver.Finding) (*Program, []*driver.Finding, error) {
 	// An upgrade takes out code that rootfix wrote, with its comments.
 	upgrades := slices.ContainsFunc(v.findings, func(f *driver.Finding) bool { return f.Category == driver.CategoryUpgrade })
-	for name, text := range v.Files {
-		upgrades = upgrades || len(firstHelper.FindAllString(edited.Files[name], -1)) < len(firstHelper.FindAllString(text, -1))
-	}
 	kept := edited.comments()
 	before := v.comments()
 	for _, text := range slices.Sorted(maps.Keys(before)) {
@@ -207,9 +243,6 @@ func (v verifier) compare(edited *Program, fixed []*driver.Finding) (*Program, [
 		}
 	}
 	for _, f := range left {
-		if f.Category == driver.CategoryDirective {
-			continue // the Ignore action leaves its reason to the user
-		}
 		k := kind{edited.Position(f.Pos).Filename, f.Function, f.Analyzer}
 		if allowed[k]--; allowed[k] < 0 {
 			return nil, nil, fmt.Errorf("a finding stays or is new: %s\n%s", edited.Describe(f), edited.Files.ChangedFrom(v.Files))
@@ -233,13 +266,13 @@ func (p *Program) comments() map[string]int {
 }
 
 // Configs returns every combination of host, strategy, and the analyzers being
-// the defaults or unknown.
+// the defaults or unknown. Each confines every root, whatever its verdict.
 func Configs() []driver.Config {
 	var configs []driver.Config
 	for _, host := range []rewrite.Host{rewrite.Batch, rewrite.SingleFile, rewrite.Editor, rewrite.Command} {
 		for _, strategy := range []rewrite.Strategy{rewrite.Auto, rewrite.Root, rewrite.Resolve} {
 			for _, analyzers := range [][]string{rule.Defaults(), nil} {
-				configs = append(configs, driver.Config{Analyzers: analyzers, Strategy: strategy, Host: host})
+				configs = append(configs, driver.Config{Analyzers: analyzers, Strategy: strategy, Host: host, Confine: []string{roots.All}})
 			}
 		}
 	}

@@ -42,7 +42,7 @@ func programName(files analyzertest.Files) string {
 		}
 		for _, decl := range file.Decls {
 			if gen, ok := decl.(*ast.GenDecl); !ok || gen.Tok != token.IMPORT {
-				decls = append(decls, path.Dir(name)+" "+backendTag.ReplaceAllString(source[decl.Pos()-file.FileStart:decl.End()-file.FileStart], ""))
+				decls = append(decls, path.Dir(name)+" "+family.ReplaceAllString(source[decl.Pos()-file.FileStart:decl.End()-file.FileStart], "${1}Root"))
 			}
 		}
 	}
@@ -50,8 +50,8 @@ func programName(files analyzertest.Files) string {
 	return fmt.Sprintf("p%.8x", sha256.Sum256([]byte(strings.Join(decls, "\n"))))
 }
 
-// backendTag is the marker of support code, which says why a backend was chosen.
-var backendTag = regexp.MustCompile("`rootfix:.*`")
+// family matches the end of a helper's name, which says why a backend was chosen.
+var family = regexp.MustCompile(`(\w(?:In|Below))Dir\b`)
 
 // build links the programs into one binary in the folder temp. The working
 // directory must be in this module, as it is in a test.

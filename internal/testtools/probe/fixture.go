@@ -26,27 +26,18 @@ type Fixture struct {
 	Files analyzertest.Files
 	Suite sandbox.Suite
 
+	// Owned is the part of Suite.Inner that the code spells as constants, and its owner may link elsewhere.
+	Owned string
 	// Analyzer, if set, is switched on and must report something.
 	Analyzer string
-	// Pins holds the fixes that the findings must get.
-	Pins Pins
-	// Stays holds part of the reason for each finding that the fixes leave.
-	Stays []string
+	Statement
 	// Open lists the attacks that may still work after a fix that leaves its finding.
 	Open []sandbox.Attack
 	// Meant lists the attacks that are honest use here, and so must keep working.
 	Meant []sandbox.Attack
-	// Disclosed names scenarios, such as "unclean root", for which the docs
-	// tell users that the results differ. The files must still be the same.
-	Disclosed []string
-	// Raceable means that the fix rests on a check although it uses os.Root, as the
-	// docs disclose for a move between inner boundaries and for the matches of Glob.
-	Raceable bool
 	// Chained means that any call may depend on an earlier one, as in generated
 	// code. A refusal then shows in what follows, as a missing file or a skipped step.
 	Chained bool
-	// Fault, if set, is part of the problem that the fixture is known to have.
-	Fault string
 	// Race also runs the fixture under the race detector.
 	Race bool
 }
@@ -62,7 +53,7 @@ var (
 
 // NewFixture returns a fixture that has no code yet.
 func NewFixture(name string) *Fixture {
-	return &Fixture{Name: name, Files: analyzertest.Files{"trace/trace.go": TraceSource}, Pins: Pins{}}
+	return &Fixture{Name: name, Files: analyzertest.Files{"trace/trace.go": TraceSource}, Statement: Statement{Pins: Pins{}}}
 }
 
 // ParseFixtures reads a txtar archive. A file named NAME.go is a fixture, and
@@ -105,10 +96,6 @@ func (f *Fixture) configure(text string) (string, error) {
 	if f.Pins[mainSetup] == "" {
 		return "", errors.New("state the outcome with fix=")
 	}
-	if strings.HasPrefix(source, "//fault ") {
-		line, source, _ = strings.Cut(source, "\n")
-		f.Fault = strings.TrimPrefix(line, "//fault ")
-	}
 	for strings.HasPrefix(source, "//stays ") {
 		line, source, _ = strings.Cut(source, "\n")
 		f.Stays = append(f.Stays, strings.TrimPrefix(line, "//stays "))
@@ -119,32 +106,35 @@ func (f *Fixture) configure(text string) (string, error) {
 func (f *Fixture) set(setting string) (ok bool) {
 	ok = true
 	switch key, value, _ := strings.Cut(setting, "="); {
-	case slices.ContainsFunc(setups, func(s setup) bool { return s.name == key }):
+	case isSetup(key):
 		f.Pins[key] = value
 	case key == "in":
-		f.Suite.Inner, ok = value, fs.ValidPath(value)
+		f.In(value)
+		ok = fs.ValidPath(value)
 	case key == "analyzer":
 		f.Analyzer, ok = value, slices.Contains(rule.Names(), value)
 	case key == "open":
 		f.Open, ok = parseAttacks(value)
 	case key == "meant":
 		f.Meant, ok = parseAttacks(value)
-	case key == "disclosed":
-		f.Disclosed, ok = strings.Split(strings.ReplaceAll(value, "-", " "), ","), value != ""
 	case setting == "entries":
 		f.Suite.Entries = true
 	case setting == "absolute":
 		f.Suite.Absolute = true
 	case setting == "rootless":
 		f.Suite.Rootless = true
-	case setting == "raceable":
-		f.Raceable = true
 	case setting == "race":
 		f.Race = true
 	default:
 		ok = false
 	}
 	return ok
+}
+
+// In sets the name's boundary below the root. Braces mark the parts that are variables: "users/{ann}".
+func (f *Fixture) In(boundary string) {
+	f.Suite.Inner = strings.NewReplacer("{", "", "}", "").Replace(boundary)
+	f.Owned, _, _ = strings.Cut(boundary, "{")
 }
 
 func parseAttacks(list string) (parsed []sandbox.Attack, ok bool) {
@@ -160,6 +150,7 @@ func parseAttacks(list string) (parsed []sandbox.Attack, ok bool) {
 var moreImports = map[string]string{
 	"trace": path.Join(analyzertest.DefaultModule, "trace"),
 	"json":  "encoding/json", "slices": "slices", "sort": "sort", "template": "text/template", "url": "net/url", "disk": path.Join(analyzertest.DefaultModule, "disk"), "runtime": "runtime",
+	"context": "context", "exec": "os/exec", "maps": "maps", "reflect": "reflect", "atomic": "sync/atomic", "strconv": "strconv", "bufio": "bufio",
 }
 
 // Add adds a file, which may lack its package clause and imports.

@@ -2,6 +2,7 @@ package probe
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -44,6 +45,9 @@ const (
 
 // TestHarness gives the harness fixes that are written by hand, most of them wrong.
 func TestHarness(t *testing.T) {
+	if testing.Short() {
+		t.Skip("builds with the race detector")
+	}
 	tests := []struct{ name, settings, before, after, want string }{
 		{"correct", "", plainWrite, goodWrite, ""},
 		{"only silenced", "", plainWrite, `filepath.EvalSymlinks(filepath.Join(dir, name)); ` + plainWrite, "ESCAPES (linked directory"},
@@ -74,12 +78,12 @@ func TestHarness(t *testing.T) {
 		{"entry with a backslash", "entries", zipping + addFile, zipping + `if !filepath.IsLocal(entry) { return zip.ErrInsecurePath }; ` + addFile, `ESCAPES (entry pkg ..\`},
 		{"entry cleaned", "entries", zipping + addFile, zipping + `entry = path.Clean(entry); ` + addFile, "ESCAPES (entry ../up"},
 
-		{"inner boundary", "in=public", plainPublic, goodPublic, ""},
-		{"only the outer root", "in=public", plainPublic, strings.Replace(goodWrite, `".", name`, `"public", name`, 1), "ESCAPES (linked directory"},
-		{"only the inner root", "in=public", plainPublic, `dir = filepath.Join(dir, "public"); ` + goodWrite, "ESCAPES (root/public is a link"},
-		{"inner link refused", "in=public", plainPublic, `if _, err := os.Readlink(filepath.Join(dir, "public")); err == nil { return os.ErrPermission }; ` + goodPublic, "differs (symlinked boundary"},
+		{"inner boundary", "in={public}", plainPublic, goodPublic, ""},
+		{"only the outer root", "in={public}", plainPublic, strings.Replace(goodWrite, `".", name`, `"public", name`, 1), "ESCAPES (linked directory"},
+		{"only the inner root", "in={public}", plainPublic, `dir = filepath.Join(dir, "public"); ` + goodWrite, "ESCAPES (root/public is a link"},
+		{"inner link refused", "in={public}", plainPublic, `if _, err := os.Readlink(filepath.Join(dir, "public")); err == nil { return os.ErrPermission }; ` + goodPublic, "differs (symlinked boundary"},
 		{
-			"other tenant", "in=users/ann", strings.Replace(plainWrite, "dir, name", `dir, "users", "ann", name`, 1),
+			"other tenant", "in=users/{ann}", strings.Replace(plainWrite, "dir, name", `dir, "users", "ann", name`, 1),
 			strings.NewReplacer(`"public"`, `"users"`, `".", name`, `"ann", name`).Replace(goodPublic), "ESCAPES (linked directory",
 		},
 
@@ -91,7 +95,11 @@ func TestHarness(t *testing.T) {
 		{"beside the boundary", "", plainSuffix, ifSelf + plainSuffix + ` }; name = filepath.Clean(name) + ".tmp"; ` + goodWrite, "ESCAPES (own name, empty"},
 		{"own name refused", "", plainStat, ifSelf + `return os.ErrPermission }; ` + goodStat, "differs (own name"},
 
-		{"refused is absent", "", plainStat, `if !filepath.IsLocal(filepath.Join(".", name)) { return os.ErrNotExist }; ` + goodStat, ""},
+		{"owner's link kept", "in=public", plainPublic, `dir = filepath.Join(dir, "public"); ` + goodWrite, ""},
+		{"owner's link refused", "in=public", plainPublic, goodPublic, "differs (root/public is a link"},
+
+		{"refused is absent", "", plainStat, `if !filepath.IsLocal(filepath.Join(".", name)) { return os.ErrNotExist }; ` + goodStat, "INCONCLUSIVE"},
+		{"refused is present", "", plainWrite, `if !filepath.IsLocal(filepath.Join(".", name)) { return os.ErrExist }; ` + goodWrite, "INCONCLUSIVE"},
 		{"absent to a write", "", plainWrite, `if !filepath.IsLocal(filepath.Join(".", name)) { return os.ErrNotExist }; ` + goodWrite, "INCONCLUSIVE"},
 		{"links stay open", "open=links,self", plainWrite, lexical + plainWrite, ""},
 		{"more stays open", "open=links,self", plainWrite, "", "ESCAPES (dot-dot"},
@@ -139,19 +147,23 @@ func TestPins(t *testing.T) {
 	)
 	for source, want := range map[string]string{
 		"fix=root" + write:                   "",
-		"fix=root go1.23=resolve" + write:    "",
+		"fix=root resolve=resolve" + write:    "",
 		"fix=none" + write:                   `the outcome is "fix=root"`,
 		"fix=root editor=none" + write:       `the outcome is "fix=root"`,
 		"fix=root analyzer=rootslip" + write: "rootslip reports nothing",
-		"fix=root\n//stays a reason" + write: "no finding stays",
-		"fix=root" + optional:                "a finding stays",
+		"fix=root\n//stays a reason" + write: `not ["a reason"]`,
+		"fix=root" + optional:                "findings stay because",
 		"fix=root" + fixed:                   `the outcome is "fix=quiet"`,
 	} {
 		fixtures, err := ParseFixtures("-- f.go --\n//probe " + source)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if _, got := fixtures[0].Variants(); (got == nil) != (want == "") || got != nil && !strings.Contains(got.Error(), want) {
+		_, stated, got := fixtures[0].Variants(regexp.MustCompile(""))
+		if got == nil {
+			got = fixtures[0].Check(stated)
+		}
+		if (got == nil) != (want == "") || got != nil && !strings.Contains(got.Error(), want) {
 			t.Errorf("want problem %q, got %v, for %s", want, got, source)
 		}
 	}

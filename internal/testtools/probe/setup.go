@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rootfix/rootfix/internal/analysis/roots"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/driver"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
@@ -16,8 +17,10 @@ type setup struct {
 	goVersion string
 	strategy  rewrite.Strategy
 	host      rewrite.Host
-	shared    bool   // the support code goes in a package of its own
+	byVerdict bool   // each root gets what its verdict says, rather than being confined
+	shared    bool   // the helpers go in a package of their own
 	fixedAt   string // the go line at which the module was fixed before
+	rare      bool   // only for fixtures of several files
 	// Unless a fixture pins it, the outcome is that of the main setup with these words replaced.
 	usual map[string]string
 }
@@ -38,24 +41,26 @@ var (
 
 var setups = []setup{
 	{name: mainSetup, goVersion: "1.25", strategy: rewrite.Auto, host: rewrite.Batch},
-	{name: "root", goVersion: "1.25", strategy: rewrite.Root, host: rewrite.Batch, usual: noResolve},
+	{name: "verdict", goVersion: "1.25", strategy: rewrite.Auto, host: rewrite.Command, byVerdict: true},
 	{name: "resolve", goVersion: "1.25", strategy: rewrite.Resolve, host: rewrite.Batch, usual: noRoot},
-	{name: "command", goVersion: "1.25", strategy: rewrite.Auto, host: rewrite.Command},
-	{name: "shared", goVersion: "1.25", strategy: rewrite.Auto, host: rewrite.Command, shared: true},
-	{name: "single-file", goVersion: "1.25", strategy: rewrite.Auto, host: rewrite.SingleFile},
 	{name: "editor", goVersion: "1.25", strategy: rewrite.Auto, host: rewrite.Editor},
-	{name: "go1.24", goVersion: "1.24", strategy: rewrite.Auto, host: rewrite.Batch, usual: noRoot},
-	{name: "go1.23", goVersion: "1.23", strategy: rewrite.Auto, host: rewrite.Batch, usual: noRoot},
-	{name: "upgraded", goVersion: "1.25", strategy: rewrite.Auto, host: rewrite.Command, fixedAt: "1.23"},
+	{name: "root", goVersion: "1.25", strategy: rewrite.Root, host: rewrite.Batch, usual: noResolve, rare: true},
+	{name: "shared", goVersion: "1.25", strategy: rewrite.Auto, host: rewrite.Command, shared: true, rare: true},
+	{name: "single-file", goVersion: "1.25", strategy: rewrite.Auto, host: rewrite.SingleFile, rare: true},
+	{name: "go1.23", goVersion: "1.23", strategy: rewrite.Auto, host: rewrite.Batch, usual: noRoot, rare: true},
+	{name: "upgraded", goVersion: "1.25", strategy: rewrite.Auto, host: rewrite.Command, fixedAt: "1.23", rare: true},
 }
 
-// suits keeps the setups that only move support code about to the fixtures of
-// several files, which include one for each of its calls.
-func (s setup) suits(f *Fixture) bool { return !s.shared && s.fixedAt == "" || len(code(f.Files)) > 1 }
+// suits keeps the setups that mostly move helpers about to the fixtures of
+// several files, which include one for each helper.
+func (s setup) suits(f *Fixture) bool { return !s.rare || len(code(f.Files)) > 1 }
 
 // variant fixes f in this setup.
 func (s setup) variant(f *Fixture) (Variant, error) {
 	cfg := driver.Config{Analyzers: rule.Defaults(), Strategy: s.strategy, Host: s.host, ShareSupport: func(string) bool { return s.shared }}
+	if !s.byVerdict {
+		cfg.Confine = []string{roots.All}
+	}
 	if f.Analyzer != "" && !rule.IsDefault(f.Analyzer) {
 		cfg.Analyzers = append(cfg.Analyzers, f.Analyzer)
 	}

@@ -60,7 +60,7 @@ func (t Trial) programs() []analyzertest.Files {
 func (t Trial) jobs() []sandbox.Job {
 	var jobs []sandbox.Job
 	for _, v := range append([]Variant{{Title: "original", Files: t.Fixture.Files}}, t.Variants...) {
-		jobs = append(jobs, sandbox.Job{Title: t.Fixture.Name + ", " + v.Title, Program: programName(v.Files), Suite: t.Fixture.Suite, Racer: v.Rooted && !t.Fixture.Raceable})
+		jobs = append(jobs, sandbox.Job{Title: t.Fixture.Name + ", " + v.Title, Program: programName(v.Files), Suite: t.Fixture.Suite, Racer: v.Rooted})
 	}
 	return jobs
 }
@@ -110,9 +110,11 @@ func detectRaces(ctx context.Context, temp string, trials []Trial) ([]error, err
 
 func (t Trial) judge(original sandbox.Report, variants []sandbox.Report) error {
 	var errs []error
+	var seen []string // one fault tends to show in every variant
 	for i, v := range t.Variants {
-		if err := (comparison{t.Fixture, v, original, variants[i]}).problems(); err != nil {
-			errs = append(errs, fmt.Errorf("%s: %w\n%s", v.Title, err, withoutSupport(code(v.Files).ChangedFrom(t.Fixture.Files))))
+		if err := (comparison{t.Fixture, v, original, variants[i]}).problems(); err != nil && !slices.Contains(seen, err.Error()) {
+			seen = append(seen, err.Error())
+			errs = append(errs, fmt.Errorf("%s: %w\n%s", v.Title, err, withoutHelpers(code(v.Files).ChangedFrom(t.Fixture.Files))))
 		}
 	}
 	if errs == nil && !escapes(t.Fixture.Suite, original) {

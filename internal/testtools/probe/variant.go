@@ -1,9 +1,11 @@
 package probe
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -27,40 +29,29 @@ type Variant struct {
 	reasons []string // of the findings that are left
 }
 
-// Variants fixes f in each setup and returns the distinct results. The error
-// lists fixes that break a static promise or are not the pinned ones.
-func (f *Fixture) Variants() ([]Variant, error) {
-	var variants []Variant
-	var errs []error
-	var reasons []string
-	got := Pins{}
+// Variants fixes f in each setup whose name matches, and returns the distinct results
+// and what f should state of them. The error is the first static promise that a fix breaks.
+func (f *Fixture) Variants(only *regexp.Regexp) (variants []Variant, got Statement, err error) {
+	got.Pins = maps.Clone(f.Pins)
 	for _, s := range setups {
-		if !s.suits(f) {
+		if !s.suits(f) || s.name != mainSetup && !only.MatchString(s.name) {
 			continue
 		}
-		v, err := s.variant(f)
-		if err == errTooNew && s.name != mainSetup {
+		v, problem := s.variant(f)
+		if problem == errTooNew && s.name != mainSetup {
 			continue
-		} else if err != nil {
+		} else if problem != nil {
 			// One fault tends to show in every setup.
-			if errs == nil {
-				errs = append(errs, fmt.Errorf("%s: %w", s.name, err))
-			}
+			err = cmp.Or(err, fmt.Errorf("%s: %w", s.name, problem))
 			continue
 		}
-		v.Title, got[s.name] = s.name, v.outcome
+		v.Title, got.Pins[s.name] = s.name, v.outcome
 		if s.name == mainSetup {
-			reasons = v.reasons
+			got.Stays = slices.Compact(slices.Sorted(slices.Values(v.reasons)))
 		}
 		variants = AddVariant(variants, v)
 	}
-	if errs != nil {
-		return variants, errs[0]
-	}
-	if got.String() != f.Pins.String() {
-		errs = append(errs, fmt.Errorf("the outcome is %q, not %q", got, f.Pins))
-	}
-	return variants, errors.Join(append(errs, f.checkReasons(reasons))...)
+	return variants, got, err
 }
 
 // AddVariant adds v, unless there is nothing to learn from running it. Of two
@@ -114,17 +105,20 @@ func (f *Fixture) Fixed(files analyzertest.Files, cfg driver.Config) (Variant, e
 	// A user believes the next run, not what the fixes said of themselves.
 	left, err := p.Check(cfg)
 	for _, found := range left {
-		v.reasons = append(v.reasons, found.NoFix)
+		cause, _, _ := strings.Cut(found.NoFix, ";") // the rest is advice
+		v.reasons = append(v.reasons, cause)
 	}
 	v.Files = p.Files
 	// In an editor, later fixes were planned on code that findings does not describe.
 	v.Rooted = v.outcome == string(rewrite.Root) && len(left) == 0 && !cfg.Host.Can().Alternatives
-	if len(left) > 0 && strings.Contains(v.outcome, noFix) {
+	switch {
+	case len(left) > 0 && strings.Contains(v.outcome, noFix):
 		v.Open = sandbox.Attacks
-	} else if len(left) > 0 {
+	case len(left) > 0 && strings.Contains(v.outcome, string(rewrite.Lexical)+remains),
+		f.Analyzer == rule.Slip && v.outcome == string(rewrite.Lexical): // that rule says nothing of links
+		v.Open = append([]sandbox.Attack{sandbox.ByLink}, f.Open...)
+	case len(left) > 0:
 		v.Open = f.Open
-	} else if f.Analyzer == rule.Slip && v.outcome == string(rewrite.Lexical) {
-		v.Open = []sandbox.Attack{sandbox.ByLink} // of which that rule says nothing
 	}
 	return v, err
 }
@@ -157,18 +151,3 @@ func outcomeOf(findings []*driver.Finding) string {
 	return outcome(words)
 }
 
-// checkReasons requires the fixture to state each reason that is given, and no other.
-func (f *Fixture) checkReasons(reasons []string) error {
-	var errs []error
-	for _, reason := range slices.Compact(slices.Sorted(slices.Values(reasons))) {
-		if !slices.ContainsFunc(f.Stays, func(part string) bool { return strings.Contains(reason, part) }) {
-			errs = append(errs, fmt.Errorf("a finding stays, because %q", reason))
-		}
-	}
-	for _, part := range f.Stays {
-		if !slices.ContainsFunc(reasons, func(reason string) bool { return strings.Contains(reason, part) }) {
-			errs = append(errs, fmt.Errorf("no finding stays because %q", part))
-		}
-	}
-	return errors.Join(errs...)
-}

@@ -41,8 +41,14 @@ func (c comparison) problems() error {
 }
 
 func (c comparison) isHonest(s sandbox.Scenario) bool {
-	return s.Attack == "" || slices.Contains(c.fixture.Meant, s.Attack) ||
+	return s.Attack == "" || c.isOwnersLink(s) || slices.Contains(c.fixture.Meant, s.Attack) ||
 		s.Attack == sandbox.BySelf && !c.fixture.Chained && c.before.Outcomes[s.Title].Escape == ""
+}
+
+// isOwnersLink reports whether a scenario only makes a link of a folder that the code spells as a constant.
+func (c comparison) isOwnersLink(s sandbox.Scenario) bool {
+	level, _, ok := strings.Cut(strings.TrimPrefix(s.Title, "root/"), " is a link, ")
+	return ok && strings.HasPrefix(c.fixture.Owned+"/", level+"/")
 }
 
 // verdict says what is wrong in a hostile scenario, if anything.
@@ -62,32 +68,29 @@ func (c comparison) verdict(s sandbox.Scenario) string {
 	return ""
 }
 
-// statCall matches the calls to which a refused path is absent. A walk starts with Lstat.
-var statCall = regexp.MustCompile(`\b(Stat|Lstat|Walk|WalkDir|http\.Dir)\(`)
-
 // onlyRefuses reports whether each error is a refusal, or one that the fixture has anyway.
+// So a refusal is neither "not found" nor "exists".
 func (c comparison) onlyRefuses(s sandbox.Scenario) bool {
-	allowed := slices.Concat([]string{sandbox.Refused}, c.before.Outcomes[s.Control].Errors, c.before.Outcomes[s.Title].Errors)
-	if s.Dangling || c.fixture.Chained || statCall.MatchString(c.fixture.Files.String()) {
+	allowed := slices.Concat([]string{sandbox.Refused, ownRoot}, c.before.Outcomes[s.Control].Errors, c.before.Outcomes[s.Title].Errors)
+	if c.fixture.Chained || s.Dangling && strings.Contains(s.Name, "..") { // cleaned, such a name is a missing one inside
 		allowed = append(allowed, sandbox.NotExist)
 	}
 	if s.Attack == sandbox.BySelf {
 		// The boundary is still there, and os.Root has its own errors for ".".
-		allowed = append(allowed, sandbox.Exists, sandbox.Invalid, sandbox.Busy, sandbox.IsDir)
+		allowed = append(allowed, sandbox.Invalid, sandbox.Busy, sandbox.IsDir)
 	}
 	return !slices.ContainsFunc(c.after.Outcomes[s.Title].Errors, func(class string) bool { return !slices.Contains(allowed, class) })
 }
+
+// ownRoot is the helpers' refusal of a name that stands for its boundary.
+const ownRoot = "path is its own root"
 
 var makesParents = regexp.MustCompile(`MkdirAll|CopyFS`)
 
 func (c comparison) same(title string) bool {
 	// Where a file is in the way, os.MkdirAll says ENOTDIR and Root.MkdirAll says EEXIST.
 	makesAll := makesParents.MatchString(c.fixture.Files.String())
-	disclosed := slices.ContainsFunc(c.fixture.Disclosed, func(name string) bool { return strings.HasPrefix(title, name+", ") })
 	return slices.EqualFunc(c.before.Outcomes[title].Behaviour, c.after.Outcomes[title].Behaviour, func(before, after string) bool {
-		if disclosed && strings.HasPrefix(before, "results ") && strings.HasPrefix(after, "results ") {
-			return true
-		}
 		return before == after || makesAll && strings.ReplaceAll(before, sandbox.NotDir, sandbox.Exists) == strings.ReplaceAll(after, sandbox.NotDir, sandbox.Exists)
 	})
 }
@@ -109,13 +112,11 @@ func escapes(suite sandbox.Suite, r sandbox.Report) bool {
 	})
 }
 
-var supportCode = regexp.MustCompile("(?s)(//[^\n]*\n)*type \\w*Path struct {[^}]*`rootfix:.*")
-
-// withoutSupport keeps a message short, by cutting each file where its support code starts.
-func withoutSupport(files analyzertest.Files) string {
+// withoutHelpers keeps a message short, by cutting each file where its helpers start.
+func withoutHelpers(files analyzertest.Files) string {
 	short := analyzertest.Files{}
 	for name, text := range files {
-		short[name] = supportCode.ReplaceAllString(text, "// (support code)\n")
+		short[name], _, _ = strings.Cut(text, "//rootfix:helper")
 	}
 	return short.String()
 }

@@ -281,7 +281,7 @@ func Configs() []driver.Config {
 
 // ConfigName names a configuration, for subtests and messages.
 func ConfigName(cfg driver.Config) string {
-	hosts := map[rewrite.Host]string{rewrite.Batch: "batch", rewrite.SingleFile: "single-file", rewrite.Editor: "editor", rewrite.Command: "command", rewrite.Server: "server"}
+	hosts := map[rewrite.Host]string{rewrite.Batch: "batch", rewrite.SingleFile: "single-file", rewrite.Editor: "editor", rewrite.Command: "command", rewrite.Server: "server", rewrite.EditorBatch: "editor-batch"}
 	analyzers := "known"
 	if cfg.Analyzers == nil {
 		analyzers = "any"

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rootfix/rootfix/internal/analysis/roots"
 	"github.com/rootfix/rootfix/internal/driver"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 	"github.com/rootfix/rootfix/internal/testtools/analyzertest"
@@ -14,6 +15,9 @@ import (
 
 // TestFixes holds whatever fixes the detection fixtures get to the static promises.
 func TestFixes(t *testing.T) {
+	if testing.Short() {
+		t.Skip("analyses each fixture again after each fix")
+	}
 	files, err := analyzertest.Read(os.DirFS("testdata"))
 	if err != nil {
 		t.Fatal(err)
@@ -42,7 +46,7 @@ func TestFixes(t *testing.T) {
 				if err != nil {
 					t.Fatal(err)
 				}
-				findings, err := p.Verify(driver.Config{Strategy: strategy})
+				findings, err := p.Verify(driver.Config{Strategy: strategy, Confine: []string{roots.All}})
 				if err != nil {
 					t.Fatal(err)
 				}

@@ -56,6 +56,15 @@ func (f Files) ChangedFrom(old Files) Files {
 	return changed
 }
 
+// WithoutHelpers keeps a message short, by cutting each file where its helpers start.
+func (f Files) WithoutHelpers() Files {
+	short := Files{}
+	for name, text := range f {
+		short[name], _, _ = strings.Cut(text, "//rootfix:helper")
+	}
+	return short
+}
+
 // Names returns the file names in order.
 func (f Files) Names() []string { return slices.Sorted(maps.Keys(f)) }
 

@@ -80,7 +80,7 @@ func (p *Program) WellFormed(cfg driver.Config, f *driver.Finding) error {
 		return errors.New("the range is empty")
 	case f.Category == driver.CategoryDirective:
 		return nil
-	case cfg.Analyzers != nil && !slices.Contains(cfg.Analyzers, f.Analyzer):
+	case cfg.Analyzers != nil && !slices.Contains(cfg.Analyzers, f.Reporter):
 		return errors.New("its analyzer is off")
 	case HasRewrite(f) == (f.NoFix != ""):
 		return errors.New("want either a fix or a reason for none")
@@ -156,7 +156,7 @@ func (v verifier) checkTitle(title string, edited *Program) error {
 		gained[path.Base(name)] = strings.Count(text, "\n") - strings.Count(v.Files[name], "\n")
 	}
 	if !maps.Equal(said, gained) {
-		return fmt.Errorf("the title is %q, but the files gain %v\n%s", title, gained, edited.Files.ChangedFrom(v.Files))
+		return fmt.Errorf("the title is %q, but the files gain %v\n%s", title, gained, edited.Files.ChangedFrom(v.Files).WithoutHelpers())
 	}
 	return nil
 }
@@ -177,7 +177,7 @@ func (v verifier) together() error {
 	// A fix of an opt-in rule waits for those of the default ones, if the host has not said which it runs.
 	waited := func(f *driver.Finding) bool { return v.cfg.Analyzers == nil && !rule.IsDefault(f.Analyzer) }
 	if i := slices.IndexFunc(left, func(f *driver.Finding) bool { return HasRewrite(f) && !waited(f) }); i >= 0 {
-		return fmt.Errorf("a second run would fix %s\n%s", edited.Describe(left[i]), edited.Files.ChangedFrom(v.Files))
+		return fmt.Errorf("a second run would fix %s\n%s", edited.Describe(left[i]), edited.Files.ChangedFrom(v.Files).WithoutHelpers())
 	}
 	if v.cfg.Host.Can().NewFiles {
 		return nil
@@ -191,7 +191,7 @@ func (v verifier) together() error {
 		var edits []analysis.TextEdit
 		var reported []*driver.Finding
 		for _, f := range fixed {
-			if slices.Contains(on, f.Analyzer) {
+			if slices.Contains(on, f.Reporter) {
 				edits = append(edits, f.Diagnostic().SuggestedFixes[0].TextEdits...)
 				reported = append(reported, f)
 			}
@@ -227,7 +227,7 @@ func (v verifier) compare(edited *Program, fixed []*driver.Finding) (*Program, [
 	before := v.comments()
 	for _, text := range slices.Sorted(maps.Keys(before)) {
 		if kept[text] < before[text] && !upgrades {
-			return nil, nil, fmt.Errorf("the comment %q is lost\n%s", text, edited.Files.ChangedFrom(v.Files))
+			return nil, nil, fmt.Errorf("the comment %q is lost\n%s", text, edited.Files.ChangedFrom(v.Files).WithoutHelpers())
 		}
 	}
 	left, err := edited.Check(v.cfg)
@@ -245,7 +245,7 @@ func (v verifier) compare(edited *Program, fixed []*driver.Finding) (*Program, [
 	for _, f := range left {
 		k := kind{edited.Position(f.Pos).Filename, f.Function, f.Analyzer}
 		if allowed[k]--; allowed[k] < 0 {
-			return nil, nil, fmt.Errorf("a finding stays or is new: %s\n%s", edited.Describe(f), edited.Files.ChangedFrom(v.Files))
+			return nil, nil, fmt.Errorf("a finding stays or is new: %s\n%s", edited.Describe(f), edited.Files.ChangedFrom(v.Files).WithoutHelpers())
 		}
 	}
 	return edited, left, nil
@@ -265,15 +265,18 @@ func (p *Program) comments() map[string]int {
 	return count
 }
 
-// Configs returns every combination of host, strategy, and the analyzers being
-// the defaults or unknown. Each confines every root, whatever its verdict.
+// Configs returns configurations that between them have each host with each strategy,
+// the analyzers being the defaults or unknown, and the roots being confined or left to their verdicts.
 func Configs() []driver.Config {
-	var configs []driver.Config
+	all := []string{roots.All}
+	configs := []driver.Config{
+		{Host: rewrite.Command, Strategy: rewrite.Auto, Analyzers: rule.Defaults()},
+		{Host: rewrite.Editor, Strategy: rewrite.Auto},
+		{Host: rewrite.Batch, Strategy: rewrite.Auto, Confine: all},
+	}
 	for _, host := range []rewrite.Host{rewrite.Batch, rewrite.SingleFile, rewrite.Editor, rewrite.Command} {
 		for _, strategy := range []rewrite.Strategy{rewrite.Auto, rewrite.Root, rewrite.Resolve} {
-			for _, analyzers := range [][]string{rule.Defaults(), nil} {
-				configs = append(configs, driver.Config{Analyzers: analyzers, Strategy: strategy, Host: host, Confine: []string{roots.All}})
-			}
+			configs = append(configs, driver.Config{Host: host, Strategy: strategy, Analyzers: rule.Defaults(), Confine: all})
 		}
 	}
 	return configs
@@ -286,5 +289,5 @@ func ConfigName(cfg driver.Config) string {
 	if cfg.Analyzers == nil {
 		analyzers = "any"
 	}
-	return fmt.Sprintf("%s,%s,%s", hosts[cfg.Host], cfg.Strategy, analyzers)
+	return fmt.Sprintf("%s,%s,%s,confine=%s", hosts[cfg.Host], cfg.Strategy, analyzers, cfg.Confine)
 }

@@ -19,8 +19,8 @@ import (
 	"path/filepath"
 )
 
-func Load(dir, name string) ([]byte, error) {
-	return os.ReadFile(filepath.Join(dir, name))
+func Save(dir, name string) error {
+	return os.WriteFile(filepath.Join(dir, name), nil, 0o600)
 }
 
 func Drop(dir, name string) error {
@@ -41,7 +41,7 @@ func TestAbsoluteLink(t *testing.T) {
 	dir := t.TempDir()
 	os.WriteFile(dir+"/file", nil, 0o600)
 	os.Symlink(dir+"/file", dir+"/link")
-	if _, err := Load(dir, "link"); err != nil {
+	if err := Save(dir, "link"); err != nil {
 		t.Error(err)
 	}
 }
@@ -49,6 +49,9 @@ func TestAbsoluteLink(t *testing.T) {
 }
 
 func TestMeasure(t *testing.T) {
+	if testing.Short() {
+		t.Skip("builds rootfix")
+	}
 	rootfix := filepath.Join(t.TempDir(), "rootfix.exe")
 	if _, err := (shell{}).output("go", "build", "-o", rootfix, "../../../cmd/rootfix"); err != nil {
 		t.Fatal(err)
@@ -76,15 +79,13 @@ func TestMeasure(t *testing.T) {
 	printSample(&out, []*result{r}, 5, 1)
 	printTests(&out, []*result{r})
 	for _, want := range []string{
-		"| small | 2 | ",
-		"| 1 (100%) | 0 | ",
+		"| small | 2 | 1 (50%) | 1 (100%) | 0 | 0 | 1 | 1 | ",
 		"| none |\n",
-		"| `rootread` | 1 | 0 |\n",
-		"| `rootwrite` | 1 | 1 |\n",
-		"|--:|---|---|\n| 1 | ",
+		"| `rootwrite` | 2 | 1 |\n",
+		"|--:|---|\n| 1 | ",
 		"2 of 2 findings",
-		"small/small.go:9:21: ",
-		"\treturn os.ReadFile(filepath.Join(dir, name))\n",
+		"small/small.go:9:22: ",
+		"\treturn os.WriteFile(filepath.Join(dir, name), nil, 0o600)\n",
 		"example.com/small TestAbsoluteLink: pass before, fail after\n",
 	} {
 		if !strings.Contains(out.String(), want) || strings.Contains(out.String(), "none given") {
@@ -114,15 +115,25 @@ func TestDifferences(t *testing.T) {
 }
 
 func TestRow(t *testing.T) {
-	n := counts{found: 5, fixed: 2, meant: 1, files: 2}
+	n := counts{found: 10, files: 2}
 	n.added, n.removed = countLines("--- a/a.go\n+++ b/a.go\n@@ -1,3 +1,4 @@\n a\n-b\n+B\n+B\n c\n--- /dev/null\n+++ b/new.go\n@@ -0,0 +1,3 @@\n+1\n+2\n+3\n")
 	var err error
-	if n.fixes, err = parseSummary("wrote a.go\nrootfix: fixed 7 findings in 2 files (3 os.Root, 1 resolve, 2 lexical, 1 entry name); 3 not fixed\n"); err != nil {
+	if n.outcomes, err = parseSummary("wrote a.go\nrootfix: 10 findings in 4 packages (1 high, 7 medium, 2 low); fixed: 5 closed (3 os.Root, 1 resolve, 1 lexical), 2 narrowed, 3 left\n"); err != nil {
 		t.Fatal(err)
 	}
 	var out strings.Builder
 	printRow(&out, "twice", n.plus(n), "vet")
-	if want := "| twice | 10 | 2 | 4 (50%) | 6 (75%) | 2 | 4 | 2 | 4 | +10 -2 | 2.5 | vet |\n"; out.String() != want {
+	if want := "| twice | 20 | 10 (50%) | 6 (75%) | 2 | 4 | 6 | 4 | +10 -2 | 0.7 | vet |\n"; out.String() != want {
 		t.Errorf("got  %swant %s", &out, want)
+	}
+}
+
+func TestClosedFindingsMustGo(t *testing.T) {
+	r := result{counts: counts{found: 3, outcomes: outcomes{closed: 2}}, remaining: make([]finding, 1)}
+	if err := r.checkCount(); err != nil {
+		t.Error(err)
+	}
+	if r.remaining = make([]finding, 2); r.checkCount() == nil {
+		t.Error("a finding that was counted as closed may stay")
 	}
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"log"
 	"os"
 )
@@ -10,26 +11,25 @@ import (
 type result struct {
 	name, version string
 	counts
-	findings, left []finding // before and after the fix
-	failed         []string  // the names of the checks
-	testsRun       int
-	testChanges    []string
+	findings, remaining []finding // before and after the fix
+	failed              []string  // the names of the checks
+	testsRun            int
+	testChanges         []string
 }
 
 // counts holds the figures that add up over corpora.
 type counts struct {
-	found, fixed int
-	meant        int // left because their links or absolute names are meant
-	fixes        fixCounts
-	files        int
-	// The lines of the diff, support code included.
+	found int
+	outcomes
+	files int
+	// The lines of the diff, helpers included.
 	added, removed int
 }
 
 func (c counts) plus(d counts) counts {
 	return counts{
-		c.found + d.found, c.fixed + d.fixed, c.meant + d.meant,
-		fixCounts{c.fixes.root + d.fixes.root, c.fixes.resolve + d.fixes.resolve, c.fixes.lexical + d.fixes.lexical, c.fixes.entry + d.fixes.entry},
+		c.found + d.found,
+		outcomes{c.closed + d.closed, c.root + d.root, c.resolve + d.resolve, c.narrowed + d.narrowed, c.left + d.left},
 		c.files + d.files, c.added + d.added, c.removed + d.removed,
 	}
 }
@@ -56,6 +56,7 @@ func (t *tree) measure(rootfix string, opts options) (*result, error) {
 	}
 	check("build", c.checkBuild())
 	check("vet", c.checkVet())
+	check("count", r.checkCount())
 	check("second run", c.checkSecondRun(rootfix, strategy))
 	if opts.tests && err == nil {
 		log.Printf("%s: testing before and after", t.name)
@@ -64,7 +65,14 @@ func (t *tree) measure(rootfix string, opts options) (*result, error) {
 	return r, err
 }
 
-// fix counts a finding as fixed only if a new scan no longer has it.
+// checkCount requires a new scan to have no more findings than the fix said it had not closed.
+func (r *result) checkCount() error {
+	if len(r.remaining) > r.found-r.closed {
+		return fmt.Errorf("%d of %d findings were counted as closed, but a new scan has %d", r.closed, r.found, len(r.remaining))
+	}
+	return nil
+}
+
 func (t *tree) fix(rootfix, strategy string) (*result, change, error) {
 	r, c := &result{name: t.name, version: t.version}, change{tree: t}
 	var err error
@@ -80,20 +88,15 @@ func (t *tree) fix(rootfix, strategy string) (*result, change, error) {
 	if err != nil {
 		return nil, c, err
 	}
-	if r.fixes, err = parseSummary(summary); err != nil {
+	if r.outcomes, err = parseSummary(summary); err != nil {
 		return nil, c, err
 	}
-	if c.after, r.left, err = t.scan(rootfix, strategy); err != nil {
+	if c.after, r.remaining, err = t.scan(rootfix, strategy); err != nil {
 		return nil, c, err
 	}
 	c.names = c.after.changedFrom(c.before)
-	r.found, r.fixed, r.files = len(r.findings), len(r.findings)-len(r.left), len(c.names)
+	r.found, r.files = len(r.findings), len(c.names)
 	r.added, r.removed = countLines(diff)
-	for _, f := range r.left {
-		if isMeant(f.reason()) {
-			r.meant++
-		}
-	}
 	return r, c, c.saveDiff(diff)
 }
 

@@ -14,6 +14,7 @@ import (
 // A finding is one diagnostic of rootfix's JSON.
 type finding struct {
 	Posn, Message    string
+	NoFix            string `json:"no_fix"`
 	analyzer, source string
 }
 
@@ -61,42 +62,25 @@ func (s sources) lineAt(position string) string {
 	return ""
 }
 
-type fixCounts struct{ root, resolve, lexical, entry int }
+// outcomes holds the figures of rootfix's summary line.
+type outcomes struct{ closed, root, resolve, narrowed, left int }
 
 var (
-	fixSummary = regexp.MustCompile(`(?m)^rootfix: (fixed \d+ .*|no findings)`)
-	fixCount   = regexp.MustCompile(`(\d+) (os\.Root|resolve|lexical|entry name)\b`)
+	summaryLine = regexp.MustCompile(`(?m)^rootfix: (\d+ findings? in .* \d+ left|no findings)`)
+	figure      = regexp.MustCompile(`(\d+) (closed|os\.Root|resolve|narrowed|left)\b`)
 )
 
-// parseSummary reads the fixes that a run of -fix applied.
-func parseSummary(stderr string) (fixCounts, error) {
-	summary := fixSummary.FindString(stderr)
+// parseSummary reads what a run of -fix did.
+func parseSummary(stderr string) (outcomes, error) {
+	summary := summaryLine.FindString(stderr)
 	if summary == "" {
-		return fixCounts{}, fmt.Errorf("no counts in the summary %q", stderr)
+		return outcomes{}, fmt.Errorf("no counts in the summary %q", stderr)
 	}
 	n := map[string]int{}
-	for _, match := range fixCount.FindAllStringSubmatch(summary, -1) {
+	for _, match := range figure.FindAllStringSubmatch(summary, -1) {
 		n[match[2]], _ = strconv.Atoi(match[1]) // the pattern admits only digits
 	}
-	return fixCounts{n["os.Root"], n["resolve"], n["lexical"], n["entry name"]}, nil
-}
-
-// reason says why the finding is left.
-func (f finding) reason() string {
-	if _, reason, ok := strings.Cut(f.Message, "; no fix: "); ok {
-		return reason
-	}
-	return "(none given)"
-}
-
-var (
-	meant          = regexp.MustCompile(`\bmeant\b`)
-	linkOrAbsolute = regexp.MustCompile(`link|absolute|passes a path through|lets paths leave`)
-)
-
-// isMeant reports whether a reason is that the code means its links or absolute names.
-func isMeant(reason string) bool {
-	return meant.MatchString(reason) && linkOrAbsolute.MatchString(reason)
+	return outcomes{n["closed"], n["os.Root"], n["resolve"], n["narrowed"], n["left"]}, nil
 }
 
 // countLines counts the lines that a unified diff of Go files adds and removes.

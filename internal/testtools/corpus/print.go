@@ -13,11 +13,10 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/rule"
 )
 
-// printTable writes Markdown, for the docs. The share that is fixed leaves out the
-// findings that are meant, and that of os.Root the lexical and entry checks.
+// printTable writes Markdown, for the docs. The share of os.Root leaves out the tests of names.
 func printTable(w io.Writer, results []*result) {
-	fmt.Fprintln(w, "| | Findings | Meant | Fixed | os.Root | Resolve | Lexical | Entry name | Files | Lines | Added for each | Failed checks |")
-	fmt.Fprintln(w, "|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|--:|---|")
+	fmt.Fprintln(w, "| | Findings | Closed | os.Root | Resolve | Narrowed | Left | Files | Lines | Added for each | Failed checks |")
+	fmt.Fprintln(w, "|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|---|")
 	var all counts
 	for _, r := range results {
 		printRow(w, strings.TrimSpace(r.name+" "+r.version), r.counts, cmp.Or(strings.Join(r.failed, ", "), "none"))
@@ -28,12 +27,11 @@ func printTable(w io.Writer, results []*result) {
 
 func printRow(w io.Writer, label string, c counts, failed string) {
 	each := ""
-	if c.fixed > 0 {
-		each = fmt.Sprintf("%.1f", float64(c.added)/float64(c.fixed))
+	if fixed := c.closed + c.narrowed; fixed > 0 {
+		each = fmt.Sprintf("%.1f", float64(c.added)/float64(fixed))
 	}
-	fmt.Fprintf(w, "| %s | %d | %d | %s | %s | %d | %d | %d | %d | +%d -%d | %s | %s |\n",
-		label, c.found, c.meant, share(c.fixed, c.found-c.meant), share(c.fixes.root, c.fixes.root+c.fixes.resolve),
-		c.fixes.resolve, c.fixes.lexical, c.fixes.entry, c.files, c.added, c.removed, each, failed)
+	fmt.Fprintf(w, "| %s | %d | %s | %s | %d | %d | %d | %d | +%d -%d | %s | %s |\n",
+		label, c.found, share(c.closed, c.found), share(c.root, c.root+c.resolve), c.resolve, c.narrowed, c.left, c.files, c.added, c.removed, each, failed)
 }
 
 func share(n, of int) string {
@@ -49,11 +47,11 @@ func printAnalyzers(w io.Writer, results []*result) {
 		for _, f := range r.findings {
 			found[f.analyzer]++
 		}
-		for _, f := range r.left {
+		for _, f := range r.remaining {
 			left[f.analyzer]++
 		}
 	}
-	fmt.Fprintln(w, "\n| Analyzer | Findings | Left |\n|---|--:|--:|")
+	fmt.Fprintln(w, "\n| Analyzer | Findings | Remain |\n|---|--:|--:|")
 	for _, name := range rule.Names() {
 		if found[name]+left[name] > 0 {
 			fmt.Fprintf(w, "| `%s` | %d | %d |\n", name, found[name], left[name])
@@ -64,20 +62,16 @@ func printAnalyzers(w io.Writer, results []*result) {
 func printReasons(w io.Writer, results []*result) {
 	count := map[string]int{}
 	for _, r := range results {
-		for _, f := range r.left {
-			count[f.reason()]++
+		for _, f := range r.remaining {
+			count[cmp.Or(f.NoFix, "(none given)")]++
 		}
 	}
 	if len(count) == 0 {
 		return
 	}
-	fmt.Fprintln(w, "\n| Left | Meant | Reason |\n|--:|---|---|")
+	fmt.Fprintln(w, "\n| Remain | Reason |\n|--:|---|")
 	for _, reason := range slices.SortedFunc(maps.Keys(count), func(a, b string) int { return cmp.Or(count[b]-count[a], cmp.Compare(a, b)) }) {
-		mark := ""
-		if isMeant(reason) {
-			mark = "yes"
-		}
-		fmt.Fprintf(w, "| %d | %s | %s |\n", count[reason], mark, reason)
+		fmt.Fprintf(w, "| %d | %s |\n", count[reason], reason)
 	}
 }
 

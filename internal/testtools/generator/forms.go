@@ -16,8 +16,8 @@ var boundaries = []boundary{
 	{"", ``, `"/"`},
 	{"", ``, `"/"`},
 	{"public", `"public", `, `"/public/"`},
-	{"ann", `user, `, `"/" + user + "/"`},
-	{"users/ann", `"users", user, `, `"/users/" + user + "/"`},
+	{"{ann}", `user, `, `"/" + user + "/"`},
+	{"users/{ann}", `"users", user, `, `"/users/" + user + "/"`},
 }
 
 // A pathForm is an expression and the statements that it needs.
@@ -57,6 +57,23 @@ var pathForms = []pathForm{
 	{"c# := &cache{ROOT}", `filepath.Join(c#.home(user), NAME)`},
 	{"h# := newHandle(ROOT, user, NAME)", `h#.data`},
 	{"h# := newHandle(ROOT, user, NAME)", `h#.lockFile()`},
+}
+
+// A carrier takes a path to its call by a way that the analysis may not know, or shows what has become of it.
+// Its setup puts PATH in, and its expression takes it out.
+var carriers = []pathForm{
+	{"queue# := make(chan string, 1)\nqueue# <- PATH\ngot# := <-queue#", `got#`},
+	{"var kept# sync.Map\nkept#.Store(0, PATH)\ngot#, _ := kept#.Load(0)", `got#.(string)`},
+	{`ctx# := context.WithValue(context.Background(), count, PATH)` + "\ngot# := ctx#.Value(count).(string)", `got#`},
+	{`list# := slices.Collect(slices.Values([]string{PATH}))`, `list#[0]`},
+	{`text# := bytes.NewBufferString(PATH)`, `text#.String()`},
+	{`value# := reflect.ValueOf(PATH)`, `value#.String()`},
+	{`get# := sync.OnceValue(func() string { return PATH })` + "\nget#()", `get#()`},
+	{"", `strings.TrimPrefix(PATH, "file:")`},
+	{"", `same(PATH)`},
+	{"job# := parcel{n, PATH}\nnote(job# == parcel{n, strings.Clone(job#.File)})", `job#.File`},
+	{"job# := parcel{n, PATH}\nnote(fmt.Sprintf(\"%+v\", job#))", `job#.File`},
+	{"job# := reloaded(parcel{n, PATH})", `job#.File`},
 }
 
 // Sinks that return only an error.

@@ -18,7 +18,9 @@ import (
 // The choices seed up to three mutations and pick the host and the Go version.
 func FuzzSource(f *testing.F) {
 	for i, source := range seedSources(f) {
-		f.Add(source, uint64(i))
+		if !testing.Short() || i%20 == 0 {
+			f.Add(source, uint64(i))
+		}
 	}
 	f.Fuzz(func(t *testing.T, source string, choices uint64) {
 		files, cfg := mutant(source, choices)
@@ -104,6 +106,9 @@ func seedSources(t testing.TB) []string {
 
 // The fuzzer tests little unless it gets both kinds of input.
 func TestMutantsAreWellTypedAndIllTyped(t *testing.T) {
+	if testing.Short() {
+		t.Skip("type-checks a mutant of each fixture")
+	}
 	r := rand.New(rand.NewPCG(1, 0))
 	var wellTyped []bool
 	for _, source := range seedSources(t) {

@@ -44,7 +44,8 @@ func Generate(seed uint64) (*probe.Fixture, error) {
 	f := probe.NewFixture(fmt.Sprint("seed ", seed))
 	// Nothing says what a finding that stays is about, so it excuses any escape.
 	f.Open = sandbox.Attacks
-	f.Suite.Inner, f.Chained = b.dir, true
+	f.Chained = true
+	f.In(b.dir)
 	for name, source := range sources {
 		f.Add(name, between.Replace(source))
 		formatted, err := format.Source([]byte(f.Files[name]))
@@ -94,11 +95,22 @@ func (g *generator) site(fail string) string {
 	form := pick(g, pathForms)
 	calls := g.call()
 	if g.IntN(3) == 0 {
-		calls += "\n" + g.wrap(g.call())
+		calls += "\n" + g.wrap(g.carried(g.call()))
+	} else if g.IntN(4) == 0 {
+		calls = g.carried(calls)
 	}
 	text := strings.TrimSpace(form.setup + "\n" + g.wrap(strings.ReplaceAll(calls, "PATH", form.expr)))
 	text = g.wrap(g.number(text))
 	return strings.NewReplacer("ROOT", pick(g, g.roots), "NAME", "name", "FAIL", fail).Replace(text)
+}
+
+// carried has a carrier bring the path to about half of the calls.
+func (g *generator) carried(call string) string {
+	if g.IntN(2) == 0 {
+		return call
+	}
+	c := pick(g, carriers)
+	return g.number(strings.TrimSpace(c.setup + "\n" + strings.ReplaceAll(call, "PATH", c.expr)))
 }
 
 func (g *generator) call() string {

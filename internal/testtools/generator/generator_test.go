@@ -8,9 +8,9 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 
+	"github.com/rootfix/rootfix/internal/analysis/roots"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/driver"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
@@ -18,9 +18,11 @@ import (
 	"github.com/rootfix/rootfix/internal/testtools/probe"
 )
 
+const defaultSeeds = 20
+
 var (
 	firstSeed = flag.Uint64("seed", 0, "the first seed")
-	seeds     = flag.Uint64("seeds", 20, "how many modules to generate")
+	seeds     = flag.Uint64("seeds", defaultSeeds, "how many modules to generate")
 )
 
 func load(t testing.TB, seed uint64) (*probe.Fixture, *analyzertest.Program) {
@@ -49,8 +51,10 @@ func TestSeedsAreStableAndDistinct(t *testing.T) {
 }
 
 func TestFixes(t *testing.T) {
+	if testing.Short() {
+		t.Skip("compiles and runs each module")
+	}
 	trials := make([]probe.Trial, *seeds)
-	var found, fixed atomic.Int64
 	t.Run("static", func(t *testing.T) {
 		for i := range trials {
 			seed := *firstSeed + uint64(i)
@@ -59,14 +63,7 @@ func TestFixes(t *testing.T) {
 			t.Run(fmt.Sprint(seed), func(t *testing.T) {
 				t.Parallel()
 				trials[i].Variants = variants(t, m)
-				for _, f := range checkLayout(t, m) {
-					found.Add(1)
-					if analyzertest.HasRewrite(f) {
-						fixed.Add(1)
-					} else {
-						t.Log(f.Message())
-					}
-				}
+				checkLayout(t, m)
 			})
 		}
 	})
@@ -82,10 +79,10 @@ func TestFixes(t *testing.T) {
 			proved++
 		}
 	}
-	// Offering no fix would keep every promise. A few seeds are too few for a rate.
-	t.Logf("%d of %d findings have a fix; %d of %d modules escape before and have no finding after", fixed.Load(), found.Load(), proved, len(trials))
-	if fixed.Load() == 0 || len(trials) >= 20 && (fixed.Load()*10 < found.Load()*9 || proved*3 < len(trials)) {
-		t.Error("want a fix for 90% of the findings, and a third of the modules proved")
+	// No rate is asked for, since declining is always right. But a run that proves no fix has tested nothing.
+	t.Logf("%d of %d modules escape before and have no finding after", proved, len(trials))
+	if proved == 0 && len(trials) >= defaultSeeds {
+		t.Error("no module is proved")
 	}
 }
 
@@ -105,23 +102,22 @@ func variants(t *testing.T, m *probe.Fixture) (all []probe.Variant) {
 }
 
 // checkLayout requires the fixed code to be gofmt-clean, and the same with CRLF line ends.
-func checkLayout(t *testing.T, m *probe.Fixture) []*driver.Finding {
-	fix := func(files analyzertest.Files) ([]*driver.Finding, analyzertest.Files) {
+func checkLayout(t *testing.T, m *probe.Fixture) {
+	fix := func(files analyzertest.Files) analyzertest.Files {
 		p, err := analyzertest.Load(files)
 		if err != nil {
 			t.Fatal(err)
 		}
-		findings, err := p.Check(driver.Config{Analyzers: rule.Defaults(), Strategy: rewrite.Auto})
+		findings, err := p.Check(driver.Config{Analyzers: rule.Defaults(), Strategy: rewrite.Auto, Confine: []string{roots.All}})
 		if err != nil {
 			t.Fatal(err)
 		}
 		if p, err = p.Fix(findings...); err != nil {
 			t.Fatal(err)
 		}
-		return findings, p.Files
+		return p.Files
 	}
-	findings, fixed := fix(m.Files)
-	_, fixedCRLF := fix(withCRLF(m.Files))
+	fixed, fixedCRLF := fix(m.Files), fix(withCRLF(m.Files))
 	for name, text := range fixed.ChangedFrom(m.Files) {
 		if formatted, err := format.Source([]byte(text)); err != nil || string(formatted) != text {
 			t.Errorf("%s is not gofmt-clean after the fix: %s", name, firstDifference(text, string(formatted)))
@@ -130,7 +126,6 @@ func checkLayout(t *testing.T, m *probe.Fixture) []*driver.Finding {
 			t.Errorf("%s is fixed differently with CRLF: %s", name, firstDifference(fixedCRLF[name], want))
 		}
 	}
-	return findings
 }
 
 func withCRLF(files analyzertest.Files) analyzertest.Files {

@@ -50,6 +50,22 @@ func next(s string) string {
 	return s
 }
 `},
+	{"same", `
+func same[T any](v T) T { return any(v).(T) }
+`},
+	{"reloaded", `
+func reloaded(p parcel) (again parcel) {
+	saved, _ := json.Marshal(p)
+	json.Unmarshal(saved, &again)
+	return again
+}
+`},
+	{"parcel", `
+type parcel struct {
+	ID   int
+	File string
+}
+`},
 	{"settle", `
 func settle(running int) {
 	for runtime.NumGoroutine() > running {

@@ -35,6 +35,8 @@ type Fixture struct {
 	Open []sandbox.Attack
 	// Meant lists the attacks that are honest use here, and so must keep working.
 	Meant []sandbox.Attack
+	// Unconfined means that every setup follows the verdicts, since the code means its links.
+	Unconfined bool
 	// Chained means that any call may depend on an earlier one, as in generated
 	// code. A refusal then shows in what follows, as a missing file or a skipped step.
 	Chained bool
@@ -123,6 +125,8 @@ func (f *Fixture) set(setting string) (ok bool) {
 		f.Suite.Absolute = true
 	case setting == "rootless":
 		f.Suite.Rootless = true
+	case setting == "unconfined":
+		f.Unconfined = true
 	case setting == "race":
 		f.Race = true
 	default:

@@ -147,7 +147,7 @@ func TestPins(t *testing.T) {
 	)
 	for source, want := range map[string]string{
 		"fix=root" + write:                   "",
-		"fix=root resolve=resolve" + write:    "",
+		"fix=root resolve=resolve" + write:   "",
 		"fix=none" + write:                   `the outcome is "fix=root"`,
 		"fix=root editor=none" + write:       `the outcome is "fix=root"`,
 		"fix=root analyzer=rootslip" + write: "rootslip reports nothing",

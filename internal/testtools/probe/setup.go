@@ -36,7 +36,8 @@ const (
 
 var (
 	noRoot    = map[string]string{"root": "resolve", "root" + remains: "resolve" + remains}
-	noResolve = map[string]string{"resolve": noFix, "resolve" + remains: noFix}
+	noResolve = map[string]string{"resolve": "lexical" + remains}
+	onlyRoot  = map[string]string{"resolve": "root", "lexical" + remains: noFix}
 )
 
 var setups = []setup{
@@ -48,7 +49,7 @@ var setups = []setup{
 	{name: "shared", goVersion: "1.25", strategy: rewrite.Auto, host: rewrite.Command, shared: true, rare: true},
 	{name: "single-file", goVersion: "1.25", strategy: rewrite.Auto, host: rewrite.SingleFile, rare: true},
 	{name: "go1.23", goVersion: "1.23", strategy: rewrite.Auto, host: rewrite.Batch, usual: noRoot, rare: true},
-	{name: "upgraded", goVersion: "1.25", strategy: rewrite.Auto, host: rewrite.Command, fixedAt: "1.23", rare: true},
+	{name: "upgraded", goVersion: "1.25", strategy: rewrite.Auto, host: rewrite.Command, fixedAt: "1.23", usual: onlyRoot, rare: true},
 }
 
 // suits keeps the setups that mostly move helpers about to the fixtures of
@@ -58,7 +59,7 @@ func (s setup) suits(f *Fixture) bool { return !s.rare || len(code(f.Files)) > 1
 // variant fixes f in this setup.
 func (s setup) variant(f *Fixture) (Variant, error) {
 	cfg := driver.Config{Analyzers: rule.Defaults(), Strategy: s.strategy, Host: s.host, ShareSupport: func(string) bool { return s.shared }}
-	if !s.byVerdict {
+	if !s.byVerdict && !f.Unconfined {
 		cfg.Confine = []string{roots.All}
 	}
 	if f.Analyzer != "" && !rule.IsDefault(f.Analyzer) {

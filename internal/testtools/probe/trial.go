@@ -114,7 +114,7 @@ func (t Trial) judge(original sandbox.Report, variants []sandbox.Report) error {
 	for i, v := range t.Variants {
 		if err := (comparison{t.Fixture, v, original, variants[i]}).problems(); err != nil && !slices.Contains(seen, err.Error()) {
 			seen = append(seen, err.Error())
-			errs = append(errs, fmt.Errorf("%s: %w\n%s", v.Title, err, withoutHelpers(code(v.Files).ChangedFrom(t.Fixture.Files))))
+			errs = append(errs, fmt.Errorf("%s: %w\n%s", v.Title, err, code(v.Files).ChangedFrom(t.Fixture.Files).WithoutHelpers()))
 		}
 	}
 	if errs == nil && !escapes(t.Fixture.Suite, original) {

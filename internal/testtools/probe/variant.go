@@ -114,8 +114,9 @@ func (f *Fixture) Fixed(files analyzertest.Files, cfg driver.Config) (Variant, e
 	switch {
 	case len(left) > 0 && strings.Contains(v.outcome, noFix):
 		v.Open = sandbox.Attacks
-	case len(left) > 0 && strings.Contains(v.outcome, string(rewrite.Lexical)+remains),
-		f.Analyzer == rule.Slip && v.outcome == string(rewrite.Lexical): // that rule says nothing of links
+	case len(left) > 0 && strings.Contains(v.outcome, string(rewrite.Lexical)+remains):
+		v.Open = append([]sandbox.Attack{sandbox.ByLink, sandbox.BySelf}, f.Open...)
+	case f.Analyzer == rule.Slip && v.outcome == string(rewrite.Lexical): // that rule says nothing of links
 		v.Open = append([]sandbox.Attack{sandbox.ByLink}, f.Open...)
 	case len(left) > 0:
 		v.Open = f.Open
@@ -150,4 +151,3 @@ func outcomeOf(findings []*driver.Finding) string {
 	}
 	return outcome(words)
 }
-

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rootfix/rootfix/internal/testtools/analyzertest"
 	"github.com/rootfix/rootfix/internal/testtools/probe/sandbox"
 )
 
@@ -97,10 +96,16 @@ func (c comparison) same(title string) bool {
 
 var errorText = regexp.MustCompile(`error\(.*?; IsNotExist=\w+`)
 
-// excused allows a call that failed on the boundary itself to fail in other words.
+// excused allows a call that failed on the boundary itself to be refused, or to fail in other words.
+// And the helpers clean a root, where os.DirFS finds nothing under "gone/../root".
 func (c comparison) excused(s sandbox.Scenario) bool {
+	before, after := c.before.Outcomes[s.Title], c.after.Outcomes[s.Title]
+	if s.Attack != sandbox.BySelf {
+		return strings.HasPrefix(s.Title, "unclean root") && strings.Contains(c.fixture.Files.String(), "os.DirFS(")
+	}
+	isRefused := slices.Contains(after.Errors, sandbox.Refused) || slices.Contains(after.Errors, ownRoot)
 	blank := func(o sandbox.Outcome) string { return errorText.ReplaceAllString(describe(o), "error(") }
-	return s.Attack == sandbox.BySelf && blank(c.before.Outcomes[s.Title]) == blank(c.after.Outcomes[s.Title])
+	return blank(before) == blank(after) || isRefused && after.Escape == "" && before.Errors != nil && !slices.Contains(c.fixture.Meant, s.Attack)
 }
 
 func describe(o sandbox.Outcome) string { return strings.Join(o.Behaviour, " | ") }
@@ -110,13 +115,4 @@ func escapes(suite sandbox.Suite, r sandbox.Report) bool {
 	return slices.ContainsFunc(suite.Scenarios(), func(s sandbox.Scenario) bool {
 		return s.Attack != "" && r.Outcomes[s.Title].Escape != ""
 	})
-}
-
-// withoutHelpers keeps a message short, by cutting each file where its helpers start.
-func withoutHelpers(files analyzertest.Files) string {
-	short := analyzertest.Files{}
-	for name, text := range files {
-		short[name], _, _ = strings.Cut(text, "//rootfix:helper")
-	}
-	return short.String()
 }

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"slices"
 )
 
 // SuccessOf returns the gate that shows that a call returned no error, if the code tests for that at once:
@@ -53,4 +54,25 @@ func (f *Func) DropsFailure(call *ast.CallExpr) bool {
 		return len(parent.Rhs) == 1 && name != nil && name.Name == "_"
 	}
 	return false
+}
+
+// UsesOfResult returns the mentions of the variable that holds one result of a call, while it does.
+func (f *Func) UsesOfResult(call *ast.CallExpr, result int) (uses []*ast.Ident) {
+	var target ast.Expr
+	switch p := f.Parent(call).(type) {
+	case *ast.AssignStmt:
+		if len(p.Rhs) == 1 && result < len(p.Lhs) {
+			target = p.Lhs[result]
+		}
+	case *ast.ValueSpec:
+		if len(p.Values) == 1 && result < len(p.Names) {
+			target = p.Names[result]
+		}
+	}
+	for _, use := range f.Uses(f.Local(target)) {
+		if use.Pos() >= call.End() && slices.ContainsFunc(f.Reaching(use), func(d *Def) bool { return d.Rhs == call }) {
+			uses = append(uses, use)
+		}
+	}
+	return uses
 }

@@ -1,5 +1,5 @@
 // Package index answers questions about a package's source: where a name is
-// declared and mentioned. It works on demand.
+// declared, mentioned and assigned, and which functions a call can run. It works on demand.
 package index
 
 import (
@@ -27,6 +27,7 @@ type Package struct {
 	mentions map[types.Object][]*ast.Ident
 	sorted   map[types.Object]bool
 	names    *names
+	scanned  *scan
 }
 
 // New returns the index of a pass.

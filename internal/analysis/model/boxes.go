@@ -7,6 +7,7 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+	"github.com/rootfix/rootfix/internal/analysis/typekind"
 )
 
 // This file follows text through the library's boxes, which hold it as an any:
@@ -14,7 +15,7 @@ import (
 
 // unboxed evaluates a call that takes something out of a box. It returns nil for any other.
 func (ev *evaluator) unboxed(v *flow.Value) []path {
-	if ev.pkg.isDependency() || len(v.Args) == 0 || v.Func == nil || v.Func.Signature().Recv() == nil {
+	if ev.pkg.IsDependency() || len(v.Args) == 0 || v.Func == nil || v.Func.Signature().Recv() == nil {
 		return nil
 	}
 	if ev.about(v).does.Role == catalog.ReadsContext {
@@ -24,7 +25,7 @@ func (ev *evaluator) unboxed(v *flow.Value) []path {
 	switch {
 	case box == nil || ev.pkg.boxes[box] == nil:
 		return nil
-	case isAny(v.Type):
+	case typekind.IsAny(v.Type):
 		return ev.pkg.boxed(box, v)
 	case catalog.TypeName(v.Type) == "container/list.Element":
 		return symbolic.Map(ev.pkg.boxed(box, v), func(p path) path {
@@ -38,19 +39,11 @@ func (ev *evaluator) unboxed(v *flow.Value) []path {
 // boxVar returns the variable or the field that a method is called on, or nil.
 func boxVar(info *types.Info, call *ast.CallExpr) *types.Var {
 	if method, ok := call.Fun.(*ast.SelectorExpr); ok {
-		if v, ok := info.Uses[lastName(method.X)].(*types.Var); ok {
+		if v, ok := info.Uses[flow.LastName(method.X)].(*types.Var); ok {
 			return v.Origin()
 		}
 	}
 	return nil
-}
-
-func isAny(t types.Type) bool {
-	if t == nil {
-		return false
-	}
-	iface, ok := t.Underlying().(*types.Interface)
-	return ok && iface.Empty()
 }
 
 // A contextKey is equal for the same constant, variable or empty struct.
@@ -76,7 +69,7 @@ func keyOf(v *flow.Value) any {
 // sortContexts files the values that are put in a context under their keys.
 func (pkg *pkgState) sortContexts() {
 	for _, m := range pkg.contexts {
-		if len(m.call.Args) == 3 && mayHoldName(pkg.pass.TypesInfo.TypeOf(m.call.Args[2])) && !pkg.isDependency() {
+		if len(m.call.Args) == 3 && typekind.MayHoldName(pkg.Info.TypeOf(m.call.Args[2])) && !pkg.IsDependency() {
 			m.fn.attempt(func() {
 				if key := keyOf(m.fn.body().Value(m.call.Args[1])); key != nil {
 					pkg.boxes[key] = append(pkg.boxes[key], store{fn: m.fn, expr: m.call.Args[2]})
@@ -108,7 +101,7 @@ type contents struct {
 
 func (c *contents) add(s store) {
 	b := s.fn.body()
-	isText := holdsText(b.Info.TypeOf(s.expr))
+	isText := typekind.HoldsText(b.Info.TypeOf(s.expr))
 	if isText {
 		c.built = append(c.built, b.builtPaths(s.expr, s.expr)...)
 	}

@@ -3,28 +3,13 @@ package model
 import (
 	"go/ast"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/naming"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
-
-// A piece is one operand of a concatenation: constant text, or a value.
-type piece struct {
-	text  string
-	value *flow.Value
-	fixed bool // the value is formatted as a number
-}
-
-func piecesOf(values []*flow.Value) []piece {
-	pieces := make([]piece, len(values))
-	for i, v := range values {
-		pieces[i].value = v
-	}
-	return pieces
-}
 
 // adding returns the step that adds a value to a path.
 func (ev *evaluator) adding(op symbolic.StepOp, v *flow.Value) step {
@@ -121,22 +106,22 @@ func (ev *evaluator) cleaned(call *flow.Value, paths []path) []path {
 // holds reports whether what a call says of separators is true on the target system.
 func (pkg *pkgState) holds(call *catalog.Call) bool { return !pkg.windows || !call.SlashOnly }
 
-func (ev *evaluator) concatenated(pieces []piece, at ast.Node) []path {
+func (ev *evaluator) concatenated(pieces []flow.Piece, at ast.Node) []path {
 	first := pieces[0]
-	paths := []path{symbolic.Text(first.text)}
-	if first.fixed {
-		paths = other(first.value, taint{})
-	} else if first.value != nil {
-		paths = ev.paths(first.value)
+	paths := []path{symbolic.Text(first.Text)}
+	if first.Fixed {
+		paths = other(first.Value, taint{})
+	} else if first.Value != nil {
+		paths = ev.paths(first.Value)
 	}
 	return symbolic.Map(paths, func(p path) path {
 		p = splitConstant(p, at)
 		for i, part := range pieces[1:] {
-			s := step{Op: symbolic.Append, Const: true, Text: part.text}
-			if part.fixed {
-				s = step{Op: symbolic.Append, Text: Spell(part.value.Expr)}
-			} else if part.value != nil {
-				s = ev.adding(symbolic.Append, part.value)
+			s := step{Op: symbolic.Append, Const: true, Text: part.Text}
+			if part.Fixed {
+				s = step{Op: symbolic.Append, Text: Spell(part.Value.Expr)}
+			} else if part.Value != nil {
+				s = ev.adding(symbolic.Append, part.Value)
 			}
 			s.At = spanOf(at)
 			switch {
@@ -146,10 +131,10 @@ func (ev *evaluator) concatenated(pieces []piece, at ast.Node) []path {
 			case s.Const:
 				s.Child = symbolic.StartsWithSeparator(s.Text)
 			case i == 0:
-				s.Child = first.value != nil && namesDir(first.value) && s.Taint.Varies() || ev.startsAtTop(part.value)
+				s.Child = first.Value != nil && namesDir(first.Value) && s.Taint.Varies() || ev.startsAtTop(part.Value)
 			}
-			if i == 1 && part.value != nil && first.value != nil && p.EndsInSeparator() {
-				s = ev.withEntry(s, part.value, first.value)
+			if i == 1 && part.Value != nil && first.Value != nil && p.EndsInSeparator() {
+				s = ev.withEntry(s, part.Value, first.Value)
 			}
 			p = p.Then(s)
 		}
@@ -175,9 +160,9 @@ func splitConstant(p path, at ast.Node) path {
 func namesDir(v *flow.Value) bool {
 	switch e := ast.Unparen(v.Expr).(type) {
 	case *ast.Ident:
-		return hasWord(e.Name, dirWords)
+		return naming.IsDirectory(e.Name)
 	case *ast.SelectorExpr:
-		return hasWord(e.Sel.Name, dirWords)
+		return naming.IsDirectory(e.Sel.Name)
 	}
 	return false
 }
@@ -197,52 +182,21 @@ func (ev *evaluator) joinedText(v *flow.Value) []path {
 	if len(separator) != 1 || !symbolic.EndsInSeparator(separator) || len(parts) < 2 || !flow.IsText(parts[0].Type) {
 		return other(v, ev.taintOfAll(v.Args))
 	}
-	pieces := []piece{{value: parts[0]}}
+	pieces := []flow.Piece{{Value: parts[0]}}
 	for _, part := range parts[1:] {
-		pieces = append(pieces, piece{text: separator}, piece{value: part})
+		pieces = append(pieces, flow.Piece{Text: separator}, flow.Piece{Value: part})
 	}
 	return ev.concatenated(pieces, v.Call)
 }
 
 // formatted returns the pieces of a format and its operands. If the format is not known, it is each of them.
-func formatted(args []*flow.Value, call *ast.CallExpr) []piece {
+func formatted(args []*flow.Value, call *ast.CallExpr) []flow.Piece {
 	if len(args) > 0 && !call.Ellipsis.IsValid() {
 		if format, ok := args[0].Text(); ok {
-			if pieces, ok := formatPieces(format, args[1:]); ok && len(pieces) > 0 {
+			if pieces, ok := flow.Format(format, args[1:]); ok {
 				return pieces
 			}
 		}
 	}
-	return piecesOf(args)
-}
-
-// formatPieces splits a format into its text and its operands.
-func formatPieces(format string, operands []*flow.Value) (pieces []piece, ok bool) {
-	for next := 0; format != ""; {
-		text, rest, found := strings.Cut(format, "%")
-		if text != "" {
-			pieces = append(pieces, piece{text: text})
-		}
-		if !found {
-			break
-		}
-		verb := strings.TrimLeft(rest, "+-# .0123456789")
-		if index, after, ok := strings.Cut(verb, "]"); ok && verb[0] == '[' {
-			next, _ = strconv.Atoi(index[1:])
-			next, verb = next-1, after
-		}
-		if verb == "" || verb[0] == '*' || verb[0] != '%' && (next < 0 || next >= len(operands)) {
-			return nil, false
-		}
-		if format = verb[1:]; verb[0] == '%' {
-			pieces = append(pieces, piece{text: "%"})
-			continue
-		}
-		operand := piece{value: operands[next], fixed: !strings.Contains("svq", verb[:1])}
-		if r := runeOf(operand.value.Plain().Const); verb[0] == 'c' && r != 0 {
-			operand = piece{text: string(r)}
-		}
-		pieces, next = append(pieces, operand), next+1
-	}
-	return pieces, true
+	return flow.PiecesOf(args)
 }

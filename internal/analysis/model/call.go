@@ -8,6 +8,7 @@ import (
 
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+	"github.com/rootfix/rootfix/internal/analysis/typekind"
 )
 
 // A boundCall is a call of a summarised function, with its operands.
@@ -170,14 +171,14 @@ func (c *boundCall) withHead(p path, arg ast.Expr) []path {
 func (c *boundCall) held(operand ast.Expr, fields string) (*flow.Value, []path) {
 	b := c.caller
 	v, t := b.Value(operand), b.Info.TypeOf(operand)
-	if fields == "" && isFile(t) {
+	if fields == "" && typekind.IsFile(t) {
 		return v, b.eval.openedWith(v)
 	} else if fields == "" {
 		return v, c.paths(v)
 	}
 	var paths []path
 	for i, name := range strings.Split(fields[1:], ".") {
-		field := fieldNamed(t, name)
+		field := typekind.FieldNamed(t, name)
 		switch {
 		case i == 0 && field != nil:
 			v = b.FieldValue(operand, field)
@@ -247,8 +248,8 @@ func (c *boundCall) restate(s step) step {
 		s.Text = c.spellName(s)
 	}
 	s.Taint, s.At = c.substitute(s.Taint), spanOf(c.call)
-	if s.Guard == symbolic.Uncompared && b.grader.isCompared(c.call) {
-		s.Guard = b.grader.comparison(c.call)
+	if s.Guard == symbolic.Uncompared && b.grader.calls.IsCompared(c.call) {
+		s.Guard = b.grader.calls.Comparison(c.call)
 	}
 	return s
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+	"github.com/rootfix/rootfix/internal/analysis/typekind"
 )
 
 // This file follows a path into the functions that the package passes for a parameter:
@@ -19,12 +20,12 @@ import (
 // A caller is judged by its helper, so its callbacks can only be looked at once both have been.
 func (pkg *pkgState) findCallbacks() (callers []*function) {
 	for _, fn := range pkg.functions {
-		if fn.object == nil || len(pkg.mentions[fn.object]) == 0 {
+		if fn.object == nil || len(pkg.mentionsOf(fn.object)) == 0 {
 			continue
 		}
 		for i, param := range flow.Params(fn.object.Signature()) {
-			isCallOfIt := func(call staticCall) bool { return pkg.pass.TypesInfo.Uses[lastName(call.Fun)] == param }
-			if sig := signatureOf(param.Type()); sig == nil || !takesText(sig) || !fn.anyCall(isCallOfIt) {
+			isCallOfIt := func(call staticCall) bool { return pkg.Info.Uses[flow.LastName(call.Fun)] == param }
+			if sig := typekind.SignatureOf(param.Type()); sig == nil || !typekind.TakesText(sig) || !fn.anyCall(isCallOfIt) {
 				continue
 			}
 			if sinks := fn.sinksPassedFor(i, map[*types.Var]bool{}); sinks != nil {
@@ -45,11 +46,11 @@ func (fn *function) sinksPassedFor(param int, seen map[*types.Var]bool) (sinks [
 		return nil
 	}
 	seen[params[param]] = true
-	for _, m := range fn.pkg.mentions[fn.object] {
+	for _, m := range fn.pkg.mentionsOf(fn.object) {
 		if m.call == nil {
 			continue
 		}
-		if operands := flow.Operands(fn.pkg.pass.TypesInfo, m.call); len(operands) == len(params) {
+		if operands := flow.Operands(fn.pkg.Info, m.call); len(operands) == len(params) {
 			m.fn.attempt(func() { sinks = append(sinks, m.fn.body().sinksOfCallback(operands[param], seen)...) })
 		}
 	}
@@ -61,7 +62,7 @@ func (b *body) sinksOfCallback(e ast.Expr, seen map[*types.Var]bool) (sinks []Si
 		switch {
 		case leaf.Kind == flow.Composite && flow.StructOf(leaf.Type) == nil && len(leaf.Args) > 0: // a table
 			for _, element := range leaf.Args {
-				if signatureOf(element.Type) != nil {
+				if typekind.SignatureOf(element.Type) != nil {
 					sinks = append(sinks, b.sinksOfCallback(element.Expr, seen)...)
 				}
 			}
@@ -70,8 +71,8 @@ func (b *body) sinksOfCallback(e ast.Expr, seen map[*types.Var]bool) (sinks []Si
 			sinks = append(sinks, renumbered(summarised{local: r}.sinks(), r.firstParam(), r.signature())...)
 		case leaf.Kind == flow.Param && b.fn.object != nil:
 			sinks = append(sinks, b.fn.sinksPassedFor(leaf.Index, seen)...)
-		case leaf.Kind == flow.Unknown && namedFunc(b.Info, leaf.Expr) != nil:
-			object, sig := namedFunc(b.Info, leaf.Expr), signatureOf(b.Info.TypeOf(leaf.Expr))
+		case leaf.Kind == flow.Unknown && flow.NamedFunc(b.Info, leaf.Expr) != nil:
+			object, sig := flow.NamedFunc(b.Info, leaf.Expr), typekind.SignatureOf(b.Info.TypeOf(leaf.Expr))
 			if s, ok := b.pkg.summaryOfValue(object); ok && sig != nil {
 				// A method value has its receiver already.
 				sinks = append(sinks, renumbered(s.sinks(), len(flow.Params(object.Signature()))-sig.Params().Len(), sig)...)
@@ -103,7 +104,7 @@ func (b *body) throughCallback(call staticCall) []*candidate {
 		return nil
 	}
 	summary, h := b.pkg.variable(param).callback, &helperCall{staticCall: call}
-	if c := b.bind(call.CallExpr, summarised{fact: summary}, signatureOf(param.Type()), call.Args); c != nil {
+	if c := b.bind(call.CallExpr, summarised{fact: summary}, typekind.SignatureOf(param.Type()), call.Args); c != nil {
 		h.add(c, slices.Clone(summary.Sinks))
 	}
 	for _, c := range h.candidates {
@@ -128,8 +129,8 @@ type Callback struct {
 
 func (r *routine) summariseCalls() {
 	for i, param := range flow.Params(r.signature()) {
-		sig := signatureOf(param.Type())
-		if sig == nil || !slices.ContainsFunc(flow.Params(sig), func(v *types.Var) bool { return wrapsText(v.Type()) }) {
+		sig := typekind.SignatureOf(param.Type())
+		if sig == nil || !slices.ContainsFunc(flow.Params(sig), func(v *types.Var) bool { return typekind.WrapsText(v.Type()) }) {
 			continue
 		}
 		b := r.fn.body()
@@ -153,7 +154,7 @@ func (r *routine) summariseCalls() {
 func (b *body) gatherCalls(byArg [][]path, call *ast.CallExpr, callback ast.Expr) {
 	if call.Fun == callback {
 		for i, arg := range call.Args[:min(len(call.Args), len(byArg))] {
-			if !wrapsText(b.Info.TypeOf(arg)) {
+			if !typekind.WrapsText(b.Info.TypeOf(arg)) {
 				continue
 			}
 			for _, p := range b.guardedPaths(b.Value(arg), call) {
@@ -201,13 +202,13 @@ func (pkg *pkgState) heldSinks(held *types.Var) *Summary {
 		return known.funcs
 	}
 	known.funcs = new(Summary)
-	sig := signatureOf(elementOf(held.Type()))
-	if named := len(pkg.storedFuncs(held)); sig == nil || !takesText(sig) || 0 < named && named <= maxTargets {
+	sig := typekind.SignatureOf(typekind.ElementOf(held.Type()))
+	if named := len(pkg.StoredFuncs(held)); sig == nil || !typekind.TakesText(sig) || 0 < named && named <= maxTargets {
 		return known.funcs
 	}
 	var sinks []Sink
 	seen := map[*types.Var]bool{}
-	for _, s := range pkg.stores[held] {
+	for _, s := range pkg.storesTo(held) {
 		if s.expr != nil {
 			s.fn.attempt(func() { sinks = append(sinks, s.fn.body().sinksOfCallback(s.expr, seen)...) })
 		}
@@ -218,13 +219,14 @@ func (pkg *pkgState) heldSinks(held *types.Var) *Summary {
 
 // furtherSinks returns the sinks of those implementations of a method that are too many to bind one by one.
 func (pkg *pkgState) furtherSinks(method *types.Func) []Sink {
-	known, all := pkg.known(method), pkg.implementers(method)
-	if known.further != nil || len(all) <= maxTargets || !takesText(method.Signature()) {
+	known, all := pkg.known(method), pkg.Implementers(method)
+	if known.further != nil || len(all) <= maxTargets || !typekind.TakesText(method.Signature()) {
 		return known.further
 	}
 	known.further = []Sink{}
 	var sinks []Sink
-	for _, fn := range all[maxTargets:] {
+	for _, object := range all[maxTargets:] {
+		fn := pkg.byObject[object]
 		for _, s := range (summarised{local: fn.routine(fn.decl)}).sinks() {
 			if head := s.Path.Head; head.Kind != symbolic.Parameter || head.Param == 0 {
 				s.Path.Head = symbolic.Origin{Text: "its root"}

@@ -76,7 +76,7 @@ func (b *body) isCalledIndirectly(param int) bool {
 		if param == 0 {
 			return false
 		}
-		if object.Exported() || b.pkg.abstract[object.Name()] {
+		if object.Exported() || b.pkg.UsesAbstract(object.Name()) {
 			return true
 		}
 	}
@@ -93,11 +93,11 @@ func (b *body) callsOf(fn ast.Node) []mention {
 		return calls
 	}
 	object := b.fn.object
-	calls = b.pkg.mentions[object]
+	calls = b.pkg.mentionsOf(object)
 	// A constant in main is as often a stand-in for input as it is the real name.
 	hidden := func(m mention) bool { return m.call == nil || m.fn.object != nil && m.fn.object.Name() == "main" }
 	onlyItself := !slices.ContainsFunc(calls, func(m mention) bool { return m.fn != b.fn })
-	if object.Exported() || b.pkg.abstract[object.Name()] || onlyItself || slices.ContainsFunc(calls, hidden) {
+	if object.Exported() || b.pkg.UsesAbstract(object.Name()) || onlyItself || slices.ContainsFunc(calls, hidden) {
 		return nil
 	}
 	return calls
@@ -107,7 +107,7 @@ func (b *body) callsOf(fn ast.Node) []mention {
 func (b *body) mentionsOf(fn ast.Node) (mentions []mention) {
 	lit, ok := fn.(*ast.FuncLit)
 	if !ok {
-		return b.pkg.mentions[b.fn.object]
+		return b.pkg.mentionsOf(b.fn.object)
 	}
 	for _, use := range b.MentionsOf(lit) {
 		m := mention{fn: b.fn, name: use}

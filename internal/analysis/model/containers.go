@@ -8,8 +8,10 @@ import (
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/naming"
 	"github.com/rootfix/rootfix/internal/analysis/sources"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+	"github.com/rootfix/rootfix/internal/analysis/typekind"
 )
 
 // maxFields is how deep a string is followed into nested structs.
@@ -191,7 +193,7 @@ func (ev *evaluator) composite(v *flow.Value) []path {
 		return paths
 	}
 	for i, arg := range v.Args {
-		field := literalField(ev.Info, lit, fields, i)
+		field := flow.LiteralField(ev.Info, lit, fields, i)
 		if field == nil {
 			continue
 		}
@@ -207,9 +209,9 @@ func (ev *evaluator) composite(v *flow.Value) []path {
 
 // inField returns p as a struct holds it, if it is text, is nested in the field, or is a stranger's data or a caller's options.
 func inField(p path, field *types.Var) []path {
-	isData := p.Taint().IsStrangers() && mayHoldName(field.Type())
-	isOptions := p.Head.Kind == symbolic.Parameter && p.Head.Fields == "" && hasTextField(field.Type())
-	if p.In == "" && !holdsText(field.Type()) && !isData && !isOptions {
+	isData := p.Taint().IsStrangers() && typekind.MayHoldName(field.Type())
+	isOptions := p.Head.Kind == symbolic.Parameter && p.Head.Fields == "" && typekind.HasTextField(field.Type())
+	if p.In == "" && !typekind.HoldsText(field.Type()) && !isData && !isOptions {
 		return nil
 	}
 	if strings.Count(p.In, ".") >= maxFields {
@@ -217,4 +219,14 @@ func inField(p path, field *types.Var) []path {
 	}
 	p.In = "." + field.Name() + p.In
 	return []path{p}
+}
+
+// isRootName remembers its answers, since the same few fields are read again and again.
+func (pkg *pkgState) isRootName(field string) bool {
+	is, ok := pkg.rootNames[field]
+	if !ok {
+		is = naming.IsRoot(field)
+		pkg.rootNames[field] = is
+	}
+	return is
 }

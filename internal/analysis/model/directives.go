@@ -12,6 +12,7 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/directive"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+	"github.com/rootfix/rootfix/internal/analysis/typekind"
 )
 
 // A Mistake is a directive that is misspelt or misplaced, and so does nothing.
@@ -77,7 +78,7 @@ func (pkg *pkgState) readDirectives(file *ast.File) {
 				err = pkg.apply(statement, owners[group])
 			}
 			if err != nil {
-				pkg.Mistakes = append(pkg.Mistakes, Mistake{c.Pos(), c.End(), err.Error()})
+				pkg.result.Mistakes = append(pkg.result.Mistakes, Mistake{c.Pos(), c.End(), err.Error()})
 			}
 		}
 	}
@@ -90,7 +91,7 @@ func (pkg *pkgState) apply(s *directive.Statement, names []*ast.Ident) error {
 	}
 	for _, name := range names {
 		err := misplaced
-		switch object := pkg.pass.TypesInfo.Defs[name].(type) {
+		switch object := pkg.Info.Defs[name].(type) {
 		case *types.Func:
 			err = pkg.markFunction(s, object)
 		case *types.Var:
@@ -112,7 +113,7 @@ func (pkg *pkgState) markVariable(s *directive.Statement, v *types.Var) error {
 		return fmt.Errorf("%s has no effect here: it describes a function or a method", s.Verb)
 	case len(s.Params) > 0:
 		return fmt.Errorf("%s names %s, but %s has no parameters; start a remark with //", s.Verb, s.Params[0], v.Name())
-	case isTree && !holdsText(v.Type()):
+	case isTree && !typekind.HoldsText(v.Type()):
 		return fmt.Errorf("%s has no effect here: %s is not a string", s.Verb, v.Name())
 	case isTree:
 		pkg.variable(v).Tree = cmp.Or(tree, pkg.variable(v).Tree)
@@ -127,7 +128,7 @@ func (pkg *pkgState) markFunction(s *directive.Statement, object *types.Func) er
 	params := flow.Params(sig)
 	var named, texts []int
 	for i, v := range params {
-		if holdsText(v.Type()) {
+		if typekind.HoldsText(v.Type()) {
 			texts = append(texts, i)
 		}
 	}
@@ -145,7 +146,7 @@ func (pkg *pkgState) markFunction(s *directive.Statement, object *types.Func) er
 		pkg.marks[object] = new(marks)
 	}
 	m := pkg.marks[object]
-	returnsText := sig.Results().Len() > 0 && holdsText(sig.Results().At(0).Type())
+	returnsText := sig.Results().Len() > 0 && typekind.HoldsText(sig.Results().At(0).Type())
 
 	switch s.Verb {
 	case directive.Reads, directive.Writes:

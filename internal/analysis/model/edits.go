@@ -59,7 +59,7 @@ func (ev *evaluator) replacement(v *flow.Value) (e texttest.Edit, ok bool) {
 	switch isMethod := v.Func.Signature().Recv() != nil; {
 	case !isMethod && len(v.Args) >= 3:
 		pair, ok := constTexts(v.Args[1:3])
-		if e = separators.Replace(pair...); len(v.Args) == 4 && runeOf(v.Args[3].Plain().Const) >= 0 {
+		if e = separators.Replace(pair...); len(v.Args) == 4 && flow.RuneOf(v.Args[3].Plain().Const) >= 0 {
 			e.Closes = 0 // only the first few are replaced
 		}
 		return e, ok
@@ -108,7 +108,7 @@ func (ev *evaluator) group(v *flow.Value) (taint, bool) {
 		return taint{}, false
 	}
 	pattern, known := ev.patternOf(match.Args[0])
-	closed, fixed, ok := ev.pkg.separators().Group(pattern, int(runeOf(v.Args[1].Plain().Const)))
+	closed, fixed, ok := ev.pkg.separators().Group(pattern, int(flow.RuneOf(v.Args[1].Plain().Const)))
 	if !known || !ok || fixed {
 		return taint{}, known && ok
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+	"github.com/rootfix/rootfix/internal/analysis/typekind"
 )
 
 // An evaluator turns the values of one declaration into paths.
@@ -85,7 +86,7 @@ func (ev *evaluator) taintOfAll(values []*flow.Value) (t taint) {
 }
 
 func (ev *evaluator) compute(v *flow.Value) []path {
-	if isNumeric(v.Type) {
+	if typekind.IsNumeric(v.Type) {
 		return other(v, taint{})
 	}
 	if v.Kind == flow.Call || v.Kind == flow.Field {
@@ -119,7 +120,7 @@ func (ev *evaluator) compute(v *flow.Value) []path {
 		return ev.paths(v.Args[0])
 	case flow.Binary:
 		if v.Op == token.ADD {
-			return ev.concatenated(piecesOf(v.Args), v.Expr)
+			return ev.concatenated(flow.PiecesOf(v.Args), v.Expr)
 		}
 	case flow.Call:
 		if paths := ev.unboxed(v); paths != nil {
@@ -133,7 +134,7 @@ func (ev *evaluator) compute(v *flow.Value) []path {
 	case flow.Closure:
 		return append(ev.yielded(v), other(v, symbolic.Anything())...)
 	case flow.Unknown:
-		if object := namedFunc(ev.Info, v.Expr); object != nil && isIterator(signatureOf(v.Type)) {
+		if object := flow.NamedFunc(ev.Info, v.Expr); object != nil && typekind.IsIterator(typekind.SignatureOf(v.Type)) {
 			return append(ev.yieldedBy(object), other(v, symbolic.Anything())...)
 		}
 		// What is written through the address of a field.
@@ -204,7 +205,7 @@ func (ev *evaluator) param(v *flow.Value) []path {
 
 func paramPath(index int, v *types.Var) path {
 	head := symbolic.Origin{Kind: symbolic.Parameter, Param: index, Text: v.Name(), IsRoot: true, Taint: symbolic.OfParam(index)}
-	if !holdsText(v.Type()) {
+	if !typekind.HoldsText(v.Type()) {
 		head.Taint = head.Taint.Part()
 	}
 	return path{Head: head}
@@ -213,7 +214,7 @@ func paramPath(index int, v *types.Var) path {
 func (ev *evaluator) global(v *flow.Value) []path {
 	declared := ev.pkg.variable(v.Var)
 	head := symbolic.Origin{Kind: symbolic.Global, Var: v.Var.Pkg().Path() + "." + v.Var.Name(), Text: Spell(v.Expr), Tree: declared.Tree, IsRoot: declared.Tree != symbolic.AnyonesTree}
-	if v.Var.Pkg() == ev.pkg.pass.Pkg && flow.IsText(v.Type) {
+	if v.Var.Pkg() == ev.pkg.Pass.Pkg && flow.IsText(v.Type) {
 		head.Field = ev.pkg.fieldID(v.Var)
 	}
 	switch {
@@ -221,7 +222,7 @@ func (ev *evaluator) global(v *flow.Value) []path {
 		head.Taint = strangers(catalog.Declared, v.Expr)
 	case !ev.pkg.holdsFixedNames(v.Var):
 		head.Taint = symbolic.Anything()
-		if carriesText(v.Type) {
+		if typekind.CarriesText(v.Type) {
 			head.Taint.Field = ev.pkg.fieldID(v.Var)
 		}
 	}

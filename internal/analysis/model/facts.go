@@ -11,7 +11,7 @@ import (
 // exportFacts leaves out all that holds only within the package, so that hosts
 // which share facts in memory agree with those that store them.
 func (pkg *pkgState) exportFacts() {
-	if pkg.pass.Pkg.Name() == "main" {
+	if pkg.Pass.Pkg.Name() == "main" {
 		return
 	}
 	for _, fn := range pkg.functions {
@@ -19,7 +19,7 @@ func (pkg *pkgState) exportFacts() {
 			pkg.exportSummary(fn.object, fn.exportedSummary())
 		}
 	}
-	scope := pkg.pass.Pkg.Scope()
+	scope := pkg.Pass.Pkg.Scope()
 	for _, name := range scope.Names() {
 		switch object := scope.Lookup(name).(type) {
 		case *types.Var:
@@ -34,7 +34,7 @@ func (pkg *pkgState) exportFacts() {
 
 func (pkg *pkgState) exportSummary(object *types.Func, fact *Summary) {
 	if !fact.isEmpty() {
-		pkg.pass.ExportObjectFact(object, fact)
+		pkg.Pass.ExportObjectFact(object, fact)
 	}
 }
 
@@ -64,7 +64,7 @@ func (fn *function) exportedSummary() *Summary {
 
 func (pkg *pkgState) noteReported(p path) {
 	for _, s := range p.Portable().Steps {
-		if s.Taint.Varies() && s.Inner.IsValid() && !pkg.isDependency() {
+		if s.Taint.Varies() && s.Inner.IsValid() && !pkg.IsDependency() {
 			pkg.reported[s.Inner] = true
 		}
 	}
@@ -99,7 +99,7 @@ func (pkg *pkgState) exportMembers(t types.Type) {
 		}
 	case *types.Interface:
 		for method := range members.ExplicitMethods() {
-			if method.Exported() && method.Pkg() == pkg.pass.Pkg {
+			if method.Exported() && method.Pkg() == pkg.Pass.Pkg {
 				pkg.exportSummary(method, pkg.abstractSummary(method))
 			}
 		}
@@ -142,7 +142,8 @@ func (pkg *pkgState) abstractSummary(method *types.Func) *Summary {
 func (pkg *pkgState) anyMethodTells(name string) bool {
 	tells, ok := pkg.telling[name]
 	if !ok {
-		tells = slices.ContainsFunc(pkg.methods[name], func(fn *function) bool {
+		tells = slices.ContainsFunc(pkg.Methods(name), func(object *types.Func) bool {
+			fn := pkg.byObject[object]
 			return len(summarised{local: fn.routine(fn.decl)}.sinks()) > 0 || fn.mayDecode()
 		})
 		pkg.telling[name] = tells
@@ -151,7 +152,7 @@ func (pkg *pkgState) anyMethodTells(name string) bool {
 }
 
 func (pkg *pkgState) exportContents(v *types.Var) {
-	if !v.Exported() || v.Pkg() != pkg.pass.Pkg {
+	if !v.Exported() || v.Pkg() != pkg.Pass.Pkg {
 		return
 	}
 	var fact Contents
@@ -164,6 +165,6 @@ func (pkg *pkgState) exportContents(v *types.Var) {
 		fact.Root, fact.Node, fact.Tree, fact.Source = exportedSinks(known.Root), known.Node, known.Tree, known.Source
 	}
 	if len(fact.Paths)+len(fact.Root) > 0 || fact.Node != "" || fact.Tree != symbolic.AnyonesTree || fact.Source {
-		pkg.pass.ExportObjectFact(v, &fact)
+		pkg.Pass.ExportObjectFact(v, &fact)
 	}
 }

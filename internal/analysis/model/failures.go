@@ -7,6 +7,7 @@ import (
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/typekind"
 )
 
 // mayGive reports whether a returned bool can be outcome, or a returned error can be nil.
@@ -22,8 +23,8 @@ func (pr *prover) mayGiveUnless(v *flow.Value, outcome bool, fails func(*flow.Va
 	return slices.ContainsFunc(v.Leaves(), func(leaf *flow.Value) bool {
 		switch {
 		case leaf.Kind == flow.Const && leaf.Const != nil:
-			return isNumeric(v.Type) && (leaf.Const.String() == "true") == outcome
-		case isNumeric(leaf.Type):
+			return typekind.IsNumeric(v.Type) && (leaf.Const.String() == "true") == outcome
+		case typekind.IsNumeric(leaf.Type):
 			return true
 		case leaf.Kind == flow.Global, leaf.Kind == flow.Composite, fails(leaf):
 			return false
@@ -74,9 +75,9 @@ func (r *routine) endsInNewError() bool {
 	if !ok || len(ret.Results) != 1 {
 		return false
 	}
-	made := pkg.pass.TypesInfo.Types[ret.Results[0]]
+	made := pkg.Info.Types[ret.Results[0]]
 	if call, ok := ret.Results[0].(*ast.CallExpr); ok && types.IsInterface(made.Type) {
-		callee := flow.Callee(pkg.pass.TypesInfo, call)
+		callee := flow.Callee(pkg.Info, call)
 		return pkg.known(callee).does.Role == catalog.MakesError || pkg.alwaysFails(callee)
 	}
 	return made.Type != nil && !made.IsNil() && !types.IsInterface(made.Type)

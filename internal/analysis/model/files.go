@@ -1,25 +1,16 @@
 package model
 
 import (
-	"go/types"
 	"slices"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+	"github.com/rootfix/rootfix/internal/analysis/typekind"
 )
 
 // An open file carries its path, which Name gives back. That is kept apart from
 // the file's value, since whoever chose the name did not write the contents.
-
-func isFile(t types.Type) bool {
-	pointer, ok := t.(*types.Pointer)
-	if !ok {
-		return false
-	}
-	named, ok := pointer.Elem().(*types.Named)
-	return ok && named.Obj().Name() == "File" && named.Obj().Pkg().Path() == "os"
-}
 
 // fileName evaluates f.Name(). It returns nil if nothing is known of the file.
 func (ev *evaluator) fileName(v *flow.Value) []path {
@@ -38,7 +29,7 @@ func (ev *evaluator) fileName(v *flow.Value) []path {
 // openedWith returns the paths that a file may have been opened with, as far as they are in sight.
 func (ev *evaluator) openedWith(file *flow.Value) (paths []path) {
 	for _, leaf := range file.Leaves() {
-		if !isFile(leaf.Type) || ev.opening[leaf] {
+		if !typekind.IsFile(leaf.Type) || ev.opening[leaf] {
 			continue
 		}
 		ev.opening[leaf] = true

@@ -7,6 +7,8 @@ import (
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/guards"
+	"github.com/rootfix/rootfix/internal/analysis/index"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
@@ -18,14 +20,14 @@ type function struct {
 	object *types.Func // nil for variables
 
 	// The scan finds these, so that most functions need no more work.
-	calls        []staticCall
-	commandDirs  []commandDir
-	nodes        int
-	readsSource  bool
-	hasFuncValue bool // it names a function that it does not call
-	looksUp      bool // it asks whether a map has a key
-	seesEOF      bool // it mentions io.EOF
-	testsText    bool // it loops over a string, or compares with ".."
+	calls       []staticCall
+	commandDirs []commandDir
+	nodes       int
+	readsSource bool
+	funcValues  int  // how often it names a function without calling it
+	looksUp     bool // it asks whether a map has a key
+	seesEOF     bool // it mentions io.EOF
+	testsText   bool // it loops over a string, or compares with ".."
 
 	opened      *body
 	routines    map[ast.Node]*routine
@@ -74,7 +76,7 @@ func (fn *function) attempt(work func()) {
 	defer func() {
 		if r := recover(); r != nil && !fn.failed {
 			fn.failed = true
-			fn.pkg.Failures = append(fn.pkg.Failures, Failure{fn.decl, Describe(r)})
+			fn.pkg.result.Failures = append(fn.pkg.result.Failures, Failure{fn.decl, Describe(r)})
 		}
 	}()
 	fn.pkg.descend()
@@ -97,10 +99,11 @@ type body struct {
 
 func (fn *function) body() *body {
 	if fn.opened == nil {
-		b := &body{Func: flow.NewSized(fn.pkg.pass.TypesInfo, fn.decl, fn.nodes), fn: fn, pkg: fn.pkg}
+		b := &body{Func: flow.NewSized(fn.pkg.Info, fn.decl, fn.nodes), fn: fn, pkg: fn.pkg}
 		b.NeverReturns = fn.pkg.neverReturns
-		b.eval, b.grader, b.prover = newEvaluator(b), &grader{body: b}, &prover{body: b, matched: map[*types.Var]bool{}}
+		b.eval, b.grader, b.prover = newEvaluator(b), &grader{body: b, calls: guards.New(b.Func, guardedCode{b})}, &prover{body: b, matched: map[*types.Var]bool{}}
 		fn.opened = b
+		fn.pkg.Adopt(b.Func)
 	}
 	return fn.opened
 }
@@ -143,10 +146,10 @@ type knownFunc struct {
 	inRoot *catalog.Op   // what it does, if it works inside an os.Root
 	does   *catalog.Call // never nil
 
-	fact         *Summary
-	haveFact     bool
-	further      []Sink      // see furtherSinks
-	implementers []*function // nil until asked for
+	fact     *Summary
+	haveFact bool
+	mentions []mention // nil until asked for
+	further  []Sink    // see furtherSinks
 }
 
 var unknownFunc = &knownFunc{does: new(catalog.Call), haveFact: true}
@@ -164,10 +167,7 @@ func (pkg *pkgState) known(object *types.Func) *knownFunc {
 	return k
 }
 
-// isAbstract reports whether the function is a method of an interface.
-func (k *knownFunc) isAbstract() bool {
-	return k.object != nil && k.object.Signature().Recv() != nil && types.IsInterface(k.object.Signature().Recv().Type())
-}
+func (k *knownFunc) isAbstract() bool { return index.IsAbstract(k.object) }
 
 // neverReturns reports whether the body of a function, in any package, shows that it does not return.
 func (pkg *pkgState) neverReturns(object *types.Func) bool {
@@ -191,9 +191,9 @@ func (pkg *pkgState) halts(stmt ast.Stmt) bool {
 		return stmt.Else != nil && pkg.halts(stmt.Body) && pkg.halts(stmt.Else)
 	case *ast.ExprStmt:
 		if call, ok := stmt.X.(*ast.CallExpr); ok {
-			callee := flow.Callee(pkg.pass.TypesInfo, call)
+			callee := flow.Callee(pkg.Info, call)
 			if callee == nil {
-				return flow.Halts(pkg.pass.TypesInfo, call)
+				return flow.Halts(pkg.Info, call)
 			}
 			return pkg.known(callee).does.Role == catalog.Halts || pkg.neverReturns(callee)
 		}

@@ -8,15 +8,16 @@ import (
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/guards"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
 // A grader finds the checks for symlinks in one declaration, and grades them.
 type grader struct {
 	*body
-	leaves      map[flow.ID]bool // see looksAtLeafOf
-	checks      *checkIndex
-	comparisons map[*ast.CallExpr][]ast.Node // what each call's results are compared by
+	leaves map[flow.ID]bool // see looksAtLeafOf
+	checks *checkIndex
+	calls  *guards.Grader
 }
 
 // A check is a call that looks at a path before it is used.
@@ -114,10 +115,10 @@ func (g *grader) checksOf(call staticCall, yield func(ast.Expr, symbolic.Guard))
 	if len(call.Args) == 1 {
 		switch {
 		case call.does.Transfer == catalog.ResolvesLinks:
-			yield(call.Args[0], g.soundness(call.CallExpr))
+			yield(call.Args[0], g.calls.Resolution(call.CallExpr))
 			return
 		case call.does.Role == catalog.Lstats:
-			yield(call.Args[0], g.leafGuard(call.CallExpr))
+			yield(call.Args[0], g.calls.Lstat(call.CallExpr))
 			return
 		case call.does.Role == catalog.Stats:
 			yield(call.Args[0], symbolic.Unguarded)
@@ -127,8 +128,8 @@ func (g *grader) checksOf(call staticCall, yield func(ast.Expr, symbolic.Guard))
 	c := g.callTo(call.CallExpr)
 	if c != nil {
 		for _, guarded := range c.guards() {
-			if guarded.Guard == symbolic.Uncompared && g.isCompared(call.CallExpr) {
-				guarded.Guard = g.comparison(call.CallExpr)
+			if guarded.Guard == symbolic.Uncompared && g.calls.IsCompared(call.CallExpr) {
+				guarded.Guard = g.calls.Comparison(call.CallExpr)
 			}
 			if guarded.Guard.LooksAtLinks() && g.DropsFailure(call.CallExpr) {
 				guarded.Guard = min(guarded.Guard, symbolic.FailsOpen)
@@ -139,7 +140,7 @@ func (g *grader) checksOf(call staticCall, yield func(ast.Expr, symbolic.Guard))
 		}
 	}
 	outOfSight := call.isAbstract() && call.op == nil || call.object == nil && c == nil
-	if name := lastName(call.Fun); outOfSight && name != nil && namedLikeGuard(name.Name) {
+	if name := flow.LastName(call.Fun); outOfSight && name != nil && namedLikeGuard(name.Name) {
 		for _, arg := range call.Args {
 			yield(arg, symbolic.NameOnly)
 		}

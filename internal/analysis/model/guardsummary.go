@@ -8,6 +8,7 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+	"github.com/rootfix/rootfix/internal/analysis/typekind"
 )
 
 // A ParamGuard says that a function checks one of its parameters for symlinks.
@@ -23,7 +24,7 @@ func (r *routine) summariseGuards() {
 		// A helper's root is what its path is checked against.
 		r.Guards = slices.DeleteFunc(slices.Clone(r.declared().guards), func(g ParamGuard) bool { return fn.isHelper() && g.Param == 0 })
 		return
-	case !takesText(sig) || fn.isHelper() || !fn.mayGuard():
+	case !typekind.TakesText(sig) || fn.isHelper() || !fn.mayGuard():
 		return
 	}
 	grades := r.checkedParams()
@@ -33,7 +34,7 @@ func (r *routine) summariseGuards() {
 		if guard == symbolic.Unguarded && !r.isLiteral() && fn.isNamedLikeGuard() {
 			guard = symbolic.NameOnly
 		}
-		if guard != symbolic.Unguarded && holdsText(v.Type()) {
+		if guard != symbolic.Unguarded && typekind.HoldsText(v.Type()) {
 			r.Guards = append(r.Guards, ParamGuard{param, guard})
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+	"github.com/rootfix/rootfix/internal/analysis/typekind"
 )
 
 // This file finds the helpers that hand a parameter to unknown code. See outofsight.go for the findings that follow.
@@ -36,7 +37,7 @@ func anyHandsOut(targets []*boundCall, i int) bool {
 func (fn *function) handsOut(param int) (handsOut bool) {
 	fn.attempt(func() {
 		b := fn.body()
-		handsOut = !fn.isHelper() && holdsText(b.Params[param].Type()) && fn.pkg.variable(b.Params[param]).handedOut.get(func() bool {
+		handsOut = !fn.isHelper() && typekind.HoldsText(b.Params[param].Type()) && fn.pkg.variable(b.Params[param]).handedOut.get(func() bool {
 			return b.passesOutOfSight(param) || slices.ContainsFunc(fn.commandDirs, func(s commandDir) bool { return b.exposes(param, s.dir, s.dir) })
 		})
 	})
@@ -94,7 +95,7 @@ func (pkg *pkgState) handedOutBy(object *types.Func) symbolic.Choosers {
 // counts only in those of the module that use a file, and in those that may start a program.
 func (fn *function) exportedHandOuts(hasSinks bool) (params symbolic.Choosers) {
 	sig := fn.object.Signature()
-	if !takesText(sig) || !(hasSinks && !fn.pkg.isDependency() || fn.mayStartProgram()) {
+	if !typekind.TakesText(sig) || !(hasSinks && !fn.pkg.IsDependency() || fn.mayStartProgram()) {
 		return 0
 	}
 	for i := range flow.Params(sig) {
@@ -111,7 +112,7 @@ func (fn *function) mayStartProgram() (may bool) {
 		may = fn.startsProgram.get(func() bool {
 			return fn.commandDirs != nil || fn.anyCall(func(call staticCall) bool {
 				if helper := fn.pkg.byObject[call.object]; helper != nil {
-					return takesText(call.object.Signature()) && helper.mayStartProgram()
+					return typekind.TakesText(call.object.Signature()) && helper.mayStartProgram()
 				}
 				return call.does.Role == catalog.HandsOut || fn.pkg.handedOutBy(call.object) != 0
 			})

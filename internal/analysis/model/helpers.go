@@ -44,7 +44,7 @@ func (fn *function) helperSinks() (sinks []Sink) {
 func (fn *function) mentionsWrite() bool {
 	for n := range ast.Preorder(fn.decl) {
 		if name, ok := n.(*ast.Ident); ok {
-			callee := fn.pkg.known(namedFunc(fn.pkg.pass.TypesInfo, name))
+			callee := fn.pkg.known(flow.NamedFunc(fn.pkg.Info, name))
 			if op := cmp.Or(callee.inRoot, callee.op); op != nil && op.Kind != catalog.Root && op.Args[len(op.Args)-1].Write {
 				return true
 			}

@@ -22,8 +22,8 @@ func (b *body) insideRoot(call staticCall, op *catalog.Op, holder ast.Expr, name
 		c := b.newCandidate(call, names[arg.Index])
 		sink := Sink{Op: op.Name, Write: arg.Write, Follow: arg.Follow, Seen: Hidden, Inner: belowRoot}
 		if op.HasFlags && arg.Index+1 < len(names) {
-			flags := b.openFlags(b.Value(names[arg.Index+1]))
-			sink.Write, sink.WriteIf = flags.Write, flags.writeIf
+			flags := b.pkg.flags.Read(b.Value(names[arg.Index+1]))
+			sink.Write, sink.WriteIf = flags.Write, flags.WriteIf
 		}
 		if op.Symlink {
 			sink.Target = symbolic.TaintOf(b.prover.refined(b.Value(names[arg.Index-1]), call.CallExpr))
@@ -86,7 +86,7 @@ func (fn *function) rootCall(call staticCall) (op *catalog.Op, root ast.Expr, na
 	if call.inRoot == nil && (call.op == nil || call.op.Kind != catalog.InFS) {
 		return nil, nil, nil
 	}
-	info := fn.pkg.pass.TypesInfo
+	info := fn.pkg.Info
 	operands := flow.Operands(info, call.CallExpr)
 	if len(operands) < 2 {
 		return nil, nil, nil

@@ -2,18 +2,16 @@ package model
 
 import (
 	"cmp"
-	"fmt"
 	"go/ast"
-	"go/token"
 	"go/types"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/index"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 	"github.com/rootfix/rootfix/internal/analysis/trace"
+	"github.com/rootfix/rootfix/internal/analysis/typekind"
 )
 
 // An input is a parameter or a field from which a name that can climb is taken.
@@ -35,7 +33,7 @@ func (b *body) inputsOf(t taint) (inputs []input) {
 	}
 	if t.Field != 0 {
 		h := b.pkg.holders[t.Field-1]
-		if inputs = append(inputs, h.inputs...); h.field != nil && carriesText(h.field.Type()) && !b.pkg.isStandardField(h.field) {
+		if inputs = append(inputs, h.inputs...); h.field != nil && typekind.CarriesText(h.field.Type()) && !b.pkg.isStandardField(h.field) {
 			inputs = append(inputs, input{field: h.field})
 		}
 	}
@@ -44,7 +42,7 @@ func (b *body) inputsOf(t taint) (inputs []input) {
 
 // isStandardField reports whether a field is one like url.URL.Path, whose values have nothing to do with each other.
 func (pkg *pkgState) isStandardField(field *types.Var) bool {
-	return field.IsField() && !pkg.inModule(field.Pkg()) && InStandardTree(field.Pkg().Path())
+	return field.IsField() && !pkg.InModule(field.Pkg()) && index.InStandardTree(field.Pkg().Path())
 }
 
 // A tracer finds the package's edges. It works back from the inputs of
@@ -53,17 +51,13 @@ type tracer struct {
 	*pkgState
 	nodes map[input]trace.Node
 	queue []input
-
-	owners map[*types.Var]*types.TypeName
-	listed map[*types.Scope]bool // in owners
-
-	offered map[types.Type][]string
+	names *trace.Namer
 }
 
 func (pkg *pkgState) traceInputs() {
-	t := &tracer{pkgState: pkg, nodes: map[input]trace.Node{}, owners: map[*types.Var]*types.TypeName{}, listed: map[*types.Scope]bool{}, offered: map[types.Type][]string{}}
-	speakers, trees := wholeFieldSites(pkg.Sites), t.intoTrees()
-	for _, site := range pkg.Sites {
+	t := &tracer{pkgState: pkg, nodes: map[input]trace.Node{}, names: trace.NewNamer(pkg.Pass)}
+	speakers, trees := wholeFieldSites(pkg.result.Sites), t.intoTrees()
+	for _, site := range pkg.result.Sites {
 		for i := range site.Hazards {
 			h := &site.Hazards[i]
 			if h.Climbers()&symbolic.Stranger == 0 {
@@ -78,10 +72,10 @@ func (pkg *pkgState) traceInputs() {
 	t.intoHelpers()
 	t.intoCallbacks()
 	t.wantKeptFields()
-	for _, field := range pkg.stored {
+	for _, field := range pkg.storedText() {
 		// Which other package reads an exported field is not known here.
-		if field.Pkg() != pkg.pass.Pkg && pkg.variable(field).Node != "" ||
-			field.Exported() && carriesText(field.Type()) && pkg.inModule(field.Pkg()) && slices.ContainsFunc(pkg.stores[field], store.mayBeStrangers) {
+		if field.Pkg() != pkg.Pass.Pkg && pkg.variable(field).Node != "" ||
+			field.Exported() && typekind.CarriesText(field.Type()) && pkg.InModule(field.Pkg()) && slices.ContainsFunc(pkg.storesTo(field), store.mayBeStrangers) {
 			t.want(input{field: field})
 		}
 	}
@@ -121,7 +115,7 @@ func (t *tracer) linkNodes(site *Site, h Hazard, trees map[trace.Node]bool) (nod
 	}
 	if name.IsStrangers() {
 		for _, entry := range t.entriesTo(site.Func.Decl) {
-			nodes = append(nodes, linksNode(entry, name.Source))
+			nodes = append(nodes, trace.AmongLinks(entry, name.Source))
 		}
 	}
 	return nodes
@@ -165,7 +159,7 @@ func (t *tracer) want(in input) trace.Node {
 		return node
 	}
 	if in.field != nil {
-		if node = t.fieldNode(in.field); in.field.Pkg() == t.pass.Pkg {
+		if node = t.fieldNode(in.field); in.field.Pkg() == t.Pass.Pkg {
 			t.variable(in.field).Node = node
 		}
 	} else if node = t.paramNode(in.body, in.param); in.indirect {
@@ -182,172 +176,20 @@ func (t *tracer) fieldNode(field *types.Var) trace.Node {
 	switch {
 	case !field.IsField():
 		return trace.Node(field.Pkg().Path() + "." + field.Name())
-	case field.Exported() && t.inModule(field.Pkg()) && t.ownerOfField(field) != nil:
-		return trace.Node(field.Pkg().Path() + "." + t.ownerOfField(field).Name() + "." + field.Name())
-	case field.Pkg() == t.pass.Pkg:
-		return t.placeNode(field.Name(), field.Pos())
+	case field.Exported() && t.InModule(field.Pkg()) && t.names.OwnerOf(field) != nil:
+		return trace.Node(field.Pkg().Path() + "." + t.names.OwnerOf(field).Name() + "." + field.Name())
+	case field.Pkg() == t.Pass.Pkg:
+		return t.names.Place(field.Name(), field.Pos())
 	}
 	return t.variable(field).Node
-}
-
-// ownerOfField returns the top-level type that declares a field, or nil.
-// A pruned package still has it, since the field is mentioned.
-func (t *tracer) ownerOfField(field *types.Var) *types.TypeName {
-	if scope := field.Pkg().Scope(); !t.listed[scope] {
-		t.listed[scope] = true
-		for _, name := range scope.Names() {
-			if owner, ok := scope.Lookup(name).(*types.TypeName); ok && !owner.IsAlias() && flow.StructOf(owner.Type()) != nil {
-				for field := range flow.StructOf(owner.Type()).Fields() {
-					// A type that is defined from another shares its fields.
-					if other := t.owners[field]; other == nil || owner.Pos() < field.Pos() && (other.Pos() > field.Pos() || other.Pos() < owner.Pos()) {
-						t.owners[field] = owner
-					}
-				}
-			}
-		}
-	}
-	return t.owners[field]
-}
-
-// placeNode names something of this package that has no name of its own.
-func (t *tracer) placeNode(name string, at token.Pos) trace.Node {
-	position := t.pass.Fset.PositionFor(at, false)
-	return trace.Node(fmt.Sprintf("%s.%s@%s:%d", t.pass.Pkg.Path(), name, filepath.Base(position.Filename), position.Offset))
 }
 
 func (t *tracer) paramNode(b *body, param int) trace.Node {
 	owner := b.ownerOf(param)
 	if owner == b.Decl {
-		return operandNode(trace.Node(catalog.Name(b.fn.object)), param)
+		return trace.Operand(trace.Node(catalog.Name(b.fn.object)), param)
 	}
-	return operandNode(t.placeNode("func", owner.Pos()), param-b.FirstParam(owner))
-}
-
-// operandNode names an operand of a function, or of whatever function a node holds.
-func operandNode(function trace.Node, index int) trace.Node {
-	return trace.Node(fmt.Sprintf("%s#%d", function, index))
-}
-
-// methodNode names every method of one name and type. The package of a call through
-// an interface and that of its implementation may know nothing else of each other.
-func methodNode(method *types.Func) trace.Node {
-	var text strings.Builder
-	text.WriteString("." + method.Name())
-	for _, tuple := range []*types.Tuple{method.Signature().Params(), method.Signature().Results()} {
-		for v := range tuple.Variables() {
-			text.WriteString(" " + types.TypeString(types.Unalias(v.Type()), nil))
-		}
-		text.WriteString(";")
-	}
-	return trace.Node(text.String())
-}
-
-// instanceOf returns the method that a call names, with the type arguments of its interface.
-func instanceOf(info *types.Info, call staticCall) *types.Func {
-	if method, ok := info.Uses[lastName(call.Fun)].(*types.Func); ok {
-		return method
-	}
-	return call.object
-}
-
-// exportedMethods lists those of t, sorted.
-func exportedMethods(t types.Type) (names []string) {
-	for method := range types.NewMethodSet(t).Methods() {
-		if method.Obj().Exported() {
-			names = append(names, method.Obj().Name())
-		}
-	}
-	return names
-}
-
-// offers lists the methods of a receiver's type. It is empty if some are promoted, which a pruned package may lack.
-func (t *tracer) offers(receiver types.Type) []string {
-	if fields := flow.StructOf(receiver); fields != nil && slices.ContainsFunc(slices.Collect(fields.Fields()), (*types.Var).Embedded) {
-		return nil
-	}
-	if pointer, ok := receiver.(*types.Pointer); ok {
-		receiver = pointer.Elem()
-	}
-	if _, ok := t.offered[receiver]; !ok {
-		t.offered[receiver] = exportedMethods(types.NewPointer(receiver))
-	}
-	return t.offered[receiver]
-}
-
-// outward finds the edges of the calls whose callees' needs are not known here, or are known by a fact.
-func (t *tracer) outward(fn *function) {
-	info := t.pass.TypesInfo
-	for _, call := range fn.calls {
-		var callee trace.Node
-		feeds, indirect := ^symbolic.Choosers(0), false
-		switch {
-		case call.op != nil:
-		case call.isAbstract():
-			if t.inModule(call.object.Pkg()) || t.mayBeOwnStore(call.object) {
-				callee, feeds, indirect = methodNode(instanceOf(info, call)), feeds&^symbolic.Param(0), !fn.mayReachSink(call)
-			}
-		case call.object != nil:
-			if s, ok := t.summaryOf(call.object); ok && s.fact != nil && s.fact.Feeds != 0 {
-				callee, feeds = trace.Node(catalog.Name(call.object)), s.fact.Feeds
-			}
-		case info.Types[call.Fun].IsValue() && (fn.mayDecode() || storedVar(info, call.Fun) != nil || fn.passesTextOn(call)):
-			callee, indirect = t.valueNode(fn.body(), call.Fun), storedVar(info, call.Fun) == nil || !fn.mayReachSink(call)
-		}
-		if callee == "" {
-			continue
-		}
-		operands := flow.Operands(info, call.CallExpr)
-		last, known := len(operands)-1, len(t.Edges)
-		if call.object != nil {
-			last = len(flow.Params(call.object.Signature())) - 1
-		}
-		for i, operand := range operands {
-			if param, kind := min(i, last), info.TypeOf(operand); feeds&symbolic.Param(param) != 0 && mayHoldName(kind) && info.Types[operand].Value == nil {
-				t.passed(fn.body(), operand, call.CallExpr, trace.Edge{To: operandNode(callee, param), Indirect: indirect})
-			}
-		}
-		if call.isAbstract() && len(t.Edges) > known {
-			needs := exportedMethods(call.object.Signature().Recv().Type())
-			for i := range t.Edges[known:] {
-				t.Edges[known+i].Needs = needs
-			}
-		}
-	}
-}
-
-// mayBeOwnStore reports whether a method of a required module's interface is worth tracing, since this
-// module may implement it with files: it takes text and can fail. That leaves out loggers, which are called everywhere.
-func (t *tracer) mayBeOwnStore(method *types.Func) bool {
-	results := method.Signature().Results()
-	return !t.isStandard(method) && takesText(method.Signature()) && results.Len() > 0 && flow.IsError(results.At(results.Len()-1).Type())
-}
-
-// passesTextOn reports whether a function that takes text calls one of its parameters with text, as a helper that visits a list does.
-func (fn *function) passesTextOn(call staticCall) bool {
-	info := fn.pkg.pass.TypesInfo
-	callee, _ := info.Uses[lastName(call.Fun)].(*types.Var)
-	return callee != nil && callee.Kind() == types.ParamVar && fn.object != nil && takesText(fn.object.Signature()) &&
-		slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return flow.IsText(info.TypeOf(arg)) })
-}
-
-// valueNode names the parameter, field or variable that holds a called function, or returns "".
-func (t *tracer) valueNode(b *body, fun ast.Expr) trace.Node {
-	v := b.Value(fun).Plain()
-	if v.Kind == flow.Element {
-		v = v.Args[0].Plain() // one of a table
-	}
-	switch {
-	case v.Kind == flow.Param:
-		return t.paramNode(b, v.Index)
-	case (v.Kind == flow.Field || v.Kind == flow.Global) && v.Var != nil:
-		return fieldValueNode(v.Var)
-	}
-	return ""
-}
-
-// fieldValueNode names a field or a package's variable that holds functions, alike in every package.
-func fieldValueNode(field *types.Var) trace.Node {
-	return trace.Node(field.Pkg().Path() + "." + field.Name() + " " + types.TypeString(field.Type(), nil))
+	return trace.Operand(t.names.Place("func", owner.Pos()), param-b.FirstParam(owner))
 }
 
 func (t *tracer) intoParam(in input, node trace.Node) {
@@ -361,7 +203,7 @@ func (t *tracer) intoParam(in input, node trace.Node) {
 		}
 		if receiver := b.fn.object.Signature().Recv(); receiver != nil {
 			if receivers = 1; index > 0 {
-				t.Edges = append(t.Edges, trace.Edge{From: operandNode(methodNode(b.fn.object), index), To: node, Whole: true, Offers: t.offers(receiver.Type()), AfterIndirect: in.indirect})
+				t.result.Edges = append(t.result.Edges, trace.Edge{From: trace.Operand(trace.Method(b.fn.object), index), To: node, Whole: true, Offers: t.names.Offers(receiver.Type()), AfterIndirect: in.indirect})
 			}
 		}
 	}
@@ -373,7 +215,7 @@ func (t *tracer) intoParam(in input, node trace.Node) {
 			caller := m.fn.body()
 			if m.call == nil {
 				if holder := t.holderOf(caller, m.name); holder != "" && index >= receivers {
-					t.Edges = append(t.Edges, trace.Edge{From: operandNode(holder, index-receivers), To: node, AfterIndirect: in.indirect, Whole: true})
+					t.result.Edges = append(t.result.Edges, trace.Edge{From: trace.Operand(holder, index-receivers), To: node, AfterIndirect: in.indirect, Whole: true})
 				}
 				return
 			}
@@ -387,81 +229,18 @@ func (t *tracer) intoParam(in input, node trace.Node) {
 	}
 }
 
-// intoCallbacks passes the operands of a stored function on to the parameter that brought it, as a router's table does.
-func (t *tracer) intoCallbacks() {
-	for _, holder := range t.stored {
-		sig := signatureOf(elementOf(holder.Type()))
-		if sig == nil || !slices.ContainsFunc(flow.Params(sig), func(v *types.Var) bool { return mayHoldName(v.Type()) }) {
-			continue
-		}
-		for _, s := range t.stores[holder] {
-			if s.expr == nil {
-				continue
-			}
-			s.fn.attempt(func() {
-				flow.Walk(s.value(), map[*flow.Value]bool{}, func(v *flow.Value) bool {
-					for i := 0; v.Kind == flow.Param && i < sig.Params().Len(); i++ {
-						from, to := operandNode(fieldValueNode(holder), i), operandNode(t.paramNode(s.fn.body(), v.Index), i)
-						t.Edges = append(t.Edges, trace.Edge{From: from, To: to, Indirect: true, Whole: true})
-					}
-					return v.Kind == flow.Choice || v.Kind == flow.Composite
-				})
-			})
-		}
-	}
-}
-
-// holderOf names the parameter, the field or the variable that a function is handed to, or returns "".
-func (t *tracer) holderOf(b *body, function ast.Expr) trace.Node {
-	if selector, ok := b.Parent(function).(*ast.SelectorExpr); ok && selector.Sel == function {
-		function = selector
-	}
-	var target ast.Expr
-	switch parent := b.Parent(function).(type) {
-	case *ast.CallExpr:
-		if callee := flow.Callee(b.Info, parent); callee != nil {
-			last := len(flow.Params(callee.Signature())) - 1
-			return operandNode(trace.Node(catalog.Name(callee)), min(last, slices.Index(flow.Operands(b.Info, parent), function)))
-		}
-		if b.Info.Types[parent.Fun].IsBuiltin() || b.Info.Types[parent.Fun].IsType() {
-			return t.holderOf(b, parent)
-		}
-	case *ast.CompositeLit:
-		if flow.StructOf(b.Info.TypeOf(parent)) == nil {
-			return t.holderOf(b, parent)
-		}
-	case *ast.KeyValueExpr:
-		if table := b.Parent(parent).(ast.Expr); flow.StructOf(b.Info.TypeOf(table)) == nil {
-			return t.holderOf(b, table)
-		}
-		target = parent.Key
-	case *ast.ValueSpec:
-		if i := slices.Index(parent.Values, function); i >= 0 {
-			target = parent.Names[i]
-		}
-	case *ast.AssignStmt:
-		if i := slices.Index(parent.Rhs, function); i >= 0 {
-			target = parent.Lhs[i]
-		}
-	}
-	if field := storedVar(b.Info, target); field != nil {
-		return fieldValueNode(field)
-	}
-	return ""
-}
-
 func (t *tracer) intoField(field *types.Var, node trace.Node) {
-	for _, s := range t.stores[field] {
-		if s.expr != nil && t.pass.TypesInfo.Types[s.expr].Value == nil {
+	for _, s := range t.storesTo(field) {
+		if s.expr != nil && t.Info.Types[s.expr].Value == nil {
 			s.fn.attempt(func() {
 				t.add(s.fn.body(), s.value(), s.expr, t.step(spanOf(s.expr), "it is stored in "+field.Name()), trace.Edge{To: node, Indirect: true})
 			})
 		}
 	}
-	if !field.IsField() || !field.Exported() || t.ownerOfField(field) == nil {
+	if !field.IsField() || !field.Exported() || t.names.OwnerOf(field) == nil {
 		return
 	}
-	for _, s := range t.kept[flow.StructOf(t.ownerOfField(field).Type())] {
+	for _, s := range t.kept[flow.StructOf(t.names.OwnerOf(field).Type())] {
 		s.fn.attempt(func() {
 			b := s.fn.body()
 			paths := t.fieldOf(b.eval.paths(s.value()), field.Name(), field)
@@ -477,12 +256,12 @@ func (t *tracer) intoField(field *types.Var, node trace.Node) {
 func (t *tracer) wantKeptFields() {
 	var wanted []*types.Var
 	for fields, stores := range t.kept {
-		if t.inModule(fields.Field(0).Pkg()) && slices.ContainsFunc(stores, store.mayBeStrangers) {
+		if t.InModule(fields.Field(0).Pkg()) && slices.ContainsFunc(stores, store.mayBeStrangers) {
 			wanted = slices.AppendSeq(wanted, fields.Fields())
 		}
 	}
 	wanted = slices.DeleteFunc(wanted, func(field *types.Var) bool {
-		return !field.Exported() || !carriesText(field.Type()) || t.ownerOfField(field) == nil
+		return !field.Exported() || !typekind.CarriesText(field.Type()) || t.names.OwnerOf(field) == nil
 	})
 	slices.SortFunc(wanted, func(a, b *types.Var) int { return cmp.Compare(t.fieldNode(a), t.fieldNode(b)) })
 	for _, field := range wanted {
@@ -500,10 +279,10 @@ func (t *tracer) add(b *body, v *flow.Value, at ast.Node, arrival trace.Step, te
 }
 
 func (t *tracer) addPaths(b *body, paths []path, arrival trace.Step, template trace.Edge) {
-	first := len(t.Edges)
+	first := len(t.result.Edges)
 	emit := func(edge trace.Edge) {
-		if !slices.ContainsFunc(t.Edges[first:], func(e trace.Edge) bool { return e.From == edge.From && e.To == edge.To }) {
-			t.Edges = append(t.Edges, edge)
+		if !slices.ContainsFunc(t.result.Edges[first:], func(e trace.Edge) bool { return e.From == edge.From && e.To == edge.To }) {
+			t.result.Edges = append(t.result.Edges, edge)
 		}
 	}
 	for _, p := range paths {
@@ -531,7 +310,7 @@ func (t *tracer) addPaths(b *body, paths []path, arrival trace.Step, template tr
 }
 
 func (t *tracer) step(at symbolic.Span, message string) trace.Step {
-	return trace.StepAt(t.pass.Fset, at.Pos, at.End, message)
+	return trace.StepAt(t.Pass.Fset, at.Pos, at.End, message)
 }
 
 // DescribeSource words a source for a message.

@@ -7,14 +7,15 @@ import (
 
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+	"github.com/rootfix/rootfix/internal/analysis/typekind"
 )
 
 // This file follows a path through iterators, and through the callbacks of generic code.
 
 // yielded returns the paths and the strangers' text that a function literal yields, if it is an iterator. It then counts as a list.
 func (ev *evaluator) yielded(v *flow.Value) (paths []path) {
-	sig := signatureOf(v.Type)
-	if !isIterator(sig) {
+	sig := typekind.SignatureOf(v.Type)
+	if !typekind.IsIterator(sig) {
 		return nil
 	}
 	for _, use := range ev.Uses(sig.Params().At(0)) {
@@ -66,9 +67,9 @@ func (ev *evaluator) mapped(v *flow.Value) (paths []path) {
 	if v.Index >= sig.Results().Len() {
 		return nil
 	}
-	element, ok := elementOf(sig.Results().At(v.Index).Type()).(*types.TypeParam)
+	element, ok := typekind.ElementOf(sig.Results().At(v.Index).Type()).(*types.TypeParam)
 	for i := 0; ok && i < len(v.Args); i++ {
-		if f := signatureOf(sig.Params().At(i).Type()); f != nil && f.Results().Len() > 0 && f.Results().At(0).Type() == element {
+		if f := typekind.SignatureOf(sig.Params().At(i).Type()); f != nil && f.Results().Len() > 0 && f.Results().At(0).Type() == element {
 			paths = append(paths, ev.returnedBy(v.Args[i])...)
 		}
 	}
@@ -78,7 +79,7 @@ func (ev *evaluator) mapped(v *flow.Value) (paths []path) {
 // returnedBy returns the built paths that a function value gives as its first result.
 func (ev *evaluator) returnedBy(f *flow.Value) (paths []path) {
 	for _, leaf := range f.Leaves() {
-		s, ok := ev.pkg.summaryOf(namedFunc(ev.Info, leaf.Expr))
+		s, ok := ev.pkg.summaryOf(flow.NamedFunc(ev.Info, leaf.Expr))
 		if leaf.Kind == flow.Closure {
 			s, ok = summarised{local: ev.fn.routine(leaf.Expr)}, true
 		}
@@ -107,12 +108,12 @@ func (ev *evaluator) visited(param *flow.Value) []path {
 	}
 	call, ok := ev.Parent(lit).(*ast.CallExpr)
 	callee := ev.aboutCall(call).object
-	if !ok || callee == nil || !ev.pkg.isStandard(callee) {
+	if !ok || callee == nil || !ev.pkg.IsStandard(callee) {
 		return nil
 	}
 	var paths []path
 	isLast := param.Index == ev.FirstParam(lit)+ev.Signature(lit).Params().Len()-1
-	if box := boxVar(ev.Info, call); box != nil && ev.pkg.boxes[box] != nil && isLast && isAny(param.Var.Type()) {
+	if box := boxVar(ev.Info, call); box != nil && ev.pkg.boxes[box] != nil && isLast && typekind.IsAny(param.Var.Type()) {
 		paths = ev.pkg.boxed(box, &flow.Value{Expr: ast.NewIdent(param.Var.Name())})
 	} else if callee.Pkg().Path() == "slices" && flow.IsText(param.Var.Type()) {
 		paths = ev.paths(ev.Value(call.Args[0]))

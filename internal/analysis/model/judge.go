@@ -201,7 +201,7 @@ func (j *judge) judge(c *candidate) {
 		default: // a finding here speaks for the argument's other uses too
 		}
 	}
-	if (len(found) == 0 || needsLink) && !b.pkg.isDependency() {
+	if (len(found) == 0 || needsLink) && !b.pkg.IsDependency() {
 		found = append(found, j.wholePaths(c, before, needsLink)...)
 	}
 	if c.Hazards = worstOfEachKind(found); len(found) > 0 {

@@ -36,7 +36,7 @@ func (j *judge) settle(sink Sink, hazards []Hazard) (left []Sink) {
 		}
 		return []Sink{sink}
 	}
-	if escapes && pkg.isDependency() && !sink.op().IsArchive() && p.Tail().Open[symbolic.Up].OnlyParams() != 0 {
+	if escapes && pkg.IsDependency() && !sink.op().IsArchive() && p.Tail().Open[symbolic.Up].OnlyParams() != 0 {
 		hidden := sink
 		hidden.Seen = Hidden
 		left = append(left, hidden)

@@ -76,7 +76,7 @@ func (pkg *pkgState) noteLinkedTrees() {
 			targets = append(targets, l.target)
 		}
 	}
-	for _, site := range pkg.Sites {
+	for _, site := range pkg.result.Sites {
 		for i, h := range site.Hazards {
 			if name := h.Path.Tail(); h.meetsLinks() && name.IsStrangers() {
 				isLinked := h.Path.Head.Tree == symbolic.StrangersTree || slices.ContainsFunc(targets, name.Source.MayBe)
@@ -89,9 +89,9 @@ func (pkg *pkgState) noteLinkedTrees() {
 // treeNode stands for the links that are made under a root: a field, or else a variable of one declaration.
 func (t *tracer) treeNode(root symbolic.Origin, in ast.Node) trace.Node {
 	if field := t.fieldAtHead(path{Head: root}); field != nil {
-		return t.placeNode("links under "+field.Name(), field.Pos())
+		return t.names.Place("links under "+field.Name(), field.Pos())
 	}
-	return t.placeNode("links under "+root.Text, in.Pos())
+	return t.names.Place("links under "+root.Text, in.Pos())
 }
 
 // intoTrees leads from the target of each link to the tree that it is made in, and returns the trees.
@@ -102,26 +102,16 @@ func (t *tracer) intoTrees() map[trace.Node]bool {
 			edge := trace.Edge{To: t.treeNode(root, l.decl), Steps: []trace.Step{t.step(l.at, "a link is made here")}, Links: true}
 			if trees[edge.To] = true; l.target != nil {
 				edge.Source = DescribeSource(l.target)
-				t.Edges = append(t.Edges, edge)
+				t.result.Edges = append(t.result.Edges, edge)
 			}
 			for _, in := range l.inputs {
 				if edge.From = t.want(in); edge.From != "" {
-					t.Edges = append(t.Edges, edge)
+					t.result.Edges = append(t.result.Edges, edge)
 				}
 			}
 		}
 	}
 	return trees
-}
-
-// linksNode stands for the links among which an exported function is given names from one kind of source.
-// A method goes by its name and type alone, since it may be called through an interface.
-func linksNode(function *types.Func, source *symbolic.Source) trace.Node {
-	name := trace.Node(catalog.Name(function))
-	if function.Signature().Recv() != nil {
-		name = trace.Node(function.Pkg().Path()) + methodNode(function)
-	}
-	return name + trace.Node(" among links from "+source.Kind)
 }
 
 // entriesTo returns the exported functions from which the package's calls lead to a declaration.
@@ -130,13 +120,13 @@ func (t *tracer) entriesTo(decl ast.Decl) (entries []*types.Func) {
 	if !ok {
 		return nil
 	}
-	reached := []*types.Func{t.pass.TypesInfo.Defs[start.Name].(*types.Func)}
+	reached := []*types.Func{t.Info.Defs[start.Name].(*types.Func)}
 	seen := map[*types.Func]bool{reached[0]: true}
 	for ; len(reached) > 0; reached = reached[1:] {
 		if reached[0].Exported() {
 			entries = append(entries, reached[0])
 		}
-		for _, m := range t.mentions[reached[0]] {
+		for _, m := range t.mentionsOf(reached[0]) {
 			if caller := m.fn.object; caller != nil && !seen[caller] {
 				reached, seen[caller] = append(reached, caller), true
 			}
@@ -157,12 +147,12 @@ func (t *tracer) intoHelpers() {
 		steps := []trace.Step{t.step(l.at, "a link is made here")}
 		for _, fn := range t.functions {
 			for _, call := range fn.calls {
-				if call.object == nil || call.object.Pkg() == t.pass.Pkg || !t.inModule(call.object.Pkg()) {
+				if call.object == nil || call.object.Pkg() == t.Pass.Pkg || !t.InModule(call.object.Pkg()) {
 					continue
 				}
-				if node := linksNode(call.object, l.target); !told[node] {
+				if node := trace.AmongLinks(call.object, l.target); !told[node] {
 					told[node] = true
-					t.Edges = append(t.Edges, trace.Edge{To: node, Source: DescribeSource(l.target), Steps: steps, Links: true})
+					t.result.Edges = append(t.result.Edges, trace.Edge{To: node, Source: DescribeSource(l.target), Steps: steps, Links: true})
 				}
 			}
 		}

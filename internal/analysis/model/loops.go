@@ -11,6 +11,7 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 	"github.com/rootfix/rootfix/internal/analysis/texttest"
+	"github.com/rootfix/rootfix/internal/analysis/typekind"
 )
 
 // A fullLoop visits every element of a list, or every character of a text.
@@ -35,7 +36,7 @@ func (pr *prover) fullLoopOf(n ast.Node) (loop fullLoop, ok bool) {
 		loop = fullLoop{over: n.X, index: declared(n.Key), element: declared(n.Value), done: flow.Gate{Node: n.X}}
 		if loop.Body = n.Body; pr.lengthOf(n.X) != nil {
 			loop.over = pr.lengthOf(n.X)
-		} else if signatureOf(pr.Info.TypeOf(n.X)) != nil && n.Value == nil {
+		} else if typekind.SignatureOf(pr.Info.TypeOf(n.X)) != nil && n.Value == nil {
 			loop.index, loop.element = nil, loop.index
 		}
 	case *ast.ForStmt:
@@ -80,7 +81,7 @@ func (pr *prover) proofsOfLoop(loop fullLoop) (proofs []proof) {
 		return pr.closing(list, texttest.Closing(closed))
 	}
 	whole := pr.splitText(list)
-	if whole == nil && !holdsText(list.Type) {
+	if whole == nil && !typekind.HoldsText(list.Type) {
 		return nil
 	}
 	proved := pr.provedOfEach(loop)
@@ -122,7 +123,7 @@ func (pr *prover) provedOfEach(loop fullLoop) (proved texttest.Proved) {
 	}
 	for property := range texttest.Everything.Each() {
 		refuses := pr.pkg.code().Refuses(loop.Loop, func(e ast.Expr) constant.Value {
-			if t := pr.Info.TypeOf(e); t != nil && !isBool(t) { // a case of a switch has no type
+			if t := pr.Info.TypeOf(e); t != nil && !typekind.IsBool(t) { // a case of a switch has no type
 				return nil
 			}
 			if i := slices.IndexFunc([]bool{true, false}, func(outcome bool) bool { return provedBy(e, outcome).Has(property) }); i >= 0 {
@@ -160,7 +161,7 @@ func (pr *prover) splitText(list *flow.Value) *flow.Value {
 		if separator == "/" && !pr.pkg.windows || len(separator) == 1 && symbolic.EndsInSeparator(separator) && pr.hasOnly(separator, text) {
 			return text
 		}
-	} else if signatureOf(by.Type) != nil {
+	} else if typekind.SignatureOf(by.Type) != nil {
 		// The function must find the separators, and leave the dots.
 		if closed := pr.pkg.code().Finder(by.Expr); closed.Has(symbolic.Slash) && !closed.Has(symbolic.DotPair) {
 			return text
@@ -179,9 +180,4 @@ func (pr *prover) hasOnly(separator string, text *flow.Value) bool {
 	default:
 		return catalog.Name(v.Func) == "path/filepath.ToSlash" || pr.about(v).does.Transfer == catalog.Replaces && len(v.Args) > 2 && isText(v.Args[1], `\`)
 	}
-}
-
-func isBool(t types.Type) bool {
-	basic, ok := t.Underlying().(*types.Basic)
-	return ok && basic.Info()&types.IsBoolean != 0
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+	"github.com/rootfix/rootfix/internal/analysis/typekind"
 )
 
 // A test of a struct is a test of some of its fields, and says nothing of the others.
@@ -27,7 +28,7 @@ func (pr *prover) memberValue(holder *flow.Value, fields string) *flow.Value {
 	last := strings.LastIndexByte(fields, '.')
 	var v *flow.Value
 	if outer := pr.memberValue(holder, fields[:last]); outer != nil {
-		switch field := fieldNamed(outer.Type, fields[last+1:]); {
+		switch field := typekind.FieldNamed(outer.Type, fields[last+1:]); {
 		case field == nil:
 		case outer.Expr != nil && pr.Parent(outer.Expr) != nil && outer.Index == 0:
 			v = pr.FieldValue(outer.Expr, field)
@@ -84,7 +85,7 @@ func (r *refinement) byField(v *flow.Value, asName bool, depth int) []path {
 	paths := []path{{Head: symbolic.Origin{Kind: symbolic.Literal, Text: Spell(v.Expr), Taint: symbolic.Anything()}}}
 	for field := range flow.StructOf(v.Type).Fields() {
 		value := r.memberValue(v, "."+field.Name())
-		if value == nil || !mayHoldName(field.Type()) {
+		if value == nil || !typekind.MayHoldName(field.Type()) {
 			continue
 		}
 		for _, p := range r.paths(value, asName, depth+1) {

@@ -10,6 +10,7 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 	"github.com/rootfix/rootfix/internal/analysis/texttest"
+	"github.com/rootfix/rootfix/internal/analysis/typekind"
 )
 
 // proofsOfTest returns what one test, which is no && or ||, proves by its outcome.
@@ -61,7 +62,7 @@ func isText(v *flow.Value, want string) bool {
 func (pr *prover) proofsOfComparison(x, y ast.Expr, equal bool) []proof {
 	t, constant := pr.Info.TypeOf(x), pr.Info.Types[y].Value
 	if first, ok := ast.Unparen(x).(*ast.IndexExpr); ok && flow.IsText(pr.Info.TypeOf(first.X)) && pr.isZero(first.Index) && constant != nil {
-		return pr.closing(pr.Value(first.X), pr.pkg.separators().Prefix(string(runeOf(constant)), equal)) // name[0] == '/'
+		return pr.closing(pr.Value(first.X), pr.pkg.separators().Prefix(string(flow.RuneOf(constant)), equal)) // name[0] == '/'
 	}
 	switch {
 	case pr.Info.Types[x].Value != nil:
@@ -88,7 +89,7 @@ func (b *body) isZero(e ast.Expr) bool {
 
 // lengthOf returns the x of len(x), or nil.
 func (b *body) lengthOf(e ast.Expr) ast.Expr {
-	if call, ok := ast.Unparen(e).(*ast.CallExpr); ok && b.Info.Uses[lastName(call.Fun)] == types.Universe.Lookup("len") {
+	if call, ok := ast.Unparen(e).(*ast.CallExpr); ok && b.Info.Uses[flow.LastName(call.Fun)] == types.Universe.Lookup("len") {
 		return call.Args[0]
 	}
 	return nil
@@ -170,10 +171,10 @@ func (pr *prover) proofsOfCall(call *ast.CallExpr, outcome bool) []proof {
 			return pr.closing(last, texttest.Everything)
 		}
 	case catalog.Contains, catalog.Index, catalog.ContainsAny, catalog.IndexAny:
-		if text, ok := constText(last); ok && !outcome {
+		if text, ok := flow.ConstText(last); ok && !outcome {
 			return pr.closing(first, pr.pkg.separators().Absent(text, does.Test == catalog.ContainsAny || does.Test == catalog.IndexAny))
 		}
-		if finder := last.Plain(); !outcome && signatureOf(finder.Type) != nil {
+		if finder := last.Plain(); !outcome && typekind.SignatureOf(finder.Type) != nil {
 			return pr.closing(first, texttest.Closing(pr.pkg.code().Finder(finder.Expr)))
 		}
 	case catalog.HasPrefix:
@@ -232,7 +233,7 @@ func (pkg *pkgState) separators() texttest.Separators {
 }
 
 func (pkg *pkgState) code() texttest.Code {
-	return texttest.Code{Separators: pkg.separators(), Info: pkg.pass.TypesInfo, Halts: pkg.halts, Decl: func(object *types.Func) *ast.FuncDecl {
+	return texttest.Code{Separators: pkg.separators(), Info: pkg.Info, Halts: pkg.halts, Decl: func(object *types.Func) *ast.FuncDecl {
 		if fn := pkg.byObject[object]; fn != nil {
 			return fn.decl.(*ast.FuncDecl)
 		}

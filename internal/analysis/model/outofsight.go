@@ -10,6 +10,7 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+	"github.com/rootfix/rootfix/internal/analysis/typekind"
 )
 
 // outOfSight lists the arguments by which a call hands unknown code a path that
@@ -89,14 +90,14 @@ func (j *judge) isHandled(s step) bool {
 // if the callee is this package's, is not known until run time, or hands some out.
 func (b *body) textArgs(call staticCall) iter.Seq2[int, ast.Expr] {
 	return func(yield func(int, ast.Expr) bool) {
-		sig := signatureOf(b.Info.TypeOf(call.Fun))
+		sig := typekind.SignatureOf(b.Info.TypeOf(call.Fun))
 		isHelper := b.pkg.byObject[call.object] != nil || b.pkg.handedOutBy(call.object) != 0
 		if sig == nil || !b.isDynamic(call) && !isHelper && call.does.Role != catalog.HandsOut {
 			return
 		}
 		for i, arg := range call.Args {
 			i = min(i, sig.Params().Len()-1)
-			if i < 0 || !holdsText(sig.Params().At(i).Type()) {
+			if i < 0 || !typekind.HoldsText(sig.Params().At(i).Type()) {
 				continue
 			}
 			// A program gets each string of a list, and finds a path after an option. To other callees a list is no path.
@@ -159,5 +160,5 @@ func (b *body) isDynamic(call staticCall) bool {
 	if call.object == nil {
 		return b.Info.Types[call.Fun].IsValue()
 	}
-	return call.isAbstract() && !b.pkg.isStandard(call.object) && call.op == nil && call.does.Transfer == catalog.NoTransfer
+	return call.isAbstract() && !b.pkg.IsStandard(call.object) && call.op == nil && call.does.Transfer == catalog.NoTransfer
 }

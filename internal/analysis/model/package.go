@@ -14,12 +14,13 @@ import (
 	"go/types"
 	"reflect"
 	"slices"
-	"strings"
 	"sync"
 
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/index"
+	"github.com/rootfix/rootfix/internal/analysis/openflags"
 	"github.com/rootfix/rootfix/internal/analysis/sources"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 	"github.com/rootfix/rootfix/internal/analysis/trace"
@@ -46,7 +47,8 @@ type Package struct {
 	// Hosts run several analyzers on one model at once, and each must hold Use.
 	Use *sync.Mutex
 
-	Sites    []*Site // those with a hazard, in source order
+	Index    *index.Package // knows the flow of each function that the model has opened
+	Sites    []*Site        // those with a hazard, in source order
 	Edges    []trace.Edge
 	Mistakes []Mistake
 	Failures []Failure
@@ -65,17 +67,18 @@ type Failure struct {
 
 // A pkgState is the analysis of one package.
 type pkgState struct {
-	Package
-	index
-	pass      *analysis.Pass
+	*index.Package
+	sightings
+	result    Package
 	functions []*function
+	byDecl    map[ast.Decl]*function
 	byObject  map[*types.Func]*function
 	callees   map[*types.Func]*knownFunc
 	variables map[*types.Var]*variable
 	marks     map[types.Object]*marks
 	sources   sources.Types
 	routes    sources.Routes
-	flags     map[string]int64
+	flags     *openflags.Reader
 	rootNames map[string]bool  // see isRootName
 	contents  map[any]contents // of each box
 	telling   map[string]bool  // see anyMethodTells
@@ -91,30 +94,31 @@ type pkgState struct {
 }
 
 func run(pass *analysis.Pass) (any, error) {
-	// Every host names the module of code that is not the standard library, unless there is none.
-	if modulePath(pass) == "" && InStandardTree(pass.Pkg.Path()) {
-		return &Package{Use: new(sync.Mutex)}, nil
+	code := index.New(pass)
+	result := Package{Use: new(sync.Mutex), Index: code, imported: map[*types.Func]*Summary{}}
+	if code.IsOfStandardLibrary() {
+		return &result, nil
 	}
 	pkg := &pkgState{
-		Package:   Package{Use: new(sync.Mutex), imported: map[*types.Func]*Summary{}},
-		index:     newIndex(),
-		pass:      pass,
+		Package:   code,
+		result:    result,
+		byDecl:    map[ast.Decl]*function{},
 		byObject:  map[*types.Func]*function{},
 		callees:   map[*types.Func]*knownFunc{},
 		variables: map[*types.Var]*variable{},
 		marks:     map[types.Object]*marks{},
-		flags:     map[string]int64{},
+		flags:     openflags.NewReader(pass.Pkg),
 		rootNames: map[string]bool{},
 		contents:  map[any]contents{},
 		telling:   map[string]bool{},
 		reported:  map[symbolic.Span]bool{},
 		windows:   targetsWindows(pass.Pkg),
 	}
-	for _, file := range pass.Files {
-		if !IsTestFile(pass.Fset, file) {
-			pkg.declare(file)
-			pkg.readDirectives(file)
-		}
+	for decl := range code.Code() {
+		pkg.declare(decl)
+	}
+	for _, file := range code.Files {
+		pkg.readDirectives(file)
 	}
 	if len(pkg.functions) > 0 {
 		// Each function recovers by itself. This is for the work between them, which is put down to the first.
@@ -122,14 +126,12 @@ func run(pass *analysis.Pass) (any, error) {
 	} else {
 		pkg.exportFacts()
 	}
-	result := pkg.Package
+	result = pkg.result
 	return &result, nil
 }
 
 func (pkg *pkgState) analyse() {
-	for _, fn := range pkg.functions {
-		fn.attempt(fn.scan)
-	}
+	pkg.scan()
 	pkg.sortContexts()
 	pkg.judgeAll()
 	pkg.judgeCycles()
@@ -142,13 +144,13 @@ func (pkg *pkgState) analyse() {
 	pkg.judgeAll()
 	pkg.judgeCycles()
 	for _, fn := range pkg.functions {
-		pkg.Sites, pkg.links = append(pkg.Sites, fn.sites...), append(pkg.links, fn.links...)
+		pkg.result.Sites, pkg.links = append(pkg.result.Sites, fn.sites...), append(pkg.links, fn.links...)
 	}
-	slices.SortStableFunc(pkg.Sites, func(a, b *Site) int {
+	slices.SortStableFunc(pkg.result.Sites, func(a, b *Site) int {
 		return cmp.Or(cmp.Compare(a.Arg.Pos(), b.Arg.Pos()), cmp.Compare(a.Fields, b.Fields))
 	})
 	pkg.noteLinkedTrees()
-	if !pkg.isDependency() {
+	if !pkg.IsDependency() {
 		pkg.traceInputs()
 	}
 	pkg.exportFacts()
@@ -177,82 +179,30 @@ func (pkg *pkgState) judgeCycles() {
 	}
 }
 
-// IsTestFile reports whether a file is a _test.go file.
-func IsTestFile(fset *token.FileSet, file *ast.File) bool {
-	tf := fset.File(file.FileStart)
-	return tf == nil || strings.HasSuffix(tf.Name(), "_test.go")
-}
+// IsTestFile is [index.IsTestFile].
+func IsTestFile(fset *token.FileSet, file *ast.File) bool { return index.IsTestFile(fset, file) }
 
-func modulePath(pass *analysis.Pass) string {
-	if pass.Module == nil {
-		return ""
-	}
-	return pass.Module.Path
-}
-
-// isDependency reports whether the package is of a required module, whose findings nobody is shown.
-func (pkg *pkgState) isDependency() bool {
-	return pkg.pass.Module != nil && pkg.pass.Module.Version != ""
-}
-
-// inModule reports whether another package is of this one's module.
-func (pkg *pkgState) inModule(other *types.Package) bool {
-	module := modulePath(pkg.pass)
-	if module == "" {
-		return !InStandardTree(other.Path())
-	}
-	return other == pkg.pass.Pkg || strings.HasPrefix(other.Path()+"/", module+"/")
-}
-
-func (pkg *pkgState) isStandard(fn *types.Func) bool {
-	return fn != nil && (fn.Pkg() == nil || !pkg.inModule(fn.Pkg()) && InStandardTree(fn.Pkg().Path()))
-}
-
-var standardTrees = strings.Fields(`archive bufio bytes cmp compress container context crypto database debug embed
-	encoding errors expvar flag fmt go hash html image index internal io iter log maps math mime net os path plugin
-	reflect regexp runtime slices sort strconv strings structs sync syscall testing text time unicode unique unsafe
-	uuid vendor weak`)
-
-// InStandardTree reports whether an import path starts like one of the standard
-// library. A module may be named like that too, so ask for the module first.
-func InStandardTree(importPath string) bool {
-	top, _, _ := strings.Cut(importPath, "/")
-	return slices.Contains(standardTrees, top)
-}
+// InStandardTree is [index.InStandardTree].
+func InStandardTree(importPath string) bool { return index.InStandardTree(importPath) }
 
 // targetsWindows reads the separator that the package is compiled with.
 func targetsWindows(pkg *types.Package) bool {
 	names := map[string]string{"os": "PathSeparator", "path/filepath": "Separator"}
 	for _, imported := range pkg.Imports() {
 		if c, ok := imported.Scope().Lookup(names[imported.Path()]).(*types.Const); ok {
-			return runeOf(c.Val()) == '\\'
+			return flow.RuneOf(c.Val()) == '\\'
 		}
 	}
 	return false
 }
 
-func (pkg *pkgState) declare(file *ast.File) {
-	for _, decl := range file.Decls {
-		fn := &function{pkg: pkg, file: file, decl: decl}
-		switch decl := decl.(type) {
-		case *ast.FuncDecl:
-			fn.object, _ = pkg.pass.TypesInfo.Defs[decl.Name].(*types.Func)
-			if fn.object == nil || decl.Body == nil {
-				continue
-			}
-			pkg.byObject[fn.object] = fn
-			if decl.Recv != nil {
-				pkg.methods[decl.Name.Name] = append(pkg.methods[decl.Name.Name], fn)
-			}
-		case *ast.GenDecl:
-			if decl.Tok != token.VAR {
-				continue
-			}
-		default:
-			continue
-		}
-		pkg.functions = append(pkg.functions, fn)
+func (pkg *pkgState) declare(decl ast.Decl) {
+	fn := &function{pkg: pkg, file: pkg.FileAt(decl.Pos()), decl: decl}
+	if decl, ok := decl.(*ast.FuncDecl); ok {
+		fn.object = pkg.Info.Defs[decl.Name].(*types.Func)
+		pkg.byObject[fn.object] = fn
 	}
+	pkg.byDecl[decl], pkg.functions = fn, append(pkg.functions, fn)
 }
 
 // maxDepth bounds the chain of helpers and values being evaluated, and so the stack.

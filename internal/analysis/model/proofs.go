@@ -10,6 +10,7 @@ import (
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/guards"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 	"github.com/rootfix/rootfix/internal/analysis/texttest"
 )
@@ -106,7 +107,7 @@ func (pr *prover) optOut(test ast.Node) *ast.IfStmt {
 		}
 		if not, ok := stmt.Cond.(*ast.UnaryExpr); ok && not.Op == token.NOT {
 			option := pr.Value(not.X).Plain()
-			if option.Kind == flow.Field && option.Var != nil && option.Var.Exported() && option.Var.Pkg() == pr.pkg.pass.Pkg && !pr.pkg.switched[option.Var] && pr.fn.object != nil {
+			if option.Kind == flow.Field && option.Var != nil && option.Var.Exported() && option.Var.Pkg() == pr.pkg.Pass.Pkg && !pr.pkg.mayBeSet(option.Var) && pr.fn.object != nil {
 				if holder := option.Args[0].Plain(); holder.Kind == flow.Param && holder.Var == pr.fn.object.Signature().Recv() {
 					return stmt
 				}
@@ -276,9 +277,9 @@ func (pr *prover) testedEntry(test ast.Expr, outcome bool) []proof {
 		if !ok || mask.Op != token.AND {
 			return nil
 		}
-		name := lastName(mask.Y)
-		coversLinks := pr.mentionsModeSymlink(mask.Y) || name != nil && name.Name == "ModeType"
-		if coversLinks && types.ExprString(e.Y) == "0" && isEqual(e, outcome) || pr.mentionsModeSymlink(e.Y) && isEqual(e, !outcome) {
+		name := flow.LastName(mask.Y)
+		coversLinks := guards.MentionsModeSymlink(pr.Info, mask.Y) || name != nil && name.Name == "ModeType"
+		if coversLinks && types.ExprString(e.Y) == "0" && isEqual(e, outcome) || guards.MentionsModeSymlink(pr.Info, e.Y) && isEqual(e, !outcome) {
 			entry = mask.X
 		}
 	case *ast.CallExpr:

@@ -264,7 +264,7 @@ func (pr *prover) partsOf(v *flow.Value) []*flow.Value {
 	holder := v.Args[0].Plain()
 	if lit, ok := holder.Expr.(*ast.CompositeLit); ok && holder.Kind == flow.Composite && flow.StructOf(holder.Type) != nil {
 		for i, arg := range holder.Args {
-			if literalField(pr.Info, lit, flow.StructOf(holder.Type), i) == v.Var {
+			if flow.LiteralField(pr.Info, lit, flow.StructOf(holder.Type), i) == v.Var {
 				return []*flow.Value{arg}
 			}
 		}

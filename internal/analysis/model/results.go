@@ -9,6 +9,7 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+	"github.com/rootfix/rootfix/internal/analysis/typekind"
 )
 
 // mayReturnPath reports whether a result is worth summarising: text, a wrapper
@@ -17,17 +18,17 @@ func (r *routine) mayReturnPath(index int) bool {
 	sig := r.signature()
 	t := sig.Results().At(index).Type()
 	switch {
-	case mayHoldPath(t), isFile(t), wrapsText(t), isIterator(signatureOf(t)) && takesText(signatureOf(signatureOf(t).Params().At(0).Type())):
+	case typekind.MayHoldPath(t), typekind.IsFile(t), typekind.WrapsText(t), typekind.IsIterator(typekind.SignatureOf(t)) && typekind.TakesText(typekind.SignatureOf(typekind.SignatureOf(t).Params().At(0).Type())):
 		return true
-	case hasTextField(t) && (flow.StructOf(t).NumFields() == 1 || takesText(sig) || r.fn.mayJoinInto(t)):
+	case typekind.HasTextField(t) && (flow.StructOf(t).NumFields() == 1 || typekind.TakesText(sig) || r.fn.mayJoinInto(t)):
 		return true
 	}
-	return !isNumeric(t) && !flow.IsError(t) && (signatureOf(t) == nil || isIterator(signatureOf(t))) && (r.declared().source || r.fn.mayDecode())
+	return !typekind.IsNumeric(t) && !flow.IsError(t) && (typekind.SignatureOf(t) == nil || typekind.IsIterator(typekind.SignatureOf(t))) && (r.declared().source || r.fn.mayDecode())
 }
 
 // mayJoinInto reports whether the function joins paths and returns another package's struct, or only passes such a result on.
 func (fn *function) mayJoinInto(result types.Type) bool {
-	if fn.object == nil || fn.pkg.isDependency() || flow.StructOf(result).Field(0).Pkg() == fn.pkg.pass.Pkg {
+	if fn.object == nil || fn.pkg.IsDependency() || flow.StructOf(result).Field(0).Pkg() == fn.pkg.Pass.Pkg {
 		return false
 	}
 	return len(fn.calls) == 1 || fn.anyCall(func(call staticCall) bool { return call.does.Transfer == catalog.JoinsPath })
@@ -42,7 +43,7 @@ func (r *routine) summariseResults() {
 		var paths []path
 		for _, ret := range r.tellingReturns(index) {
 			v := b.Returned(ret, index)
-			if isFile(r.signature().Results().At(index).Type()) {
+			if typekind.IsFile(r.signature().Results().At(index).Type()) {
 				paths = append(paths, symbolic.Map(b.eval.openedWith(v), path.Portable)...)
 				continue
 			}

@@ -7,7 +7,9 @@ import (
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/openflags"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+	"github.com/rootfix/rootfix/internal/analysis/typekind"
 )
 
 // A candidate is a site that has not been judged.
@@ -33,7 +35,7 @@ func (b *body) newCandidate(call staticCall, arg ast.Expr) *candidate {
 // opOf returns the operation that a call or a conversion is, or nil.
 func (fn *function) opOf(call staticCall) *catalog.Op {
 	if call.object == nil {
-		if t := fn.pkg.pass.TypesInfo.Types[call.Fun]; t.IsType() {
+		if t := fn.pkg.Info.Types[call.Fun]; t.IsType() {
 			return conversionOp(t.Type)
 		}
 	}
@@ -65,14 +67,14 @@ func (b *body) direct(call staticCall, op *catalog.Op) (candidates []*candidate)
 		c.Op = op
 		u := use{Sink: Sink{Op: op.Name, Write: arg.Write, Follow: arg.Follow}}
 		if op.HasFlags {
-			c.Flags = b.openFlags(b.Value(operands[arg.Index+1]))
-			u.Write, u.WriteIf, u.Follow = c.Flags.Write, c.Flags.writeIf, !c.Flags.Exclusive && !c.Flags.NoFollow
+			c.Flags = b.pkg.flags.Read(b.Value(operands[arg.Index+1]))
+			u.Write, u.WriteIf, u.Follow = c.Flags.Write, c.Flags.WriteIf, !c.Flags.Exclusive && !c.Flags.NoFollow
 		}
 		if op.Symlink {
 			u.Target = symbolic.TaintOf(b.prover.refined(b.Value(operands[arg.Index-1]), call.CallExpr))
 		}
 		if op.Kind == catalog.Header {
-			name := fieldNamed(c.value.Type, "Name")
+			name := typekind.FieldNamed(c.value.Type, "Name")
 			if name == nil {
 				continue
 			}
@@ -151,7 +153,7 @@ func (b *body) insideFS(c *candidate, holder ast.Expr) (paths []path) {
 	if c.Op.Kind != catalog.Virtual || known {
 		return paths
 	}
-	if field := storedVar(b.Info, holder); field != nil && holder != c.Arg && c.Op.Args[0].Write && !c.Op.Inspects && b.pkg.makesLinksIn(field) {
+	if field := flow.StoredVar(b.Info, holder); field != nil && holder != c.Arg && c.Op.Args[0].Write && !c.Op.Inspects && b.pkg.makesLinksIn(field) {
 		// However well the file system confines a name, the links that are made in it can lead out.
 		tree := symbolic.Origin{Text: Spell(holder), IsRoot: true}
 		paths = append(paths, path{Head: tree}.Then(step{Op: symbolic.FS}).Then(step{Op: symbolic.Enter}).Then(name))
@@ -172,7 +174,7 @@ func inUnknownFS(p path) path {
 
 // makesLinksIn reports whether the package makes a link with a variable target in the file system that a field holds.
 func (pkg *pkgState) makesLinksIn(field *types.Var) bool {
-	info := pkg.pass.TypesInfo
+	info := pkg.Info
 	return pkg.variable(field).linked.get(func() bool {
 		return slices.ContainsFunc(pkg.functions, func(fn *function) bool {
 			return fn.anyCall(func(call staticCall) bool {
@@ -180,7 +182,7 @@ func (pkg *pkgState) makesLinksIn(field *types.Var) bool {
 					return false
 				}
 				operands := flow.Operands(info, call.CallExpr)
-				return len(operands) == 3 && storedVar(info, operands[0]) == field && info.Types[operands[1]].Value == nil
+				return len(operands) == 3 && flow.StoredVar(info, operands[0]) == field && info.Types[operands[1]].Value == nil
 			})
 		})
 	})
@@ -188,8 +190,8 @@ func (pkg *pkgState) makesLinksIn(field *types.Var) bool {
 
 // mayReachSink cheaply tells the calls that are worth binding.
 func (fn *function) mayReachSink(call staticCall) bool {
-	pkg, info := fn.pkg, fn.pkg.pass.TypesInfo
-	passesFunc := slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return signatureOf(info.TypeOf(arg)) != nil })
+	pkg, info := fn.pkg, fn.pkg.Info
+	passesFunc := slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return typekind.SignatureOf(info.TypeOf(arg)) != nil })
 	hasSinks := func(object *types.Func) bool {
 		s, ok := pkg.summaryOf(object)
 		return ok && (len(s.sinks()) > 0 || passesFunc && len(s.callbacks()) > 0)
@@ -203,12 +205,12 @@ func (fn *function) mayReachSink(call staticCall) bool {
 	case call.object != nil:
 		return hasSinks(call.object)
 	}
-	if held := storedVar(info, call.Fun); held != nil {
+	if held := flow.StoredVar(info, call.Fun); held != nil {
 		return len(pkg.heldSinks(held).Sinks) > 0 ||
-			slices.ContainsFunc(pkg.storedFuncs(held), func(object *types.Func) bool { return pkg.known(object).op != nil || hasSinks(object) })
+			slices.ContainsFunc(pkg.StoredFuncs(held), func(object *types.Func) bool { return pkg.known(object).op != nil || hasSinks(object) })
 	}
 	// A literal with a sink has had its function opened. Another value needs a path to be given.
-	return fn.opened != nil || fn.hasFuncValue ||
+	return fn.opened != nil || fn.funcValues > 0 ||
 		fn.anyCall(func(call staticCall) bool { return call.does.Transfer == catalog.JoinsPath || call.does.Source != "" })
 }
 
@@ -240,7 +242,7 @@ func (b *body) unboundTargets(call staticCall) *boundCall {
 	if held.Var == nil || held.Kind == flow.Param {
 		return nil
 	}
-	return b.bind(call.CallExpr, summarised{fact: b.pkg.heldSinks(held.Var)}, signatureOf(b.Info.TypeOf(call.Fun)), operands)
+	return b.bind(call.CallExpr, summarised{fact: b.pkg.heldSinks(held.Var)}, typekind.SignatureOf(b.Info.TypeOf(call.Fun)), operands)
 }
 
 // A helperCall gathers the uses of one call by argument.
@@ -345,4 +347,14 @@ func (b *body) storedRoot(s rootStore) *candidate {
 	c.Target, c.value = s.field, s.value()
 	c.uses = []use{{Sink: s.sink, paths: b.prover.refined(c.value, s.expr)}}
 	return c
+}
+
+// withFlags returns a helper's sink as a read or a write, by the flags that this call gives it.
+func (c *boundCall) withFlags(sink Sink) Sink {
+	given := sink.WriteIf
+	sink.WriteIf = openflags.Param{}
+	if args := c.args(given.Param); given.Bits != 0 && len(args) == 1 {
+		sink.Write, sink.WriteIf = given.Given(c.caller.Value(args[0]))
+	}
+	return sink
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/openflags"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
@@ -19,7 +20,7 @@ type Site struct {
 	Arg    ast.Expr      // the argument, the receiver, or the stored expression
 	Fields string        // the fields of Arg that hold the path, if it is a struct
 	Target *types.Var    // the field that a store is into
-	Flags  OpenFlags
+	Flags  openflags.Flags
 
 	Hazards []Hazard
 	// IsName means that the argument is a name, which the callee joins to a root of its own.
@@ -44,7 +45,7 @@ func (s *Site) node() ast.Node {
 type Sink struct {
 	Op      string // empty for code that is out of sight or described by a directive
 	Write   bool
-	WriteIf FlagParam
+	WriteIf openflags.Param
 	Follow  bool
 	Path    symbolic.Path
 	AsRoot  bool           // the function adds variable names to Path, and answers for those itself

@@ -29,7 +29,7 @@ func DescribeStored(who symbolic.Choosers) catalog.Source {
 // caller's root. Whoever supplies that tree chooses what is decoded.
 func (ev *evaluator) readsRootedFile(v *flow.Value) bool {
 	op := ev.about(v).op
-	if op == nil || op.Method != "Open" && op.Method != "ReadFile" || v.Index != 0 || len(v.Args) != 1 || ev.pkg.isDependency() {
+	if op == nil || op.Method != "Open" && op.Method != "ReadFile" || v.Index != 0 || len(v.Args) != 1 || ev.pkg.IsDependency() {
 		return false
 	}
 	if !ev.fn.anyCall(func(call staticCall) bool { return call.does.Fills != 0 && !call.does.Raw }) {
@@ -117,7 +117,7 @@ func (fn *function) asHandler(unseen bool) sources.Function {
 
 // isValue reports whether the package hands the function to other code.
 func (fn *function) isValue() bool {
-	return slices.ContainsFunc(fn.pkg.mentions[fn.object], func(m mention) bool { return m.call == nil })
+	return slices.ContainsFunc(fn.pkg.mentionsOf(fn.object), func(m mention) bool { return m.call == nil })
 }
 
 // meetsStrangers reports whether a stranger's text may enter the function other than from its callers.
@@ -136,7 +136,7 @@ func (fn *function) takesSource() bool {
 // decodes data. Only then can a result or a parameter that is not text hold a stranger's.
 // What a dependency fetches for itself is its own business.
 func (fn *function) mayDecode() bool {
-	return !fn.pkg.isDependency() && fn.decodes.get(func() bool {
+	return !fn.pkg.IsDependency() && fn.decodes.get(func() bool {
 		fn.pkg.descend()
 		defer fn.pkg.ascend()
 		return fn.readsSource || fn.anyCall(func(call staticCall) bool {

@@ -7,13 +7,14 @@ import (
 
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+	"github.com/rootfix/rootfix/internal/analysis/typekind"
 )
 
 // This file follows a path through a field or a package's variable. Whatever is stored there counts at every use.
 
 // storedPaths returns the built paths that a field holds.
 func (pkg *pkgState) storedPaths(field *types.Var) []path {
-	if field == nil || !mayHoldPath(field.Type()) {
+	if field == nil || !typekind.MayHoldPath(field.Type()) {
 		return nil
 	}
 	known := pkg.variable(field)
@@ -22,17 +23,17 @@ func (pkg *pkgState) storedPaths(field *types.Var) []path {
 	}
 	known.havePaths = true
 	var paths []path
-	for _, s := range pkg.stores[field] {
+	for _, s := range pkg.storesTo(field) {
 		if s.isZero || pkg.isEmptyContainer(s.expr) {
 			continue
 		}
 		mixed := true
-		if s.expr != nil && pkg.pass.TypesInfo.Types[s.expr].Value == nil {
+		if s.expr != nil && pkg.Info.Types[s.expr].Value == nil {
 			s.fn.attempt(func() {
 				stored, other := s.paths(field)
 				paths, mixed = append(paths, stored...), other
 			})
-		} else if text, ok := flow.StringConst(pkg.pass.TypesInfo, s.expr); ok && text == "" {
+		} else if text, ok := flow.StringConst(pkg.Info, s.expr); ok && text == "" {
 			mixed = false
 		}
 		known.Mixed = known.Mixed || mixed
@@ -53,7 +54,7 @@ func (pkg *pkgState) isEmptyContainer(e ast.Expr) bool {
 		return len(e.Elts) == 0
 	case *ast.CallExpr:
 		name, _ := e.Fun.(*ast.Ident)
-		return name != nil && pkg.pass.TypesInfo.Uses[name] == types.Universe.Lookup("make")
+		return name != nil && pkg.Info.Uses[name] == types.Universe.Lookup("make")
 	}
 	return false
 }
@@ -141,7 +142,7 @@ func (b *body) passedFor(param int) []path {
 	known.passed = new([]path)
 	var paths []path
 	for _, m := range b.mentionsOf(b.ownerOf(param)) {
-		if m.call == nil || !holdsText(b.Params[param].Type()) {
+		if m.call == nil || !typekind.HoldsText(b.Params[param].Type()) {
 			continue
 		}
 		m.fn.attempt(func() {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/typekind"
 )
 
 // A module may be the reader of an archive format itself, or use one that the catalog lacks.
@@ -16,20 +17,15 @@ import (
 // A global reader is one of random bytes as a rule, and so is one whose bytes are then rewritten.
 func (ev *evaluator) readsStream(w write) bool {
 	operands := flow.Operands(ev.Info, w.call)
-	if !ev.aboutCall(w.call).does.Raw || ev.pkg.isDependency() {
+	if !ev.aboutCall(w.call).does.Raw || ev.pkg.IsDependency() {
 		return false
 	}
 	if buffer := ev.Local(operands[w.operand]); buffer != nil && slices.ContainsFunc(ev.writesTo(buffer), func(w write) bool { return w.key != nil }) {
 		return false
 	}
 	return slices.ContainsFunc(ev.Value(operands[0]).Leaves(), func(reader *flow.Value) bool {
-		return (reader.Kind == flow.Param || reader.Kind == flow.Field) && !isFile(reader.Type)
+		return (reader.Kind == flow.Param || reader.Kind == flow.Field) && !typekind.IsFile(reader.Type)
 	})
-}
-
-func isBytes(t types.Type) bool {
-	list, ok := t.(*types.Slice)
-	return ok && types.Identical(list.Elem(), types.Typ[types.Byte])
 }
 
 func isEOF(info *types.Info, e ast.Expr) bool {
@@ -47,7 +43,7 @@ func isEOF(info *types.Info, e ast.Expr) bool {
 //	if err == io.EOF { … }      if err == io.EOF { … }
 //	                            name := r.Name()
 func (ev *evaluator) isEntry(v *flow.Value) bool {
-	if !ev.fn.seesEOF || v.Index != 0 || !ev.isGetter(v) || ev.pkg.isDependency() {
+	if !ev.fn.seesEOF || v.Index != 0 || !ev.isGetter(v) || ev.pkg.IsDependency() {
 		return false
 	}
 	return slices.ContainsFunc(ev.steppers(), func(next *flow.Value) bool {
@@ -57,7 +53,7 @@ func (ev *evaluator) isEntry(v *flow.Value) bool {
 
 // isGetter reports whether v is a call, without arguments, of a method from outside the standard library.
 func (b *body) isGetter(v *flow.Value) bool {
-	return v.Kind == flow.Call && v.Func != nil && v.Func.Signature().Recv() != nil && len(v.Args) == 1 && !b.pkg.isStandard(v.Func)
+	return v.Kind == flow.Call && v.Func != nil && v.Func.Signature().Recv() != nil && len(v.Args) == 1 && !b.pkg.IsStandard(v.Func)
 }
 
 // steppers returns the errors that a loop gets from a getter and compares with io.EOF.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+	"github.com/rootfix/rootfix/internal/analysis/typekind"
 )
 
 // A Summary says what a function does with paths, in terms of its receiver and parameters.
@@ -115,10 +116,10 @@ func (pkg *pkgState) summaryOf(object *types.Func) (summarised, bool) {
 	k := pkg.known(object)
 	if !k.haveFact {
 		k.haveFact = true
-		if object.Pkg() == pkg.pass.Pkg {
+		if object.Pkg() == pkg.Pass.Pkg {
 			k.fact = pkg.marksOf(object).summary(object)
-		} else if fact := new(Summary); pkg.pass.ImportObjectFact(object, fact) {
-			k.fact, pkg.imported[object] = fact, fact
+		} else if fact := new(Summary); pkg.Pass.ImportObjectFact(object, fact) {
+			k.fact, pkg.result.imported[object] = fact, fact
 		}
 	}
 	return summarised{fact: k.fact}, k.fact != nil
@@ -183,7 +184,7 @@ func (s summarised) vets() Vets {
 func (r *routine) summariseFills() {
 	for i, v := range flow.Params(r.signature()) {
 		_, isPointer := v.Type().Underlying().(*types.Pointer)
-		if !isPointer && !types.IsInterface(v.Type()) && !isBytes(v.Type()) || !r.fn.mayDecode() {
+		if !isPointer && !types.IsInterface(v.Type()) && !typekind.IsBytes(v.Type()) || !r.fn.mayDecode() {
 			continue
 		}
 		if t := r.fn.body().eval.decodedInto(v); t.By.OnlyParams() != 0 || t.IsStrangers() {

@@ -3,10 +3,10 @@ package model
 import (
 	"go/ast"
 	"go/types"
-	"slices"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/typekind"
 )
 
 // maxTargets bounds the functions of a package that one call is bound to. The sinks of any others are merged.
@@ -49,7 +49,7 @@ func (b *body) targets(call *ast.CallExpr) (calls []*boundCall, complete bool) {
 	}
 	complete = true
 	for _, leaf := range functionsIn(b.Value(call.Fun)) {
-		if leaf.Kind == flow.Element && storedVar(b.Info, leaf.Args[0].Expr) != nil {
+		if leaf.Kind == flow.Element && flow.StoredVar(b.Info, leaf.Args[0].Expr) != nil {
 			leaf = leaf.Args[0].Plain() // one of a table
 		}
 		switch {
@@ -58,14 +58,14 @@ func (b *body) targets(call *ast.CallExpr) (calls []*boundCall, complete bool) {
 			lit := leaf.Expr.(*ast.FuncLit)
 			add(b.bind(call, summarised{local: b.fn.routine(lit)}, b.Signature(lit), operands))
 		case leaf.Kind == flow.Global || leaf.Kind == flow.Field:
-			objects := b.pkg.storedFuncs(leaf.Var)
+			objects := b.pkg.StoredFuncs(leaf.Var)
 			for _, object := range objects[:min(len(objects), maxTargets)] {
 				add(b.bindValue(call, object, operands))
 			}
 			complete = complete && len(objects) > 0 && len(objects) <= maxTargets && !leaf.Var.Exported()
-		case leaf.Kind == flow.Unknown && namedFunc(b.Info, leaf.Expr) != nil:
+		case leaf.Kind == flow.Unknown && flow.NamedFunc(b.Info, leaf.Expr) != nil:
 			method := &ast.CallExpr{Fun: leaf.Expr, Args: operands} // for the receiver of a method value
-			add(b.bindValue(call, namedFunc(b.Info, leaf.Expr), flow.Operands(b.Info, method)))
+			add(b.bindValue(call, flow.NamedFunc(b.Info, leaf.Expr), flow.Operands(b.Info, method)))
 		default:
 			complete = false
 		}
@@ -76,9 +76,9 @@ func (b *body) targets(call *ast.CallExpr) (calls []*boundCall, complete bool) {
 // functionsIn returns the functions that a value can be, looking into the tables that the declaration makes.
 func functionsIn(v *flow.Value) (functions []*flow.Value) {
 	flow.Walk(v, map[*flow.Value]bool{}, func(v *flow.Value) bool {
-		isTable := v.Kind == flow.Composite && holdsFuncs(v.Type)
+		isTable := v.Kind == flow.Composite && typekind.HoldsFuncs(v.Type)
 		isOwnElement := v.Kind == flow.Element && v.Args[0].Kind == flow.Choice && v.Args[0].Var == nil
-		if v.Kind != flow.Choice && !isTable && !isOwnElement && (v.Type == nil || holdsFuncs(v.Type) || isAny(v.Type)) {
+		if v.Kind != flow.Choice && !isTable && !isOwnElement && (v.Type == nil || typekind.HoldsFuncs(v.Type) || typekind.IsAny(v.Type)) {
 			functions = append(functions, v)
 		}
 		return v.Kind == flow.Choice || isTable || isOwnElement
@@ -86,75 +86,24 @@ func functionsIn(v *flow.Value) (functions []*flow.Value) {
 	return functions
 }
 
-func namedFunc(info *types.Info, e ast.Expr) *types.Func {
-	if object, ok := info.Uses[lastName(e)].(*types.Func); ok {
-		return object.Origin()
-	}
-	return nil
-}
-
-// storedFuncs returns the functions that a global variable or a field is given, if it is given nothing else.
-func (pkg *pkgState) storedFuncs(v *types.Var) (objects []*types.Func) {
-	if v == nil || v.Pkg() != pkg.pass.Pkg {
-		return nil
-	}
-	for _, s := range pkg.stores[v] {
-		values := []ast.Expr{s.expr}
-		if table, ok := s.expr.(*ast.CompositeLit); ok {
-			values = table.Elts
-		}
-		for _, value := range values {
-			if pair, ok := value.(*ast.KeyValueExpr); ok {
-				value = pair.Value
-			}
-			object := namedFunc(pkg.pass.TypesInfo, value)
-			if object == nil || object.Signature().Recv() != nil {
-				return nil
-			}
-			if !slices.Contains(objects, object) {
-				objects = append(objects, object)
-			}
-		}
-	}
-	return objects
-}
-
 // implementations returns the first methods of this package that a method of an interface
 // can stand for, less those that take no path and give no name.
 func (pkg *pkgState) implementations(method *types.Func) (found []*function) {
-	all := pkg.implementers(method)
-	if len(all) == 0 || !method.Exported() || takesText(method.Signature()) {
-		return slices.Clip(all[:min(len(all), maxTargets)])
+	all := pkg.Implementers(method)
+	if len(all) == 0 || !method.Exported() || typekind.TakesText(method.Signature()) {
+		for _, object := range all[:min(len(all), maxTargets)] {
+			found = append(found, pkg.byObject[object])
+		}
+		return found
 	}
-	for _, fn := range all {
-		if fn.mayDecode() {
+	for _, object := range all {
+		if fn := pkg.byObject[object]; fn.mayDecode() {
 			if found = append(found, fn); len(found) == maxTargets {
 				break
 			}
 		}
 	}
 	return found
-}
-
-// implementers returns every method of this package that a method of an interface can stand for.
-// Any type may implement an interface of the standard library by chance, so those have none.
-func (pkg *pkgState) implementers(method *types.Func) []*function {
-	candidates := pkg.methods[method.Name()]
-	iface, ok := method.Signature().Recv().Type().Underlying().(*types.Interface)
-	if !ok || len(candidates) == 0 || pkg.isStandard(method) {
-		return nil
-	}
-	k := pkg.known(method)
-	if k.implementers == nil {
-		k.implementers = slices.DeleteFunc(slices.Clone(candidates), func(fn *function) bool {
-			receiver := fn.object.Signature().Recv().Type()
-			if _, isPointer := receiver.(*types.Pointer); !isPointer {
-				receiver = types.NewPointer(receiver)
-			}
-			return fn.object.Signature().RecvTypeParams().Len() > 0 || !types.Implements(receiver, iface)
-		})
-	}
-	return k.implementers
 }
 
 // bindValue is bindFunc for a function that is called through a value.

@@ -12,6 +12,7 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/sources"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 	"github.com/rootfix/rootfix/internal/analysis/texttest"
+	"github.com/rootfix/rootfix/internal/analysis/typekind"
 )
 
 // call evaluates a result of a call: by the catalog, or else by the callee's summary.
@@ -20,7 +21,7 @@ func (ev *evaluator) call(v *flow.Value) []path {
 	switch {
 	case ev.readsRootedFile(v):
 		return other(v, strangers(catalog.RootedFile, v.Call))
-	case flow.IsError(v.Type), isFile(v.Type):
+	case flow.IsError(v.Type), typekind.IsFile(v.Type):
 		return other(v, symbolic.Anything())
 	case callee.does.Source != "":
 		return other(v, ev.sourceCall(v))
@@ -87,7 +88,7 @@ func (ev *evaluator) pathCall(does *catalog.Call, v *flow.Value) []path {
 	case catalog.Formats:
 		return orEmpty(ev.concatenated(formatted(v.Args, v.Call), v.Call))
 	case catalog.Prints:
-		return orEmpty(ev.concatenated(piecesOf(v.Args), v.Call))
+		return orEmpty(ev.concatenated(flow.PiecesOf(v.Args), v.Call))
 	case catalog.JoinsText:
 		return orEmpty(ev.joinedText(v))
 	case catalog.BuiltText:
@@ -97,7 +98,7 @@ func (ev *evaluator) pathCall(does *catalog.Call, v *flow.Value) []path {
 	case catalog.PicksOne, catalog.Concats:
 		paths := []path{}
 		for _, arg := range v.Args {
-			if !isNumeric(arg.Type) {
+			if !typekind.IsNumeric(arg.Type) {
 				paths = append(paths, ev.paths(arg)...)
 			}
 		}
@@ -116,7 +117,7 @@ func (ev *evaluator) pathCall(does *catalog.Call, v *flow.Value) []path {
 	case catalog.MakesAbs:
 		s.Op = symbolic.Abs
 	case catalog.ResolvesLinks:
-		s.Op, s.Guard, s.Taint = symbolic.Resolve, ev.grader.soundness(v.Call), taint{Traits: symbolic.Resolved}
+		s.Op, s.Guard, s.Taint = symbolic.Resolve, ev.grader.calls.Resolution(v.Call), taint{Traits: symbolic.Resolved}
 	case catalog.OpensFS:
 		dir := slices.IndexFunc(v.Args, func(arg *flow.Value) bool { return flow.IsText(arg.Type) })
 		if dir < 0 || slices.ContainsFunc(v.Args, func(option *flow.Value) bool { return ev.about(option.Plain()).does.Role == catalog.BindsFS }) {
@@ -136,7 +137,7 @@ func (ev *evaluator) pathCall(does *catalog.Call, v *flow.Value) []path {
 // opensResolvingFS reports whether the function opens a file system, in a version of its module that keeps links inside.
 func (fn *function) opensResolvingFS() bool {
 	since := fn.pkg.known(fn.object).does.ResolvesSince
-	return since != "" && fn.pkg.isDependency() && semver.Compare(fn.pkg.pass.Module.Version, since) >= 0
+	return since != "" && fn.pkg.IsDependency() && semver.Compare(fn.pkg.Pass.Module.Version, since) >= 0
 }
 
 // orEmpty tells a value on a cycle, which has no paths yet, from a call that is no path.

@@ -8,6 +8,7 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 	"github.com/rootfix/rootfix/internal/analysis/trace"
+	"github.com/rootfix/rootfix/internal/analysis/typekind"
 )
 
 // Contents is the fact that describes a field or a global variable.
@@ -28,6 +29,7 @@ func (c *Contents) String() string { return fmt.Sprintf("%d stored paths", len(c
 type variable struct {
 	Contents
 	id        symbolic.FieldID
+	stores    []store // nil until asked for
 	havePaths bool
 	fixed     answer
 	handedOut answer   // whether a parameter reaches code that is out of sight
@@ -49,10 +51,10 @@ func (pkg *pkgState) variable(v *types.Var) *variable {
 	known := pkg.variables[v]
 	if known == nil {
 		known = new(variable)
-		if v.Pkg() != pkg.pass.Pkg {
+		if v.Pkg() != pkg.Pass.Pkg {
 			known.havePaths = true
 			if v.Pkg() != nil && v.Exported() {
-				pkg.pass.ImportObjectFact(v, &known.Contents)
+				pkg.Pass.ImportObjectFact(v, &known.Contents)
 			}
 		}
 		pkg.variables[v] = known
@@ -85,14 +87,14 @@ func (pkg *pkgState) fieldAtHead(p path) *types.Var {
 // An exported field may be filled by other packages, or by a decoder.
 func (pkg *pkgState) holdsFixedNames(v *types.Var) bool {
 	m, isMap := v.Type().Underlying().(*types.Map)
-	if v.Pkg() != pkg.pass.Pkg || !holdsText(v.Type()) && !(isMap && holdsText(m.Elem())) {
+	if v.Pkg() != pkg.Pass.Pkg || !typekind.HoldsText(v.Type()) && !(isMap && typekind.HoldsText(m.Elem())) {
 		return false
 	}
-	if v.IsField() && (v.Exported() || len(pkg.stores[v]) == 0 || !flow.IsText(v.Type())) {
+	if v.IsField() && (v.Exported() || len(pkg.storesTo(v)) == 0 || !flow.IsText(v.Type())) {
 		return false
 	}
 	return pkg.variable(v).fixed.get(func() bool {
-		return !slices.ContainsFunc(pkg.stores[v], func(s store) bool {
+		return !slices.ContainsFunc(pkg.storesTo(v), func(s store) bool {
 			varies := true
 			if s.expr != nil {
 				s.fn.attempt(func() { varies = s.fn.body().asCalled(pkg.nameTaint(s.fn.body().eval.paths(s.value()))).Varies() })
@@ -115,8 +117,8 @@ func (pkg *pkgState) nameTaint(paths []path) (t taint) {
 
 // initial returns the one value that a global variable is given, or else v.
 func (pkg *pkgState) initial(v *flow.Value) *flow.Value {
-	if v = v.Plain(); v.Kind == flow.Global && v.Var.Pkg() == pkg.pass.Pkg {
-		if stores := pkg.stores[v.Var]; len(stores) == 1 && stores[0].expr != nil && !stores[0].fn.failed {
+	if v = v.Plain(); v.Kind == flow.Global && v.Var.Pkg() == pkg.Pass.Pkg {
+		if stores := pkg.storesTo(v.Var); len(stores) == 1 && stores[0].expr != nil && !stores[0].fn.failed {
 			return stores[0].value().Plain()
 		}
 	}
@@ -132,13 +134,13 @@ type rootStore struct {
 
 // findRootStores hands each function its stores into roots, and returns the functions.
 func (pkg *pkgState) findRootStores() (found []*function) {
-	for _, field := range pkg.stored {
-		if !holdsText(field.Type()) {
+	for _, field := range pkg.storedText() {
+		if !typekind.HoldsText(field.Type()) {
 			continue
 		}
 		for _, sink := range pkg.variable(field).Root {
-			for _, s := range pkg.stores[field] {
-				if s.expr != nil && pkg.pass.TypesInfo.Types[s.expr].Value == nil {
+			for _, s := range pkg.storesTo(field) {
+				if s.expr != nil && pkg.Info.Types[s.expr].Value == nil {
 					s.fn.rootStores, found = append(s.fn.rootStores, rootStore{s, field, sink}), append(found, s.fn)
 				}
 			}

@@ -10,6 +10,7 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 	"github.com/rootfix/rootfix/internal/analysis/texttest"
+	"github.com/rootfix/rootfix/internal/analysis/typekind"
 )
 
 // Vets says what a function's last result, a bool or an error, tells its callers.
@@ -90,19 +91,19 @@ func (r *routine) summariseVets() {
 		return
 	}
 	isError := flow.IsError(sig.Results().At(last).Type())
-	if !isError && !isBool(sig.Results().At(last).Type()) {
+	if !isError && !typekind.IsBool(sig.Results().At(last).Type()) {
 		return
 	}
 	if isError && last == 0 && r.alwaysFails() {
 		r.Vets.Fails = true
 		return
 	}
-	if !isError && r.fn.looksUp && takesText(sig) && r.vetLookups(last) {
+	if !isError && r.fn.looksUp && typekind.TakesText(sig) && r.vetLookups(last) {
 		return
 	}
 	params := flow.Params(sig)
-	validatesStruct := last == 0 && len(params) <= maxValidatorParams && !r.fn.pkg.isDependency() && len(params) > 0 && hasTextField(params[len(params)-1].Type())
-	if !takesText(sig) && !validatesStruct || !r.fn.mayProve() {
+	validatesStruct := last == 0 && len(params) <= maxValidatorParams && !r.fn.pkg.IsDependency() && len(params) > 0 && typekind.HasTextField(params[len(params)-1].Type())
+	if !typekind.TakesText(sig) && !validatesStruct || !r.fn.mayProve() {
 		return
 	}
 	r.vet(true, last)

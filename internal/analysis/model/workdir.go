@@ -9,6 +9,7 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+	"github.com/rootfix/rootfix/internal/analysis/typekind"
 )
 
 // markingWorkingDirs recognises a helper that resolves names as a shell does:
@@ -72,7 +73,7 @@ func (fn *function) isContainmentTest(call staticCall) bool {
 	case call.does.Transfer == catalog.Relates, test == catalog.IsLocal:
 		return true
 	case (test == catalog.HasPrefix || test == catalog.Contains) && len(call.Args) == 2:
-		text, isConst := flow.StringConst(fn.pkg.pass.TypesInfo, call.Args[1])
+		text, isConst := flow.StringConst(fn.pkg.Info, call.Args[1])
 		return !isConst && test == catalog.HasPrefix || symbolic.HasDotDot(text)
 	}
 	s, ok := fn.pkg.summaryOf(call.object)
@@ -81,7 +82,7 @@ func (fn *function) isContainmentTest(call staticCall) bool {
 	}
 	// A test may be wrong, and so vet nothing, and still show what is meant.
 	results := s.local.signature().Results()
-	return results.Len() == 1 && !flow.IsText(results.At(0).Type()) && takesText(s.local.signature()) &&
+	return results.Len() == 1 && !flow.IsText(results.At(0).Type()) && typekind.TakesText(s.local.signature()) &&
 		s.local.fn.testsContainment() && !s.local.fn.isHelper()
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+	"github.com/rootfix/rootfix/internal/analysis/typekind"
 )
 
 // A write changes what a variable holds without assigning to it. It counts
@@ -47,7 +48,7 @@ func (ev *evaluator) writeAt(use ast.Expr) (write, bool) {
 		return write{key: parent.Index}, ok && parent.X == use && slices.Contains(assign.Lhs, ast.Expr(parent))
 	case *ast.SelectorExpr:
 		if assign, ok := ev.Parent(parent).(*ast.AssignStmt); ok && slices.Contains(assign.Lhs, ast.Expr(parent)) {
-			field := storedVar(ev.Info, parent)
+			field := flow.StoredVar(ev.Info, parent)
 			return write{field: field}, field != nil
 		}
 	case *ast.UnaryExpr:
@@ -75,12 +76,12 @@ func (ev *evaluator) writeAt(use ast.Expr) (write, bool) {
 	case does.Transfer == catalog.WritesText || does.Transfer == catalog.WritesFormat:
 		return w, w.operand == 0
 	case ev.Info.Types[call.Fun].IsBuiltin():
-		return w, w.operand == 0 && lastName(call.Fun).Name == "copy"
+		return w, w.operand == 0 && flow.LastName(call.Fun).Name == "copy"
 	}
 	fills := func(object *types.Func) bool {
 		s, ok := ev.pkg.summaryOf(object)
 		return ok && (slices.ContainsFunc(s.fills(), func(f Fill) bool { return f.Param == w.operand }) ||
-			isOutlet(ev.Info.TypeOf(operand)) && slices.ContainsFunc(s.stores(), func(r Result) bool { return r.Index == w.operand }))
+			typekind.IsOutlet(ev.Info.TypeOf(operand)) && slices.ContainsFunc(s.stores(), func(r Result) bool { return r.Index == w.operand }))
 	}
 	callee := ev.aboutCall(call)
 	return w, fills(callee.object) || callee.isAbstract() && slices.ContainsFunc(ev.pkg.implementations(callee.object), func(fn *function) bool { return fills(fn.object) })
@@ -92,7 +93,7 @@ func (ev *evaluator) written(local *types.Var) (paths []path) {
 	for _, w := range ev.writesTo(local) {
 		if w.sent != nil {
 			paths = append(paths, ev.paths(ev.Value(w.sent))...)
-		} else if w.call != nil && isOutlet(ev.Info.TypeOf(flow.Operands(ev.Info, w.call)[w.operand])) {
+		} else if w.call != nil && typekind.IsOutlet(ev.Info.TypeOf(flow.Operands(ev.Info, w.call)[w.operand])) {
 			paths = append(paths, ev.storedBy(w)...)
 		} else if w.key != nil && keys < maxWrites {
 			keys, paths = keys+1, append(paths, ev.asKey(w.key)...)
@@ -102,16 +103,6 @@ func (ev *evaluator) written(local *types.Var) (paths []path) {
 		paths = append(paths, path{Head: symbolic.Origin{Text: local.Name(), Taint: t}})
 	}
 	return paths
-}
-
-// isOutlet reports whether a callee can hand text back through a parameter of type t.
-func isOutlet(t types.Type) bool {
-	if t == nil {
-		return false
-	} else if pointer, ok := t.Underlying().(*types.Pointer); ok {
-		return carriesText(pointer.Elem())
-	}
-	return carriesText(t) && !holdsText(t)
 }
 
 // storedBy returns what a call puts in an outlet.
@@ -129,7 +120,7 @@ func (ev *evaluator) storedBy(w write) (paths []path) {
 
 func (r *routine) summariseStores() {
 	for i, param := range flow.Params(r.signature()) {
-		if !isOutlet(param.Type()) {
+		if !typekind.IsOutlet(param.Type()) {
 			continue
 		}
 		b := r.fn.body()
@@ -156,15 +147,15 @@ func (r *routine) summariseStores() {
 // withAssignedFields returns the paths of a struct variable that is used whole,
 // with the fields that have been assigned as they are at that use.
 func (ev *evaluator) withAssignedFields(paths []path, local *types.Var, use *flow.Value) []path {
-	if flow.StructOf(local.Type()) == nil || ev.pkg.isDependency() {
+	if flow.StructOf(local.Type()) == nil || ev.pkg.IsDependency() {
 		return paths
 	}
-	if selector, ok := ev.Parent(use.Expr).(*ast.SelectorExpr); ok && storedVar(ev.Info, selector) != nil {
+	if selector, ok := ev.Parent(use.Expr).(*ast.SelectorExpr); ok && flow.StoredVar(ev.Info, selector) != nil {
 		return paths // only one field is wanted
 	}
 	var done []*types.Var
 	for _, w := range ev.writesTo(local) {
-		if w.field == nil || slices.Contains(done, w.field) || len(done) == maxWrites || !mayHoldName(w.field.Type()) {
+		if w.field == nil || slices.Contains(done, w.field) || len(done) == maxWrites || !typekind.MayHoldName(w.field.Type()) {
 			continue
 		}
 		done = append(done, w.field)
@@ -173,7 +164,7 @@ func (ev *evaluator) withAssignedFields(paths []path, local *types.Var, use *flo
 		for _, p := range ev.paths(ev.AssignedField(use, w.field)) {
 			// A name joined into a field of this package is known by its stores. One that a caller joined is not.
 			isCallers := p.Taint().Whole != 0 && !p.IsBuilt() || p.Head.Taint.Whole != 0 && !p.HasVariableName()
-			if p.Taint().IsStrangers() || isCallers || p.HasVariableName() && w.field.Pkg() != ev.pkg.pass.Pkg {
+			if p.Taint().IsStrangers() || isCallers || p.HasVariableName() && w.field.Pkg() != ev.pkg.Pass.Pkg {
 				paths = append(paths, inField(p, w.field)...)
 			}
 		}
@@ -235,7 +226,7 @@ func (ev *evaluator) decodedBy(w write) (t taint) {
 
 // builtText evaluates the contents of a strings.Builder or a bytes.Buffer, as its writes in source order.
 func (ev *evaluator) builtText(v *flow.Value) []path {
-	var pieces []piece
+	var pieces []flow.Piece
 	buffer := v.Args[0]
 	if local := ev.Local(buffer.Expr); local != nil && len(ev.writesTo(local)) <= maxWrites {
 		for _, w := range ev.writesTo(local) {
@@ -247,10 +238,10 @@ func (ev *evaluator) builtText(v *flow.Value) []path {
 			case transfer == catalog.WritesFormat:
 				pieces = append(pieces, formatted(args, w.call)...)
 			case transfer == catalog.WritesText && len(args) > 0:
-				if text, ok := constText(args[0]); ok {
-					pieces = append(pieces, piece{text: text})
-				} else if !isNumeric(args[0].Type) {
-					pieces = append(pieces, piece{value: args[0]})
+				if text, ok := flow.ConstText(args[0]); ok {
+					pieces = append(pieces, flow.Piece{Text: text})
+				} else if !typekind.IsNumeric(args[0].Type) {
+					pieces = append(pieces, flow.Piece{Value: args[0]})
 				}
 			}
 		}

@@ -1,4 +1,5 @@
-package model
+// Package naming guesses from an identifier whether it names a directory. Such a guess only ever adds a finding.
+package naming
 
 import (
 	"slices"
@@ -15,15 +16,11 @@ var (
 	endings = []string{"root", "dir", "path"}
 )
 
-// isRootName remembers its answers, since the same few fields are read again and again.
-func (pkg *pkgState) isRootName(field string) bool {
-	is, ok := pkg.rootNames[field]
-	if !ok {
-		is = hasWord(field, rootWords)
-		pkg.rootNames[field] = is
-	}
-	return is
-}
+// IsRoot reports whether a field of that name is taken for a root.
+func IsRoot(name string) bool { return hasWord(name, rootWords) }
+
+// IsDirectory reports whether text that is appended to a variable of that name is taken to land inside it.
+func IsDirectory(name string) bool { return hasWord(name, dirWords) }
 
 // hasWord reports whether an identifier holds one of the words, in the singular or the plural.
 func hasWord(name string, wanted []string) bool {

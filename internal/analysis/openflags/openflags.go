@@ -1,4 +1,5 @@
-package model
+// Package openflags works out what the flags of an open call ask for.
+package openflags
 
 import (
 	"go/constant"
@@ -10,19 +11,19 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
-// OpenFlags is what is known of the flags of os.OpenFile.
-type OpenFlags struct {
+// Flags is what is known of the flags of os.OpenFile.
+type Flags struct {
 	Unknown   bool
 	Write     bool // may be set
 	Exclusive bool // O_CREATE and O_EXCL are always set
 	NoFollow  bool // always set
 	OnLink    bool // O_NOFOLLOW or O_PATH may be set, so that the call treats a link specially
 
-	writeIf FlagParam
+	WriteIf Param
 }
 
-// A FlagParam says that a call writes only if a parameter holds some flags.
-type FlagParam struct {
+// A Param says that a call writes only if a parameter holds some flags.
+type Param struct {
 	Param int
 	Bits  int64 // 0 if it does not depend on one parameter
 }
@@ -36,65 +37,70 @@ type bitRange struct {
 }
 
 // hasAny reports whether the value may have any of the bits, and the parameter that decides it.
-func (r bitRange) hasAny(bits int64) (bool, FlagParam) {
+func (r bitRange) hasAny(bits int64) (bool, Param) {
 	if params := slices.Collect(r.params.Params()); r.may&bits == 0 && !r.opaque && len(params) == 1 {
-		return true, FlagParam{params[0], bits}
+		return true, Param{params[0], bits}
 	}
-	return r.unknown || r.may&bits != 0, FlagParam{}
+	return r.unknown || r.may&bits != 0, Param{}
 }
 
-// withFlags returns a helper's sink as a read or a write, by the flags that this call gives it.
-func (c *boundCall) withFlags(sink Sink) Sink {
-	given := sink.WriteIf
-	sink.WriteIf = FlagParam{}
-	if args := c.args(given.Param); given.Bits != 0 && len(args) == 1 {
-		sink.Write, sink.WriteIf = c.caller.bits(c.caller.Value(args[0]), map[*flow.Value]*bitRange{}).hasAny(given.Bits)
-	}
-	return sink
+// A Reader reads flags as one package is compiled.
+type Reader struct {
+	pkg    *types.Package
+	values map[string]int64
 }
 
-// flagValue returns the value of an open flag, which differs between systems, or 0 if no import has it.
-func (pkg *pkgState) flagValue(name string) int64 {
-	if value, ok := pkg.flags[name]; ok {
+// NewReader returns the reader for a package.
+func NewReader(pkg *types.Package) *Reader { return &Reader{pkg, map[string]int64{}} }
+
+// Given reports whether a call writes that passes v for the parameter, and the caller's own parameter that decides it.
+func (p Param) Given(v *flow.Value) (bool, Param) {
+	return bitsOf(v, map[*flow.Value]*bitRange{}).hasAny(p.Bits)
+}
+
+// value returns the value of an open flag, which differs between systems, or 0 if no import has it.
+func (r *Reader) value(name string) int64 {
+	if value, ok := r.values[name]; ok {
 		return value
 	}
 	// A package that opens files through another need not import os itself.
-	for _, importer := range append([]*types.Package{pkg.pass.Pkg}, pkg.pass.Pkg.Imports()...) {
+	for _, importer := range append([]*types.Package{r.pkg}, r.pkg.Imports()...) {
 		for _, imported := range importer.Imports() {
 			if from := imported.Path(); from != "os" && from != "syscall" && from != "golang.org/x/sys/unix" {
 				continue
 			}
 			if c, ok := imported.Scope().Lookup(name).(*types.Const); ok {
-				pkg.flags[name], _ = constant.Int64Val(constant.ToInt(c.Val()))
-				return pkg.flags[name]
+				r.values[name], _ = constant.Int64Val(constant.ToInt(c.Val()))
+				return r.values[name]
 			}
 		}
 	}
-	pkg.flags[name] = 0
+	r.values[name] = 0
 	return 0
 }
 
-func (b *body) openFlags(v *flow.Value) OpenFlags {
-	bits := b.bits(v, map[*flow.Value]*bitRange{})
+// Read describes the flags that v can be.
+func (r *Reader) Read(v *flow.Value) Flags {
+	bits := bitsOf(v, map[*flow.Value]*bitRange{})
 	flag := func(names ...string) (mask int64) {
 		for _, name := range names {
-			mask |= b.pkg.flagValue(name)
+			mask |= r.value(name)
 		}
 		return mask
 	}
 	exclusive := flag("O_CREATE", "O_EXCL")
 	write, writeIf := bits.hasAny(flag("O_WRONLY", "O_RDWR", "O_CREATE", "O_TRUNC", "O_APPEND"))
-	return OpenFlags{
+	return Flags{
 		Unknown:   bits.unknown,
 		Write:     write,
 		Exclusive: exclusive != 0 && bits.must&exclusive == exclusive,
 		NoFollow:  bits.must&flag("O_NOFOLLOW") != 0,
 		OnLink:    bits.may&flag("O_NOFOLLOW", "O_PATH") != 0,
-		writeIf:   writeIf,
+		WriteIf:   writeIf,
 	}
 }
 
-func (b *body) bits(v *flow.Value, seen map[*flow.Value]*bitRange) bitRange {
+func bitsOf(v *flow.Value, seen map[*flow.Value]*bitRange) bitRange {
 	if known := seen[v]; known != nil {
 		return *known
 	}
@@ -108,7 +114,7 @@ func (b *body) bits(v *flow.Value, seen map[*flow.Value]*bitRange) bitRange {
 	case v.Kind == flow.Choice, v.Kind == flow.Binary && v.Op == token.OR:
 		var sum bitRange
 		for i, arg := range v.Args {
-			part := b.bits(arg, seen)
+			part := bitsOf(arg, seen)
 			if v.Kind == flow.Choice && i > 0 {
 				sum.must &= part.must
 			} else {
@@ -119,9 +125,9 @@ func (b *body) bits(v *flow.Value, seen map[*flow.Value]*bitRange) bitRange {
 		}
 		*r = sum
 	case v.Kind == flow.Binary && v.Op == token.AND_NOT:
-		rest := b.bits(v.Args[0], seen)
+		rest := bitsOf(v.Args[0], seen)
 		for _, arg := range v.Args[1:] {
-			cleared := b.bits(arg, seen)
+			cleared := bitsOf(arg, seen)
 			if rest.must, rest.may = rest.must&^cleared.may, rest.may&^cleared.must; cleared.unknown {
 				rest.must = 0
 			}

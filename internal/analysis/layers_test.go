@@ -11,6 +11,9 @@ import (
 // layers lists the packages of this folder. Each may import only those before it.
 var layers = strings.Fields(`catalog directive rule naming symbolic flow typekind index openflags texttest sources guards trace model policy roots`)
 
+// leaves are the only other packages of the module that they may import. These import none.
+var leaves = []string{"docs", "internal/rewriting/source"}
+
 func TestLayers(t *testing.T) {
 	const module = "github.com/rootfix/rootfix/"
 	entries, err := os.ReadDir(".")
@@ -32,7 +35,7 @@ func TestLayers(t *testing.T) {
 		}
 		for _, imported := range pkg.Imports {
 			name, ok := strings.CutPrefix(imported, module)
-			if ok && name != "docs" && !slices.Contains(layers[:layer], strings.TrimPrefix(name, "internal/analysis/")) {
+			if ok && !slices.Contains(leaves, name) && !slices.Contains(layers[:layer], strings.TrimPrefix(name, "internal/analysis/")) {
 				t.Errorf("%s imports %s, which does not come before it", entry.Name(), name)
 			}
 		}

@@ -21,6 +21,8 @@ func TestVerifyCatchesBrokenFixes(t *testing.T) {
 		t.Fatal(err)
 	}
 	cfg := driver.Config{Analyzers: rule.Defaults(), Strategy: rewrite.Auto}
+	editor := cfg
+	editor.Host = rewrite.Editor
 	findings, err := p.Check(cfg)
 	if err != nil || len(findings) != 1 {
 		t.Fatalf("got %d findings and error %v, want one finding", len(findings), err)
@@ -34,12 +36,26 @@ func TestVerifyCatchesBrokenFixes(t *testing.T) {
 	} {
 		edit := analysis.TextEdit{Pos: pos, End: pos + token.Pos(len(call)), NewText: []byte(text)}
 		findings[0].NoFix = ""
-		findings[0].Fixes = []rewrite.Fix{{Strategy: rewrite.Root, Change: &rewrite.Change{Edits: []analysis.TextEdit{edit}}}}
-		v := verifier{p, cfg, findings}
-		for _, err := range []error{v.alone(), v.together()} {
+		findings[0].Fixes = []rewrite.Fix{{Strategy: rewrite.Root, Title: "(+0 lines in m.go)", Change: &rewrite.Change{Edits: []analysis.TextEdit{edit}}}}
+		for _, err := range []error{verifier{p, editor, findings}.alone(), verifier{p, cfg, findings}.together()} {
 			if (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
 				t.Errorf("%s: got error %v, want %q", text, err, want)
 			}
+		}
+	}
+}
+
+func TestTitleMustCountLines(t *testing.T) {
+	v := verifier{Program: &Program{Files: Files{"a.go": "1\n", "same.go": "1\n"}}}
+	edited := &Program{Files: Files{"a.go": "1\n2\n", "same.go": "1\n", "sub/new.go": "1\n2\n"}}
+	for title, isTrue := range map[string]bool{
+		"Fix (+1 line in a.go, +2 lines in new.go)":  true,
+		"Fix (+2 lines in a.go, +2 lines in new.go)": false,
+		"Fix (+1 line in a.go)":                      false,
+		"Fix":                                        false,
+	} {
+		if err := v.checkTitle(title, edited); (err == nil) != isTrue {
+			t.Errorf("%s: got error %v", title, err)
 		}
 	}
 }

@@ -240,6 +240,9 @@ func (v verifier) compare(edited *Program, fixed []*driver.Finding) (*Program, [
 	for _, f := range v.findings {
 		if !slices.Contains(fixed, f) {
 			allowed[kind{v.Position(f.Pos).Filename, f.Function, f.Analyzer}]++
+		} else if f.Analyzer == rule.Slip {
+			// Once its ".." is refused, the same call is only about links, which rootstrict reports.
+			allowed[kind{v.Position(f.Pos).Filename, f.Function, rule.Strict}]++
 		}
 	}
 	for _, f := range left {

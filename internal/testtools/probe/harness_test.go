@@ -152,7 +152,7 @@ func TestPins(t *testing.T) {
 		"fix=root editor=none" + write:       `the outcome is "fix=root"`,
 		"fix=root analyzer=rootslip" + write: "rootslip reports nothing",
 		"fix=root\n//stays a reason" + write: `not ["a reason"]`,
-		"fix=root" + optional:                "findings stay because",
+		"fix=none" + optional:                "findings stay because",
 		"fix=root" + fixed:                   `the outcome is "fix=quiet"`,
 	} {
 		fixtures, err := ParseFixtures("-- f.go --\n//probe " + source)

@@ -147,3 +147,9 @@ func FolderAndName(item Item) {
 		os.Create(p) // want text-only item.Folder
 	}
 }
+
+func ParentOfFenced(dir, name string) {
+	if p := filepath.Join(dir, filepath.Base(name)); isBelow(dir, p) {
+		os.MkdirAll(filepath.Dir(p), 0o755)
+	}
+}

@@ -183,3 +183,18 @@ func TestCallsOf(t *testing.T) {
 		}
 	}
 }
+
+// TestManyBranches checks that a use shares the values of the one before it, and still has them all.
+func TestManyBranches(t *testing.T) {
+	const branches = 200
+	f := parse(t, strings.Repeat("if mark() { x = next() }; use(x)\n", branches))
+	var last ast.Expr
+	for _, use := range callsOf(f, "use") {
+		if last = use.Args[0]; len(f.Value(last).Args) > 20 {
+			t.Fatalf("a use lists %d values of its own", len(f.Value(last).Args))
+		}
+	}
+	if values, defs := len(f.Value(last).Leaves()), len(f.Reaching(last)); values != branches+1 || defs != branches+1 {
+		t.Errorf("got %d values and %d definitions, want %d of each", values, defs, branches+1)
+	}
+}

@@ -161,7 +161,7 @@ func (c *boundCall) withHead(p path, arg ast.Expr) []path {
 		if p.Head.Tree != symbolic.AnyonesTree {
 			head.Head.Tree, head.Head.IsRoot = p.Head.Tree, true
 		}
-		head.In = p.In + head.In
+		head.In, head.Head.IsFenced = p.In+head.In, head.Head.IsFenced || p.Head.IsFenced
 		head.Head.Inexact = head.Head.Inexact || p.Head.Inexact && !flow.IsText(c.caller.Info.TypeOf(arg))
 		return c.replay(head, p.Steps)
 	})

@@ -309,7 +309,7 @@ func (j *judge) hazardOf(sink Sink, p path, before check) Hazard {
 		})
 	}
 	h.inRoot, h.follows = sink.inRoot(), sink.Follow
-	h.tested = p.Head.Taint.Who(symbolic.Leaving) == 0 && p.Head.Taint.Nests()
+	h.tested = !p.Head.IsFenced && !p.Guard().StopsClimbing() && p.Head.Taint.Who(symbolic.Leaving) == 0 && p.Head.Taint.Nests()
 	h.Linked = p.Tail().IsStrangers() && j.linkRoots[p.Head]
 	for i, s := range h.Path.Steps {
 		s.Taint.Open[symbolic.Up] = h.Path.ClimbersAt(i, h.OnDir) // here a name of just ".." may be enough

@@ -132,9 +132,7 @@ func (e exposure) isTestedAsText() bool {
 	head := e.Path.Head.Taint
 	isOnDisk := e.sink.Inner == anyBoundary && e.sink.op().Kind != catalog.Virtual && !e.Path.Has(symbolic.FS)
 	hasDirectories := head.Varies() && head.Nests() && !head.Has(symbolic.Listed|symbolic.Relative)
-	// A test of a whole path says nothing of its root, unless one hand has chosen both.
-	isOneName := e.Path.Tail().By&^head.By == 0 && (!e.Path.Tail().Varies() || head.By&^symbolic.Unknown != 0)
-	return e.tested && e.Write && isOnDisk && hasDirectories && isOneName && !e.sink.takesRoot()
+	return e.tested && e.Write && isOnDisk && hasDirectories && !e.sink.takesRoot()
 }
 
 // laysOutTree reports whether the call makes the parents of a computed name, whose root is then the working directory.

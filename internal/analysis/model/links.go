@@ -45,7 +45,7 @@ func (b *body) linkOf(u use, at ast.Node) (link, bool) {
 // commandsRun returns a link for each program that a stranger picks or scripts, as an agent with a shell does.
 func (fn *function) commandsRun() (links []link) {
 	for _, call := range fn.calls {
-		if call.does.Role != catalog.HandsOut || call.object.Pkg().Path() != "os/exec" || !fn.meetsStrangers() {
+		if call.does.Role != catalog.HandsOut || call.object.Pkg().Path() != "os/exec" || fn.pkg.IsDependency() {
 			continue
 		}
 		b, isCode := fn.body(), true // the first string names the program

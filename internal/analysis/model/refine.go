@@ -27,6 +27,7 @@ type refinement struct {
 	memo map[role]taint
 
 	takenAsClean symbolic.Choosers // the parameters whose prefix test holds only if callers clean them
+	isFenced     bool              // a built path among the values was tested to lie inside a directory
 	prefix       string            // how the code spells a tested prefix that a value can climb out of
 }
 
@@ -44,6 +45,7 @@ func (r *refinement) paths(v *flow.Value, asName bool, depth int) []path {
 	open := r.open(role{value: v, asName: asName})
 	return symbolic.Map(paths, func(p path) path {
 		p.Head.Taint = p.Head.Taint.LimitedTo(open)
+		p.Head.IsFenced = p.Head.IsFenced || r.isFenced
 		p.Head.TakenAsClean = p.Head.TakenAsClean || isParam(p) && r.takenAsClean&symbolic.Param(p.Head.Param) != 0
 		if p.IsAtTop() && open.Open[symbolic.Absolute] == 0 {
 			p.Head = symbolic.Origin{Text: p.Head.Text} // a test has shown where below "/" it lies
@@ -145,6 +147,7 @@ func (r *refinement) open(use role) taint {
 	r.memo[use] = taint{}
 	gates := r.gatesFor(use)
 	proved := r.proved(use, gates)
+	r.isFenced = r.isFenced || proved.Has(texttest.Inside) && slices.ContainsFunc(r.eval.paths(v), path.HasVariableName)
 	open := own
 	if len(r.memo) <= maxRoles {
 		open = own.LimitedTo(r.openInParts(use, own))

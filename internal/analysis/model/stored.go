@@ -182,7 +182,7 @@ func (b *body) detach(p path) path {
 		s.Param, s.Taint = 0, b.asCalled(s.Taint).Detached()
 		return s
 	})
-	head := symbolic.Origin{Text: path{Head: p.Head}.Spelling(), IsRoot: p.Head.IsRoot, Tree: p.Head.Tree, Taint: b.asCalled(p.Head.Taint).Detached()}
+	head := symbolic.Origin{Text: path{Head: p.Head}.Spelling(), IsRoot: p.Head.IsRoot, IsFenced: p.Head.IsFenced, Tree: p.Head.Tree, Taint: b.asCalled(p.Head.Taint).Detached()}
 	if p.Head.Kind == symbolic.Global {
 		head.Kind = symbolic.Global
 	}

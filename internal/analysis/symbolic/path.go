@@ -47,8 +47,10 @@ type Origin struct {
 	Tree    Tree
 	// TakenAsClean means that a prefix test has closed the parameter's ways to climb, which holds only for a cleaned path.
 	TakenAsClean bool
-	Taint        Taint
-	Field        FieldID // the field, or the package's own variable, that the head is
+	// IsFenced means that a path built from it was tested to lie inside some directory. That closed its ways, and no test of its own.
+	IsFenced bool
+	Taint    Taint
+	Field    FieldID // the field, or the package's own variable, that the head is
 }
 
 // A StepOp is something done to a path.

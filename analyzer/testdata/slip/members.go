@@ -70,3 +70,50 @@ func (o parcelOffice) ValidatedStructIsPassedOn(r *http.Request) {
 		o.onParcel(&p)
 	}
 }
+
+func (o parcelOffice) TestedBeforeItIsAssigned(r *http.Request, p *Parcel) {
+	if shelf := r.FormValue("s"); filepath.IsLocal(shelf) {
+		p.Shelf = shelf
+		o.onParcel(p)
+	}
+}
+
+type Freight struct{ Parcels []Parcel }
+
+func checkShelves(f *Freight) error {
+	for i := range f.Parcels {
+		if !filepath.IsLocal(f.Parcels[i].Shelf) {
+			return errors.New("bad shelf")
+		}
+	}
+	if !filepath.IsLocal(f.Parcels[0].Note) {
+		return errors.New("bad note")
+	}
+	return nil
+}
+
+func EachElementOfAList(r *http.Request) {
+	var f Freight
+	if json.NewDecoder(r.Body).Decode(&f) != nil || checkShelves(&f) != nil {
+		return
+	}
+	for _, p := range f.Parcels {
+		if p.Shelf == "skip" {
+			continue
+		}
+		if !filepath.IsLocal(p.Box.Name) {
+			return
+		}
+	}
+	for _, p := range f.Parcels {
+		if !filepath.IsLocal(p.Label) {
+			return
+		}
+	}
+	for _, p := range f.Parcels {
+		os.Open(filepath.Join(uploads, p.Shelf))
+		os.Open(filepath.Join(uploads, p.Label))
+		os.Open(filepath.Join(uploads, p.Note))     // want request
+		os.Open(filepath.Join(uploads, p.Box.Name)) // want request
+	}
+}

@@ -259,6 +259,8 @@ var standardCalls = []Call{
 	{Name: "time.Time.Format String", Transfer: Fixed},
 	{Name: "time.Duration.String", Transfer: Fixed},
 	{Name: "time.Parse", Test: Parses},
+	{Name: "net.ParseMAC", Test: Parses},
+	{Name: "uuid.Parse", Test: Parses},
 	{Name: "math/big.Int.String Text", Transfer: Fixed},
 	{Name: "crypto/rand.Text", Transfer: Fixed},
 	{Name: "runtime.Version", Transfer: Fixed},
@@ -327,6 +329,9 @@ var moduleCalls = []Call{
 	{Name: "github.com/rs/xid.ID.String", Transfer: Fixed},
 	{Name: "github.com/segmentio/ksuid.KSUID.String", Transfer: Fixed},
 	{Name: "github.com/google/uuid.Parse Validate", Test: Parses},
+	{Name: "github.com/gofrs/uuid.FromString", Test: Parses},
+	{Name: "github.com/Masterminds/semver.NewVersion StrictNewVersion", Test: Parses},
+	{Name: "golang.org/x/mod/semver.IsValid", Test: Parses},
 	{Name: "github.com/opencontainers/go-digest.Parse Digest.Validate", Test: Parses},
 
 	{Name: "gopkg.in/yaml.Unmarshal UnmarshalStrict Decoder.Decode", Fills: 2},

@@ -5,6 +5,7 @@ import (
 	"go/constant"
 	"go/token"
 	"go/types"
+	"maps"
 	"slices"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
@@ -81,10 +82,16 @@ func (pr *prover) proofsOfLoop(loop fullLoop) (proofs []proof) {
 		return pr.closing(list, texttest.Closing(closed))
 	}
 	whole := pr.splitText(list)
-	if whole == nil && !typekind.HoldsText(list.Type) {
+	if whole == nil && !typekind.HoldsText(list.Type) && flow.StructOf(listElement(list.Type)) == nil {
 		return nil
 	}
-	proved := pr.provedOfEach(loop)
+	ofEach := pr.provedOfEach(loop)
+	for _, fields := range slices.Sorted(maps.Keys(ofEach)) {
+		if field := pr.memberValue(list, "."+each+fields); fields != "" && field != nil {
+			proofs = append(proofs, proof{id: pr.ID(field), value: field, proved: ofEach[fields].Implied()})
+		}
+	}
+	proved := ofEach[""]
 	if whole != nil {
 		// No part holds a separator, so one that is local is not "..".
 		closed := (proved &^ texttest.Prefixed).Closed() & symbolic.Dotted
@@ -101,38 +108,48 @@ func (pr *prover) proofsOfLoop(loop fullLoop) (proofs []proof) {
 	return append(proofs, pr.closing(list, proved)...)
 }
 
-// provedOfEach returns what holds of every element after a loop. For each property it
-// runs the body for an element that lacks it: no test can have an outcome that would prove it.
-func (pr *prover) provedOfEach(loop fullLoop) (proved texttest.Proved) {
+// provedOfEach returns what holds after a loop of every element, or of a chain of its fields. For each
+// property it runs the body for an element that lacks it: no test can have an outcome that would prove it.
+func (pr *prover) provedOfEach(loop fullLoop) map[string]texttest.Proved {
 	type branch struct {
 		test    ast.Expr
 		outcome bool
 	}
-	memo := map[branch]texttest.Proved{}
-	provedBy := func(test ast.Expr, outcome bool) texttest.Proved {
+	isElement := func(v *flow.Value) bool { return pr.isElementOf(loop, v) }
+	memo, tested := map[branch]map[string]texttest.Proved{}, map[string]texttest.Proved{}
+	provedBy := func(test ast.Expr, outcome bool) map[string]texttest.Proved {
 		sum, ok := memo[branch{test, outcome}]
 		if !ok {
+			sum = map[string]texttest.Proved{}
 			for _, p := range pr.proofs(closesWays, test, outcome) {
-				if e := p.value.Plain(); p.layout == "" && !p.onlyCleaned && pr.isElementOf(loop, e) {
-					sum |= p.proved
+				if m := pr.memberOf(p.value, isElement); p.layout == "" && !p.onlyCleaned && isElement(m.holder) {
+					sum[m.fields], tested[m.fields] = sum[m.fields]|p.proved, tested[m.fields]|p.proved
 				}
 			}
 			memo[branch{test, outcome}] = sum
 		}
 		return sum
 	}
-	for property := range texttest.Everything.Each() {
-		refuses := pr.pkg.code().Refuses(loop.Loop, func(e ast.Expr) constant.Value {
+	refuses := func(fields string, property texttest.Proved) bool {
+		return pr.pkg.code().Refuses(loop.Loop, func(e ast.Expr) constant.Value {
 			if t := pr.Info.TypeOf(e); t != nil && !typekind.IsBool(t) { // a case of a switch has no type
 				return nil
 			}
-			if i := slices.IndexFunc([]bool{true, false}, func(outcome bool) bool { return provedBy(e, outcome).Has(property) }); i >= 0 {
-				return constant.MakeBool(i == 1)
+			for _, outcome := range []bool{true, false} {
+				if provedBy(e, outcome)[fields]&property != 0 {
+					return constant.MakeBool(!outcome)
+				}
 			}
 			return nil
 		})
-		if refuses {
-			proved |= property
+	}
+	refuses("", 0) // a first run finds what is tested at all
+	proved := map[string]texttest.Proved{}
+	for fields, properties := range maps.Clone(tested) {
+		for property := range properties.Each() {
+			if refuses(fields, property) {
+				proved[fields] |= property
+			}
 		}
 	}
 	return proved

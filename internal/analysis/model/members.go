@@ -1,6 +1,8 @@
 package model
 
 import (
+	"go/constant"
+	"go/types"
 	"slices"
 	"strings"
 
@@ -11,10 +13,49 @@ import (
 
 // A test of a struct is a test of some of its fields, and says nothing of the others.
 
-// A member is a chain of fields (".a.b") of a value.
+// A member is a chain of fields (".a.b") of a value. The field [each] stands for every element of a list.
 type member struct {
 	holder *flow.Value
 	fields string
+}
+
+const each = "*"
+
+// anyIndex picks the element that stands for all of a list.
+var anyIndex = constant.MakeString(each)
+
+// memberOf returns the value that v is read out of, through fields and elements of lists. It stops at one that isHolder picks.
+func (pr *prover) memberOf(v *flow.Value, isHolder func(*flow.Value) bool) member {
+	m := member{holder: pr.sameFile(v)}
+	for range 2 * maxFields {
+		switch v := m.holder; {
+		case isHolder != nil && isHolder(v):
+			return m
+		case v.Kind == flow.Field:
+			m = member{v.Args[0].Plain(), "." + v.Name + m.fields}
+		case v.Kind == flow.Element && listElement(v.Args[0].Type) != nil:
+			m = member{v.Args[0].Plain(), "." + each + m.fields}
+		}
+	}
+	return m
+}
+
+// listElement returns the type of the elements of a slice, and nil for any other type.
+func listElement(t types.Type) types.Type {
+	if t != nil {
+		if list, ok := t.Underlying().(*types.Slice); ok {
+			return list.Elem()
+		}
+	}
+	return nil
+}
+
+// ofEveryElement returns the member of all of a list that v is of one element: files[*].Name for f.Name. It is nil for other values.
+func (pr *prover) ofEveryElement(v *flow.Value) *flow.Value {
+	if m := pr.memberOf(v, nil); strings.Contains(m.fields, each+".") {
+		return pr.memberValue(m.holder, m.fields)
+	}
+	return nil
 }
 
 // memberValue returns the value of a member, or nil if there is no such field.
@@ -29,6 +70,8 @@ func (pr *prover) memberValue(holder *flow.Value, fields string) *flow.Value {
 	var v *flow.Value
 	if outer := pr.memberValue(holder, fields[:last]); outer != nil {
 		switch field := typekind.FieldNamed(outer.Type, fields[last+1:]); {
+		case fields[last+1:] == each && listElement(outer.Type) != nil:
+			v = &flow.Value{Kind: flow.Element, Type: listElement(outer.Type), Args: []*flow.Value{outer, {Kind: flow.Const, Const: anyIndex}}}
 		case field == nil:
 		case outer.Expr != nil && pr.Parent(outer.Expr) != nil && outer.Index == 0:
 			v = pr.FieldValue(outer.Expr, field)
@@ -72,9 +115,12 @@ func (pr *prover) hasTestedField(v *flow.Value) bool {
 	if pr.holders == nil {
 		pr.holders = map[flow.ID]bool{}
 		for _, gates := range pr.gatesOf(closesWays) {
-			for field := pr.sameFile(gates[0].value); field.Kind == flow.Field; field = field.Args[0].Plain() {
-				pr.holders[pr.ID(field.Args[0])] = true
-			}
+			pr.memberOf(gates[0].value, func(part *flow.Value) bool {
+				if part.Kind == flow.Field {
+					pr.holders[pr.ID(part.Args[0])] = true
+				}
+				return part.Kind != flow.Field
+			})
 		}
 	}
 	return pr.holders[pr.ID(v)]

@@ -44,6 +44,10 @@ func (r *refinement) paths(v *flow.Value, asName bool, depth int) []path {
 	r.prefix = ""
 	open := r.open(role{value: v, asName: asName})
 	return symbolic.Map(paths, func(p path) path {
+		open := open
+		if field := r.memberValue(v, p.In); p.In != "" && field != nil {
+			open = open.LimitedTo(r.open(role{value: field, asName: asName})) // it may have been tested before it was put there
+		}
 		p.Head.Taint = p.Head.Taint.LimitedTo(open)
 		p.Head.IsFenced = p.Head.IsFenced || r.isFenced
 		p.Head.TakenAsClean = p.Head.TakenAsClean || isParam(p) && r.takenAsClean&symbolic.Param(p.Head.Param) != 0
@@ -83,7 +87,14 @@ type role struct {
 
 // gatesFor returns the gates whose proofs hold for a use.
 func (r *refinement) gatesFor(use role) []gate {
-	return slices.DeleteFunc(slices.Clone(flow.Near(r.gatesOf(closesWays)[r.identity(use.value)], r.at, func(g gate) ast.Node { return g.Node })), func(g gate) bool {
+	var gates []gate
+	for _, v := range []*flow.Value{use.value, r.ofEveryElement(use.value)} {
+		if v != nil {
+			gates = append(gates, flow.Near(r.gatesOf(closesWays)[r.identity(v)], r.at, func(g gate) ast.Node { return g.Node })...)
+		}
+	}
+	sortGates(gates)
+	return slices.DeleteFunc(gates, func(g gate) bool {
 		return !strings.Contains(use.layout, g.layout) || g.onlyCleaned && !use.isCleaned && !r.isCleaned(use.value)
 	})
 }

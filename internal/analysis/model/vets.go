@@ -3,8 +3,10 @@ package model
 import (
 	"cmp"
 	"go/ast"
+	"go/types"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
@@ -102,7 +104,7 @@ func (r *routine) summariseVets() {
 		return
 	}
 	params := flow.Params(sig)
-	validatesStruct := last == 0 && len(params) <= maxValidatorParams && !r.fn.pkg.IsDependency() && len(params) > 0 && typekind.HasTextField(params[len(params)-1].Type())
+	validatesStruct := last == 0 && len(params) <= maxValidatorParams && !r.fn.pkg.IsDependency() && len(params) > 0 && isData(params[len(params)-1].Type())
 	if !typekind.TakesText(sig) && !validatesStruct || !r.fn.mayProve() {
 		return
 	}
@@ -199,6 +201,13 @@ func (r *routine) subjectsOf(p proof) (subjects map[Subject]texttest.Proved) {
 	if isPart || p.onlyCleaned || p.layout != "" && !p.leads || !p.proved.Has(texttest.Inside) && b.prover.hidesClimbing(p.value) {
 		return nil
 	}
+	if m := b.prover.memberOf(v, nil); strings.Contains(m.fields, each) {
+		// A test of one element says nothing of the others.
+		if m.holder.Kind != flow.Param || b.prover.memberValue(m.holder, m.fields) == nil || b.ID(b.prover.memberValue(m.holder, m.fields)) != p.id {
+			return nil
+		}
+		return map[Subject]texttest.Proved{{m.holder.Index, m.fields}: p.proved}
+	}
 	// The tested value may be made in several ways, and an input counts only if it is part of each.
 	for _, made := range b.eval.paths(p.value) {
 		if !made.Taint().Varies() {
@@ -235,4 +244,9 @@ func (r *routine) subjectsIn(p path, proved texttest.Proved) map[Subject]texttes
 		}
 	}
 	return subjects
+}
+
+// isData reports whether t is a struct with text in it, or a list of those.
+func isData(t types.Type) bool {
+	return flow.StructOf(cmp.Or(listElement(t), t)) != nil && typekind.MayHoldName(t)
 }

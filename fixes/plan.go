@@ -28,10 +28,9 @@ import (
 
 // Plan returns the outcome for each target, and the declarations whose planning failed. Targets must be in source order.
 func Plan(pass *analysis.Pass, analysed *model.Package, targets []rewrite.Target, opts rewrite.Options) (outcomes map[*model.Site]rewrite.Outcome, failures []model.Failure) {
-	r := &run{pkg: files.New(index.New(pass)), analysed: analysed, opts: opts}
+	r := &run{pkg: files.New(analysed.Index), analysed: analysed, opts: opts}
 	var all []*plan.Target
 	for i := range targets {
-		r.pkg.Adopt(targets[i].Func)
 		all = append(all, &targets[i])
 	}
 	if r.try(all) == nil {

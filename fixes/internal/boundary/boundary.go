@@ -91,7 +91,9 @@ func (s shape) levels(strangersTree bool) (levels []level, why reason.Reason) {
 			oneName = true
 		case p.kind == constant && symbolic.HasDotDot(p.value) && len(levels) > 0:
 			return nil, reason.Guess
-		case !isName || taken || oneName:
+		case isName && taken && s.isGluedOn(i):
+			return nil, reason.Sibling
+		case !isName || taken || oneName, len(levels) > 0 && (p.isWalked || s.followsShard(i)):
 		case next == level{} && p.hasSlash:
 			levels, taken = append(levels, level{i, "/", i}), true
 		case p.kind == constant && !p.joined && symbolic.StartsWithSeparator(p.value):
@@ -113,6 +115,22 @@ func (s shape) levels(strangersTree bool) (levels []level, why reason.Reason) {
 		return nil, reason.NoRoot // nothing lies outside "/"
 	}
 	return levels, ""
+}
+
+// isGluedOn reports whether a name is added straight to a finished path, as in base + name.
+// Whether base ends in a separator, and so is a boundary, cannot be told.
+func (s shape) isGluedOn(i int) bool {
+	p, before := s.pieces[i], s.pieces[i-1]
+	return !p.joined && p.added.expr != nil && before.kind == variable && before.added != p.added
+}
+
+func (s shape) followsShard(i int) bool {
+	for _, p := range slices.Backward(s.pieces[:i]) {
+		if p.kind != constant || symbolic.HasName(p.value) {
+			return p.isShard
+		}
+	}
+	return false
 }
 
 // At returns the boundary of a path, spelled so that it can be evaluated just before the node at.
@@ -157,6 +175,11 @@ func (r *Resolver) boundaryOf(s shape, at ast.Node, strangersTree bool) (*Bounda
 	if why != "" || len(levels) == 0 {
 		return new(Boundary), why
 	}
+	if slices.ContainsFunc(s.pieces[1:], func(p piece) bool { return p.hasDir }) {
+		return nil, reason.HiddenDir
+	} else if r.hasDecodedRoot(s) {
+		return nil, reason.DecodedRoot
+	}
 	var dirs []string
 	for _, l := range levels {
 		if dirs = append(dirs, r.spellLevel(s, l, at)); dirs[len(dirs)-1] == "" {
@@ -170,7 +193,10 @@ func (r *Resolver) boundaryOf(s shape, at ast.Node, strangersTree bool) (*Bounda
 	if i := slices.IndexFunc(s.pieces, func(p piece) bool { return p.kind == parent }); i >= 0 {
 		b.MayBeAbove = !(shape{pieces: s.pieces[:i]}).endsInName()
 		b.MeansAbove = b.MayBeAbove && s.pieces[i-1].meansDot
-		b.MeansDot = i == end-1 || b.MeansDot
+		// The parent of a name is the boundary whenever the name has one element.
+		b.MeansDot = i == end-1 && !(s.pieces[i-1].joined && s.pieces[i-1].kind != variable) || b.MeansDot
+	} else if i := last.name; s.pieces[i].meansDot && i+1 < end && !s.pieces[i+1].joined && !symbolic.StartsWithSeparator(s.pieces[i+1].value) && s.pieces[i+1].added != s.pieces[i].added {
+		b.MayBeAbove, b.MeansAbove = true, true // p+".gz", where a walk starts at a file
 	}
 	// The helpers keep the rest of a sum as it is, if they are given the text that it starts with.
 	b.Exact = last.extra != "" && !s.pieces[last.name].hasSlash

@@ -57,6 +57,10 @@ func (r *Resolver) join(operands []operand, at site) []shape {
 		var name []piece
 		if o.isList {
 			name = []piece{{text: &text{join: true, spread: true, args: []*text{{site: site{o.v.Expr, o.in}}}}}}
+			// In Join(dir, Join(parts...)) the parts are one name, but the callers of Join(dir, parts...) may mean each as a directory.
+			if list := o.v.Plain(); list.Kind == flow.Param && o.in.call == nil {
+				name[0].hasDir = r.givenTo(list.Var, 2).hasDir
+			}
 		} else {
 			name = r.asName(o.v, o.in)
 		}

@@ -75,7 +75,9 @@ func (r *Resolver) call(v *flow.Value, fr *frame) []shape {
 		// What is left of a walk's path without its start is "" for the start itself.
 		meansDot := slices.ContainsFunc(r.eval(v.Args[0], fr), func(s shape) bool { return len(s.pieces) > 0 && s.pieces[len(s.pieces)-1].meansDot })
 		return only(piece{traits: traits{meansDot: meansDot}})
-	case catalog.LastElement, catalog.Extension, catalog.Escapes:
+	case catalog.Extension:
+		return only(piece{kind: fixed})
+	case catalog.LastElement, catalog.Escapes:
 		return nil
 	}
 	if summary := r.facts.Summary(v.Func); summary != nil {

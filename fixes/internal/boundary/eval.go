@@ -32,7 +32,9 @@ type Resolver struct {
 	facts   Facts
 	tops    map[*flow.Func]*frame
 	shapes  map[valueIn][]shape
-	inlined int // calls followed for the path at hand
+	fields  map[*types.Var]bool // see standsBesideDot
+	decoded map[types.Type]bool // see hasDecodedRoot
+	inlined int                 // calls followed for the path at hand
 }
 
 type valueIn struct {
@@ -42,7 +44,7 @@ type valueIn struct {
 
 // New returns a resolver.
 func New(pkg *index.Package, effects *effects.Analysis, facts Facts) *Resolver {
-	return &Resolver{pkg, effects, facts, map[*flow.Func]*frame{}, map[valueIn][]shape{}, 0}
+	return &Resolver{pkg: pkg, effects: effects, facts: facts, tops: map[*flow.Func]*frame{}, shapes: map[valueIn][]shape{}, fields: map[*types.Var]bool{}}
 }
 
 // shapesOf returns the ways in which an expression is made, but for the "" that stands for no path.
@@ -117,7 +119,7 @@ func merged(shapes []shape) piece {
 			}
 			isConstant := p.kind == constant && len(s.pieces) == 1
 			all.listed = all.listed && p.listed
-			all.isDir = all.isDir || p.isDir
+			all.isDir, all.hasDir = all.isDir || p.isDir, all.hasDir || p.hasDir
 			all.meansDot = all.meansDot || p.meansDot || isConstant && symbolic.IsDot(p.value)
 			all.meansUp = all.meansUp || p.meansUp || isConstant && symbolic.HasDotDot(p.value)
 		}
@@ -138,9 +140,10 @@ func (r *Resolver) made(v *flow.Value, fr *frame) (shapes []shape) {
 	case flow.Param:
 		return r.parameter(v, fr)
 	case flow.Field:
-		if v.Name == "Path" && catalog.TypeName(v.Args[0].Type) == "net/url.URL" {
-			return []shape{{pieces: []piece{{traits: traits{hasSlash: true}}}}}
+		if !flow.IsText(v.Type) {
+			return nil
 		}
+		return only(piece{traits: r.ofField(v)})
 	case flow.Choice, flow.Composite:
 		if _, isField := v.Expr.(*ast.SelectorExpr); isField || flow.StructOf(v.Type) != nil {
 			return nil // any method may have assigned it since
@@ -154,8 +157,12 @@ func (r *Resolver) made(v *flow.Value, fr *frame) (shapes []shape) {
 		if !flow.IsText(v.Type) {
 			return r.eval(v.Args[0], fr)
 		}
-		if slice, ok := v.Expr.(*ast.SliceExpr); ok && slice.Low == nil {
-			return r.reshaped(v.Args, fr)
+		slice, _ := v.Expr.(*ast.SliceExpr)
+		if slice != nil && slice.Low == nil {
+			shapes = r.reshaped(v.Args, fr)
+		}
+		if shapes == nil && slice != nil && fr.Info.Types[slice.High].Value != nil {
+			return only(piece{traits: traits{isShard: true}})
 		}
 	case flow.Binary:
 		if v.Op == token.ADD {
@@ -232,7 +239,7 @@ func (r *Resolver) ofLiteral(lit *ast.FuncLit, position int, fr *frame) (shapes 
 		case call.Fun == mention && position < len(call.Args):
 			shapes = append(shapes, r.eval(fr.Value(call.Args[position]), fr)...)
 		case op != nil && op.Kind == catalog.Walk && position == 0:
-			entry := piece{joined: true, added: site{call.Args[0], fr}, traits: traits{listed: true, meansDot: true}}
+			entry := piece{joined: true, added: site{call.Args[0], fr}, traits: traits{listed: true, meansDot: true, isWalked: true}}
 			for _, start := range r.eval(fr.Value(call.Args[0]), fr) {
 				start.clean = true
 				shapes = append(shapes, start.then(entry))
@@ -247,41 +254,4 @@ func (r *Resolver) ofLiteral(lit *ast.FuncLit, position int, fr *frame) (shapes 
 		}
 		return s.heldIn(param.Pos())
 	})
-}
-
-// givenTo says what the constants show that the package passes for a parameter, through some levels of callers.
-func (r *Resolver) givenTo(param *types.Var, levels int) (t traits) {
-	const maxCalls = 32
-	f := r.pkg.At(param.Pos())
-	decl, ok := f.Decl.(*ast.FuncDecl)
-	position := slices.Index(f.Params, param)
-	if !ok || levels == 0 || !flow.IsText(param.Type()) || f.Defs(param)[0].Node != decl {
-		return t
-	}
-	mentions := r.pkg.Mentions(f.Info.Defs[decl.Name])
-	for _, mention := range mentions[:min(len(mentions), maxCalls)] {
-		caller := r.pkg.At(mention.Pos())
-		call, ok := caller.Parent(r.pkg.Named(mention)).(*ast.CallExpr)
-		if !ok || position >= len(flow.Operands(f.Info, call)) {
-			continue
-		}
-		for _, leaf := range caller.Value(flow.Operands(f.Info, call)[position]).Leaves() {
-			var given traits
-			if value, ok := leaf.Text(); ok {
-				given = traits{meansDot: symbolic.IsDot(value), meansUp: symbolic.HasDotDot(value)}
-			} else if leaf.Kind == flow.Param {
-				given = r.givenTo(leaf.Var, levels-1)
-			} else {
-				given.meansDot = standsForDirectory(leaf.Func)
-			}
-			t.meansDot, t.meansUp = t.meansDot || given.meansDot, t.meansUp || given.meansUp
-		}
-	}
-	return t
-}
-
-// standsForDirectory reports whether a function's honest results include ".".
-func standsForDirectory(fn *types.Func) bool {
-	transfer := catalog.Describe(catalog.Name(fn), "").Transfer
-	return transfer == catalog.TakesDir || transfer == catalog.Relates
 }

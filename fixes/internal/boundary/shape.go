@@ -14,6 +14,7 @@ package boundary
 import (
 	"go/ast"
 	"go/token"
+	"go/types"
 	"slices"
 
 	"github.com/rootfix/rootfix/fixes/internal/reason"
@@ -74,11 +75,15 @@ type piece struct {
 
 // traits are what is known of a variable piece.
 type traits struct {
-	listed    bool // the name of a directory entry
-	isDir     bool // the Dir of a name, so that a ".." after it is meant
-	meansDot  bool // the code shows that it can be "" or "."
-	meansUp   bool // the code gives it a constant with ".."
-	hasSlash  bool // it starts with a separator
+	listed    bool       // the name of a directory entry
+	isDir     bool       // the Dir of a name, so that a ".." after it is meant
+	meansDot  bool       // the code shows that it can be "" or "."
+	meansUp   bool       // the code gives it a constant with ".."
+	hasDir    bool       // the package passes for it a name with a directory of its own
+	isShard   bool       // such as id[:2], which is one name with the next
+	isWalked  bool       // an entry of a walk, which has the boundary of the start
+	holder    types.Type // of the field that it is
+	hasSlash  bool       // it starts with a separator
 	inherited *Boundary
 }
 

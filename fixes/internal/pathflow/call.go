@@ -11,6 +11,7 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/directive"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/index"
 	"github.com/rootfix/rootfix/internal/analysis/model"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
@@ -44,7 +45,7 @@ func (g *Graph) call(f *flow.Func, n node, call *ast.CallExpr) {
 		if !g.isStandard(a.callee) {
 			g.leave(n, Use{})
 		}
-	case isTuple || a.position < 0:
+	case isTuple || a.position < 0 || a.callee != nil && !HasItsOperands(f, call):
 		g.leave(n, Use{Kind: Unknown, Call: call})
 	case catalog.Lookup(name) != nil:
 		g.operation(a, catalog.Lookup(name))
@@ -62,8 +63,14 @@ func (g *Graph) call(f *flow.Func, n node, call *ast.CallExpr) {
 	}
 }
 
+// HasItsOperands reports whether a call has an argument for each parameter, which it may not while it is being typed.
+func HasItsOperands(f *flow.Func, call *ast.CallExpr) bool {
+	sig, ok := f.Info.TypeOf(call.Fun).(*types.Signature)
+	return !ok || len(call.Args) == sig.Params().Len() || sig.Variadic() && len(call.Args) >= sig.Params().Len()-1
+}
+
 func (g *Graph) isStandard(fn *types.Func) bool {
-	return fn != nil && (fn.Pkg() == nil || fn.Pkg() != g.pkg.Pass.Pkg && model.InStandardTree(fn.Pkg().Path()) && g.summary(fn) == nil)
+	return fn != nil && (fn.Pkg() == nil || fn.Pkg() != g.pkg.Pass.Pkg && index.InStandardTree(fn.Pkg().Path()) && g.summary(fn) == nil)
 }
 
 // IsHelper reports whether a fix has written a function.

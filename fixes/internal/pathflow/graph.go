@@ -187,6 +187,9 @@ func (g *Graph) Suspect(e ast.Expr, call *ast.CallExpr) {
 	}
 }
 
+// Holds reports whether an expression is one of the paths that have been followed.
+func (g *Graph) Holds(e ast.Expr) bool { return g.webs[node{expr: e}] != nil }
+
 func (g *Graph) drain() {
 	for len(g.queue) > 0 {
 		n := g.queue[len(g.queue)-1]

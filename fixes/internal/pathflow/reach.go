@@ -74,7 +74,8 @@ func (r Reach) after(s shift) Reach {
 		far.AsFile, far.Extends = true, r.Extends || r.AsRoot
 	case fresh:
 	case below:
-		far = Reach{Follows: true, AsRoot: true, Writes: r.Writes}
+		// Those names have findings of their own only where the calls are in sight.
+		far = Reach{Follows: true, AsRoot: !r.Opaque, Extends: r.Opaque, Writes: r.Writes}
 	default:
 		far.Extends = r.touchesFiles()
 	}
@@ -89,8 +90,18 @@ func reachOf(op *catalog.Op, arg catalog.Arg, flags Flags) Reach {
 	isDirectoryCall := op.MakesDirs || op.Inspects || op.Kind == catalog.Walk || op.Kind == catalog.Temp || op.Method == "Mkdir"
 	r.OnLink = !r.Follows && !op.HasFlags && op.Method != "Mkdir"
 	r.AsFile = r.Writes && !isDirectoryCall && (!op.OnDir || op.Method == "RemoveAll") || op.Method == "ReadFile"
+	r.AsFile = r.AsFile && !flags.Unusual // it may as well open a directory
 	r.Extends = op.ReachesOthers() || op.Kind == catalog.Tree || op.Kind == catalog.InFS || op.Kind == catalog.Virtual
 	return r
+}
+
+// Learn adds to a use by code that is out of sight what the analysis knows that code to do.
+func (u *Use) Learn(hazards []model.Hazard) {
+	for _, h := range hazards {
+		if op := catalog.Lookup(h.Op); op != nil && !op.HasFlags {
+			u.Reach.add(reachOf(op, op.Args[len(op.Args)-1], Flags{}))
+		}
+	}
 }
 
 func reachOfSink(sink model.Sink) Reach {

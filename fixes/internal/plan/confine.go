@@ -57,6 +57,8 @@ func (c *confiner) whyNotConfined(t *Target) reason.Reason {
 	switch {
 	case t.Op != nil && t.Op.IsArchive() || isEntry(t) || isWhole(t):
 		return reason.NoRoot
+	case t.Call != nil && !pathflow.HasItsOperands(t.Func, t.Call):
+		return reason.SyntaxErrors
 	case t.IsName || t.InRoot:
 		return reason.HiddenDir
 	case t.Op != nil && t.Op.Kind == catalog.Virtual:
@@ -150,56 +152,6 @@ func (c *confiner) isStrangersTree(targets []*Target) bool {
 		b, _ := c.env.Resolver.At(link.Arg, link.Call, false)
 		return b != nil && b.HasConstants
 	})
-}
-
-// withoutDeadEnds declines the groups in which a refusal reads as an answer, such as "no such file",
-// while a write that may follow from that answer has no fix.
-func (c *confiner) withoutDeadEnds(covers []*cover) []*cover {
-	for {
-		open := newOpenWrites(c.Planner, c.plan.Declined)
-		kept := slices.DeleteFunc(slices.Clone(covers), func(each *cover) bool {
-			leadsOn := slices.ContainsFunc(each.probes, func(probe *ast.CallExpr) bool { return open.follow(probe, each.group.targets[0].Root) })
-			if leadsOn {
-				c.decline(each.group.targets, reason.LeadsOn)
-			}
-			return leadsOn
-		})
-		if len(kept) == len(covers) {
-			return kept
-		}
-		covers = kept
-	}
-}
-
-// openWrites holds the writes that get no fix, by their roots and by the functions that hold them or that those call.
-type openWrites struct {
-	*Planner
-	roots map[string]bool
-	decls map[ast.Decl]bool
-}
-
-func newOpenWrites(p *Planner, declined map[*Target]reason.Reason) openWrites {
-	open, scanned := openWrites{p, map[string]bool{}, map[ast.Decl]bool{}}, map[ast.Decl]bool{}
-	for t := range declined {
-		if !writes(t) || isEntry(t) {
-			continue
-		}
-		open.roots[t.Root], open.decls[t.Func.Decl] = true, true
-		if !scanned[t.Func.Decl] {
-			scanned[t.Func.Decl] = true
-			for _, call := range t.Func.Calls {
-				if decl := p.env.DeclOf(flow.Callee(p.env.Info, call)); decl != nil {
-					open.decls[decl] = true
-				}
-			}
-		}
-	}
-	return open
-}
-
-// follow reports whether one of the writes may rest on what a call under a root has found.
-func (w openWrites) follow(probe ast.Node, root string) bool {
-	return w.roots[root] || w.decls[w.env.DeclAt(probe.Pos())]
 }
 
 // unit returns the cover's steps with what they do for each target.

@@ -77,10 +77,12 @@ func (c *cover) run() (why reason.Reason, failed []*types.Var) {
 			return why, c.params
 		}
 	}
-	if leavesWrite && c.probes != nil {
+	if c.probes != nil && (leavesWrite || c.hasStrayWrite()) {
 		return reason.LeadsOn, nil
 	}
-	c.steps = append(c.steps, c.handover.steps()...)
+	if c.steps = append(c.steps, c.handover.steps()...); c.steps == nil {
+		return reason.HiddenDir, nil // a helper has the path already
+	}
 	return "", nil
 }
 
@@ -103,6 +105,8 @@ func (c *cover) boundaryAt(u *pathflow.Use, path ast.Expr, at ast.Node) (*bounda
 		return nil, reason.Reference
 	case t != nil && !b.Split && slices.ContainsFunc(stepsOf(t), func(s symbolic.Step) bool { return s.Taint.HidesBoundary() }):
 		return nil, reason.HiddenDir
+	case b.MeansDot && len(b.Inner) > 0 && u.Reach.AsFile && u.Reach.Writes:
+		return nil, reason.OnBoundary // so may the inner directory, and nothing could tell the two apart
 	case b.MayBeAbove && !c.toleratesRefusal(u, b):
 		return nil, reason.Guess
 	}
@@ -172,6 +176,9 @@ func (c *cover) other(u *pathflow.Use) reason.Reason {
 		if f.Parent(path) == nil { // a parameter that is a list
 			return reason.KeptPath
 		}
+		if isTemporary(f, path) && c.targetOf[u.Expr] == nil && !u.Reach.Extends {
+			continue
+		}
 		var at ast.Node = path
 		if stmt := failure.StatementOf(f, path); stmt != nil {
 			at = stmt
@@ -185,6 +192,16 @@ func (c *cover) other(u *pathflow.Use) reason.Reason {
 		}
 	}
 	return ""
+}
+
+// isTemporary reports whether a path is the name of what os.CreateTemp or os.MkdirTemp has just made. That call is covered itself.
+func isTemporary(f *flow.Func, path ast.Expr) bool {
+	v := f.Value(path).Plain()
+	if catalog.Describe(catalog.Name(v.Func), "").Transfer == catalog.NamesFile {
+		v = v.Args[0].Plain()
+	}
+	op := catalog.Lookup(catalog.Name(v.Func))
+	return op != nil && op.Kind == catalog.Temp
 }
 
 // check puts a check before a path on its way to a use, unless something before it has shown as much.

@@ -27,11 +27,12 @@ type grouper struct {
 	// handsOver reports whether a path's boundary may go with it into the function of a parameter.
 	handsOver func(*types.Var) bool
 
-	links  [][2]*pathflow.Web
-	queue  []*pathflow.Web
-	seen   map[*pathflow.Use]bool
-	params map[*types.Var]*pathflow.Web
-	order  []*types.Var
+	links   [][2]*pathflow.Web
+	queue   []*pathflow.Web
+	seen    map[*pathflow.Use]bool
+	params  map[*types.Var]*pathflow.Web
+	order   []*types.Var
+	entered map[ast.Decl]*pathflow.Web
 	// siblings holds the paths that each declaration builds, by their root.
 	siblings map[ast.Decl]map[string][]ast.Expr
 	returned map[returnOf]*pathflow.Web
@@ -45,7 +46,7 @@ type returnOf struct {
 func (p *Planner) groups(targets []*Target, handsOver func(*types.Var) bool) []*group {
 	g := &grouper{
 		Planner: p, handsOver: handsOver, seen: map[*pathflow.Use]bool{}, params: map[*types.Var]*pathflow.Web{},
-		siblings: map[ast.Decl]map[string][]ast.Expr{}, returned: map[returnOf]*pathflow.Web{},
+		siblings: map[ast.Decl]map[string][]ast.Expr{}, returned: map[returnOf]*pathflow.Web{}, entered: map[ast.Decl]*pathflow.Web{},
 	}
 	webs := make([]*pathflow.Web, len(targets))
 	for i, t := range targets {
@@ -73,6 +74,9 @@ func (g *grouper) link(a, b *pathflow.Web) {
 func (g *grouper) start(t *Target) *pathflow.Web {
 	web := g.env.Graph.From(t.Arg, 0)
 	g.env.Graph.Suspect(t.Arg, t.Call)
+	if u := g.env.Graph.UseOf(t.Arg); u != nil && u.Kind == pathflow.Unknown {
+		u.Learn(t.Hazards)
+	}
 	g.link(web, web)
 	g.addBuilds(web, t.Arg)
 	if root := g.env.Resolver.RootOf(t.Arg); root != "" {
@@ -125,6 +129,10 @@ func (g *grouper) follow(web *pathflow.Web) {
 				g.params[u.Param], g.order = g.env.Graph.FromParam(u.Param), append(g.order, u.Param)
 			}
 			g.link(web, g.params[u.Param])
+			// The parameters of one function share its new ones.
+			decl := g.env.DeclAt(u.Param.Pos())
+			g.entered[decl] = cmp.Or(g.entered[decl], web)
+			g.link(web, g.entered[decl])
 		case u.Kind == pathflow.Return && g.hasOnlyOwnCallers(u):
 			g.toCallers(web, returnOf{g.env.DeclAt(u.Expr.Pos()), u.Index})
 		case u.Kind == pathflow.Operation && len(u.Op.Args) == 2:

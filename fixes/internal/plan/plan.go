@@ -15,6 +15,7 @@ import (
 	"github.com/rootfix/rootfix/fixes/internal/form"
 	"github.com/rootfix/rootfix/fixes/internal/pathflow"
 	"github.com/rootfix/rootfix/fixes/internal/reason"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/model"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
@@ -68,13 +69,14 @@ type Planner struct {
 	facts   boundary.Facts
 	opts    rewrite.Options
 	targets []*Target // all of the package's
+	callees map[*flow.Func][]ast.Decl
 	// admit says why a unit cannot be written, or returns "".
 	admit func(*Unit) reason.Reason
 }
 
 // New returns a planner. admit says why a unit cannot be written, or returns "".
 func New(pkg *files.Package, analysed *model.Package, targets []*Target, opts rewrite.Options, admit func(*Unit) reason.Reason) *Planner {
-	p := &Planner{opts: opts, targets: targets, admit: admit, facts: boundary.Facts{Summary: analysed.SummaryOf, IsFixed: fixedNames(pkg, targets)}}
+	p := &Planner{opts: opts, targets: targets, admit: admit, callees: map[*flow.Func][]ast.Decl{}, facts: boundary.Facts{Summary: analysed.SummaryOf, IsFixed: fixedNames(pkg, targets)}}
 	p.env = form.Env{Package: pkg, Effects: effects.New(pkg.Package), Graph: pathflow.New(pkg.Package, analysed.SummaryOf), Inspects: form.NewInspects(pkg.Package)}
 	p.env.Resolver, p.env.Names = boundary.New(pkg.Package, p.env.Effects, p.facts), form.NewNames(pkg, nil)
 	return p

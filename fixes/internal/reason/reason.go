@@ -13,6 +13,7 @@ const (
 	Guess        Reason = "the path is reshaped after the join; build it with one Join"
 	Sibling      Reason = "no separator follows the root; use filepath.Join if it is inside"
 	HiddenDir    Reason = "the name holds a directory of its own; pass the two apart"
+	DecodedRoot  Reason = "the root is decoded with the name; join both to a root of yours"
 	Reference    Reason = `".." may be meant here; if not, test the name with IsLocal`
 )
 
@@ -30,7 +31,7 @@ const (
 	LeadsOn      Reason = "a refusal would lead on to a call that has no fix; fix that first"
 	OtherFS      Reason = "the file system is made elsewhere; make it from an os.Root"
 	NameTested   Reason = `".." is refused already; if links are not meant, use -confine`
-	LinksMeant   Reason = "links under this root seem meant; if not, use -confine"
+	LinksMeant   Reason = "this root gets only a test of its names; -confine changes that"
 	OperatorOnly Reason = "only the operator names these files; if not, use -confine"
 )
 

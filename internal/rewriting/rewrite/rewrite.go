@@ -49,7 +49,7 @@ const (
 	Editor
 	// Command is Batch for rootfix's own command, which can also create files.
 	Command
-	// Server is Editor for rootfix's own language server, which can also create files.
+	// Server is Editor for rootfix's own language server, which sees the files of other builds change.
 	Server
 	// EditorBatch is Batch for an editor's action that applies many fixes.
 	EditorBatch
@@ -69,7 +69,7 @@ type Abilities struct {
 func (h Host) Can() Abilities {
 	return Abilities{
 		OtherFiles:   h != SingleFile,
-		NewFiles:     h == Command || h == Server,
+		NewFiles:     h == Command,
 		Alternatives: h == Editor || h == Server,
 		Fresh:        h != Editor && h != EditorBatch,
 	}

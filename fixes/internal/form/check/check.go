@@ -53,13 +53,23 @@ func ModeFor(u *pathflow.Use, b *boundary.Boundary, others []*pathflow.Use, all 
 		return Mode{}, reason.LinkOrTarget
 	case !r.Opaque:
 		return Mode{Follows: r.Follows, RefusesRoot: r.AsFile && r.Writes && mayBeRoot}, ""
-	case r.AsFile || all.AsFile:
-		return Mode{Follows: true, RefusesRoot: mayBeRoot}, ""
-	case mayBeRoot && u.Kind != pathflow.Store && (r.RunsProgram || all.Writes):
-		// In "git -C p" the root may be honest input, and in "rm -r p" it is not.
-		return Mode{}, reason.MayBeRoot
+	case !mayBeRoot:
+		return Mode{Follows: true}, ""
+	case all.AsFile && !slices.ContainsFunc(others, opensDirectory):
+		return Mode{Follows: true, RefusesRoot: true}, ""
+	case u.Kind == pathflow.Store && !all.AsFile, u.Kind == pathflow.Return && !all.AsFile:
+		return Mode{Follows: true}, ""
 	}
-	return Mode{Follows: true}, ""
+	// In "git -C p" the root may be honest input, and in "rm -r p" it is not.
+	return Mode{}, reason.MayBeRoot
+}
+
+// opensDirectory reports whether a use may be there to read the directory that a path names.
+func opensDirectory(u *pathflow.Use) bool {
+	if u.Op == nil {
+		return u.Reach.AsRoot
+	}
+	return !u.Reach.AsFile && !u.Op.Inspects && (!u.Reach.Writes || u.Op.HasFlags)
 }
 
 // isMeantAsLink reports whether the code expects a path to be a link at times, which may point anywhere.

@@ -15,9 +15,11 @@ import (
 	"strings"
 
 	"github.com/rootfix/rootfix/fixes/internal/edit"
+	"github.com/rootfix/rootfix/fixes/internal/effects"
 	"github.com/rootfix/rootfix/fixes/internal/failure"
 	"github.com/rootfix/rootfix/fixes/internal/form"
 	"github.com/rootfix/rootfix/fixes/internal/reason"
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
@@ -53,18 +55,44 @@ type Test struct {
 	oldGo bool // filepath.IsLocal came with Go 1.20
 }
 
-// Place returns the statement that a test of a name goes before, or nil.
-func Place(env *form.Env, name Name) ast.Stmt {
+// Settle finds the statement that a test of a name goes before, and how the name is spelled there. It returns nil if there is none.
+// before spells the name just before a node, or returns nil.
+func Settle(env *form.Env, name Name, before func(ast.Node) []string) (Name, ast.Stmt) {
 	f := env.At(name.At.Pos())
 	stmt := failure.StatementOf(f, name.At)
-	if stmt == nil || !env.Effects.RunsFirst(name.At, stmt) {
-		return nil
+	if stmt == nil {
+		return name, nil
 	}
+	name.Code = before(stmt)
+	// A variable reads better than an expression that stands three times, and the analysis sees that it is what was tested.
 	isMovable := name.Expr != nil && flow.Contains(stmt, name.Expr) && env.Effects.RunsFirst(name.Expr, stmt) && !f.HasGoto()
-	if name.Code == nil && !isMovable {
-		return nil
+	if isMovable && !effects.Simple(name.Expr) && !IsTested(env, name, stmt) {
+		name.Code = nil
+	} else if name.Code == nil {
+		return name, nil
 	}
-	return stmt
+	return name, stmt
+}
+
+// IsTested reports whether a test like the one that this package writes stands before a statement already.
+func IsTested(env *form.Env, name Name, stmt ast.Stmt) bool {
+	f := env.At(stmt.Pos())
+	return name.Code != nil && slices.ContainsFunc(flow.Near(f.Calls, stmt, func(call *ast.CallExpr) ast.Node { return call }), func(call *ast.CallExpr) bool {
+		outer, _ := f.Parent(call).(*ast.CallExpr)
+		if outer == nil || len(call.Args) != len(name.Code)+1 || catalog.Name(flow.Callee(f.Info, call)) != "path/filepath.Join" || !f.AlwaysBefore(call, stmt) && !isInTestAround(f, call, stmt) {
+			return false
+		}
+		test, args := catalog.Name(flow.Callee(f.Info, outer)), []string(nil)
+		for _, arg := range call.Args[1:] {
+			args = append(args, env.Resolver.Spell(arg, stmt))
+		}
+		return (test == "path/filepath.IsLocal" || test == "path/filepath.ToSlash") && slices.Equal(args, name.Code)
+	})
+}
+
+func isInTestAround(f *flow.Func, call *ast.CallExpr, stmt ast.Stmt) bool {
+	test, ok := f.Parent(f.Parent(stmt)).(*ast.IfStmt)
+	return ok && flow.Contains(test.Cond, call)
 }
 
 // New returns an empty test before a statement, whose refusal takes the way of call's error if it can. call may be nil.

@@ -39,8 +39,8 @@ func NewSignature(env *form.Env, decl *ast.FuncDecl, can rewrite.Abilities) *Sig
 	if token.IsExported(name) || decl.Recv != nil && env.HasAbstract(name) || hasPragma(decl) {
 		return nil
 	}
-	// gopls does not plan again when a file of another build changes.
-	if outside := env.Outside(); outside.Mentions[name] && decl.Recv == nil || outside.Members[name] && decl.Recv != nil || outside.Excluded && !can.Fresh {
+	// A file of another build may come to call it, and gopls would not plan again.
+	if !can.Fresh || decl.Recv == nil && env.Outside().Mentions[name] || decl.Recv != nil && env.Outside().Members[name] {
 		return nil
 	}
 	s := &Signature{Decl: decl, Calls: CallsOf(env.Package.Package, decl)}

@@ -1,0 +1,195 @@
+package plan
+
+import (
+	"cmp"
+	"go/ast"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/rootfix/rootfix/fixes/internal/boundary"
+	"github.com/rootfix/rootfix/fixes/internal/effects"
+	"github.com/rootfix/rootfix/fixes/internal/failure"
+	"github.com/rootfix/rootfix/fixes/internal/form/nametest"
+	"github.com/rootfix/rootfix/fixes/internal/reason"
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/model"
+	"github.com/rootfix/rootfix/internal/analysis/rule"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+)
+
+// A choice is a name to test, at one place.
+type choice struct {
+	nametest.Name
+	before     func(ast.Node) []string // spells it
+	instead    *choice                 // another place, if this one will not do
+	isOptional bool
+}
+
+// namesOf returns the names of a target that can climb.
+func (ts *tester) namesOf(t *Target) ([]choice, reason.Reason) {
+	climbs := slices.ContainsFunc(t.Hazards, func(h model.Hazard) bool { return h.Climbers() != 0 })
+	switch {
+	case isEntry(t):
+		return ts.entryName(t)
+	case !climbs && t.Verdict == rule.Confine:
+		return nil, reason.NoRoot
+	case !climbs:
+		return nil, reason.LinksMeant
+	case t.Fields != "" && t.IsName:
+		return nil, reason.NotTestable
+	case isWhole(t) && !ts.isMeantRelative(t):
+		return nil, reason.MayBeAbsolute
+	case isWhole(t):
+		return ts.argument(t, nametest.Whole)
+	}
+	choices, why := ts.namesIn(t, t.Arg)
+	if why != "" || choices != nil {
+		return choices, why
+	} else if t.IsName {
+		return ts.argument(t, nametest.UnderRoot)
+	}
+	// Where the way back ends at a field or a list, the analysis knows where the names were joined.
+	for _, build := range ts.buildsOf(t) {
+		more, _ := ts.namesIn(t, build)
+		choices = append(choices, more...)
+	}
+	if choices == nil {
+		return nil, reason.NotTestable
+	}
+	return choices, ""
+}
+
+func choiceOf(name boundary.Name) choice {
+	return choice{Name: nametest.Name{At: name.Build, Expr: name.Expr}, before: name.Before}
+}
+
+func (ts *tester) namesIn(t *Target, path ast.Expr) (choices []choice, why reason.Reason) {
+	if !flow.IsText(ts.env.Info.TypeOf(path)) {
+		return nil, ""
+	}
+	names, why := ts.env.Resolver.Names(path, t.Hostile)
+	for _, name := range names {
+		c := choiceOf(name)
+		// The path may be built for several calls, and "." is honest for those that only read or make a directory.
+		if f := t.Func; removesName(t) && name.MayBeDot && path == t.Arg {
+			if f.Parent(failure.StatementOf(f, name.Build)) == f.Parent(failure.StatementOf(f, t.Arg)) {
+				c.RefusesDot = true
+			} else {
+				choices = append(choices, choice{Name: nametest.Name{At: t.Arg, RefusesDot: true}, before: name.Before, isOptional: true})
+			}
+		}
+		// In the function that joins it, the test holds for every caller.
+		if inner, _ := ts.env.Resolver.Names(name.Inner, t.Hostile); name.Inner != name.Build && len(inner) == 1 {
+			instead := choiceOf(inner[0])
+			c.instead = &instead
+		}
+		choices = append(choices, c)
+	}
+	return choices, why
+}
+
+// removesName reports whether a target removes or renames a path that ends in a variable name, rather than something below that.
+func removesName(t *Target) bool {
+	return slices.ContainsFunc(t.Hazards, func(h model.Hazard) bool {
+		added := slices.DeleteFunc(slices.Clone(h.Path.Steps), func(s symbolic.Step) bool { return !s.Adds() })
+		endsInName := len(added) > 0 && !added[len(added)-1].Const && !added[len(added)-1].Taint.Has(symbolic.Listed)
+		return endsInName && slices.Contains([]string{"Remove", "RemoveAll", "Rename"}, h.Op[strings.LastIndexByte(h.Op, '.')+1:])
+	})
+}
+
+// buildsOf returns the expressions at which the analysis saw a name that can climb being added.
+func (ts *tester) buildsOf(t *Target) (builds []ast.Expr) {
+	for _, step := range stepsOf(t) {
+		at := cmp.Or(step.At, step.Inner)
+		if step.Taint.Who(symbolic.Climbing) == 0 || ts.env.DeclAt(at.Pos) == nil {
+			continue
+		}
+		for n := range ast.Preorder(ts.env.DeclAt(at.Pos)) {
+			if e, ok := n.(ast.Expr); ok && e.Pos() == at.Pos && e.End() == at.End && !slices.Contains(builds, e) {
+				builds = append(builds, e)
+			}
+		}
+	}
+	return builds
+}
+
+// whole returns the choice of an expression, followed by some fields, as the one name.
+func (ts *tester) whole(kind nametest.Kind, e ast.Expr, fields string) choice {
+	c := choice{Name: nametest.Name{Kind: kind, At: e}, before: func(at ast.Node) []string {
+		code := ts.env.Resolver.SpellString(e)
+		if code == "" || fields != "" && !effects.Simple(e) || !ts.env.Effects.RunsFirst(e, at.(ast.Stmt)) {
+			return nil
+		}
+		return []string{code + fields}
+	}}
+	if fields == "" {
+		c.Expr = e
+	}
+	return c
+}
+
+// argument returns a target's argument as the one name to test.
+func (ts *tester) argument(t *Target, kind nametest.Kind) ([]choice, reason.Reason) {
+	if t.Fields != "" || !flow.IsText(ts.env.Info.TypeOf(t.Arg)) {
+		return nil, reason.NotTestable
+	}
+	c := ts.whole(kind, t.Arg, "")
+	c.RefusesDot = kind == nametest.UnderRoot && removesName(t)
+	return []choice{c}, ""
+}
+
+func (ts *tester) entryName(t *Target) ([]choice, reason.Reason) {
+	if t.IsName {
+		return nil, reason.NotTestable // the callee composes the entry's name
+	}
+	header := t.Arg
+	if address, ok := ast.Unparen(header).(*ast.UnaryExpr); ok {
+		header = address.X
+	}
+	c := ts.whole(nametest.Entry, header, t.Fields)
+	if name := nameInLiteral(header); name != nil && t.Fields == ".Name" {
+		c = ts.whole(nametest.Entry, name, "")
+	}
+	if op := catalog.Lookup(t.Hazards[0].Op); op != nil {
+		c.Archive = "archive/" + strings.Split(path.Base(op.Name), ".")[0]
+	}
+	return []choice{c}, ""
+}
+
+// nameInLiteral returns the Name of a header that is written out, or nil.
+func nameInLiteral(header ast.Expr) ast.Expr {
+	if lit, ok := header.(*ast.CompositeLit); ok {
+		for _, element := range lit.Elts {
+			if pair, ok := element.(*ast.KeyValueExpr); ok && model.Spell(pair.Key) == "Name" {
+				return pair.Value
+			}
+		}
+	}
+	return nil
+}
+
+// isMeantRelative reports whether the code shows that honest names with no root are relative:
+// they are an archive's, or start with constant text, or the function tests some name for "..".
+func (ts *tester) isMeantRelative(t *Target) bool {
+	isEntrys := hasSource(t, func(s *symbolic.Source) bool { return s.Kind == string(catalog.Archive) })
+	hasPrefix := !slices.ContainsFunc(t.Hazards, func(h model.Hazard) bool {
+		return h.Path.Head.Kind != symbolic.Constant || h.Path.Head.Text == "" || symbolic.StartsWithSeparator(h.Path.Head.Text)
+	})
+	var testsDots, testsAbsolute bool
+	for _, call := range t.Func.Calls {
+		switch catalog.Describe(catalog.Name(flow.Callee(ts.env.Info, call)), "").Test {
+		case catalog.Contains:
+			text, _ := flow.StringConst(ts.env.Info, call.Args[len(call.Args)-1])
+			testsDots = testsDots || strings.Contains(text, "..")
+		case catalog.HasPrefix:
+			text, isConstant := flow.StringConst(ts.env.Info, call.Args[len(call.Args)-1])
+			testsDots = testsDots || strings.HasPrefix(text, "..")
+			testsAbsolute = testsAbsolute || !isConstant || symbolic.StartsWithSeparator(text)
+		case catalog.IsAbs:
+			testsAbsolute = true
+		}
+	}
+	return isEntrys || hasPrefix || testsDots && !testsAbsolute
+}

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -61,6 +62,7 @@ const maxPaths = 16
 var (
 	mu     sync.Mutex
 	report *json.Encoder
+	served []string // the folders that have become file systems
 	seen   = map[int]map[Path]bool{}
 )
 
@@ -89,11 +91,32 @@ func send(e Event) {
 // At reports that a mark was reached.
 func At(mark int) { send(Event{Mark: mark}) }
 
+// A Role says what a call makes of its path.
+type Role int
+
+const (
+	OnDisk Role = iota
+	Serves      // the path becomes a file system, such as http.Dir
+	InFS        // the path is a name in a file system
+)
+
 // Saw reports the path that a call is about to get, and returns it.
-func Saw(mark int, name string) string {
+func Saw(mark int, role Role, name string) string {
 	p := &Path{Text: name}
 	if wd, err := os.Getwd(); err == nil && !filepath.IsAbs(name) {
 		p.Text = wd + "/" + name
+	}
+	mu.Lock()
+	if role == Serves && !slices.Contains(served, p.Text) {
+		served = append(served, p.Text)
+	}
+	roots := served
+	mu.Unlock()
+	if role == InFS && len(roots) != 1 {
+		At(mark) // where it leads is not known
+		return name
+	} else if role == InFS {
+		p.Text = roots[0] + filepath.Clean("/"+name)
 	}
 	p.Entry, p.Final = resolve(p.Text, false), resolve(p.Text, true)
 	_, entryErr := os.Lstat(p.Entry)

@@ -7,6 +7,8 @@ package drive
 import (
 	"regexp"
 	"strconv"
+
+	"github.com/rootfix/rootfix/internal/prove/agent"
 )
 
 // A Plan is the ways into one package.
@@ -23,8 +25,7 @@ type Call struct {
 	Follow bool // it follows a link in the last element
 	// Below means that it may add to the path, as a helper or a walk does.
 	Below bool
-	// Serves means that the path becomes a file system, such as http.Dir, which gets its names later.
-	Serves bool
+	Role  agent.Role
 }
 
 // Access is the set of things that a call can do to a file.
@@ -43,7 +44,7 @@ const (
 type Site struct {
 	Mark int // 0 if the argument is no string
 	// Within holds the marks of the calls inside the helper that gets the
-	// argument or, for a name in a file system, of the calls that make one.
+	// argument or, for a file system, of the calls that make one.
 	Within []int
 	Drives []int  // those that lead here, best first
 	Reason string // why there are none
@@ -117,9 +118,11 @@ type Slot struct {
 	// Folder is a guess from the label, which only orders the search.
 	Folder   bool
 	Optional bool
-	Choices  []string // for a Choice or a Number
-	Lead     string   // is always in front, as "/" is in a URL's path
-	Type     Code     // of a Number
+	// Routed means that a router, which the drive goes around, lets no ".." and no further "/" into it.
+	Routed  bool
+	Choices []string // for a Choice or a Number
+	Lead    string   // is always in front, as "/" is in a URL's path
+	Type    Code     // of a Number
 }
 
 // A Kind says what a slot holds.

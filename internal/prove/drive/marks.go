@@ -8,6 +8,8 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+
+	"github.com/rootfix/rootfix/internal/prove/agent"
 )
 
 // The functions that marked source calls. The test file declares them.
@@ -31,6 +33,7 @@ type pathMark struct {
 	decl       ast.Node
 	call       *ast.CallExpr // nil if the path is only stored
 	arg        ast.Expr
+	role       agent.Role
 	conversion string // the argument's type, unless it is string
 }
 
@@ -45,11 +48,11 @@ func newMarks(fset *token.FileSet, pkg *Package) *Marks {
 }
 
 // path marks an argument, and returns 0 if it is no string that the package can name.
-func (m *Marks) path(d *decl, call *ast.CallExpr, arg ast.Expr) int {
+func (m *Marks) path(d *decl, call *ast.CallExpr, arg ast.Expr, role agent.Role) int {
 	if mark := m.byArg[arg]; mark != 0 {
 		return mark
 	}
-	p := pathMark{decl: d.node, call: call, arg: arg}
+	p := pathMark{decl: d.node, call: call, arg: arg, role: role}
 	t := types.Unalias(m.pkg.Info.TypeOf(arg))
 	if t == nil || !isString(t) {
 		return 0
@@ -68,7 +71,7 @@ func (m *Marks) path(d *decl, call *ast.CallExpr, arg ast.Expr) int {
 }
 
 func (p pathMark) around(file *token.File, arg ast.Expr) []insertion {
-	before, after := fmt.Sprintf("%s(%d, ", SawFunc, p.mark), ")"
+	before, after := fmt.Sprintf("%s(%d, %d, ", SawFunc, p.mark, p.role), ")"
 	if p.conversion != "" {
 		before, after = p.conversion+"("+before+"string(", ")))"
 	}
@@ -126,7 +129,8 @@ func (m *Marks) ApplyFixed(name string, source []byte) (marked []byte, kept []in
 	var insertions []insertion
 	for _, p := range m.paths {
 		old, isFunc := p.decl.(*ast.FuncDecl)
-		if !isFunc || p.call == nil || m.fset.File(old.Pos()).Name() != name {
+		// A name in a file system may stay as it is, while the fix changes the file system.
+		if !isFunc || p.call == nil || p.role == agent.InFS || m.fset.File(old.Pos()).Name() != name {
 			continue
 		}
 		at := slices.IndexFunc(fixed.Decls, func(d ast.Decl) bool {

@@ -29,6 +29,7 @@ type mentions struct {
 
 	methods   []string // of HTTP
 	keys      []key
+	router    string // the import path of the one whose path values the code reads
 	multipart bool
 	decoded   []types.Type // from JSON
 }
@@ -63,6 +64,12 @@ func (m *mentions) add(module *Module, from *decl) {
 				}
 			case *ast.CaseClause:
 				m.compared(info, n.List...)
+			case *ast.IndexExpr:
+				// As in mux.Vars(r)["id"].
+				call, isCall := n.X.(*ast.CallExpr)
+				if name := textOf(info, n.Index); name != "" && (m.router == gorillaMux || isCall && calleeName(info, call) == gorillaMux+".Vars") {
+					m.keys = appendNew(m.keys, key{pathValue, name})
+				}
 			case *ast.CallExpr:
 				m.call(info, n)
 			}
@@ -112,16 +119,22 @@ func (m *mentions) compared(info *types.Info, operands ...ast.Expr) {
 }
 
 func (m *mentions) call(info *types.Info, call *ast.CallExpr) {
-	fn, _ := typeutil.Callee(info, call).(*types.Func)
 	var last string
 	if len(call.Args) > 0 {
 		last = textOf(info, call.Args[len(call.Args)-1])
 	}
-	switch name := catalog.Name(fn); name {
+	switch name := calleeName(info, call); name {
 	case "strings.HasPrefix", "strings.TrimPrefix", "strings.CutPrefix":
 		addWord(&m.words.Prefix, last)
 	case "strings.HasSuffix", "strings.TrimSuffix", "strings.CutSuffix":
 		addWord(&m.words.Suffix, last)
+	case "strings.EqualFold":
+		m.compared(info, call.Args...)
+	case "regexp.MustCompile":
+		if pattern, err := regexp.Compile(strings.TrimPrefix(last, "^")); err == nil {
+			prefix, _ := pattern.LiteralPrefix()
+			addWord(&m.words.Prefix, prefix)
+		}
 	case "os.Getenv", "os.LookupEnv":
 		if last != "" && last != "HOME" {
 			m.env = appendNew(m.env, last)
@@ -133,6 +146,11 @@ func (m *mentions) call(info *types.Info, call *ast.CallExpr) {
 }
 
 var outwardCall = regexp.MustCompile(`^(os/exec\.|os\.StartProcess|syscall\.(Exec|Kill)|net\.(Dial|Listen)|net/http\.(Get$|Head$|Post|Client\.|NewRequest|ListenAnd))`)
+
+func calleeName(info *types.Info, call *ast.CallExpr) string {
+	fn, _ := typeutil.Callee(info, call).(*types.Func)
+	return catalog.Name(fn)
+}
 
 func textOf(info *types.Info, e ast.Expr) string {
 	if value := info.Types[e].Value; value != nil && value.Kind() == constant.String {

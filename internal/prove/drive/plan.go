@@ -43,8 +43,8 @@ func (m *Module) Plan(pkg *Package, findings []Range) (*Plan, *Marks) {
 				p.callers[u.of] = append(p.callers[u.of], use{d, u.at, u.called})
 			}
 		}
-		p.markCalls(d)
 	}
+	p.markCalls()
 	onTheWay := map[*decl][]token.Pos{}
 	for i, r := range findings {
 		p.Sites = append(p.Sites, Site{})

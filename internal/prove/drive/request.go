@@ -29,7 +29,12 @@ const (
 	upload    part = "upload"
 )
 
-const ginContext = "github.com/gin-gonic/gin.Context"
+const (
+	ginContext = "github.com/gin-gonic/gin.Context"
+	gorillaMux = "github.com/gorilla/mux"
+	// framework stands for the router of gin or echo.
+	framework = "framework"
+)
 
 func isEchoContext(name string) bool {
 	return strings.HasPrefix(name, "github.com/labstack/echo") && strings.HasSuffix(name, ".Context")
@@ -80,8 +85,14 @@ func (m *mentions) requestCall(info *types.Info, call *ast.CallExpr, name string
 		if t := info.TypeOf(call.Args[len(call.Args)-1]); t != nil {
 			m.decoded = append(m.decoded, deref(t))
 		}
+	case name == gorillaMux+".Vars":
+		m.router = owner
+	case strings.HasPrefix(name, "github.com/go-chi/chi") && method == "URLParam":
+		m.router, k = owner, key{pathValue, textOf(info, call.Args[len(call.Args)-1])}
 	case ofRequest:
-		k.part = getters[method]
+		if k.part = getters[method]; method == "Param" {
+			m.router = framework
+		}
 	}
 	if k.part != "" && k.name != "" && http.CanonicalHeaderKey(k.name) != "Content-Type" {
 		m.keys = appendNew(m.keys, k)
@@ -120,7 +131,7 @@ func (b *builder) newRequest() string {
 		b.statement(codef(`%s.Header.Set("Content-Type", %s)`, r, contentType))
 	}
 	// A client can spell any path, dots included, with percent signs.
-	b.statement(codef("%s.URL.Path = %s", r, b.hole(Slot{Label: "the URL path", Origin: Stranger, Lead: "/"})))
+	b.statement(codef("%s.URL.Path = %s", r, b.hole(Slot{Label: "the URL path", Origin: Stranger, Lead: "/", Routed: b.imports(gorillaMux)})))
 	for _, k := range b.needs.keys {
 		format := map[part]string{
 			query:     `%s.URL.RawQuery += "&" + @net/url.Values{%q: {%s}}.Encode()`,
@@ -130,11 +141,57 @@ func (b *builder) newRequest() string {
 			pathValue: "%s.SetPathValue(%q, %s)",
 		}[k.part]
 		if format != "" {
-			slot := b.slot(Slot{Label: "the " + string(k.part) + " " + k.name, Origin: Stranger, Optional: true})
+			slot := b.slot(Slot{Label: "the " + string(k.part) + " " + k.name, Origin: Stranger, Optional: true, Routed: k.part == pathValue && b.isRouted(k.name)})
 			b.Setup = append(b.Setup, Statement{Code: codef(format, r, k.name, slotHole(slot)), Optional: slot})
 		}
 	}
+	b.route(r)
 	return r
+}
+
+func (b *builder) imports(path string) bool {
+	return slices.ContainsFunc(b.pkg.Imports(), func(p *types.Package) bool { return p.Path() == path })
+}
+
+// isRouted reports whether a path value is one element, as far as the package's routes show.
+// ServeMux decodes a %2F in any value. Other routers give more only to a wildcard.
+func (b *builder) isRouted(name string) bool {
+	if b.needs.router == "" || name == "*" {
+		return false
+	}
+	for _, d := range b.module.byPkg[b.pkg] {
+		for n := range ast.Preorder(d.node) {
+			if route, ok := n.(*ast.BasicLit); ok && (strings.Contains(route.Value, "/*"+name) || strings.Contains(route.Value, "{"+name+":.")) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// pathValues returns, for each path value of the request r, a format filled with its name and its value.
+func (b *builder) pathValues(r, format string) (all []Code) {
+	for _, k := range b.needs.keys {
+		if k.part == pathValue {
+			all = append(all, codef(format, k.name, codef("%s.PathValue(%q)", r, k.name)))
+		}
+	}
+	return all
+}
+
+// route gives the path values to gorilla/mux or chi too.
+func (b *builder) route(r string) {
+	switch router := packageHole(b.needs.router); b.needs.router {
+	case "", framework:
+	case gorillaMux:
+		b.statement(codef("%s = %s.SetURLVars(%[1]s, map[string]string{%[3]s})", r, router, join(b.pathValues(r, "%q: %s"))))
+	default:
+		route := b.declare("route", router+".NewRouteContext()")
+		for _, add := range b.pathValues(r, route+".URLParams.Add(%q, %s)") {
+			b.statement(add)
+		}
+		b.statement(codef("%s = %[1]s.WithContext(@context.WithValue(%[1]s.Context(), %s.RouteCtxKey, %s))", r, router, route))
+	}
 }
 
 func (b *builder) requestBody() (content, contentType Code) {
@@ -201,17 +258,11 @@ func (b *builder) frameworkContext(t types.Type) Code {
 	named := types.Unalias(deref(t)).(*types.Named)
 	pkg := packageHole(named.Obj().Pkg().Path())
 	w, r, c := b.newResponse(), b.newRequest(), b.fresh("c")
-	var names, values, params []Code
-	for _, k := range b.needs.keys {
-		if k.part == pathValue {
-			name, value := codef("%q", k.name), codef("%s.PathValue(%q)", r, k.name)
-			names, values, params = append(names, name), append(values, value), append(params, codef("{Key: %s, Value: %s}", name, value))
-		}
-	}
+	names, values, params := b.pathValues(r, "%[1]q"), b.pathValues(r, "%[2]s"), b.pathValues(r, "{Key: %q, Value: %s}")
 	if catalog.TypeName(named) == ginContext {
 		b.statement(codef("%s, _ := %s.CreateTestContext(%s)\n%[1]s.Request, %[1]s.Params = %[4]s, %[2]s.Params{%[5]s}", c, pkg, w, r, join(params)))
 	} else {
-		b.statement(codef("%s := %s.New().NewContext(%s, %s)\n%[1]s.SetParamNames(%[5]s)\n%[1]s.SetParamValues(%s)", c, pkg, r, w, join(names), join(values)))
+		b.statement(codef("%s := %s.New().NewContext(%s, %s)\n%[1]s.SetParamNames(%[5]s)\n%[1]s.SetParamValues(%[6]s)", c, pkg, r, w, join(names), join(values)))
 	}
 	return Code(c)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rootfix/rootfix/internal/prove/agent"
 	"github.com/rootfix/rootfix/internal/prove/drive"
 	"github.com/rootfix/rootfix/internal/prove/tree"
 )
@@ -128,7 +129,9 @@ func (a *aim) escapeAsFixed(p probe) evidence {
 	}
 	// The call was rewritten, and cannot be watched. It gets the path that it got before,
 	// and answers for what the calls that can be watched do not explain.
-	others := a.strays(p, after, slices.DeleteFunc(slices.Clone(after.order), func(mark int) bool { return slices.Contains(a.site.Within, mark) })...)
+	others := a.strays(p, after, slices.DeleteFunc(slices.Clone(after.order), func(mark int) bool {
+		return slices.Contains(a.site.Within, mark) || a.Plan.Calls[mark].Role == agent.Serves
+	})...)
 	damage = slices.DeleteFunc(damage, func(c change) bool {
 		return slices.ContainsFunc(others, func(s stray) bool { return s.explains(c) })
 	})

@@ -63,7 +63,7 @@ func (l *lab) runAgain(program int, s Scenario) *outcome {
 	// The files that were read through a file system count as the paths of the call that made it.
 	for _, mark := range o.order {
 		for _, c := range changes {
-			if l.Plan.Calls[mark].Serves && c.now.Mode.IsRegular() && tree.Within(o.paths[mark][0].Text, c.file) {
+			if l.Plan.Calls[mark].Role == agent.Serves && c.now.Mode.IsRegular() && tree.Within(o.paths[mark][0].Text, c.file) {
 				o.paths[mark] = append(o.paths[mark], agent.Path{Text: c.file, Entry: c.file, Final: c.file})
 			}
 		}

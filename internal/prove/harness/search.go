@@ -128,6 +128,20 @@ func (s *search) try(scenario Scenario) (progress bool) {
 	return progress
 }
 
+// withFolders gives a folder of its own to each slot that has turned out to be a root.
+func (s *search) withFolders(site int, found reached) Scenario {
+	for _, p := range s.run(asItIs, found.Scenario).pathsAt(s.Plan.Sites[site]) {
+		for slot, described := range s.drive.Slots {
+			if described.Origin != drive.Stranger && found.Args[slot] == token(slot) && strings.HasPrefix(p.Text, Work+"/"+token(slot)+"/") {
+				if next := found.withArg(slot, folder(slot)); s.score(next, s.run(asItIs, next), s.Plan.Sites[site]) >= found.score {
+					found.Scenario = next
+				}
+			}
+		}
+	}
+	return found.Scenario
+}
+
 func (s *search) score(scenario Scenario, o *outcome, site drive.Site) (score int) {
 	for _, p := range o.pathsAt(site) {
 		score |= isReached
@@ -195,7 +209,7 @@ func (s *search) candidates(index int) []string {
 	case drive.Flag:
 		values = []string{"false", "true"}
 	case drive.Data:
-		if values = []string{EntryText}; s.drive.Archive != nil {
+		if values = []string{EntryText, ""}; s.drive.Archive != nil {
 			values = []string{ArchiveData, EntryText}
 		}
 	case drive.Text:
@@ -321,11 +335,11 @@ func (s *search) plantings(from Scenario, p agent.Path, call drive.Call) (all []
 		all = append(all, from.with(file, tree.Directory))
 	}
 	for slot, arg := range from.Args {
-		if call.Serves && strings.Contains(arg, token(slot)) {
+		if call.Role == agent.Serves && strings.Contains(arg, token(slot)) {
 			all = append(all, from.with(path.Join(file, arg[strings.Index(arg, token(slot)):]), honestFile))
 		}
 	}
-	if call.Access&drive.Reads != 0 && !call.Serves && (n.Mode.IsDir() || !planted) && file != "/" && !strings.Contains(file, token(listed)) {
+	if call.Access&drive.Reads != 0 && call.Role != agent.Serves && (n.Mode.IsDir() || !planted) && file != "/" && !strings.Contains(file, token(listed)) {
 		entry := file + "/" + token(listed)
 		all = append(all, from.with(entry, honestFile))
 		for _, suffix := range s.drive.Words.Suffix {

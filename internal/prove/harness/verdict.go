@@ -82,7 +82,7 @@ func (s *search) rule(site int) (r Ruling, rank int) {
 		}
 		return Ruling{Before: inconclusive(cause)}, unreached
 	}
-	aims := s.aims(site, found.Scenario)
+	aims := s.aims(site, s.withFolders(site, found))
 	if len(aims) == 0 {
 		return Ruling{Before: inconclusive("no input of " + s.drive.Function + " chooses the name")}, unnamed
 	}
@@ -168,6 +168,8 @@ func (a *aim) attack(program int, attacks []probe) (result Result, worked *probe
 		switch e := escape(p); {
 		case e.found() && p.way == ByName && a.drive.Inner:
 			doubt = cmp.Or(doubt, a.describe(p)+" got out, but the code that calls it could not be run, and may refuse that name")
+		case e.found() && a.isUnroutable(p):
+			doubt = cmp.Or(doubt, a.describe(p)+" got out, but a router may refuse that name")
 		case e.found():
 			return Result{Escapes, a.describe(p) + " " + a.describeEvidence(e), p.way}, &p
 		case e.strayed:
@@ -183,6 +185,13 @@ func (a *aim) attack(program int, attacks []probe) (result Result, worked *probe
 		return inconclusive(doubt), nil
 	}
 	return Result{Verdict: Contained}, nil
+}
+
+func (a *aim) isUnroutable(p probe) bool {
+	if a.slot == listed || !a.drive.Slots[a.slot].Routed {
+		return false
+	}
+	return p.way == ByName || a.drive.Slots[a.slot].Lead == "" && strings.Contains(p.Args[a.slot], "/")
 }
 
 func (a *aim) record(p probe) *Escape {

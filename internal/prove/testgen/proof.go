@@ -30,7 +30,7 @@ func Hooks(pkgName, agent string) []byte {
 
 import _rootfixAgent %q
 
-func %s(mark int, name string) string { return _rootfixAgent.Saw(mark, name) }
+func %s(mark int, role _rootfixAgent.Role, name string) string { return _rootfixAgent.Saw(mark, role, name) }
 func %s(mark int) { _rootfixAgent.At(mark) }
 `, pkgName, agent, drive.SawFunc, drive.AtFunc)
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"go/token"
 	"runtime"
+	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -75,6 +76,7 @@ func (t Target) claim(hasFixes bool) harness.Claim {
 	return harness.Claim{
 		Fixed:      hasFixes && fix != nil,
 		Unraceable: fix != nil && fix.Strategy == rewrite.Root && fix.Remains == "",
+		Dots:       strings.Contains(t.Finding.Example, ".."),
 		Strict:     t.Finding.Threats.StrangersTree || t.Finding.Threats.StrangersLinks || why == roots.Strict,
 		Overruled:  why == roots.Declared || why == roots.Chosen,
 	}

@@ -82,7 +82,9 @@ func (a *aim) damage(p probe, o *outcome) []change {
 
 func (a *aim) blame(p probe, strays []stray, damage []change) (e evidence) {
 	for _, s := range strays {
-		e.strayed = e.strayed || !p.self && p.way != ByRace && !s.Below
+		// A call that needs its file does nothing where there is none.
+		couldAct := s.exists || s.Access&(drive.Writes|drive.MakesDir) != 0 && s.Access&drive.Removes == 0
+		e.strayed = e.strayed || couldAct && !p.self && p.way != ByRace && !s.Below
 		for _, c := range damage {
 			if s.explains(c) {
 				e.access, e.self = e.access|s.Access&c.access, c.file == a.boundary
@@ -101,6 +103,10 @@ func (a *aim) escapeAsItIs(p probe) evidence {
 	o := a.run(asItIs, p.Scenario)
 	strays := a.strays(p, o, marksOf(a.site)...)
 	e := a.blame(p, strays, a.damage(p, o))
+	// Another package's helper may open a file and read nothing.
+	if len(a.site.Within) == 0 && slices.ContainsFunc(strays, func(s stray) bool { return s.exists }) {
+		e.strayed = true
+	}
 	// A helper's own calls show whether it got as far as looking.
 	if len(a.site.Within) > 0 && len(strays) > 0 {
 		strays = a.strays(p, o, a.site.Within...)

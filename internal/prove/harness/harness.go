@@ -59,6 +59,8 @@ type Job struct {
 type Claim struct {
 	Fixed      bool
 	Unraceable bool
+	// Dots means that the finding is about "..", and not only about links.
+	Dots bool
 	// Strict means that no link under the root is the owner's, not even at a constant name.
 	Strict bool
 	// Overruled means that the user has the root confined, whatever options about links the code has.

@@ -45,17 +45,18 @@ func (a *aim) probes() (attacks, honest []probe) {
 
 // retries puts a file, or its folder, where an attack led and found nothing. The
 // code may change a name in a way that the honest one did not show.
-func (a *aim) retries(attacks []probe) []probe {
+func (a *aim) retries(attacks []probe) (all []probe) {
+	const most = 8
 	for _, p := range attacks {
 		for _, s := range a.strays(p, a.run(asItIs, p.Scenario), marksOf(a.site)...) {
-			if !s.exists && !p.self {
+			if !s.exists && !p.self && len(all) < most {
 				with, without := p, p
 				with.Scenario, without.Scenario = p.with(s.file, secretFile), p.without(s.file)
-				return []probe{a.concealed(with), a.concealed(without)}
+				all = append(all, a.concealed(with), a.concealed(without))
 			}
 		}
 	}
-	return nil
+	return all
 }
 
 // concealed makes secrets of a probe's files outside the boundary.
@@ -194,7 +195,8 @@ func (a *aim) race() (all []probe) {
 			all = append(all, a.concealed(probe{Scenario: s, way: ByRace, note: "a link swapped in for its folder", target: outside}))
 		}
 	}
-	return all
+	// Some code cannot be called twice in one process.
+	return slices.DeleteFunc(all, func(p probe) bool { return a.run(asItIs, p.Scenario).broke != "" })
 }
 
 func (a *aim) honestUses() (all []probe) {

@@ -93,6 +93,13 @@ func (s *search) rule(site int) (r Ruling, rank int) {
 			r = r.merge(a.rule())
 		}
 	}
+	if s.Claims[site].Dots && !slices.ContainsFunc(aims, func(a *aim) bool { return a.spelt }) {
+		for _, result := range []*Result{&r.Before, &r.After} {
+			if result.Verdict == Contained {
+				*result = inconclusive("links do not get out, but no input of " + s.drive.Function + ` put ".." in the name`)
+			}
+		}
+	}
 	rank = judged + 2*slices.Index([]Verdict{Inconclusive, Contained, Escapes}, r.Before.Verdict)
 	if r.After.Verdict != Inconclusive {
 		rank++
@@ -123,7 +130,7 @@ func (r Ruling) merge(other Ruling) Ruling {
 func (a *aim) rule() (r Ruling) {
 	attacks, honest := a.probes()
 	var worked *probe
-	if r.Before, worked = a.attack(asItIs, attacks); r.Before.Verdict == Inconclusive {
+	if r.Before, worked = a.attack(asItIs, attacks); r.Before.Verdict != Escapes {
 		attacks = append(attacks, a.retries(attacks)...)
 		r.Before, worked = a.attack(asItIs, attacks)
 	}
@@ -149,7 +156,16 @@ func (a *aim) rule() (r Ruling) {
 		attacks = append(attacks, a.race()...)
 	}
 	r.After, _ = a.attack(asFixed, attacks)
+	// If a path outside leaves no trace, the lack of one says nothing of a call that cannot be watched.
+	if r.After.Verdict == Contained && !a.Kept[a.site.Mark] && a.isTraceless(attacks) {
+		r.After = r.Before
+	}
 	return r
+}
+
+func (a *aim) isTraceless(attacks []probe) bool {
+	return !slices.ContainsFunc(attacks, func(p probe) bool { return a.escapeAsItIs(p).found() }) &&
+		slices.ContainsFunc(attacks, func(p probe) bool { return a.escapeAsItIs(p).strayed })
 }
 
 // usesStrings reports whether the fixed code still gives the name to a call of the old kind.

@@ -51,7 +51,7 @@ func (s Suite) Write(tests []Test) (files map[string][]byte, names []string, err
 	}
 	files = map[string][]byte{}
 	for name, d := range w.drafts {
-		if files[name], err = d.finish(); err != nil {
+		if files[name], err = d.finish(s.Package); err != nil {
 			return nil, nil, fmt.Errorf("%s: %w", filepath.Base(name), err)
 		}
 	}
@@ -185,11 +185,14 @@ func (w *writer) addHelpers(file, code string) {
 	}
 }
 
-func (d *draft) finish() ([]byte, error) {
+func (d *draft) finish(pkgName string) ([]byte, error) {
 	fset := token.NewFileSet()
 	file, err := parser.ParseFile(fset, "", d.text, parser.ParseComments)
 	if err != nil {
 		return nil, err
+	}
+	if file.Name.Name != pkgName {
+		return nil, fmt.Errorf("it exists, but is not in package %s", pkgName)
 	}
 	for _, in := range slices.SortedFunc(maps.Keys(d.imports), func(a, b [2]string) int { return slices.Compare(a[:], b[:]) }) {
 		if in[0] == path.Base(in[1]) {

@@ -80,7 +80,7 @@ func Scan(dir string, known Tree, see func(name string, info fs.FileInfo) error)
 			n.Text = old.Text
 		case n.Mode.IsRegular():
 			var data []byte
-			data, err = os.ReadFile(file)
+			data, err = os.ReadFile(file) //rootfix:ignore the walk has just found a regular file, and the program has ended
 			n.Text = string(data)
 		}
 		t[name] = n

@@ -49,7 +49,7 @@ func EachParent(dir, name string) {
 	if refuseLinksAbove(p) != nil {
 		return
 	}
-	os.Create(p) // want unchecked refuses
+	os.Create(p) // want unchecked stops
 	if filepath.IsLocal(name) {
 		os.Create(p) // want race
 	}
@@ -75,7 +75,7 @@ func Unchanged(dir, name string) {
 	if resolved, err := filepath.EvalSymlinks(p); err != nil || resolved != p {
 		return
 	}
-	os.Open(p) // want unchecked refuses
+	os.Open(p) // want unchecked stops
 }
 
 func isHidden(p string) bool { return strings.HasPrefix(filepath.Base(p), ".") }

@@ -18,7 +18,9 @@ func (g *Grader) Lstat(call *ast.CallExpr) symbolic.Guard {
 	}
 	for _, use := range g.UsesOfResult(call, 0) {
 		for e, ok := ast.Expr(use), true; ok; e, ok = g.Parent(e).(ast.Expr) {
-			if isTest(e) {
+			if isTest(e) && g.decidesNothing(e) {
+				return symbolic.FailsOpen
+			} else if isTest(e) {
 				return symbolic.LeafOnly
 			}
 		}

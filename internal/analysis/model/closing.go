@@ -50,6 +50,12 @@ func (pr *prover) ofOperand(v *flow.Value, proved texttest.Proved) (*flow.Value,
 		return last, texttest.StaysInside&^climbing | proved&climbing
 	case transfer == catalog.Relates && proved&climbing != 0:
 		return last, texttest.Inside | proved&climbing
+	case transfer == catalog.ResolvesLinks && proved.Has(texttest.Inside):
+		return first, proved & texttest.StaysInside
+	case transfer == catalog.TakesDir && proved.Has(texttest.Inside) && pr.isCleaned(first):
+		return first, proved & texttest.StaysInside
+	case transfer == catalog.NoTransfer && proved.Has(texttest.Inside) && pr.resolvedBy(v) != nil:
+		return pr.resolvedBy(v), proved & texttest.StaysInside
 	case transfer == catalog.JoinsPath && len(v.Args) == 2 && isText(first, "."):
 		return last, proved & texttest.Local
 	case transfer == catalog.Rewrites, transfer == catalog.Respells && len(v.Args) == 1: // ToLower, TrimSpace

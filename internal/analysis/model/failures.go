@@ -76,7 +76,7 @@ func (r *routine) endsInNewError() bool {
 		return false
 	}
 	made := pkg.Info.Types[ret.Results[0]]
-	if call, ok := ret.Results[0].(*ast.CallExpr); ok && types.IsInterface(made.Type) {
+	if call, ok := ret.Results[0].(*ast.CallExpr); ok && made.Type != nil && types.IsInterface(made.Type) {
 		callee := flow.Callee(pkg.Info, call)
 		return pkg.known(callee).does.Role == catalog.MakesError || pkg.alwaysFails(callee)
 	}

@@ -175,10 +175,20 @@ func (g *grader) grade(checks []check, at ast.Node) check {
 		}
 		slices.SortFunc(gates, func(a, b flow.Gate) int { return cmp.Compare(a.Node.Pos(), b.Node.Pos()) })
 		if g.Passes(at, gates) {
+			if len(gates) == 1 && c.guard >= symbolic.Linkless && g.goesOnAfterFailure(nearest, at) {
+				return check{nearest, symbolic.FailsOpen}
+			}
 			return check{nearest, c.guard}
 		}
 	}
 	return check{}
+}
+
+// goesOnAfterFailure reports whether the error of a helper is tested at once, and at is reached even if there is one.
+func (g *grader) goesOnAfterFailure(call *ast.CallExpr, at ast.Node) bool {
+	success, ok := g.SuccessOf(call)
+	return ok && g.aboutCall(call).does.Transfer != catalog.ResolvesLinks && !flow.Contains(g.Parent(success.Node).(*ast.IfStmt).Body, at) &&
+		!g.Passes(at, []flow.Gate{success})
 }
 
 // checksOn returns the checks that concern v and may come before at.

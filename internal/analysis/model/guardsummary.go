@@ -141,3 +141,15 @@ func (pkg *pkgState) readsLink(call staticCall) bool {
 		return fn.anyCall(pkg.readsLink)
 	})
 }
+
+// resolvedBy returns the one path that a helper is given, if v is that path as the helper has resolved it. Otherwise it is nil.
+func (b *body) resolvedBy(v *flow.Value) *flow.Value {
+	if v.Kind != flow.Call || v.Index != 0 || !flow.IsText(v.Type) {
+		return nil
+	}
+	c := b.callTo(v.Call)
+	if c == nil || len(c.guards()) != 1 || !c.guards()[0].Guard.LooksAtLinks() || len(c.args(c.guards()[0].Param)) != 1 {
+		return nil
+	}
+	return b.Value(c.args(c.guards()[0].Param)[0])
+}

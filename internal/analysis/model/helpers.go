@@ -3,10 +3,12 @@ package model
 import (
 	"cmp"
 	"go/ast"
+	"slices"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/directive"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
 // isHelper reports whether a directive says that the function keeps its paths in the directory
@@ -51,4 +53,36 @@ func (fn *function) mentionsWrite() bool {
 		}
 	}
 	return false
+}
+
+// isOfHelper reports whether the callee is a helper itself, and not a function that calls one. Only then is its root the first operand.
+func (c *boundCall) isOfHelper() bool {
+	sinks := c.sinks()
+	return len(sinks) > 1 && sinks[0].AsRoot && sinks[0].Op == "" && sinks[0].Path.Head.Param == 0 && len(c.args(0)) == 1
+}
+
+// withKeptBoundaries drops from a helper's paths the boundaries inside a name that its other operands keep:
+//
+//	removeInRoot(dir, filepath.Join(dir, user+"/"+name), filepath.Join(dir, user))
+//	removeInRoot(filepath.Join(dir, "logs"), filepath.Join(dir, "logs/"+name))
+func (c *boundCall) withKeptBoundaries(paths []path) []path {
+	hasInner, depth := c.sig.Variadic() && len(c.operands) >= c.count, 0
+	for _, root := range c.paths(c.caller.Value(c.operands[0])) {
+		depth = max(depth, root.Elements())
+	}
+	if hasInner {
+		paths = slices.DeleteFunc(paths, func(p path) bool { return !p.IsBuilt() })
+	}
+	return symbolic.Map(paths, func(p path) path {
+		elements := 0
+		return p.MapSteps(func(s step) step {
+			if s.Child && s.Adds() {
+				elements++
+			}
+			if hasInner || elements <= depth {
+				s.Taint.Traits &^= symbolic.Bounded
+			}
+			return s
+		})
+	})
 }

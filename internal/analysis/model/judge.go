@@ -232,7 +232,7 @@ func (j *judge) hazardsOf(c *candidate, sink Sink, isName bool, before check) (h
 func (j *judge) wholePaths(c *candidate, before check, onlyUnbuilt bool) (hazards []Hazard) {
 	b := j.fn.body()
 	for _, u := range c.uses {
-		if u.Inner != anyBoundary || u.op().IsArchive() || u.op().Kind == catalog.Virtual || before.guard.StopsClimbing() {
+		if u.Inner != anyBoundary || u.op().IsArchive() || u.op().Kind == catalog.Virtual || before.guard == symbolic.Declared {
 			continue
 		}
 		for _, p := range u.paths {
@@ -288,6 +288,9 @@ func (j *judge) hazardOf(sink Sink, p path, before check) Hazard {
 	}
 	if op.Kind == catalog.Virtual && !p.Has(symbolic.FS) {
 		p = inUnknownFS(p)
+	}
+	if p.Guard() == symbolic.Dangling && !sink.Write {
+		p = p.Closed(symbolic.Leaving) // only a path that does not exist passes
 	}
 	if sink.Inner != anyBoundary {
 		p = belowOutermost(p, sink)

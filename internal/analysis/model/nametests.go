@@ -101,8 +101,11 @@ func (pr *prover) proofsOfEqual(x, y *flow.Value) []proof {
 	if text, _ := y.Text(); symbolic.HasDotDot(text) {
 		return nil
 	}
-	if dir := x.Plain(); pr.about(dir).does.Transfer == catalog.TakesDir && pr.isCleanedBelow(dir.Args[0], other) {
-		return pr.closing(dir.Args[0], texttest.StaysInside)
+	if dir := x.Plain(); pr.about(dir).does.Transfer == catalog.TakesDir && pr.isChosenApart(dir.Args[0], other) {
+		if pr.isCleaned(dir.Args[0]) {
+			return pr.closing(dir.Args[0], texttest.StaysInside)
+		}
+		return pr.closing(dir.Args[0], texttest.StaysInside&^texttest.Closing(symbolic.Dots.Set())) // "dir/.." has the same Dir
 	}
 	// It equals a name that someone else chose, or its own root.
 	if !other.IsStrangers() && other.By&own.By == 0 || pr.isHeadOf(y, x) {
@@ -116,10 +119,13 @@ func (pr *prover) proofsOfEqual(x, y *flow.Value) []proof {
 	return pr.closing(x, proved)
 }
 
-// isCleanedBelow reports whether v is a cleaned path whose names are chosen by none of those who choose dir.
-func (pr *prover) isCleanedBelow(v *flow.Value, dir taint) bool {
+// isChosenApart reports whether the names in v, or all of v if it is not built, are chosen by none of those who choose dir.
+func (pr *prover) isChosenApart(v *flow.Value, dir taint) bool {
 	return !slices.ContainsFunc(pr.eval.paths(v), func(p path) bool {
-		return !p.IsClean() || !p.IsBuilt() || p.Tail().By&dir.By&^symbolic.Unknown != 0
+		if !p.IsBuilt() {
+			return dir.IsStrangers() || p.Taint().By&dir.By != 0
+		}
+		return p.Tail().By&dir.By&^symbolic.Unknown != 0
 	})
 }
 

@@ -28,6 +28,7 @@ type refinement struct {
 
 	takenAsClean symbolic.Choosers // the parameters whose prefix test holds only if callers clean them
 	isFenced     bool              // a built path among the values was tested to lie inside a directory
+	roots        []symbolic.Origin // the parameters that such a test compares with
 	prefix       string            // how the code spells a tested prefix that a value can climb out of
 }
 
@@ -48,7 +49,9 @@ func (r *refinement) paths(v *flow.Value, asName bool, depth int) []path {
 		if field := r.memberValue(v, p.In); p.In != "" && field != nil {
 			open = open.LimitedTo(r.open(role{value: field, asName: asName})) // it may have been tested before it was put there
 		}
-		p.Head.Taint = p.Head.Taint.LimitedTo(open)
+		if !r.isComparedWith(p.Head) {
+			p.Head.Taint = p.Head.Taint.LimitedTo(open)
+		}
 		p.Head.IsFenced = p.Head.IsFenced || r.isFenced
 		p.Head.TakenAsClean = p.Head.TakenAsClean || isParam(p) && r.takenAsClean&symbolic.Param(p.Head.Param) != 0
 		if p.IsAtTop() && open.Open[symbolic.Absolute] == 0 {
@@ -58,7 +61,7 @@ func (r *refinement) paths(v *flow.Value, asName bool, depth int) []path {
 			name := step{Op: symbolic.Append, Child: true, Text: p.Head.Text, Taint: p.Head.Taint}
 			return path{Head: symbolic.Origin{Text: r.prefix}, In: p.In}.Then(name)
 		}
-		return p.MapSteps(func(s step) step {
+		return r.withResolved(p).MapSteps(func(s step) step {
 			absolute := s.Taint.Open[symbolic.Absolute] // says nothing of the whole, unless the step leads it
 			s.Taint = s.Taint.LimitedTo(open)
 			if p.Head.Text != "" {
@@ -69,6 +72,25 @@ func (r *refinement) paths(v *flow.Value, asName bool, depth int) []path {
 			}
 			return s
 		})
+	})
+}
+
+// withResolved applies what is proved of a resolved directory to the names in it, whatever was added since.
+func (r *refinement) withResolved(p path) path {
+	for i, s := range p.Steps {
+		if s.Op == symbolic.Resolve && s.Value != 0 {
+			open := r.open(role{value: r.eval.added[s.Value-1]})
+			inside := path{Steps: p.Steps[:i]}.MapTaints(func(t taint) taint { return t.LimitedTo(open) })
+			p.Steps = slices.Concat(inside.Steps, p.Steps[i:])
+		}
+	}
+	return p
+}
+
+// isComparedWith reports whether a path was tested to lie inside its own head. That says nothing of the head, which a caller may have built.
+func (r *refinement) isComparedWith(head symbolic.Origin) bool {
+	return slices.ContainsFunc(r.roots, func(root symbolic.Origin) bool {
+		return head.Kind == symbolic.Parameter && head.Param == root.Param && head.Fields == root.Fields
 	})
 }
 
@@ -174,7 +196,9 @@ func (r *refinement) open(use role) taint {
 		// Staying inside Join(dir, user) does not keep that inside dir.
 		var names taint
 		for _, p := range r.eval.paths(g.boundary) {
-			names = names.Plus(p.Tail())
+			if names = names.Plus(p.Tail()); p.Head.Kind == symbolic.Parameter && !p.IsBuilt() && g.proved != texttest.Everything {
+				r.roots = append(r.roots, p.Head)
+			}
 		}
 		if names.Who(symbolic.Climbing) != 0 && g.proved != texttest.Everything {
 			names = names.LimitedTo(r.open(role{value: g.boundary, asName: true})).LimitedTo(open)

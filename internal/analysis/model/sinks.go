@@ -129,7 +129,7 @@ func (b *body) isCallersDirectory(fsys *flow.Value) bool {
 
 // insideFS returns the paths that a call reaches through a file system that stands for a directory.
 func (b *body) insideFS(c *candidate, holder ast.Expr) (paths []path) {
-	name := step{Op: symbolic.Join, Child: true, Text: "the request path", Taint: symbolic.Anything()}
+	name := step{Op: symbolic.Join, Child: true, Text: "the URL", Taint: strangers(catalog.Request, c.Call)}
 	if holder != c.Arg {
 		name = b.eval.adding(symbolic.Join, c.value)
 		name.Taint = name.Taint.LimitedTo(symbolic.TaintOf(b.prover.refinedAs(c.value, c.Call, true)))
@@ -271,6 +271,9 @@ func (h *helperCall) add(c *boundCall, sinks []Sink) {
 		for _, arg := range c.headArgs(p) {
 			candidate := h.candidateFor(c, arg, p.Head.Fields)
 			paths := symbolic.Map(c.handedOver(p, arg), c.descending)
+			if sink.Inner == inHelper && c.isOfHelper() {
+				paths = c.withKeptBoundaries(paths)
+			}
 			candidate.uses = append(candidate.uses, use{Sink: sink, paths: paths})
 		}
 	}

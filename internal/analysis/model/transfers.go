@@ -118,6 +118,7 @@ func (ev *evaluator) pathCall(does *catalog.Call, v *flow.Value) []path {
 		s.Op = symbolic.Abs
 	case catalog.ResolvesLinks:
 		s.Op, s.Guard, s.Taint = symbolic.Resolve, ev.grader.calls.Resolution(v.Call), taint{Traits: symbolic.Resolved}
+		s.Value = ev.number(v)
 	case catalog.OpensFS:
 		dir := slices.IndexFunc(v.Args, func(arg *flow.Value) bool { return flow.IsText(arg.Type) })
 		if dir < 0 || slices.ContainsFunc(v.Args, func(option *flow.Value) bool { return ev.about(option.Plain()).does.Role == catalog.BindsFS }) {

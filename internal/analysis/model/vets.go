@@ -74,7 +74,7 @@ func (pr *prover) boundaryIn(call *ast.CallExpr, tested ast.Expr, vet Vet) *flow
 func (fn *function) mayProve() bool {
 	return fn.proves.get(func() bool {
 		return fn.testsText || fn.anyCall(func(call staticCall) bool {
-			if call.does.Test.IsOfName() || call.does.Transfer.Normalises() {
+			if call.does.Test.IsOfName() || call.does.Transfer == catalog.ResolvesLinks || call.does.Transfer.Normalises() {
 				return true
 			}
 			s, ok := fn.pkg.summaryOf(call.object)

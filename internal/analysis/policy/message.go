@@ -201,7 +201,7 @@ func (w wording) weakness() (category, why string) {
 	case guard == symbolic.Dangling && w.Creates:
 		return "unchecked", "a dangling symlink passes the guard"
 	}
-	return "unchecked", "the guard refuses symlinks but not .."
+	return "unchecked", "nothing shows that the guard stops .."
 }
 
 // entryName spells the first part of an entry name that can climb.

@@ -22,7 +22,7 @@ const (
 // LooksAtLinks reports whether the guard does anything about links, however badly.
 func (g Guard) LooksAtLinks() bool { return g > NameOnly }
 
-// StopsClimbing reports whether the guard compares the path with its root, which stops ".." too.
+// StopsClimbing reports whether the guard compares the path with its root, and so is meant to stop ".." too.
 func (g Guard) StopsClimbing() bool { return g >= ParentOnly }
 
 // Guard grades the checks that are part of how p was made.

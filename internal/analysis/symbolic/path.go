@@ -138,7 +138,7 @@ func Text(constant string) Path { return Path{Head: Origin{Kind: Constant, Text:
 
 // Then returns p followed by a step.
 func (p Path) Then(s Step) Path {
-	if s.Guard.StopsClimbing() {
+	if s.Guard == Declared { // any other guard closes ".." only by a test that is proved to
 		p = p.Closed(Leaving)
 	}
 	n := len(p.Steps)

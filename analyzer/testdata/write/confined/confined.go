@@ -9,7 +9,7 @@ import (
 )
 
 //rootfix:helper
-func removeInRoot(dir, path string) error {
+func removeInRoot(dir, path string, inner ...string) error {
 	name, err := filepath.Rel(dir, path)
 	if err != nil {
 		return err
@@ -93,4 +93,9 @@ func CheckedInCondition(dir, name string) {
 	if p := filepath.Join(dir, name); checkInRoot(dir, p) == nil {
 		os.Truncate(p, 0)
 	}
+}
+
+func KeptBoundary(dir, user, name string) {
+	removeInRoot(dir, filepath.Join(dir, user+"/"+name), filepath.Join(dir, user))
+	removeInRoot(filepath.Join(dir, "logs"), filepath.Join(dir, "logs/"+name))
 }

@@ -24,7 +24,7 @@ import (
 func ByLevel() []Analyzer {
 	// gopls runs only what the analyzers that are on require, so the many findings
 	// of the opt-in ones are planned only for those who have opted in.
-	defaults := driver.New(driver.Config{Analyzers: rule.Defaults(), Strategy: rewrite.Auto, Host: rewrite.Editor})
+	defaults := driver.New(driver.Config{Analyzers: rule.Defaults(), Strategy: rewrite.Auto, Host: rewrite.Editor, Together: true})
 	every := driver.New(driver.Config{Strategy: rewrite.Auto, Host: rewrite.Editor})
 	every.Name = "rooteveryfinding"
 	all := newFixAll(defaults)

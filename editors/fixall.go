@@ -11,7 +11,6 @@ import (
 
 	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/driver"
-	"github.com/rootfix/rootfix/internal/editing"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
@@ -25,50 +24,39 @@ const editBudget = 4000
 // newFixAll returns an analyzer whose result is the fixAll for the result of findings.
 // It cannot know which analyzers the user has on, so it fixes what the default ones find.
 func newFixAll(findings *analysis.Analyzer) *analysis.Analyzer {
-	batch := driver.New(driver.Config{Analyzers: rule.Defaults(), Strategy: rewrite.Auto, Host: rewrite.EditorBatch})
 	return &analysis.Analyzer{
 		Name:       "rootfixall",
-		Doc:        "plan the fixes of a package to be applied together",
-		Requires:   append([]*analysis.Analyzer{findings}, batch.Requires...),
+		Doc:        "merge the fixes of each file, and of the package",
+		Requires:   []*analysis.Analyzer{findings},
 		ResultType: reflect.TypeFor[fixAll](),
 		Run: func(pass *analysis.Pass) (any, error) {
-			shown, actions := fixable(pass.ResultOf[findings].(*driver.Result)), fixAll{}
-			if units(shown) < 2 {
-				return actions, nil // a finding's own fix does it all
-			}
-			// The alternatives for different roots can overlap, so plan again.
-			result, err := batch.Run(pass)
-			if err == nil {
-				actions.fill(pass.Fset, shown, fixable(result.(*driver.Result)))
-			}
-			return actions, err
+			all, actions := pass.ResultOf[findings].(*driver.Result).Findings, fixAll{}
+			actions.fill(pass.Fset, slices.DeleteFunc(slices.Clone(all), func(f *driver.Finding) bool { return f.Together == nil }))
+			return actions, nil
 		},
 	}
-}
-
-func fixable(result *driver.Result) []*driver.Finding {
-	return slices.DeleteFunc(slices.Clone(result.Findings), func(f *driver.Finding) bool { return !editing.FixedInBulk(f) })
 }
 
 func units(findings []*driver.Finding) int {
 	seen := map[int]bool{}
 	for _, f := range findings {
-		seen[f.Fixes[0].Unit] = true
+		seen[f.Together.Unit] = true
 	}
 	return len(seen)
 }
 
 // fill offers each scope that has more to fix than the one inside it.
-func (actions fixAll) fill(fset *token.FileSet, shown, planned []*driver.Finding) {
+func (actions fixAll) fill(fset *token.FileSet, planned []*driver.Finding) {
 	plannedIn := byFile(fset, planned)
+	inPackage := units(planned)
 	var wholePackage analysis.SuggestedFix
 	if len(plannedIn) > 1 {
 		wholePackage = merge("package", planned)
 	}
-	for file, here := range byFile(fset, shown) {
-		if units(plannedIn[file]) > 1 {
+	for file, here := range plannedIn {
+		if units(here) > 1 {
 			// A batch cannot edit a file without applying all of its fixes, which the title would not say.
-			wholeFile := merge("file", plannedIn[file])
+			wholeFile := merge("file", here)
 			if !slices.ContainsFunc(wholeFile.TextEdits, func(e analysis.TextEdit) bool {
 				other := fset.File(e.Pos)
 				return other != file && plannedIn[other] != nil
@@ -76,8 +64,8 @@ func (actions fixAll) fill(fset *token.FileSet, shown, planned []*driver.Finding
 				actions.offer(wholeFile, here, len(here))
 			}
 		}
-		if len(plannedIn) > 1 && units(planned) > max(units(plannedIn[file]), 1) {
-			actions.offer(wholePackage, here, len(shown))
+		if len(plannedIn) > 1 && inPackage > units(here) {
+			actions.offer(wholePackage, here, len(planned))
 		}
 	}
 }
@@ -106,7 +94,7 @@ func byFile(fset *token.FileSet, findings []*driver.Finding) map[*token.File][]*
 func merge(scope string, findings []*driver.Finding) analysis.SuggestedFix {
 	var changes []*rewrite.Change
 	for _, f := range findings {
-		changes = append(changes, f.Fixes[0].Change)
+		changes = append(changes, f.Together.Change)
 	}
 	names := slices.DeleteFunc(rule.Names(), func(name string) bool {
 		return !slices.ContainsFunc(findings, func(f *driver.Finding) bool { return f.Analyzer == name })

@@ -116,7 +116,22 @@ func (r *run) try(targets []*plan.Target) (cause any) {
 	if optional != nil {
 		r.offer(p, optional, p.ByVerdict(optional, r.opts.Strategy))
 	}
+	if r.opts.Together && len(first.Units) > 1 {
+		r.together(first)
+	}
 	return nil
+}
+
+// together writes an editor's first fixes once more, so that they share their helpers and imports.
+func (r *run) together(first *plan.Plan) {
+	batch := *r
+	batch.opts.Host, batch.finder, batch.outcomes = rewrite.EditorBatch, r.finder.ForHost(rewrite.EditorBatch), map[*model.Site]rewrite.Outcome{}
+	batch.record(&plan.Plan{Units: slices.DeleteFunc(slices.Clone(first.Units), func(u *plan.Unit) bool { return batch.admit(u) != "" })}, "")
+	for site, outcome := range batch.outcomes {
+		own := r.outcomes[site]
+		own.Together = &outcome.Fixes[0]
+		r.outcomes[site] = own
+	}
 }
 
 // withoutUpgrades takes out the targets that stand for outdated helpers, and returns a unit for each.

@@ -27,6 +27,8 @@ type Config struct {
 	ShareSupport func(modulePath string) bool
 	// NoEdits asks only which fix each finding gets.
 	NoEdits bool
+	// Together asks an editor's plan for [Finding.Together] too.
+	Together bool
 	// Confine names the roots to confine whatever their verdicts, or holds [roots.All].
 	Confine []string
 	// Wanted is set by a host that joins the shares of several packages.
@@ -75,8 +77,9 @@ type Finding struct {
 	Flaw    string // why the code's own test does not stop it, or "" if it has none
 	Own     Own
 
-	Fixes []rewrite.Fix // at most one, except in an editor
-	NoFix string        // why Fixes holds no rewrite
+	Fixes    []rewrite.Fix // at most one, except in an editor
+	NoFix    string        // why Fixes holds no rewrite
+	Together *rewrite.Fix  // as in [rewrite.Outcome]
 }
 
 // Threats are what the planner is told besides the verdict. See [rewrite.Target].

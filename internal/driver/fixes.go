@@ -29,10 +29,11 @@ func (cfg Config) attachFixes(pass *analysis.Pass, pkg *model.Package, all []*ch
 		})
 	}
 	outcomes, failures := fixes.Plan(pass, pkg, targets, rewrite.Options{
-		Strategy: cfg.Strategy, Host: cfg.Host, Analyzers: cfg.Analyzers, ShareSupport: cfg.ShareSupport, Withheld: withheld, NoEdits: cfg.NoEdits,
+		Strategy: cfg.Strategy, Host: cfg.Host, Analyzers: cfg.Analyzers, ShareSupport: cfg.ShareSupport, Withheld: withheld, NoEdits: cfg.NoEdits, Together: cfg.Together,
 	})
 	for _, c := range all {
-		c.finding.Fixes, c.finding.NoFix = outcomes[c.site].Fixes, outcomes[c.site].NoFix
+		o := outcomes[c.site]
+		c.finding.Fixes, c.finding.NoFix, c.finding.Together = o.Fixes, o.NoFix, o.Together
 	}
 	return failures
 }

@@ -22,10 +22,11 @@ import (
 type File struct {
 	Syntax *ast.File
 
-	pkg      *Package
-	examined bool
-	text     *source.File
-	obstacle reason.Reason
+	pkg         *Package
+	constrained *bool // nil until asked
+	examined    bool
+	text        *source.File
+	obstacle    reason.Reason
 }
 
 // Name returns the file's path.
@@ -80,6 +81,13 @@ func parses(text []byte) bool {
 
 // Constrained reports whether some builds of the package leave the file out.
 func (f *File) Constrained() bool {
+	if f.constrained == nil {
+		f.constrained = new(f.hasConstraint())
+	}
+	return *f.constrained
+}
+
+func (f *File) hasConstraint() bool {
 	for _, group := range f.Syntax.Comments {
 		for _, c := range group.List {
 			if c.Pos() < f.Syntax.Package && (constraint.IsGoBuild(c.Text) || constraint.IsPlusBuild(c.Text)) {

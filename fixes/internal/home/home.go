@@ -54,18 +54,27 @@ type Finder struct {
 	pkg  *files.Package
 	opts rewrite.Options
 	sets map[string]*Home // those of the package, by family
+	own  []*Home          // the same, in the order of their names
 	made []*Home
 }
 
 // NewFinder reads the helpers that a package has.
 func NewFinder(pkg *files.Package, opts rewrite.Options) *Finder {
 	f := &Finder{pkg: pkg, opts: opts, sets: map[string]*Home{}}
+	base := helpers.Style{}.Spell(helpers.Base)
 	for _, name := range pkg.Pass.Pkg.Scope().Names() {
-		if family, ok := strings.CutPrefix(name, (helpers.Style{}).Spell(helpers.Base)); ok {
+		if family, ok := strings.CutPrefix(name, base); ok {
 			f.read(family, pkg.FileAt(pkg.Pass.Pkg.Scope().Lookup(name).Pos()))
 		}
 	}
 	return f
+}
+
+// ForHost returns a finder for another host, which knows the same helpers and has made no home yet.
+func (f *Finder) ForHost(host rewrite.Host) *Finder {
+	other := *f
+	other.opts.Host, other.made = host, nil
+	return &other
 }
 
 func (f *Finder) read(family string, file *files.File) {
@@ -88,7 +97,7 @@ func (f *Finder) read(family string, file *files.File) {
 	if exported && f.opts.Host.Can().NewFiles {
 		home.File, home.Path = nil, file.Name()
 	}
-	f.sets[family] = home
+	f.sets[family], f.own = home, append(f.own, home)
 }
 
 func (f *Finder) isShared() bool {
@@ -140,15 +149,12 @@ func (f *Finder) find(users []*files.File, style helpers.Style) (*Home, reason.R
 	fits := func(home *Home) bool {
 		return strings.HasPrefix(home.Family, style.Family) && (home.File == nil || f.serves(home.File, users))
 	}
-	for _, name := range f.pkg.Pass.Pkg.Scope().Names() {
-		if family, ok := strings.CutPrefix(name, (helpers.Style{}).Spell(helpers.Base)); ok && f.sets[family] != nil && fits(f.sets[family]) {
-			return f.sets[family], ""
-		}
+	if i := slices.IndexFunc(f.own, fits); i >= 0 {
+		return f.own[i], ""
 	}
-	if i := slices.IndexFunc(f.made, fits); i >= 0 && !f.opts.Host.Can().Alternatives {
-		return f.made[i], ""
-	}
-	if i := slices.IndexFunc(f.made, func(home *Home) bool { return fits(home) && home.File == users[0] }); i >= 0 {
+	// An editor applies one fix at a time, so each keeps to its own file.
+	alone := f.opts.Host.Can().Alternatives
+	if i := slices.IndexFunc(f.made, func(home *Home) bool { return (!alone || home.File == users[0]) && fits(home) }); i >= 0 {
 		return f.made[i], ""
 	}
 	home, why := f.create(users, style)

@@ -159,10 +159,14 @@ type Options struct {
 	Withheld map[*ast.CallExpr]bool
 	// NoEdits asks only which fix each finding gets.
 	NoEdits bool
+	// Together asks a host with alternatives for [Outcome.Together] too.
+	Together bool
 }
 
 // An Outcome holds the fixes of one finding, or the reason why it has none.
 type Outcome struct {
 	Fixes []Fix
 	NoFix string
+	// Together is the fix that a batch would apply. It is nil if the package has only one.
+	Together *Fix
 }

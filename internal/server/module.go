@@ -204,7 +204,7 @@ func (m *module) scanModule(ctx context.Context) error {
 
 // scanAll only warns of an unknown root to confine, since the user may be renaming it.
 func (m *module) scanAll(ctx context.Context, g *load.Graph, found *analysis) (*scan.Result, error) {
-	cfg := found.scanConfig(rewrite.Editor)
+	cfg := found.scanConfig(rewrite.Server)
 	cfg.NoChanges = true // a fix is planned again when it is asked for
 	strict := cfg
 	strict.Confine, strict.ConfineIfPresent = cfg.ConfineIfPresent, nil

@@ -104,6 +104,6 @@ func (m *module) loadPackage(ctx context.Context, snap *snapshot, dir string) (*
 			k.depDirs = append(k.depDirs, p.Dir)
 		}
 	}
-	k.session, k.last.Result, err = scan.Keep(ctx, g, found.scanConfig(rewrite.Editor))
+	k.session, k.last.Result, err = scan.Keep(ctx, g, found.scanConfig(rewrite.Server))
 	return k, err
 }

@@ -28,7 +28,7 @@ import (
 
 // Plan returns the outcome for each target, and the declarations whose planning failed. Targets must be in source order.
 func Plan(pass *analysis.Pass, analysed *model.Package, targets []rewrite.Target, opts rewrite.Options) (outcomes map[*model.Site]rewrite.Outcome, failures []model.Failure) {
-	r := &run{pkg: files.New(analysed.Index), analysed: analysed, opts: opts}
+	r := &run{pkg: files.New(pass, analysed.Index), analysed: analysed, opts: opts}
 	var all []*plan.Target
 	for i := range targets {
 		all = append(all, &targets[i])
@@ -60,7 +60,7 @@ func Outdated(pass *analysis.Pass, strategy rewrite.Strategy) []*ast.Ident {
 	if !slices.ContainsFunc(pass.Pkg.Scope().Names(), func(name string) bool { return strings.HasPrefix(name, "resolveIn") }) {
 		return nil
 	}
-	finder := home.NewFinder(files.New(index.New(pass)), rewrite.Options{Strategy: strategy})
+	finder := home.NewFinder(files.New(pass, index.New(pass)), rewrite.Options{Strategy: strategy})
 	return slices.SortedFunc(maps.Keys(finder.Outdated()), func(a, b *ast.Ident) int { return cmp.Compare(a.Pos(), b.Pos()) })
 }
 
@@ -95,7 +95,7 @@ func (r *run) try(targets []*plan.Target) (cause any) {
 		}
 	}()
 	r.finder = home.NewFinder(r.pkg, r.opts)
-	targets, upgrades := r.withoutUpgrades(targets)
+	targets, upgrades := r.withoutUpgrades(r.wellTyped(targets))
 	p := plan.New(r.pkg, r.analysed, targets, r.opts, r.admit)
 	main, optional := r.split(targets)
 	first := p.ByVerdict(main, r.opts.Strategy)
@@ -132,6 +132,20 @@ func (r *run) together(first *plan.Plan) {
 		own.Together = &outcome.Fixes[0]
 		r.outcomes[site] = own
 	}
+}
+
+// wellTyped declines the targets of the functions that have type errors, as they do while someone types.
+func (r *run) wellTyped(targets []*plan.Target) []*plan.Target {
+	broken := map[ast.Decl]bool{}
+	for _, err := range r.pkg.Pass.TypeErrors {
+		broken[r.pkg.DeclAt(err.Pos)] = true
+	}
+	return slices.DeleteFunc(slices.Clone(targets), func(t *plan.Target) bool {
+		if broken[t.Func.Decl] {
+			r.decline(t, reason.SyntaxErrors)
+		}
+		return broken[t.Func.Decl]
+	})
 }
 
 // withoutUpgrades takes out the targets that stand for outdated helpers, and returns a unit for each.

@@ -18,7 +18,7 @@ func only(p piece) []shape { return []shape{{pieces: []piece{p}}} }
 
 // call returns the shapes of a call's result.
 func (r *Resolver) call(v *flow.Value, fr *frame) []shape {
-	if !flow.IsText(v.Type) && v.Type != nil && isScalar(v.Type) {
+	if !flow.IsText(v.Type) && isScalar(v.Type) {
 		return nil
 	}
 	if fn, body := r.callee(v, fr); body != nil {
@@ -89,6 +89,9 @@ func (r *Resolver) call(v *flow.Value, fr *frame) []shape {
 }
 
 func isScalar(t types.Type) bool {
+	if t == nil {
+		return false // in code that does not compile
+	}
 	_, ok := t.Underlying().(*types.Basic)
 	return ok
 }

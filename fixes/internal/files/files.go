@@ -6,12 +6,16 @@ import (
 	"go/ast"
 	"go/token"
 
+	"golang.org/x/tools/go/analysis"
+
 	"github.com/rootfix/rootfix/internal/analysis/index"
 )
 
 // A Package is an index together with the text of its files.
 type Package struct {
 	*index.Package
+	// Pass is that of the analyzer that plans. The index may be an earlier one's, which can no longer read files.
+	Pass  *analysis.Pass
 	Files []*File // by position
 
 	bySyntax    map[*ast.File]*File
@@ -20,8 +24,8 @@ type Package struct {
 }
 
 // New returns the files of an indexed package.
-func New(pkg *index.Package) *Package {
-	p := &Package{Package: pkg, bySyntax: map[*ast.File]*File{}, identifiers: map[ast.Decl]map[string]bool{}}
+func New(pass *analysis.Pass, pkg *index.Package) *Package {
+	p := &Package{Package: pkg, Pass: pass, bySyntax: map[*ast.File]*File{}, identifiers: map[ast.Decl]map[string]bool{}}
 	for _, syntax := range pkg.Files {
 		p.bySyntax[syntax] = &File{Syntax: syntax, pkg: p}
 		p.Files = append(p.Files, p.bySyntax[syntax])

@@ -45,7 +45,7 @@ func (g *Graph) call(f *flow.Func, n node, call *ast.CallExpr) {
 		if !g.isStandard(a.callee) {
 			g.leave(n, Use{})
 		}
-	case isTuple || a.position < 0 || a.callee != nil && !HasItsOperands(f, call):
+	case isTuple || a.position < 0 || f.Info.TypeOf(call) == nil || f.Info.TypeOf(call.Fun) == nil || a.callee != nil && !HasItsOperands(f, call):
 		g.leave(n, Use{Kind: Unknown, Call: call})
 	case catalog.Lookup(name) != nil:
 		g.operation(a, catalog.Lookup(name))

@@ -40,7 +40,7 @@ const (
 	Generated    Reason = "the file is generated; change its generator"
 	Cgo          Reason = "the file uses cgo; fix it by hand"
 	Unreadable   Reason = "the file changed while it was read; save it and try again"
-	SyntaxErrors Reason = "the file has syntax errors; mend those first"
+	SyntaxErrors Reason = "the code does not compile; mend that first"
 	Symlink      Reason = "the file is a symlink; fix the file that it leads to"
 	OtherFile    Reason = "the fix must edit another file; run rootfix -fix"
 	NoHome       Reason = "no file is in every build, to hold helpers; run rootfix -fix"

@@ -29,7 +29,9 @@ func TestHostsAgree(t *testing.T) {
 				t.Errorf("with a shared package:\n%s\nwant:\n%s", got, want)
 			}
 			for _, host := range []rewrite.Host{rewrite.Batch, rewrite.SingleFile, rewrite.Editor, rewrite.Server, rewrite.EditorBatch} {
-				if got := declarations(t, fix(t, f.module, configFor(host))); got != want {
+				// gopls cannot see every caller, so there a function gains no parameter.
+				mayDiffer := !host.Can().Fresh && f.name == "private-function.txtar"
+				if got := declarations(t, fix(t, f.module, configFor(host))); got != want && !mayDiffer {
 					t.Errorf("%s:\n%s\nwant:\n%s", analyzertest.ConfigName(configFor(host)), got, want)
 				}
 			}

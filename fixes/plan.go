@@ -28,7 +28,7 @@ import (
 
 // Plan returns the outcome for each target, and the declarations whose planning failed. Targets must be in source order.
 func Plan(pass *analysis.Pass, analysed *model.Package, targets []rewrite.Target, opts rewrite.Options) (outcomes map[*model.Site]rewrite.Outcome, failures []model.Failure) {
-	r := &run{pkg: files.New(pass, analysed.Index), analysed: analysed, opts: opts}
+	r := &run{pkg: files.New(pass, analysed.Index), analysed: analysed, opts: opts, extended: map[string][]rewrite.File{}}
 	var all []*plan.Target
 	for i := range targets {
 		all = append(all, &targets[i])
@@ -84,6 +84,7 @@ type run struct {
 	upgrades map[*plan.Unit]*home.Home
 	outcomes map[*model.Site]rewrite.Outcome
 	units    int
+	extended map[string][]rewrite.File // for titles
 }
 
 // try plans some targets afresh, and returns the value of a panic.

@@ -38,7 +38,7 @@ func (r *run) record(planned *plan.Plan, caution string) {
 			}
 			if oneAtATime && change == nil && !r.opts.NoEdits {
 				change = r.write([]*plan.Unit{u})[u]
-				size = sizeOf(r.pkg.Pass.Fset, change)
+				size = r.sizeOf(change)
 			}
 			fix.Title, fix.Change, fix.Effects = fix.Title+size, change, effects
 			if goesFurther := o.Verdict == rule.Leave || o.Verdict == rule.NamesOnly && o.Strategy != rewrite.Lexical; goesFurther {

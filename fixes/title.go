@@ -3,7 +3,6 @@ package fixes
 import (
 	"bytes"
 	"fmt"
-	"go/token"
 	"path/filepath"
 	"strings"
 
@@ -33,22 +32,42 @@ func titleOf(o plan.Outcome, onRoot bool) string {
 }
 
 // sizeOf says how many lines a change adds, and to which files.
-func sizeOf(fset *token.FileSet, change *rewrite.Change) string {
-	var order []*token.File
-	lines := map[*token.File]int{}
+func (r *run) sizeOf(change *rewrite.Change) string {
+	var order []string
+	lines := map[string]int{}
 	for _, e := range rewrite.Edits(change) {
-		file := fset.File(e.Pos)
-		order = appendNew(order, file)
-		lines[file] += bytes.Count(e.NewText, []byte("\n")) - (file.PositionFor(e.End, false).Line - file.PositionFor(e.Pos, false).Line)
+		file := r.pkg.Pass.Fset.File(e.Pos)
+		order = appendNew(order, file.Name())
+		lines[file.Name()] += countLines(e.NewText) - (file.PositionFor(e.End, false).Line - file.PositionFor(e.Pos, false).Line)
 		// The end of a file is on its last line, though the edit takes that line's end too.
 		if e.End > e.Pos && file.Offset(e.End) == file.Size() && bytes.HasSuffix(e.NewText, []byte("\n")) {
-			lines[file]--
+			lines[file.Name()]--
+		}
+	}
+	for _, part := range append([]*rewrite.Change{change}, change.Requires...) {
+		for _, file := range r.helperFiles(part) {
+			order, lines[file.Name] = appendNew(order, file.Name), countLines(file.New)-countLines(file.Old)
 		}
 	}
 	var parts []string
-	for _, file := range order {
-		noun := map[bool]string{true: "line", false: "lines"}[lines[file] == 1]
-		parts = append(parts, fmt.Sprintf("%+d %s in %s", lines[file], noun, filepath.Base(file.Name())))
+	for _, name := range order {
+		noun := map[bool]string{true: "line", false: "lines"}[lines[name] == 1 || lines[name] == -1]
+		parts = append(parts, fmt.Sprintf("%+d %s in %s", lines[name], noun, filepath.Base(name)))
 	}
 	return " (" + strings.Join(parts, ", ") + ")"
 }
+
+// helperFiles returns the files of helpers that a change itself makes or extends. Most fixes of a package ask for the same few.
+func (r *run) helperFiles(change *rewrite.Change) (all []rewrite.File) {
+	for _, need := range change.Support {
+		key := fmt.Sprint(need.Name, need.Calls)
+		if _, ok := r.extended[key]; !ok {
+			// If this fails, so does the fix, and the host says why.
+			r.extended[key], _ = rewrite.Files(r.pkg.ReadFile, &rewrite.Change{Support: []*rewrite.SupportFile{need}})
+		}
+		all = append(all, r.extended[key]...)
+	}
+	return all
+}
+
+func countLines(text []byte) int { return bytes.Count(text, []byte("\n")) }

@@ -85,19 +85,30 @@ func (w speller) expr(s site) string {
 	case *ast.ParenExpr:
 		return w.all(s.in, "(_)", e.X)
 	case *ast.StarExpr:
-		return w.all(s.in, "*_", e.X)
+		if w.keepsElements(e, e.X, s.in) {
+			return w.all(s.in, "*_", e.X)
+		}
 	case *ast.BinaryExpr:
 		return w.all(s.in, "_ "+e.Op.String()+" _", e.X, e.Y)
 	case *ast.IndexExpr:
-		return w.all(s.in, "_[_]", e.X, e.Index)
+		if w.keepsElements(e, e.X, s.in) {
+			return w.all(s.in, "_[_]", e.X, e.Index)
+		}
 	case *ast.SliceExpr:
-		if !e.Slice3 {
+		if !e.Slice3 && w.keepsElements(e, e.X, s.in) {
 			return w.all(s.in, "_[_:_]", e.X, e.Low, e.High)
 		}
 	case *ast.CallExpr:
 		return w.callExpr(e, s.in)
 	}
 	return ""
+}
+
+// keepsElements reports whether e, which reads through holder, reads the same at the node at.
+func (w speller) keepsElements(e, holder ast.Expr, in *frame) bool {
+	lifted := in.lift(e)
+	isThere := flow.Contains(w.at, lifted) && w.effects.RunsFirst(lifted, w.at)
+	return flow.IsText(w.pkg.Info.TypeOf(holder)) || isThere || !w.effects.MayChangeElements(lifted, w.at)
 }
 
 func (w speller) callExpr(call *ast.CallExpr, in *frame) string {
@@ -117,7 +128,9 @@ func (w speller) selector(e *ast.SelectorExpr, in *frame) string {
 	if v, ok := object.(*types.Var); ok && w.effects.MayChange(v.Origin(), in.lift(e), w.at) {
 		return ""
 	}
-	if w.pkg.Info.Selections[e] == nil {
+	if object == nil || object.Pkg() == nil {
+		return "" // undefined, or a method of error
+	} else if w.pkg.Info.Selections[e] == nil {
 		return edit.RefTo(object)
 	}
 	holder := w.expr(site{e.X, in})

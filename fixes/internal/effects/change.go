@@ -5,16 +5,16 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/index"
 )
 
-// A write assigns a field or a package's variable, or takes its address.
-type write struct {
-	ast.Node
-	holder ast.Expr // of a field
-}
+// writes holds the nodes that assign a field or a package's variable, or take its address,
+// and for each whether other code can see that.
+type writes map[ast.Node]bool
 
 type changersKey struct {
 	v    *types.Var
@@ -25,12 +25,51 @@ type changersKey struct {
 // between the start of from and the end of to, which lie in one declaration.
 func (a *Analysis) MayChange(v *types.Var, from, to ast.Node) bool {
 	f := a.pkg.At(to.Pos())
-	return slices.ContainsFunc(a.changersIn(f.Decl, v), func(n ast.Node) bool {
+	return (len(a.writesOf(v)) > 0 || v.Exported()) && runsLater(f, from, to) || runsBetween(f, a.changersIn(f.Decl, v), from, to)
+}
+
+// MayChangeElements is MayChange for what a pointer, a map or a slice holds. Any other name for it could be used, so any store or call counts.
+func (a *Analysis) MayChangeElements(from, to ast.Node) bool {
+	f := a.pkg.At(to.Pos())
+	if _, ok := a.stores[f.Decl]; !ok {
+		a.stores[f.Decl] = nil
+		for n := range ast.Preorder(f.Decl) {
+			if call, isCall := n.(*ast.CallExpr); a.HasEffect(n) && !(isCall && touchesOnlyFiles(flow.Callee(a.pkg.Info, call))) {
+				a.stores[f.Decl] = append(a.stores[f.Decl], n)
+			}
+		}
+	}
+	return runsLater(f, from, to) || runsBetween(f, a.stores[f.Decl], from, to)
+}
+
+func touchesOnlyFiles(callee *types.Func) bool {
+	return callee != nil && (catalog.OnlyMakesMessage(callee) || callee.Pkg() != nil && callee.Pkg().Path() == "os")
+}
+
+func runsBetween(f *flow.Func, nodes []ast.Node, from, to ast.Node) bool {
+	return slices.ContainsFunc(nodes, func(n ast.Node) bool {
 		if _, isCall := n.(*ast.CallExpr); isCall && flow.Contains(n, to) {
 			return false // it runs after its arguments
 		}
 		return flow.Contains(from, n) || flow.Contains(to, n) && f.Enclosing(n) == f.Enclosing(to) && n != to || f.MayRunBetween(n, from, to)
 	})
+}
+
+// runsLater reports whether to, but not from, lies in a literal that may be kept and run when the function has returned.
+func runsLater(f *flow.Func, from, to ast.Node) bool {
+	for n := f.Parent(to); n != nil && !flow.Contains(n, from); n = f.Parent(n) {
+		lit, ok := n.(*ast.FuncLit)
+		if !ok {
+			continue
+		}
+		call, _ := f.Parent(lit).(*ast.CallExpr)
+		_, isAsync := f.Parent(call).(*ast.GoStmt)
+		isCallback := call != nil && catalog.Lookup(catalog.Name(flow.Callee(f.Info, call))) != nil // of a walk
+		if isAsync || !isCallback && f.CallsOf(lit) == nil {
+			return true
+		}
+	}
+	return false
 }
 
 // changersIn lists the nodes of a declaration at which v may change.
@@ -44,14 +83,8 @@ func (a *Analysis) changersIn(decl ast.Decl, v *types.Var) (nodes []ast.Node) {
 		return known
 	}
 	a.changers[key] = nil // for a recursive call
-	for _, w := range writes {
-		if flow.Contains(decl, w) {
-			nodes = append(nodes, w.Node)
-		}
-	}
-	isShared := slices.ContainsFunc(writes, func(w write) bool { return !a.isNew(w.holder) })
 	for n := range ast.Preorder(decl) {
-		if a.letsChange(n, v, isShared) {
+		if _, isWrite := writes[n]; isWrite || a.letsChange(n, v, a.shared[v]) {
 			nodes = append(nodes, n)
 		}
 	}
@@ -71,12 +104,16 @@ func (a *Analysis) letsChange(n ast.Node, v *types.Var, isShared bool) bool {
 		callee, fun := flow.Callee(a.pkg.Info, n), a.pkg.Info.Types[n.Fun]
 		if decl := a.pkg.DeclOf(callee); decl != nil {
 			return slices.ContainsFunc(a.changersIn(decl, v), func(inner ast.Node) bool {
-				return !slices.ContainsFunc(a.writes[v], func(w write) bool { return w.Node == inner && a.isNew(w.holder) })
+				isShared, isWrite := a.writes[v][inner]
+				return isShared || !isWrite
 			})
 		}
 		if callee == nil {
 			_, isLiteral := ast.Unparen(n.Fun).(*ast.FuncLit)
 			return !isLiteral && !fun.IsType() && !fun.IsBuiltin() && (isShared || v.Exported())
+		}
+		if v.IsField() && v.Exported() && a.mayFill(n, callee, v) {
+			return true
 		}
 		// Once a lock is released, another goroutine may assign it.
 		return isShared && (callee.Pkg() != nil && callee.Pkg().Path() == "sync" || a.namesWriter(callee, v))
@@ -84,24 +121,46 @@ func (a *Analysis) letsChange(n ast.Node, v *types.Var, isShared bool) bool {
 	return false
 }
 
-// namesWriter reports whether a method of an interface is named like one that assigns v.
-func (a *Analysis) namesWriter(method *types.Func, v *types.Var) bool {
-	recv := method.Signature().Recv()
-	return recv != nil && types.IsInterface(recv.Type()) && slices.ContainsFunc(a.writes[v], func(w write) bool {
-		decl, ok := a.pkg.DeclAt(w.Pos()).(*ast.FuncDecl)
-		return ok && decl.Name.Name == method.Name()
+// mayFill reports whether a function of another package is given a pointer to the struct of a field, as in json.Unmarshal(text, p).
+func (a *Analysis) mayFill(call *ast.CallExpr, callee *types.Func, field *types.Var) bool {
+	if a.pkg.IsStandard(callee) && !strings.HasPrefix(callee.Pkg().Path(), "encoding/") || catalog.OnlyMakesMessage(callee) {
+		return false
+	}
+	return slices.ContainsFunc(call.Args, func(arg ast.Expr) bool {
+		pointer, ok := types.Unalias(a.pkg.Info.TypeOf(arg)).(*types.Pointer)
+		if !ok {
+			return false
+		}
+		found, _, _ := types.LookupFieldOrMethod(pointer, true, field.Pkg(), field.Name())
+		same, ok := found.(*types.Var)
+		// A standard type, such as a request or a header, is passed around to be read.
+		return ok && same.Origin() == field && !index.InStandardTree(field.Pkg().Path())
 	})
 }
 
-func (a *Analysis) writesOf(v *types.Var) []write {
+// namesWriter reports whether a method of an interface is named like one that assigns v.
+func (a *Analysis) namesWriter(method *types.Func, v *types.Var) bool {
+	recv := method.Signature().Recv()
+	return recv != nil && types.IsInterface(recv.Type()) && a.writers[writerKey{v, method.Name()}]
+}
+
+type writerKey struct {
+	v        *types.Var
+	function string
+}
+
+func (a *Analysis) writesOf(v *types.Var) writes {
 	if a.writes != nil {
 		return a.writes[v]
 	}
-	a.writes = map[*types.Var][]write{}
+	a.writes, a.shared, a.writers = map[*types.Var]writes{}, map[*types.Var]bool{}, map[writerKey]bool{}
 	for _, file := range a.pkg.Files {
 		for n := range ast.Preorder(file) {
 			if address, ok := n.(*ast.UnaryExpr); ok && address.Op == token.AND {
 				a.noteWrite(n, address.X)
+			}
+			if call, ok := n.(*ast.CallExpr); ok && len(call.Args) > 0 && a.pkg.Info.Types[call.Fun].IsBuiltin() && a.HasEffect(call) {
+				a.noteWrite(n, call.Args[0]) // delete, clear or copy
 			}
 			for _, lhs := range assigned(n) {
 				a.noteWrite(n, lhs)
@@ -133,7 +192,14 @@ func (a *Analysis) noteWrite(n ast.Node, target ast.Expr) {
 		}
 	}
 	for _, v := range written {
-		a.writes[v.Origin()] = append(a.writes[v.Origin()], write{n, holder})
+		if v = v.Origin(); a.writes[v] == nil {
+			a.writes[v] = writes{}
+		}
+		a.writes[v][n] = a.writes[v][n] || !a.isNew(holder)
+		a.shared[v] = a.shared[v] || a.writes[v][n]
+		if decl, ok := a.pkg.DeclAt(n.Pos()).(*ast.FuncDecl); ok {
+			a.writers[writerKey{v, decl.Name.Name}] = true
+		}
 	}
 }
 

@@ -21,13 +21,16 @@ type Analysis struct {
 	pkg      *index.Package
 	pure     map[*types.Func]bool
 	keeps    map[*types.Func]bool
-	writes   map[*types.Var][]write
+	writes   map[*types.Var]writes
+	shared   map[*types.Var]bool // other code can see one of its writes
+	writers  map[writerKey]bool
+	stores   map[ast.Decl][]ast.Node
 	changers map[changersKey][]ast.Node
 }
 
 // New returns the analysis of a package.
 func New(pkg *index.Package) *Analysis {
-	return &Analysis{pkg: pkg, pure: map[*types.Func]bool{}, keeps: map[*types.Func]bool{}, changers: map[changersKey][]ast.Node{}}
+	return &Analysis{pkg: pkg, pure: map[*types.Func]bool{}, keeps: map[*types.Func]bool{}, changers: map[changersKey][]ast.Node{}, stores: map[ast.Decl][]ast.Node{}}
 }
 
 // The functions of these packages only compute, apart from those in touchesDisk.
@@ -107,7 +110,7 @@ func Simple(e ast.Expr) bool {
 }
 
 // RunsFirst reports whether nothing with an effect runs in a statement before e does.
-func (a *Analysis) RunsFirst(e ast.Expr, stmt ast.Stmt) bool {
+func (a *Analysis) RunsFirst(e ast.Expr, stmt ast.Node) bool {
 	first := true
 	ast.Inspect(stmt, func(n ast.Node) bool {
 		if n == nil || n.Pos() >= e.Pos() {

@@ -6,6 +6,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"sort"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
@@ -74,39 +75,76 @@ func ErrorOf(f *flow.Func, call ast.Expr) (*ast.AssignStmt, *types.Var) {
 	return assign, nil
 }
 
-// Own returns a call's `if err != nil { ... }`, if that can be repeated before the call.
-func Own(f *flow.Func, call ast.Expr) (Handler, bool) {
+// branchOf returns the statements that run when a call fails, if the next thing done is to test its error.
+func branchOf(f *flow.Func, call ast.Expr) (h Handler, ok bool) {
 	assign, err := ErrorOf(f, call)
 	stmt := StatementOf(f, call)
 	if err == nil || stmt == nil {
 		return Handler{}, false
 	}
 	test, _ := stmt.(*ast.IfStmt)
-	if list := index.Statements(f.Parent(stmt)); stmt == assign && list[len(list)-1] != stmt {
-		test, _ = list[slices.Index(list, stmt)+1].(*ast.IfStmt)
-		if test != nil && test.Init != nil {
+	if next := after(f, stmt); stmt == assign && len(next) > 0 {
+		if test, _ = next[0].(*ast.IfStmt); test != nil && test.Init != nil {
 			test = nil
 		}
 	}
-	if test == nil || (Failed{err: true}).Holds(f, test.Cond) != Yes || !Repeatable(f, test.Body.List, err, stmt.Pos()) {
+	if test == nil {
 		return Handler{}, false
 	}
-	// A variable that the call assigns has another value before it.
+	var branch *ast.BlockStmt
+	switch (Failed{err: true}).Holds(f, test.Cond) {
+	case Yes:
+		branch = test.Body
+	case No:
+		branch, _ = test.Else.(*ast.BlockStmt)
+	}
+	if branch == nil || len(branch.List) == 0 || !Leaves(f, branch.List[len(branch.List)-1]) {
+		return Handler{}, false
+	}
+	return Handler{Body: branch.List, Err: err}, true
+}
+
+// after returns the statements that follow one in its block.
+func after(f *flow.Func, stmt ast.Node) []ast.Stmt {
+	list := index.Statements(f.Parent(stmt))
+	return list[sort.Search(len(list), func(i int) bool { return list[i].Pos() >= stmt.End() }):]
+}
+
+// Own returns a call's `if err != nil { ... }`, if that can be repeated before the call.
+func Own(f *flow.Func, call ast.Expr) (Handler, bool) {
+	h, ok := branchOf(f, call)
+	if !ok || !Repeatable(f, h.Body, h.Err, StatementOf(f, call).Pos()) {
+		return Handler{}, false
+	}
+	// What the call assigns has another value before it, and a field keeps that after the handler.
+	assign, _ := ErrorOf(f, call)
 	for _, lhs := range assign.Lhs[:len(assign.Lhs)-1] {
-		if v := f.Local(lhs); v != nil && mentions(f, test.Body, v) {
+		id, _ := lhs.(*ast.Ident)
+		if v := f.Local(lhs); v == nil && (id == nil || id.Name != "_") || v != nil && mentions(f, h.block(), v) {
 			return Handler{}, false
 		}
 	}
-	return Handler{Body: test.Body.List, Err: err}, true
+	return h, true
+}
+
+func (h Handler) block() *ast.BlockStmt {
+	return &ast.BlockStmt{Lbrace: h.Body[0].Pos(), List: h.Body, Rbrace: h.Body[len(h.Body)-1].End() - 1}
 }
 
 // OwnForRefusal is Own without the branches for a file that is missing or exists, which a refusal never takes.
 func OwnForRefusal(f *flow.Func, call ast.Expr) (Handler, bool) {
 	h, ok := Own(f, call)
-	for ok {
+	if ok {
+		h = h.forRefusal(f)
+	}
+	return h, ok
+}
+
+func (h Handler) forRefusal(f *flow.Func) Handler {
+	for {
 		test, _ := h.Body[0].(*ast.IfStmt)
 		if test == nil || test.Init != nil {
-			break
+			return h
 		}
 		switch known := (Failed{h.Err: true}).holds(f, test.Cond, func(string) Answer { return No }); {
 		case known == No && test.Else == nil:
@@ -114,10 +152,29 @@ func OwnForRefusal(f *flow.Func, call ast.Expr) (Handler, bool) {
 		case known == Yes && len(test.Body.List) > 0 && Leaves(f, test.Body.List[len(test.Body.List)-1]):
 			h.Body = test.Body.List
 		default:
-			return h, true
+			return h
 		}
 	}
-	return h, ok
+}
+
+// mayUsePath reports whether a call in the handler of err may act on a file, perhaps the very one that was refused:
+//
+//	if err != nil { s.removeVersion(version); return err }
+func mayUsePath(f *flow.Func, call *ast.CallExpr, err *types.Var) bool {
+	callee, fun := flow.Callee(f.Info, call), f.Info.Types[call.Fun]
+	switch {
+	case catalog.Lookup(catalog.Name(callee)) != nil:
+		return true
+	case fun.IsType(), fun.IsBuiltin(), catalog.OnlyMakesMessage(callee), f.Halts(call), mentions(f, call, err):
+		return false
+	case isStandard(callee) && !slices.Contains([]string{"os", "os/exec", "syscall"}, callee.Pkg().Path()):
+		return false
+	}
+	return slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return flow.IsText(f.Info.TypeOf(arg)) && f.Info.Types[arg].Value == nil })
+}
+
+func isStandard(fn *types.Func) bool {
+	return fn != nil && fn.Pkg() != nil && index.InStandardTree(fn.Pkg().Path())
 }
 
 // Repeatable reports whether statements that handle err mean the same at pos, with a new variable of that name.
@@ -136,8 +193,7 @@ func Repeatable(f *flow.Func, body []ast.Stmt, err *types.Var, pos token.Pos) bo
 				// A bare return would not return the new variable.
 				return len(n.Results) == 0 && f.Signature(f.Enclosing(n)).Results().Len() > 0
 			case *ast.CallExpr:
-				// It would clean up after a call that was never made, perhaps with the very path that was refused.
-				return catalog.Lookup(catalog.Name(flow.Callee(f.Info, n))) != nil
+				return mayUsePath(f, n, err)
 			case *ast.LabeledStmt, *ast.FuncLit:
 				return true
 			}
@@ -161,7 +217,7 @@ func Leaves(f *flow.Func, stmt ast.Stmt) bool {
 }
 
 func mentions(f *flow.Func, n ast.Node, v *types.Var) bool {
-	return slices.ContainsFunc(f.Uses(v), func(use *ast.Ident) bool { return flow.Contains(n, use) })
+	return index.Contains(n, func(id *ast.Ident) bool { return f.Info.Uses[id] == v })
 }
 
 // Returning returns the handler that gives the error to the caller of the function around n.

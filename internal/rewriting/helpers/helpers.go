@@ -24,6 +24,7 @@ const (
 	CheckEntryBelow Name = "CheckEntryBelowRoot"
 	MkdirParent     Name = "MkdirParentInRoot"
 	FS              Name = "FSInRoot"
+	Dir             Name = "DirInRoot"
 	List            Name = "ListInRoot"
 )
 
@@ -108,7 +109,7 @@ func All() []Name {
 
 // Identifiers returns all that the helpers of a style can declare.
 func (s Style) Identifiers() []string {
-	names := []string{s.Spell("treeInRoot")}
+	names := []string{s.Spell("treeInRoot"), s.Spell("servedInRoot")}
 	for _, name := range All() {
 		names = append(names, s.Spell(name))
 	}

@@ -37,7 +37,7 @@ func Read(family string, exported bool, decls []*ast.FuncDecl, text func(*ast.Fu
 		s.Features = Inner
 	}
 	for _, name := range All() {
-		if s.Decls[name] == nil || name == FS { // FS is the same in every style
+		if s.Decls[name] == nil || name == FS || name == Dir { // those two are the same in every style
 			continue
 		}
 		features, known := s.featuresOf(name)

@@ -102,22 +102,29 @@ func (s *sources) takesAnyFileSystem(dir *ast.CallExpr) bool {
 // FileSystem returns the step that confines one of the [Sources].
 //
 //	os.DirFS(dir)   =>   fsInRoot(dir)
-//	http.Dir(dir)   =>   http.FS(fsInRoot(filepath.Clean(dir)))
+//	http.Dir(dir)   =>   dirInRoot(dir)
 func FileSystem(env *form.Env, call *ast.CallExpr) form.Step {
-	return form.Step{At: call, Helpers: []helpers.Name{helpers.FS}, Write: func(w *form.Writer) {
+	helper := helpers.FS
+	if env.Info.Types[call.Fun].IsType() {
+		helper = helpers.Dir
+	}
+	return form.Step{At: call, Helpers: []helpers.Name{helper}, Write: func(w *form.Writer) {
 		w.Replace(call, func() string {
-			helper, dir := w.Expand(w.Helper(helpers.FS), call.Pos()), w.Between(call.Lparen+1, call.Rparen)
-			if !env.Info.Types[call.Fun].IsType() {
-				return form.Call(helper, dir)
-			}
-			if _, isBasic := env.Info.TypeOf(call.Args[0]).(*types.Basic); !isBasic && env.Info.Types[call.Args[0]].Value == nil {
+			dir := w.Between(call.Lparen+1, call.Rparen)
+			// A conversion takes more types than a function does.
+			if _, isBasic := env.Info.TypeOf(call.Args[0]).(*types.Basic); !isBasic && !isUntyped(env.Info, call.Args[0]) {
 				dir = form.Call("string", dir)
 			}
-			// To http.Dir, but not to os.DirFS, "" is the working directory.
-			if text, _ := flow.StringConst(env.Info, call.Args[0]); text == "" {
-				dir = form.Call(w.Std("path/filepath", "Clean", call), dir)
-			}
-			return form.Call(w.Std("net/http", "FS", call), form.Call(helper, dir))
+			return form.Call(w.Expand(w.Helper(helper), call.Pos()), dir)
 		})
 	}}
+}
+
+// isUntyped reports whether e is a literal or names an untyped constant, which has taken the type of its conversion.
+func isUntyped(info *types.Info, e ast.Expr) bool {
+	if _, isLiteral := e.(*ast.BasicLit); isLiteral {
+		return true
+	}
+	named, ok := info.Uses[flow.LastName(e)].(*types.Const)
+	return ok && named.Type() == types.Typ[types.UntypedString]
 }

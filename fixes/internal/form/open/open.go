@@ -85,12 +85,30 @@ func (r *Root) admits(p form.Path) Obstacle {
 		return NoMethod
 	case p.MeansAbove || p.MeansDot && !p.Op.MakesDirs || p.Absolute || p.File.Named || r.env.Inspects.Path():
 		return Differs
-	case p.Op.Inspects && p.MayBeDot && r.readsName(p.Call):
+	case r.tellsLinkError(p):
+		return Differs // a missing root would give a PathError
+	case p.Op.Inspects && p.MayBeDot && r.readsName(p.Call), p.Op.Method == "Open" && p.MayBeDot && r.statsAndReadsName():
 		return Differs // os.Root calls itself "."
 	case p.Op.MakesDirs && slices.ContainsFunc(r.f.Calls, func(call *ast.CallExpr) bool { return failure.KindTested(r.f.Info, call) == "Exist" }):
 		return Differs // to os.Root, a file in the way exists
 	}
 	return ""
+}
+
+// tellsLinkError reports whether a call fails with an os.LinkError, and the package knows that type.
+func (r *Root) tellsLinkError(p form.Path) bool {
+	linkError := flow.Callee(r.f.Info, p.Call).Pkg().Scope().Lookup("LinkError")
+	return (len(p.Op.Args) == 2 || p.Op.Symlink) && linkError != nil && slices.ContainsFunc(r.env.Mentions(linkError), func(id *ast.Ident) bool {
+		_, makesOne := r.env.Parent(r.env.Named(id)).(*ast.CompositeLit)
+		return !makesOne
+	})
+}
+
+// statsAndReadsName reports whether the function may ask an open file's Stat for its name.
+func (r *Root) statsAndReadsName() bool {
+	return slices.ContainsFunc(r.f.Calls, func(call *ast.CallExpr) bool {
+		return catalog.Name(flow.Callee(r.f.Info, call)) == "os.File.Stat" && r.readsName(call)
+	})
 }
 
 // readsName reports whether anything may ask the result of a Stat for its name.
@@ -257,13 +275,22 @@ func (r *Root) isOfBlock(v *types.Var) bool {
 	return v.Parent() == r.f.Info.Scopes[block]
 }
 
-// isReadUnseen reports whether a variable from before the place can be read where no mention after it shows: by a closure or a bare return.
+// isReadUnseen reports whether a variable from before the place can be read where no mention
+// after it shows: by a closure, through a pointer, or by a bare return.
 func (r *Root) isReadUnseen(v *types.Var) bool {
-	fn := r.f.Enclosing(r.place.stmt)
+	fn, at := r.f.Enclosing(r.place.stmt), r.place.stmt.Pos()
 	hasBareReturn := slices.ContainsFunc(r.f.Returns(fn), func(ret *ast.ReturnStmt) bool { return ret.Results == nil && r.f.Signature(fn).Results().Len() > 0 })
 	if !r.isOfBlock(v) {
 		return hasBareReturn
 	}
-	isResult := v.Pos() < flow.Body(fn).Pos()
-	return !isResult && slices.ContainsFunc(r.f.Uses(v), func(use *ast.Ident) bool { return r.f.Enclosing(use) != fn && use.Pos() < r.place.stmt.Pos() })
+	isShared := slices.ContainsFunc(r.f.Uses(v), func(use *ast.Ident) bool {
+		_, isAddressed := r.f.Parent(use).(*ast.UnaryExpr)
+		return use.Pos() < at && (isAddressed || r.f.Enclosing(use) != fn)
+	})
+	if isResult := v.Pos() < flow.Body(fn).Pos(); isResult {
+		// It starts as nil, which is what a root that opens leaves in it.
+		isSet := slices.ContainsFunc(r.f.Defs(v), func(d *flow.Def) bool { return d.Rhs != nil && d.Node.Pos() < at && r.f.Enclosing(d.Node) == fn })
+		return isSet && (isShared || hasBareReturn)
+	}
+	return isShared
 }

@@ -5,11 +5,11 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"sort"
 	"strings"
 	"unicode"
 
 	"github.com/rootfix/rootfix/fixes/internal/failure"
-	"github.com/rootfix/rootfix/fixes/internal/form"
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/index"
@@ -124,28 +124,28 @@ func (r *Root) holdsThroughout(last *ast.CallExpr) bool {
 		return false
 	}
 	words := strings.FieldsFunc(r.dir, func(c rune) bool { return c != '_' && !unicode.IsLetter(c) && !unicode.IsDigit(c) })
-	isOwn := func(call *ast.CallExpr) bool {
-		return slices.ContainsFunc(r.paths, func(p form.Path) bool { return p.Call == call })
+	isOwn := map[*ast.CallExpr]bool{}
+	for _, p := range r.paths {
+		isOwn[p.Call] = true
 	}
-	for _, stmt := range index.Statements(r.f.Parent(r.place.stmt)) {
-		if stmt.Pos() < r.place.stmt.Pos() || stmt.Pos() > last.Pos() {
-			continue
-		}
-		changes := index.Contains(stmt, func(id *ast.Ident) bool {
-			v, ok := r.f.Info.ObjectOf(id).(*types.Var)
-			switch {
-			case !ok || !slices.Contains(words, id.Name):
-				return false
-			case v.IsField() || flow.IsGlobal(v):
-				return r.env.Effects.MayChange(v.Origin(), r.place.stmt, stmt)
-			}
-			return slices.ContainsFunc(r.f.Defs(v), func(d *flow.Def) bool { return d.Lhs == id })
-		})
-		if changes || !r.env.Effects.KeepsDirectories(stmt, isOwn) {
+	list := index.Statements(r.f.Parent(r.place.stmt))
+	from := sort.Search(len(list), func(i int) bool { return list[i].Pos() >= r.place.stmt.Pos() })
+	held := list[from:sort.Search(len(list), func(i int) bool { return list[i].Pos() > last.Pos() })]
+	start, end := held[0], held[len(held)-1]
+	seen := map[*types.Var]bool{}
+	changes := func(id *ast.Ident) bool {
+		v, ok := r.f.Info.ObjectOf(id).(*types.Var)
+		if !ok || seen[v] || !slices.Contains(words, id.Name) {
 			return false
 		}
+		if seen[v] = true; v.IsField() || flow.IsGlobal(v) {
+			return r.env.Effects.MayChange(v.Origin(), start, end)
+		}
+		return slices.ContainsFunc(r.f.Defs(v), func(d *flow.Def) bool { return d.Lhs != nil && start.Pos() <= d.Lhs.Pos() && d.Lhs.Pos() < end.End() })
 	}
-	return true
+	return !slices.ContainsFunc(held, func(stmt ast.Stmt) bool {
+		return index.Contains(stmt, changes) || !r.env.Effects.KeepsDirectories(stmt, func(call *ast.CallExpr) bool { return isOwn[call] })
+	})
 }
 
 // isVariable reports whether the root is just a variable that can be seen at the place.

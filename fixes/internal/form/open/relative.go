@@ -105,6 +105,9 @@ func (r *Root) dirOf(e ast.Expr) ast.Expr {
 // joiner returns what spells a build without its root, or nil.
 func (r *Root) joiner(build ast.Expr, isSet bool) func(*form.Writer) string {
 	isConstant := func(e ast.Expr) bool { return r.f.Info.Types[e].Value != nil }
+	if r.env.FileAt(build.Pos()).HasComment(build.Pos(), build.End()) {
+		return nil // which would be lost or repeated
+	}
 	switch e := build.(type) {
 	case *ast.CallExpr: // filepath.Join(dir, "fixed", name)
 		if name := catalog.Name(flow.Callee(r.f.Info, e)); name != "path/filepath.Join" && name != "path.Join" || len(e.Args) < 2 || !isSet {

@@ -12,6 +12,7 @@ package rooted
 import (
 	"errors"
 	"io/fs"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -74,7 +75,7 @@ func FSInRoot(dir string) fs.FS { return treeInRoot(dir) }
 type treeInRoot string
 
 func (dir treeInRoot) path(name string) string {
-	if dir == "" || !fs.ValidPath(name) {
+	if dir == "" || !fs.ValidPath(name) || filepath.ToSlash(name) != name {
 		return "\x00" // no file has this name
 	}
 	return filepath.Join(string(dir), name)
@@ -100,17 +101,35 @@ func (dir treeInRoot) ReadLink(name string) (string, error) {
 	return ReadlinkInRoot(string(dir), dir.path(name))
 }
 
+//rootfix:helper is http.Dir for a tree whose links must not lead out.
+func DirInRoot(dir string) http.FileSystem { return servedInRoot(filepath.Clean(dir)) }
+
+type servedInRoot string
+
+func (dir servedInRoot) Open(name string) (http.File, error) {
+	if filepath.ToSlash(name) != name {
+		return nil, os.ErrInvalid
+	}
+	f, err := OpenInRoot(string(dir), filepath.Join(string(dir), filepath.Clean("/"+name)))
+	if err == nil {
+		return f, nil
+	} else if strings.HasSuffix(err.Error(), "not a directory") {
+		err = os.ErrNotExist
+	}
+	return nil, err
+}
+
 //rootfix:helper is MkdirAllInRoot for the parent of a file, which lies above dir if the file is dir itself.
 func MkdirParentInRoot(dir, path string, perm os.FileMode, inner ...string) error {
 	//+inner
 	if n := len(inner) - 1; n >= 0 {
-		if path == filepath.Dir(filepath.Clean(inner[n])) {
+		if filepath.Clean(path) == filepath.Dir(filepath.Clean(inner[n])) {
 			return MkdirParentInRoot(dir, path, perm, inner[:n]...)
 		}
 		return MkdirAllInRoot(dir, path, perm, inner...)
 	}
 	//-inner
-	if path == filepath.Dir(filepath.Clean(dir)) {
+	if filepath.Clean(path) == filepath.Dir(filepath.Clean(dir)) {
 		return os.MkdirAll(path, perm)
 	}
 	return MkdirAllInRoot(dir, path, perm)

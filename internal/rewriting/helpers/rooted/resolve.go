@@ -186,22 +186,20 @@ func RemoveAllInRoot(dir, path string, inner ...string) error {
 
 //rootfix:helper is os.Rename, after a check that can be raced.
 func RenameInRoot(dir, oldpath, newpath string, inner ...string) error {
-	if err := lookInRoot(dir, oldpath, false, false, inner...); err != nil {
-		return err
-	}
-	if err := lookInRoot(dir, newpath, false, false, inner...); err != nil {
-		return err
+	for _, path := range []string{oldpath, newpath} {
+		if err := lookInRoot(dir, path, false, false, inner...); err != nil {
+			return &os.LinkError{Op: "rename", Old: oldpath, New: newpath, Err: errors.Unwrap(err)}
+		}
 	}
 	return os.Rename(oldpath, newpath)
 }
 
 //rootfix:helper is os.Link, after a check that can be raced.
 func LinkInRoot(dir, oldpath, newpath string, inner ...string) error {
-	if err := lookInRoot(dir, oldpath, false, false, inner...); err != nil {
-		return err
-	}
-	if err := lookInRoot(dir, newpath, false, false, inner...); err != nil {
-		return err
+	for _, path := range []string{oldpath, newpath} {
+		if err := lookInRoot(dir, path, false, false, inner...); err != nil {
+			return &os.LinkError{Op: "link", Old: oldpath, New: newpath, Err: errors.Unwrap(err)}
+		}
 	}
 	return os.Link(oldpath, newpath)
 }
@@ -209,7 +207,7 @@ func LinkInRoot(dir, oldpath, newpath string, inner ...string) error {
 //rootfix:helper is os.Symlink, after a check that can be raced.
 func SymlinkInRoot(dir, target, path string, inner ...string) error {
 	if err := lookInRoot(dir, path, false, false, inner...); err != nil {
-		return err
+		return &os.LinkError{Op: "symlink", Old: target, New: path, Err: errors.Unwrap(err)}
 	}
 	return os.Symlink(target, path)
 }

@@ -4,6 +4,7 @@ package rooted
 
 import (
 	"errors"
+	"io/fs"
 	"math/rand/v2"
 	"net/http"
 	"os"
@@ -53,7 +54,7 @@ func readInRoot[T any](dir, path string, plain func(string) (T, error), read fun
 	return result, err
 }
 
-//rootfix:helper is the work of the checks. A missing file passes.
+//rootfix:helper is the work of the checks. A path that names no file passes.
 func lookInRoot(dir, path string, follow, allowDir bool, inner ...string) error {
 	plain, stat := os.Lstat, (*os.Root).Lstat
 	if follow {
@@ -62,7 +63,7 @@ func lookInRoot(dir, path string, follow, allowDir bool, inner ...string) error 
 	if name, _ := nameInRoot(dir, path, inner...); !allowDir && filepath.Clean(name) == "." && name != "" {
 		return &os.PathError{Op: "open", Path: path, Err: errors.New("path is its own root")}
 	}
-	if _, err := readInRoot(dir, path, plain, stat, inner...); !os.IsNotExist(err) {
+	if _, err := readInRoot(dir, path, plain, stat, inner...); err != nil && !os.IsNotExist(err) && !strings.HasSuffix(err.Error(), "not a directory") {
 		return err
 	}
 	return nil
@@ -112,14 +113,16 @@ func ReadlinkInRoot(dir, path string, inner ...string) (string, error) {
 
 //rootfix:helper is os.ReadDir, confined to dir.
 func ReadDirInRoot(dir, path string, inner ...string) ([]os.DirEntry, error) {
-	f, err := OpenInRoot(dir, path, inner...)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	entries, err := f.ReadDir(-1)
-	slices.SortFunc(entries, func(a, b os.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
-	return entries, err
+	return readInRoot(dir, path, os.ReadDir, func(root *os.Root, name string) ([]os.DirEntry, error) {
+		f, err := root.Open(name + "/.") // opening a pipe would block
+		if err != nil {
+			return nil, err
+		}
+		defer f.Close()
+		entries, err := f.ReadDir(-1)
+		slices.SortFunc(entries, func(a, b os.DirEntry) int { return strings.Compare(a.Name(), b.Name()) })
+		return entries, err
+	}, inner...)
 }
 
 //rootfix:helper is os.OpenFile, confined to dir.
@@ -185,7 +188,16 @@ func MkdirInRoot(dir, path string, perm os.FileMode, inner ...string) error {
 
 //rootfix:helper is os.MkdirAll, confined to dir, which it makes if need be.
 func MkdirAllInRoot(dir, path string, perm os.FileMode, inner ...string) error {
-	if _, err := nameInRoot(dir, path, inner...); err != nil {
+	mkdirAll := func(root *os.Root, name string) (err error) {
+		//+modes
+		defer keepModeInRoot(root, name, perm&os.ModeSticky)(&err)
+		//-modes
+		if err = root.MkdirAll(name, perm.Perm()); os.IsExist(err) {
+			return &os.PathError{Op: "mkdir", Err: syscall.ENOTDIR} // as os.MkdirAll says it
+		}
+		return err
+	}
+	if err := inRoot(dir, path, mkdirAll, inner...); !os.IsNotExist(err) {
 		return err
 	}
 	if err := os.MkdirAll(filepath.Clean(dir), perm); err != nil {
@@ -198,15 +210,7 @@ func MkdirAllInRoot(dir, path string, perm os.FileMode, inner ...string) error {
 		}
 	}
 	//-inner
-	return inRoot(dir, path, func(root *os.Root, name string) (err error) {
-		//+modes
-		defer keepModeInRoot(root, name, perm&os.ModeSticky)(&err)
-		//-modes
-		if err = root.MkdirAll(name, perm.Perm()); os.IsExist(err) {
-			return &os.PathError{Op: "mkdir", Err: syscall.ENOTDIR} // as os.MkdirAll says it
-		}
-		return err
-	}, inner...)
+	return inRoot(dir, path, mkdirAll, inner...)
 }
 
 //rootfix:helper is os.Remove, confined to dir.
@@ -225,24 +229,34 @@ func RemoveAllInRoot(dir, path string, inner ...string) error {
 //rootfix:helper is os.Rename, confined to dir.
 func RenameInRoot(dir, oldpath, newpath string, inner ...string) error {
 	oldname, err := nameInRoot(dir, oldpath, inner...)
-	if err != nil {
-		return err
+	if err == nil {
+		err = inRoot(dir, newpath, func(root *os.Root, name string) error { return root.Rename(oldname, name) }, inner...)
 	}
-	return inRoot(dir, newpath, func(root *os.Root, name string) error { return root.Rename(oldname, name) }, inner...)
+	if err != nil {
+		return &os.LinkError{Op: "rename", Old: oldpath, New: newpath, Err: errors.Unwrap(err)}
+	}
+	return nil
 }
 
 //rootfix:helper is os.Link, confined to dir.
 func LinkInRoot(dir, oldpath, newpath string, inner ...string) error {
 	oldname, err := nameInRoot(dir, oldpath, inner...)
-	if err != nil {
-		return err
+	if err == nil {
+		err = inRoot(dir, newpath, func(root *os.Root, name string) error { return root.Link(oldname, name) }, inner...)
 	}
-	return inRoot(dir, newpath, func(root *os.Root, name string) error { return root.Link(oldname, name) }, inner...)
+	if err != nil {
+		return &os.LinkError{Op: "link", Old: oldpath, New: newpath, Err: errors.Unwrap(err)}
+	}
+	return nil
 }
 
 //rootfix:helper is os.Symlink, with the link confined to dir. Its target is stored as it is.
 func SymlinkInRoot(dir, target, path string, inner ...string) error {
-	return inRoot(dir, path, func(root *os.Root, name string) error { return root.Symlink(filepath.FromSlash(target), name) }, inner...)
+	err := inRoot(dir, path, func(root *os.Root, name string) error { return root.Symlink(filepath.FromSlash(target), name) }, inner...)
+	if err != nil {
+		return &os.LinkError{Op: "symlink", Old: target, New: path, Err: errors.Unwrap(err)}
+	}
+	return nil
 }
 
 //rootfix:helper is os.Chmod, confined to dir.
@@ -267,8 +281,15 @@ func ChtimesInRoot(dir, path string, atime, mtime time.Time, inner ...string) er
 
 //rootfix:helper is http.ServeFile, confined to dir.
 func ServeFileInRoot(dir string, w http.ResponseWriter, r *http.Request, path string, inner ...string) {
-	err := inRoot(dir, path, func(root *os.Root, name string) error {
-		http.ServeFileFS(w, r, root.FS(), filepath.ToSlash(filepath.Clean(name)))
+	err := inRoot(dir, path, func(root *os.Root, name string) (err error) {
+		if parent := filepath.Dir(name); !fs.ValidPath(filepath.ToSlash(parent)) { // an fs.FS takes only UTF-8
+			if root, err = root.OpenRoot(parent); err != nil {
+				return err
+			}
+			defer root.Close()
+			name = filepath.Base(name)
+		}
+		http.ServeFileFS(w, r, root.FS(), filepath.ToSlash(filepath.Join("/", name)))
 		return nil
 	}, inner...)
 	if err != nil {

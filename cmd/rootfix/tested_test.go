@@ -154,7 +154,7 @@ func TestSlow(t *testing.T) {
 	if code := run(t.Context(), []string{"-C", dir, "-fix", "-test"}, io.Discard, &stderr); code != exitError {
 		t.Errorf("exit code %d", code)
 	}
-	wantContains(t, stderr.String(), "nameInRoot redeclared")
+	wantContains(t, stderr.String(), "no file was written", "the source changed")
 	mustRun(t, dir, "go", "build")
 }
 

@@ -58,7 +58,7 @@ func (p *Plan) Verify(ctx context.Context, verifier verify.Verifier) error {
 			}
 		}
 		if leftOut == 0 {
-			return errors.New("the source changed while the fixes were being checked")
+			return errors.New("the source changed while the fixes were being checked; run rootfix again")
 		}
 		if err := p.replan(ctx); err != nil {
 			return err

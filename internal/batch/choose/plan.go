@@ -22,7 +22,7 @@ type Plan struct {
 	scanner   *scan.Scanner
 	graph     *load.Graph
 	choice    scan.Choice
-	sharing   map[string]bool // the modules that share their support code
+	sharing   map[string]bool // the modules that share their helpers
 	protected Protector
 }
 
@@ -43,7 +43,7 @@ func New(scanner *scan.Scanner, graph *load.Graph, result *scan.Result) *Plan {
 	}
 }
 
-// Patches returns the chosen fixes. It cannot fail once Avoid has run, unless a file of support code has become unreadable.
+// Patches returns the chosen fixes. It cannot fail once Avoid has run, unless a file of helpers has become unreadable.
 func (p *Plan) Patches() ([]*patch.Patch, error) { return p.patchesOf(p.Result.Packages) }
 
 func (p *Plan) patchesOf(packages []*scan.Package) (patches []*patch.Patch, err error) {

@@ -8,7 +8,7 @@ import (
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
-// Groups returns the packages that have fixes, joining those that need the same file of support code.
+// Groups returns the packages that have fixes, joining those that need the same file of helpers.
 func Groups(packages []*scan.Package) [][]*scan.Package {
 	needs, users := map[*scan.Package][]string{}, map[string][]*scan.Package{}
 	for _, p := range packages {
@@ -40,7 +40,7 @@ func Groups(packages []*scan.Package) [][]*scan.Package {
 	return groups
 }
 
-// SupportFiles returns the names of the files of support code that a package's fixes need.
+// SupportFiles returns the names of the files of helpers that a package's fixes need.
 func SupportFiles(p *scan.Package) []string {
 	names, seen := map[string]bool{}, map[*rewrite.Change]bool{}
 	for queue := changesOf(p); len(queue) > 0; queue = queue[1:] {

@@ -29,7 +29,7 @@ type Patch struct {
 type File struct {
 	Name     string
 	Old, New []byte       // Old is nil if the file is created
-	edits    []udiff.Edit // nil for a file of support code
+	edits    []udiff.Edit // nil for a file of helpers
 }
 
 // Home is the directory of the module.
@@ -45,7 +45,7 @@ func (p *Patch) Dirs() []string {
 	return slices.Compact(dirs)
 }
 
-// New applies the fixes of one of the [Groups] in memory. It reads files of support code with read.
+// New applies the fixes of one of the [Groups] in memory. It reads files of helpers with read.
 func New(fset *token.FileSet, read func(name string) ([]byte, error), packages []*scan.Package) (*Patch, error) {
 	patch := &Patch{Packages: packages, fset: fset}
 	var all []*rewrite.Change

@@ -48,7 +48,7 @@ func (x fixture) patch(changes ...*rewrite.Change) (*Patch, error) {
 	return New(x.fset, os.ReadFile, []*scan.Package{x.pkg})
 }
 
-// needing returns a change that needs a line for each call in a file of support code.
+// needing returns a change that needs a line for each call in a file of helpers.
 func needing(name string, calls ...string) *rewrite.Change {
 	return &rewrite.Change{Support: []*rewrite.SupportFile{{Name: name, Calls: calls, Extend: func(old []byte, calls []string) ([]byte, error) {
 		return []byte(string(old) + strings.Join(calls, "\n") + "\n"), nil

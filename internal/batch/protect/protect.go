@@ -35,6 +35,8 @@ func New(graph *load.Graph, excluded func(name string) bool, onDisk bool) *Guard
 }
 
 // Source is Reason for a file of a package, in the form that scan.Config takes.
+//
+//rootfix:ignore it only looks at the file and its folders, wherever the go command has found them
 func (g *Guard) Source(p *load.Package, f *load.File) string { return g.Reason(p.Home, f.Name) }
 
 // Reason says why a file of the module at home must not be replaced or created, or returns "".

@@ -3,15 +3,17 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"io"
 	"maps"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"unicode/utf16"
+
+	"github.com/aymanbagabas/go-udiff"
 )
 
 // byPackage reads the objects that go vet -json prints, one for each package.
@@ -27,21 +29,34 @@ func byPackage(t *testing.T, stream string) map[string]any {
 	}
 }
 
-// dropAdditions removes the fields that go vet lacks from decoded JSON.
-func dropAdditions(value any) {
-	switch value := value.(type) {
-	case []any:
-		for _, each := range value {
-			dropAdditions(each)
-		}
-	case map[string]any:
-		for _, name := range []string{"level", "root", "verdict", "why", "outcome", "no_fix", "strategy", "unit", "remains", "not_root", "not_opened", "needs_go"} {
-			delete(value, name)
-		}
-		for _, each := range value {
-			dropAdditions(each)
+// facts flattens decoded JSON to sorted lines, without the fields that go vet lacks. go vet repeats
+// edits where rootfix refers to them, so an edit counts once, whichever findings list it.
+func facts(value any) []string {
+	additions := []string{"level", "root", "verdict", "why", "outcome", "no_fix", "strategy", "unit", "remains", "not_root", "not_opened", "needs_go", "edits_at"}
+	lines := map[string]bool{}
+	var visit func(path string, value any)
+	visit = func(path string, value any) {
+		switch value := value.(type) {
+		case []any:
+			for i, each := range value {
+				if strings.HasSuffix(path, " edits") {
+					lines[fmt.Sprint("edit ", each)] = true
+				} else {
+					visit(fmt.Sprint(path, " ", i), each)
+				}
+			}
+		case map[string]any:
+			for name, each := range value {
+				if !slices.Contains(additions, name) {
+					visit(path+" "+name, each)
+				}
+			}
+		default:
+			lines[fmt.Sprint(path, " ", value)] = true
 		}
 	}
+	visit("", value)
+	return slices.Sorted(maps.Keys(lines))
 }
 
 // Under go vet every dependency is analysed in full, and here only in part.
@@ -63,11 +78,8 @@ func TestFindingsAndFixesEqualThoseUnderGoVet(t *testing.T) {
 	}
 	compare := func(pattern string, want map[string]any) {
 		got := byPackage(t, rootfix(t, exitFindings, dir, "-format=json", enable, pattern).stdout)
-		dropAdditions(got)
-		if !reflect.DeepEqual(got, want) {
-			got, _ := json.MarshalIndent(got, "", " ")
-			want, _ := json.MarshalIndent(want, "", " ")
-			t.Errorf("rootfix %s:\n%s\ngo vet:\n%s", pattern, got, want)
+		if diff := udiff.Unified("go vet", "rootfix", strings.Join(facts(want), "\n"), strings.Join(facts(got), "\n")); diff != "" {
+			t.Errorf("rootfix %s:\n%s", pattern, diff)
 		}
 	}
 	for path, findings := range want {

@@ -96,6 +96,6 @@ func checkInstalled(t *testing.T, app *drivertest.App, bin, version string) {
 	}
 	app.WantFindings(app.Run(1, rootfix, "./..."), "rootwrite", "rootread", "rootslip")
 	app.Run(0, rootfix, "-fix", "./...")
-	app.WantFixed("layout.ThumbnailRooted(dir, key).RemoveAll()")
+	app.WantFixed("os.OpenRoot")
 	app.WantFindings(app.Run(0, rootfix, "./..."))
 }

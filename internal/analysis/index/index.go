@@ -157,6 +157,10 @@ func (p *Package) Named(id *ast.Ident) ast.Expr {
 // Lookup returns what a name means just before pos, or nil.
 func (p *Package) Lookup(name string, pos token.Pos) types.Object {
 	scope := p.Info.Scopes[p.FileAt(pos)]
+	// Innermost would try each function of the file in turn.
+	if fn, ok := p.DeclAt(pos).(*ast.FuncDecl); ok && p.Info.Scopes[fn.Type] != nil && p.Info.Scopes[fn.Type].Contains(pos) {
+		scope = p.Info.Scopes[fn.Type]
+	}
 	if inner := scope.Innermost(pos); inner != nil {
 		scope = inner
 	}

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/rootfix/rootfix/internal/analysis/directive"
+	"github.com/rootfix/rootfix/internal/analysis/index"
 	"github.com/rootfix/rootfix/internal/analysis/model"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 	"github.com/rootfix/rootfix/internal/rewriting/source"
@@ -26,7 +27,7 @@ type directives struct {
 func findDirectives(pass *analysis.Pass) directives {
 	ds := directives{pass, map[*ast.File]*directive.Set{}, map[*ast.File]*source.File{}, map[*ast.File]bool{}, map[*ast.File]map[token.Pos]token.Pos{}}
 	for _, file := range pass.Files {
-		if !model.IsTestFile(pass.Fset, file) && directive.Any(file) {
+		if !index.IsTestFile(pass.Fset, file) && directive.Any(file) {
 			ds.sets[file] = directive.Find(pass.Fset, file, ds.text(file))
 		}
 	}

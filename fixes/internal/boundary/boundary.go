@@ -177,6 +177,8 @@ func (r *Resolver) boundaryOf(s shape, at ast.Node, strangersTree bool) (*Bounda
 	}
 	if slices.ContainsFunc(s.pieces[1:], func(p piece) bool { return p.hasDir }) {
 		return nil, reason.HiddenDir
+	} else if slices.ContainsFunc(s.pieces[1:], func(p piece) bool { return p.kind == variable && p.isSetting }) {
+		return nil, reason.Setting
 	} else if r.hasDecodedRoot(s) {
 		return nil, reason.DecodedRoot
 	}

@@ -52,7 +52,7 @@ func (r *Resolver) join(operands []operand, at site) []shape {
 	if len(operands) == 0 || operands[0].isList {
 		return nil // the root is somewhere in the list
 	}
-	shapes := r.eval(operands[0].v, operands[0].in)
+	shapes := r.asBase(operands[0].v, operands[0].in)
 	for _, o := range operands[1:] {
 		var name []piece
 		if o.isList {
@@ -82,7 +82,7 @@ func (r *Resolver) sum(terms []flow.Piece, at site) (shapes []shape) {
 		case !flow.IsText(term.Value.Type):
 			name = []piece{{}} // its text is what a method makes of it
 		case i == 0:
-			shapes = r.eval(term.Value, at.in)
+			shapes = r.asBase(term.Value, at.in)
 			continue
 		default:
 			name = r.asName(term.Value, at.in)
@@ -106,6 +106,25 @@ func joinedText(call *flow.Value) (terms []flow.Piece, ok bool) {
 		terms = append(terms, flow.Piece{Value: call.Args[1]}, flow.Piece{Value: element})
 	}
 	return terms[1:], true
+}
+
+// asBase returns the shapes of a value that names are added to. If it is a directory
+// as it was given on one branch and made absolute on another, it is one root:
+//
+//	if !filepath.IsAbs(dir) {
+//		dir = filepath.Join(wd, dir)
+//	}
+func (r *Resolver) asBase(v *flow.Value, fr *frame) []shape {
+	shapes := r.eval(v, fr)
+	given := slices.IndexFunc(shapes, func(s shape) bool { return len(s.pieces) == 1 && s.pieces[0].kind == variable })
+	isOther := func(s shape) bool {
+		return len(s.pieces) == 0 || len(s.pieces) > 1 && !s.pieces[len(s.pieces)-1].isSpelledIn(shapes[given].pieces[0])
+	}
+	if given < 0 || len(shapes) == 1 || v.Expr == nil || slices.ContainsFunc(shapes, isOther) {
+		return shapes
+	}
+	own := &text{site: site{v.Expr, fr}}
+	return only(piece{text: own, upto: []*text{own}})
 }
 
 // asName returns the pieces of a value that is added to a directory.

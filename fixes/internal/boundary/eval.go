@@ -19,8 +19,8 @@ import (
 type Facts struct {
 	// Summary says what a function of another package does, or returns nil.
 	Summary func(*types.Func) *model.Summary
-	// IsFixed reports whether the analysis has found that nobody chooses a name.
-	IsFixed func(ast.Expr) bool
+	// Taint returns what the analysis has found of a name, if it has met it.
+	Taint func(ast.Expr) (_ symbolic.Taint, ok bool)
 	// Inherited, if set, returns the boundary that callers hand over with a parameter, or nil.
 	Inherited func(*types.Var) *Boundary
 }
@@ -97,7 +97,11 @@ func (r *Resolver) named(v *flow.Value, fr *frame, shapes []shape) []shape {
 	return mapped(shapes, func(s shape) shape {
 		if len(s.pieces) == 1 && own != nil {
 			s = s.withLast(func(p *piece) {
-				if p.text = own; p.kind == variable && r.facts.IsFixed(v.Expr) {
+				if p.text = own; p.kind != variable {
+					return
+				}
+				taint, isKnown := r.facts.Taint(v.Expr)
+				if p.isSetting = (p.isSetting || isSetting(v)) && !taint.IsStrangers(); isKnown && !taint.Varies() {
 					p.kind = fixed
 				}
 			})
@@ -119,7 +123,7 @@ func merged(shapes []shape) piece {
 			}
 			isConstant := p.kind == constant && len(s.pieces) == 1
 			all.listed = all.listed && p.listed
-			all.isDir, all.hasDir = all.isDir || p.isDir, all.hasDir || p.hasDir
+			all.isDir, all.hasDir, all.isSetting = all.isDir || p.isDir, all.hasDir || p.hasDir, all.isSetting || p.isSetting
 			all.meansDot = all.meansDot || p.meansDot || isConstant && symbolic.IsDot(p.value)
 			all.meansUp = all.meansUp || p.meansUp || isConstant && symbolic.HasDotDot(p.value)
 		}

@@ -4,10 +4,13 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/naming"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
@@ -81,6 +84,25 @@ func (r *Resolver) ofField(v *flow.Value) traits {
 		hasSlash: v.Name == "Path" && holder != nil && catalog.TypeName(holder) == "net/url.URL",
 		meansDot: v.Var != nil && r.standsBesideDot(v.Var),
 	}
+}
+
+// isSetting reports whether a value looks like the operator's choice of a directory: a flag,
+// the environment, or a variable of the package or a field of its settings that is named like one.
+func isSetting(v *flow.Value) bool {
+	switch v.Kind {
+	case flow.Call:
+		return v.Func != nil && catalog.IsOperators(v.Func)
+	case flow.Global:
+		return naming.IsRoot(v.Var.Name())
+	case flow.Field:
+		if v.Args[0].Type == nil {
+			return false
+		}
+		holder := strings.ToLower(path.Ext(catalog.TypeName(v.Args[0].Type)))
+		isSettings := slices.ContainsFunc([]string{"conf", "setting", "flags"}, func(word string) bool { return strings.Contains(holder, word) })
+		return isSettings && naming.IsRoot(v.Name)
+	}
+	return false
 }
 
 // standsBesideDot reports whether the package assigns "." to a field, or compares the two.

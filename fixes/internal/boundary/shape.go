@@ -81,6 +81,7 @@ type traits struct {
 	meansUp   bool       // the code gives it a constant with ".."
 	hasDir    bool       // the package passes for it a name with a directory of its own
 	isShard   bool       // such as id[:2], which is one name with the next
+	isSetting bool       // the operator chooses it, and may mean ".." or a link
 	isWalked  bool       // an entry of a walk, which has the boundary of the start
 	holder    types.Type // of the field that it is
 	hasSlash  bool       // it starts with a separator

@@ -31,10 +31,13 @@ func (p piece) asText() *text {
 func (p piece) sameText(other piece) bool {
 	return slices.ContainsFunc(p.upto, func(a *text) bool {
 		return slices.ContainsFunc(other.upto, func(b *text) bool {
-			return a.expr != nil && b.expr != nil && types.ExprString(a.expr) == types.ExprString(b.expr)
+			return a != nil && a.expr != nil && b.expr != nil && types.ExprString(a.expr) == types.ExprString(b.expr)
 		})
 	})
 }
+
+// isSpelledIn reports whether a name's own text is one of the ways in which the code spells another piece.
+func (p piece) isSpelledIn(other piece) bool { return piece{upto: []*text{p.text}}.sameText(other) }
 
 // arguments groups pieces into the arguments of a Join, after start, which may be nil.
 func arguments(start *text, pieces []piece) (args []*text) {

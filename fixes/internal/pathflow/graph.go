@@ -18,6 +18,7 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/index"
 	"github.com/rootfix/rootfix/internal/analysis/model"
+	"github.com/rootfix/rootfix/internal/analysis/openflags"
 )
 
 // A Kind is a class of use.
@@ -46,6 +47,9 @@ type Use struct {
 	Held bool
 	// File is what is done with the file that an Operation opens.
 	File File
+
+	// OnParent means that Expr is the Dir of a path.
+	OnParent bool
 
 	from node
 }
@@ -119,6 +123,7 @@ func (w *Web) merge(other *Web) {
 type shared struct {
 	pkg      *index.Package
 	summary  func(*types.Func) *model.Summary
+	flags    *openflags.Reader
 	reaches  map[*types.Var]*paramSummary
 	reached  map[*types.Var]map[*flow.Def][]*ast.Ident
 	strayUse *bool // see NamesStrayFile
@@ -137,7 +142,7 @@ type Graph struct {
 
 // New returns an empty graph. summary says what a function of another package does, or returns nil.
 func New(pkg *index.Package, summary func(*types.Func) *model.Summary) *Graph {
-	return (&shared{pkg: pkg, summary: summary, reaches: map[*types.Var]*paramSummary{}, reached: map[*types.Var]map[*flow.Def][]*ast.Ident{}}).graph()
+	return (&shared{pkg: pkg, summary: summary, flags: openflags.NewReader(pkg.Pass.Pkg), reaches: map[*types.Var]*paramSummary{}, reached: map[*types.Var]map[*flow.Def][]*ast.Ident{}}).graph()
 }
 
 func (s *shared) graph() *Graph {
@@ -221,6 +226,10 @@ func (g *Graph) use(n node, u Use) *Use {
 		n.opener.File.Compared = true
 	}
 	u.Expr, u.Held, u.from, u.Reach = n.expr, n.form != itself, n, u.Reach.after(n.shift)
+	if f := g.pkg.At(n.expr.Pos()); n.form == itself && f.Parent(n.expr) != nil {
+		transfer := catalog.Describe(catalog.Name(f.Value(n.expr).Plain().Func), "").Transfer
+		u.OnParent = transfer == catalog.TakesDir || transfer == catalog.SplitsPath
+	}
 	web := g.webs[n].Find()
 	if known := g.uses[n.expr]; known != nil {
 		known.Reach.add(u.Reach)

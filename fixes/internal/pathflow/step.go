@@ -65,7 +65,7 @@ func (g *Graph) leave(n node, u Use) {
 		n.opener.File.Leaves = true
 		return
 	}
-	u.Reach.Opaque = u.Kind != Return
+	u.Reach.Opaque = true
 	g.use(n, u)
 }
 

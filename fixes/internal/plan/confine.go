@@ -8,6 +8,7 @@ import (
 
 	"github.com/rootfix/rootfix/fixes/internal/boundary"
 	"github.com/rootfix/rootfix/fixes/internal/form"
+	"github.com/rootfix/rootfix/fixes/internal/form/check"
 	"github.com/rootfix/rootfix/fixes/internal/pathflow"
 	"github.com/rootfix/rootfix/fixes/internal/reason"
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
@@ -128,6 +129,7 @@ func (c *confiner) newCover(g *group) *cover {
 	made := &cover{
 		confiner: c, group: g, env: &env, strangersTree: c.isStrangersTree(g.targets),
 		proofs:  proofs{map[pathIn][]proof{}, map[*ast.CallExpr]pathIn{}},
+		checked: map[ast.Expr]check.Mode{},
 		reaches: map[*pathflow.Web]pathflow.Reach{}, raced: map[*pathflow.Use]reason.Reason{}, boundaries: map[*pathflow.Use]*boundary.Boundary{},
 	}
 	if made.handover = made.newHandover(); len(g.params) > 0 {

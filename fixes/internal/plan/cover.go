@@ -29,6 +29,7 @@ type cover struct {
 	steps   []form.Step
 	paths   []form.Path // those that go through an os.Root
 	proofs  proofs
+	checked map[ast.Expr]check.Mode
 	reaches map[*pathflow.Web]pathflow.Reach
 	// raced holds the uses that get a check, with why.
 	raced      map[*pathflow.Use]reason.Reason
@@ -229,6 +230,14 @@ func (c *cover) check(u *pathflow.Use, path ast.Expr, b *boundary.Boundary, notR
 	if why != "" {
 		return why
 	}
+	// A list leads from one entrance to several uses.
+	if earlier, ok := c.checked[path]; ok {
+		if c.raced[u] = notRoot; earlier != mode {
+			return reason.LinkOrTarget
+		}
+		return ""
+	}
+	c.checked[path] = mode
 	var call *ast.CallExpr
 	if u.Call != nil && flow.Contains(u.Call, path) {
 		call = u.Call

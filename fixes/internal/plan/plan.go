@@ -76,30 +76,34 @@ type Planner struct {
 
 // New returns a planner. admit says why a unit cannot be written, or returns "".
 func New(pkg *files.Package, analysed *model.Package, targets []*Target, opts rewrite.Options, admit func(*Unit) reason.Reason) *Planner {
-	p := &Planner{opts: opts, targets: targets, admit: admit, callees: map[*flow.Func][]ast.Decl{}, facts: boundary.Facts{Summary: analysed.SummaryOf, IsFixed: fixedNames(pkg, targets)}}
+	p := &Planner{opts: opts, targets: targets, admit: admit, callees: map[*flow.Func][]ast.Decl{}, facts: boundary.Facts{Summary: analysed.SummaryOf, Taint: taintsOf(pkg, targets)}}
 	p.env = form.Env{Package: pkg, Effects: effects.New(pkg.Package), Graph: pathflow.New(pkg.Package, analysed.SummaryOf), Inspects: form.NewInspects(pkg.Package)}
 	p.env.Resolver, p.env.Names = boundary.New(pkg.Package, p.env.Effects, p.facts), form.NewNames(pkg, nil)
 	return p
 }
 
-// fixedNames returns a test for the names that the analysis has found to be fixed, though they are no constants.
-func fixedNames(pkg *files.Package, targets []*Target) func(ast.Expr) bool {
+// taintsOf returns a look-up of what the analysis has found of the targets' names, by how a declaration spells them.
+func taintsOf(pkg *files.Package, targets []*Target) func(ast.Expr) (symbolic.Taint, bool) {
 	type name struct {
 		decl ast.Decl
 		text string
 	}
-	isFixed := map[name]bool{}
+	taints, decls := map[name]symbolic.Taint{}, map[ast.Decl]bool{}
 	for _, t := range targets {
 		for _, step := range stepsOf(t) {
 			for _, at := range []symbolic.Span{step.At, step.Inner} {
 				if key := (name{pkg.DeclAt(at.Pos), step.Text}); step.Adds() && !step.Const && at.IsValid() {
-					before, seen := isFixed[key]
-					isFixed[key] = !step.Taint.Varies() && (before || !seen)
+					taints[key], decls[key.decl] = taints[key].Plus(step.Taint), true
 				}
 			}
 		}
 	}
-	return func(e ast.Expr) bool { return len(isFixed) > 0 && isFixed[name{pkg.DeclAt(e.Pos()), model.Spell(e)}] }
+	return func(e ast.Expr) (taint symbolic.Taint, ok bool) {
+		if decl := pkg.DeclAt(e.Pos()); decls[decl] {
+			taint, ok = taints[name{decl, model.Spell(e)}]
+		}
+		return taint, ok
+	}
 }
 
 func stepsOf(t *Target) (steps []symbolic.Step) {

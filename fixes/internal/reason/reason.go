@@ -14,6 +14,7 @@ const (
 	Sibling      Reason = "no separator follows the root; use filepath.Join if it is inside"
 	HiddenDir    Reason = "the name holds a directory of its own; pass the two apart"
 	DecodedRoot  Reason = "the root is decoded with the name; join both to a root of yours"
+	Setting      Reason = "a setting is part of the path; join it to the root when it is read"
 	Reference    Reason = `".." may be meant here; if not, test the name with IsLocal`
 )
 

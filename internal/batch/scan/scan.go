@@ -7,7 +7,7 @@ import (
 	"context"
 	"sync"
 
-	"github.com/rootfix/rootfix/internal/analysis/model"
+	"github.com/rootfix/rootfix/internal/analysis/index"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/batch/baseline"
 	"github.com/rootfix/rootfix/internal/batch/load"
@@ -176,5 +176,5 @@ func (s *Scanner) stale(hopeful bool) map[*load.Package]bool {
 // analysed reports whether the model looks at p. Such a package is needed
 // whole: what a field or variable can hold depends on every store to it.
 func analysed(p *load.Package) bool {
-	return p.Named || !p.Standard || !model.InStandardTree(p.Path)
+	return p.Named || !p.Standard || !index.InStandardTree(p.Path)
 }

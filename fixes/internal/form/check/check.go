@@ -55,21 +55,22 @@ func ModeFor(u *pathflow.Use, b *boundary.Boundary, others []*pathflow.Use, all 
 		return Mode{Follows: r.Follows, RefusesRoot: r.AsFile && r.Writes && mayBeRoot}, ""
 	case !mayBeRoot:
 		return Mode{Follows: true}, ""
-	case all.AsFile && !slices.ContainsFunc(others, opensDirectory):
+	case all.AsFile && !slices.ContainsFunc(others, takesDirectory):
 		return Mode{Follows: true, RefusesRoot: true}, ""
-	case u.Kind == pathflow.Store && !all.AsFile, u.Kind == pathflow.Return && !all.AsFile:
+	case u.Kind == pathflow.Store && !all.AsFile, u.Kind == pathflow.Return:
 		return Mode{Follows: true}, ""
 	}
 	// In "git -C p" the root may be honest input, and in "rm -r p" it is not.
 	return Mode{}, reason.MayBeRoot
 }
 
-// opensDirectory reports whether a use may be there to read the directory that a path names.
-func opensDirectory(u *pathflow.Use) bool {
+// takesDirectory reports whether a use may be there to read or make the directory that a path names.
+func takesDirectory(u *pathflow.Use) bool {
 	if u.Op == nil {
 		return u.Reach.AsRoot
 	}
-	return !u.Reach.AsFile && !u.Op.Inspects && (!u.Reach.Writes || u.Op.HasFlags)
+	makes := u.Op.MakesDirs || u.Op.Method == "Mkdir"
+	return !u.OnParent && !u.Reach.AsFile && !u.Op.Inspects && (!u.Reach.Writes || u.Op.HasFlags || makes)
 }
 
 // isMeantAsLink reports whether the code expects a path to be a link at times, which may point anywhere.

@@ -17,6 +17,8 @@ const (
 	MaxMessage = 199
 	// leastLimit leaves room for the level and the start of each part.
 	leastLimit = 80
+	// leastRemark is the room that is kept for saying what becomes of the fix.
+	leastRemark = len("; it stays after the fix: ...")
 )
 
 // Message is the level and the problem, followed by the reason if there is no fix, or only a lesser one.
@@ -30,8 +32,8 @@ func (f *Finding) MessageWithin(limit int) string {
 	if f.Category != CategoryDirective && f.Category != CategoryInternal {
 		problem = "[" + f.Level.String() + "] " + problem
 	}
-	// The problem keeps more than half, however long the remark about its fix is.
-	problem = shorten(problem, max(limit-len(remark), limit*5/9))
+	// The problem ends in the source of the name, which is why it has its level. So the reason gives way first.
+	problem = shorten(problem, limit-min(len(remark), leastRemark))
 	return problem + shorten(remark, limit-len(problem))
 }
 

@@ -30,6 +30,10 @@ func TestMessageIsShortAndPrintable(t *testing.T) {
 			t.Fatalf("%q, %q: got %q", f.Problem, f.NoFix, got)
 		}
 	}
+	long := &driver.Finding{Problem: strings.Repeat("word ", 18) + "from an archive", NoFix: strings.Repeat("reason ", 20)}
+	if got := long.MessageWithin(150); !strings.Contains(got, "from an archive; no fix: reason") {
+		t.Errorf("the source is cut before the reason: %q", got)
+	}
 	f := &driver.Finding{Level: rule.High, Problem: "it can escape", NoFix: "handle the error"}
 	if got, want := f.Message(), "[high] it can escape; no fix: handle the error"; got != want {
 		t.Errorf("got %q, want %q", got, want)

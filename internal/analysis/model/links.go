@@ -78,7 +78,11 @@ func (pkg *pkgState) noteLinkedTrees() {
 	}
 	for _, site := range pkg.result.Sites {
 		for i, h := range site.Hazards {
-			if name := h.Path.Tail(); h.meetsLinks() && name.IsStrangers() {
+			name := h.Path.Tail()
+			if h.Kind == TextOnly {
+				name = h.Path.Taint() // its root is the working directory
+			}
+			if (h.meetsLinks() || h.Kind == TextOnly) && name.IsStrangers() {
 				isLinked := h.Path.Head.Tree == symbolic.StrangersTree || slices.ContainsFunc(targets, name.Source.MayBe)
 				site.Hazards[i].Linked = h.Linked || isLinked
 			}

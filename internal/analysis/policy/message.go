@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/tools/go/analysis"
@@ -50,15 +51,30 @@ func (w wording) problem() (text string) {
 	return shorten(text, MaxProblem)
 }
 
-// shorten cuts the middle out of text that is too wide. The end of an expression says as much as its start.
+// shorten cuts whole words out of the middle of text that is too wide. The end of an expression says
+// as much as its start. A single word stays as it is, unless it is longer than any honest name.
 func shorten(text string, width int) string {
 	runes := []rune(text)
 	if len(runes) <= width {
 		return text
 	}
-	start := (width - 1) / 2
-	return string(runes[:start]) + "…" + string(runes[len(runes)-(width-1-start):])
+	const longestWord = 32
+	inWord := func(i int) bool { return 0 < i && i < len(runes) && isWordRune(runes[i-1]) && isWordRune(runes[i]) }
+	end := len(runes) - (width - 1 - (width-1)/2)
+	for limit := len(runes) - longestWord; inWord(end) && end > limit; {
+		end--
+	}
+	start := min(max(width-1-(len(runes)-end), 0), end)
+	for inWord(start) {
+		start--
+	}
+	if end-start <= 1 {
+		return text
+	}
+	return string(runes[:start]) + "…" + string(runes[end:])
 }
+
+func isWordRune(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 func (w wording) spell(text string) string { return shorten(text, w.width) }
 
@@ -139,6 +155,9 @@ func (w wording) sentence() string {
 	case model.FixedName:
 		return fmt.Sprintf("%s can escape %s if %s, or a directory above it, is a symlink", subject, w.spell(p.Boundary(0)), name)
 	case model.TextOnly:
+		if w.Linked {
+			return fmt.Sprintf("%s can be led out by a symlink in %s, which comes from %s that can make links", subject, head, w.source().Kind)
+		}
 		return fmt.Sprintf("%s can be led out by a symlink in %s, which is tested only as text", subject, head)
 	case model.WeakGuard, model.WeakFence, model.Race, model.DanglingLink:
 		_, why := w.weakness()

@@ -32,10 +32,10 @@ func (c *Collector) noteCalls() {
 			c.noteComparison(call.operands[0], call.operands[1])
 		case does.Transfer == catalog.Relates && len(call.operands) == 2 && c.tested[c.holders[call.CallExpr]]:
 			c.noteComparison(call.operands[1], call.operands[0])
-		case op == nil && call.isAbstract() && onDisk[call.fn.Name()]:
-			for _, arg := range call.Args {
-				if flow.IsText(c.info.TypeOf(arg)) {
-					for _, h := range c.eval(arg, 0).heads {
+		case op == nil && call.isAbstract():
+			for _, i := range onDisk[call.fn.Name()] {
+				if i < len(call.Args) && flow.IsText(c.info.TypeOf(call.Args[i])) {
+					for _, h := range c.eval(call.Args[i], 0).heads {
 						c.fact(h.place, mayBeRemote)
 					}
 				}
@@ -179,18 +179,23 @@ func (c *Collector) markTested(e ast.Expr) {
 	}
 }
 
-// methodsOnDisk names the package's methods that pass a parameter to a file call as it is. An interface that
-// has one is a file system of the module's own, whose other implementations, such as a test's, may not be in sight.
-func (c *Collector) methodsOnDisk() map[string]bool {
-	names := map[string]bool{}
+// methodsOnDisk lists, by name, the parameters that the package's methods pass to a file call as they are. An interface
+// that has one is a file system of the module's own, whose other implementations, such as a test's, may not be in sight.
+func (c *Collector) methodsOnDisk() map[string][]int {
+	params := map[string][]int{}
 	for _, call := range c.calls {
-		if op := catalog.Lookup(call.name); op != nil && op.Args[0].Index < len(call.operands) {
-			if fn := c.owners[c.target(call.operands[op.Args[0].Index])]; fn != nil && fn.Signature().Recv() != nil {
-				names[fn.Name()] = true
+		op := catalog.Lookup(call.name)
+		if op == nil || op.Args[0].Index >= len(call.operands) {
+			continue
+		}
+		path := c.target(call.operands[op.Args[0].Index])
+		if fn := c.owners[path]; fn != nil && fn.Signature().Recv() != nil {
+			if i := slices.Index(slices.Collect(fn.Signature().Params().Variables()), path); i >= 0 && !slices.Contains(params[fn.Name()], i) {
+				params[fn.Name()] = append(params[fn.Name()], i)
 			}
 		}
 	}
-	return names
+	return params
 }
 
 // linkOptionName matches FollowLinks, -symlinks or NoDereference, but not isSymlink.

@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/types"
 	"slices"
-	"strings"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
@@ -165,18 +164,30 @@ func (c *Collector) evalLibrary(call call, result int) (_ value, ok bool) {
 
 // evalFormat evaluates Sprintf. The path starts with the first operand, unless a constant comes before it.
 func (c *Collector) evalFormat(call call) value {
-	format, isConst := c.constantArg(call)
-	start, _, _ := strings.Cut(format, "%")
-	if !isConst || start == "" && len(call.Args) == 1 {
+	operands := make([]*flow.Value, len(call.Args)-1)
+	for i, arg := range call.Args[1:] {
+		operands[i] = &flow.Value{Expr: arg}
+	}
+	format, _ := c.constantArg(call)
+	pieces, ok := flow.Format(format, operands)
+	if !ok {
 		return c.computed(call, c.evalAll(call.Args).text()...)
 	}
-	if start != "" {
-		return c.withName(valueOf(c.constant(start)), c.evalAll(call.Args[1:]))
+	var names []ast.Expr
+	for _, p := range pieces[1:] {
+		if p.Value != nil {
+			names = append(names, p.Value.Expr)
+		}
 	}
-	fixed, _, _ := strings.Cut(format[min(len("%s"), len(format)):], "%")
-	v := c.eval(call.Args[1], 0).withFixed(fixed)
-	if len(call.Args) > 2 {
-		v = c.withName(v, c.evalAll(call.Args[2:]))
+	if pieces[0].Value == nil {
+		return c.withName(valueOf(c.constant(pieces[0].Text)), c.evalAll(names))
+	}
+	v := c.eval(pieces[0].Value.Expr, 0)
+	if len(pieces) > 1 {
+		v = v.withFixed(pieces[1].Text)
+	}
+	if len(names) > 0 {
+		v = c.withName(v, c.evalAll(names))
 	}
 	return v
 }

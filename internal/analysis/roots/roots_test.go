@@ -300,6 +300,15 @@ type disk struct{}
 func (disk) Put(path string) { os.WriteFile(path, nil, 0o600) }
 func Keep(d Driver, dir, name string) { d.Put(filepath.Join(dir, name)) } // want p.Keep.dir remote`,
 
+	"another argument is on disk": `
+type Unpacker interface{ Unpack(archive, dest, name string) }
+type plain struct{}
+func (plain) Unpack(archive, dest, name string) {
+	os.Stat(archive)
+	os.WriteFile(filepath.Join(dest, name), nil, 0o600) // want p.plain.Unpack.dest written
+}
+func Any(u Unpacker, archive, dest, name string) { u.Unpack(archive, dest, name) }`,
+
 	"only read": `
 func Plain(dir, name string) { os.ReadFile(filepath.Join(dir, name)) } // want p.Plain.dir only-read
 func Printed(dir string) {

@@ -108,7 +108,7 @@ type Rise struct {
 // Clause is what the rise adds to the finding's problem.
 func (r Rise) Clause() string {
 	if r.Links {
-		return ", and links are made there whose targets come from " + r.Source
+		return ", among links from " + r.Source
 	}
 	return ", which comes from " + r.Source
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/rootfix/rootfix/fixes/internal/reason"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
 )
 
 // A Name is the variable text between one boundary of a path and the next.
@@ -69,8 +70,8 @@ func (r *Resolver) nameIn(run []piece) (name Name, ok bool) {
 	}
 	added := run[len(run)-1].added
 	name = Name{Build: added.in.lift(added.expr), Inner: added.expr}
-	if t := run[0].text; len(run) == 1 && t != nil && t.expr != nil && t.in.call == nil {
-		name.Expr = t.expr
+	if t := run[0].text; len(run) == 1 && t != nil && t.expr != nil {
+		name.Expr = r.asPassed(t.site)
 	}
 	name.Before = func(at ast.Node) (code []string) {
 		for _, arg := range arguments(nil, run) {
@@ -81,4 +82,20 @@ func (r *Resolver) nameIn(run []piece) (name Name, ok bool) {
 		return code
 	}
 	return name, true
+}
+
+// asPassed returns the expression of the use's own function that a name is, or that is passed for it as it is. It may be nil.
+func (r *Resolver) asPassed(name site) ast.Expr {
+	for name.in.call != nil {
+		param, isVariable := name.expr.(*ast.Ident)
+		if !isVariable {
+			return nil
+		}
+		given, ok := speller{Resolver: r}.definition(param, name.in)
+		if !ok || !slices.Contains(name.in.call.Args, given.expr) || !flow.IsText(r.pkg.Info.TypeOf(given.expr)) {
+			return nil
+		}
+		name = given
+	}
+	return name.expr
 }

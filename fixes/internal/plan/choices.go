@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"cmp"
 	"go/ast"
 	"path"
 	"slices"
@@ -51,7 +50,7 @@ func (ts *tester) namesOf(t *Target) ([]choice, reason.Reason) {
 		return ts.argument(t, nametest.UnderRoot)
 	}
 	// Where the way back ends at a field or a list, the analysis knows where the names were joined.
-	for _, build := range ts.buildsOf(t) {
+	for _, build := range ts.buildsOf(t, func(name symbolic.Taint) bool { return name.Who(symbolic.Climbing) != 0 }) {
 		more, _ := ts.namesIn(t, build)
 		choices = append(choices, more...)
 	}
@@ -97,22 +96,6 @@ func removesName(t *Target) bool {
 		endsInName := len(added) > 0 && !added[len(added)-1].Const && !added[len(added)-1].Taint.Has(symbolic.Listed)
 		return endsInName && slices.Contains([]string{"Remove", "RemoveAll", "Rename"}, h.Op[strings.LastIndexByte(h.Op, '.')+1:])
 	})
-}
-
-// buildsOf returns the expressions at which the analysis saw a name that can climb being added.
-func (ts *tester) buildsOf(t *Target) (builds []ast.Expr) {
-	for _, step := range stepsOf(t) {
-		at := cmp.Or(step.At, step.Inner)
-		if step.Taint.Who(symbolic.Climbing) == 0 || ts.env.DeclAt(at.Pos) == nil {
-			continue
-		}
-		for n := range ast.Preorder(ts.env.DeclAt(at.Pos)) {
-			if e, ok := n.(ast.Expr); ok && e.Pos() == at.Pos && e.End() == at.End && !slices.Contains(builds, e) {
-				builds = append(builds, e)
-			}
-		}
-	}
-	return builds
 }
 
 // whole returns the choice of an expression, followed by some fields, as the one name.

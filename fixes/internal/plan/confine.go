@@ -48,6 +48,7 @@ func (p *Planner) Confine(targets []*Target, strategy rewrite.Strategy) *Plan {
 		c.spared[t.Arg] = c.targetOf[t.Arg] == nil
 	}
 	covers := c.withoutDeadEnds(c.coverAll(paths))
+	c.adoptKept(covers, targets)
 	c.tidy(covers)
 	c.confineFileSystems(fileSystems)
 	return c.plan
@@ -176,6 +177,9 @@ func (c *cover) unit() *Unit {
 			o.Strategy = rewrite.Resolve
 		}
 		u.Outcomes = append(u.Outcomes, o)
+	}
+	for _, t := range c.kept {
+		u.Outcomes = append(u.Outcomes, Outcome{Target: t, Strategy: rewrite.Resolve, NotRoot: reason.TakesString})
 	}
 	return u
 }

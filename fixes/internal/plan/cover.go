@@ -36,6 +36,7 @@ type cover struct {
 	boundaries map[*pathflow.Use]*boundary.Boundary
 	// probes holds the calls whose refusal does not stop the work.
 	probes []*ast.CallExpr
+	kept   []*Target // see adoptKept
 }
 
 // run plans a step for each use that needs one. It returns why some use cannot be covered,

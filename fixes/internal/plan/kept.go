@@ -1,0 +1,61 @@
+package plan
+
+import (
+	"cmp"
+	"go/ast"
+	"slices"
+
+	"github.com/rootfix/rootfix/fixes/internal/pathflow"
+	"github.com/rootfix/rootfix/fixes/internal/reason"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+)
+
+// A path that is kept in a field, a channel or a map has lost its root where it is used.
+// The analysis follows it there, and so knows where it was built.
+
+// buildsOf returns the expressions at which the analysis saw some kind of name being added to a target's path.
+func (p *Planner) buildsOf(t *Target, accept func(symbolic.Taint) bool) (builds []ast.Expr) {
+	for _, step := range stepsOf(t) {
+		at := cmp.Or(step.At, step.Inner)
+		if !accept(step.Taint) || p.env.DeclAt(at.Pos) == nil {
+			continue
+		}
+		ast.Inspect(p.env.DeclAt(at.Pos), func(n ast.Node) bool {
+			if e, ok := n.(ast.Expr); ok && e.Pos() == at.Pos && e.End() == at.End && !slices.Contains(builds, e) {
+				builds = append(builds, e)
+			}
+			return n != nil && n.Pos() <= at.Pos && at.End <= n.End()
+		})
+	}
+	return builds
+}
+
+// adoptKept gives a cover the declined targets whose path it checks before that is stored, since the check ends those findings too.
+func (c *confiner) adoptKept(covers []*cover, targets []*Target) {
+	checks := map[*pathflow.Web]*cover{}
+	for _, each := range covers {
+		for use := range each.raced {
+			if use.Reach.Opaque {
+				checks[each.webOf[use]] = each
+			}
+		}
+	}
+	for _, t := range targets {
+		if len(checks) == 0 || c.plan.Declined[t] != reason.KeptPath || c.env.Resolver.IsBuilt(t.Arg) {
+			continue
+		}
+		builds := c.buildsOf(t, symbolic.Taint.Varies)
+		if len(builds) != 1 || !c.env.Graph.Holds(builds[0]) || slices.ContainsFunc(stepsOf(t), isLaterStep(builds[0])) {
+			continue
+		}
+		if checker := checks[c.env.Graph.From(builds[0], 0)]; checker != nil {
+			checker.kept = append(checker.kept, t)
+			delete(c.plan.Declined, t)
+		}
+	}
+}
+
+// isLaterStep returns a test for text that is added to a path elsewhere than at its build, which no check of that has seen.
+func isLaterStep(build ast.Expr) func(symbolic.Step) bool {
+	return func(s symbolic.Step) bool { return s.Adds() && cmp.Or(s.At, s.Inner).Pos != build.Pos() }
+}

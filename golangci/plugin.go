@@ -5,6 +5,7 @@ package golangci
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/golangci/plugin-module-register/register"
 	"golang.org/x/tools/go/analysis"
@@ -37,7 +38,9 @@ func newPlugin(raw any) (register.LinterPlugin, error) {
 		return nil, errors.New("every analyzer is disabled")
 	}
 	// golangci-lint applies all of a fix's edits to the finding's own file.
-	analyzers, err := analyzer.New(analyzer.Config{Analyzers: names, Strategy: s.Strategy, Host: analyzer.SingleFile})
+	analyzers, err := analyzer.New(analyzer.Config{
+		Analyzers: names, NoGuards: slices.Contains(s.Disable, rule.Guard), Strategy: s.Strategy, Host: analyzer.SingleFile,
+	})
 	if err != nil {
 		return nil, err
 	}

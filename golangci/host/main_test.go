@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -39,7 +40,7 @@ func TestPlugin(t *testing.T) {
 		return app.Run(status, host, append([]string{"run", "--allow-parallel-runners", "--enable-only=rootfix", "--max-same-issues=0"}, args...)...)
 	}
 
-	defaults := []string{"rootwrite", "rootread", "rootslip"}
+	defaults := []string{"rootwrite", "rootread", "rootslip", "rootguard"}
 	for _, tt := range []struct {
 		name, settings string
 		analyzers      []string
@@ -48,21 +49,25 @@ func TestPlugin(t *testing.T) {
 		{"shipped", "shipped", defaults, "os.OpenRoot", ""},
 		{"no settings", "", defaults, "os.OpenRoot", ""},
 		{"resolve", "settings: {strategy: resolve}", defaults, "filepath.EvalSymlinks(", "os.OpenRoot"},
-		{"enable", "settings: {enable: [rootstrict]}", []string{"rootwrite", "rootread", "rootslip", "rootstrict"}, "os.OpenRoot", `os.WriteFile(filepath.Join(s.BackupDir, "latest")`},
-		{"disable", "settings: {disable: [rootread]}", []string{"rootwrite", "rootslip"}, "os.OpenRoot", ""},
+		{"enable", "settings: {enable: [rootstrict]}", []string{"rootwrite", "rootread", "rootslip", "rootguard", "rootstrict"}, "os.OpenRoot", `os.WriteFile(filepath.Join(s.BackupDir, "latest")`},
+		{"disable", "settings: {disable: [rootread, rootguard]}", []string{"rootwrite", "rootslip"}, "os.OpenRoot", ""},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			app := newApp(t, tt.settings)
 			app.WantFindings(lint(app, 1), tt.analyzers...)
-			// golangci-lint exits 0 even when it skips a file, with a warning.
-			if out := lint(app, 0, "--fix"); strings.Contains(out, "level=warning") {
+			status, left := 0, []string(nil)
+			if slices.Contains(tt.analyzers, "rootguard") {
+				status, left = 1, []string{"rootguard"}
+			}
+			// golangci-lint gives only a warning when it skips a file.
+			if out := lint(app, status, "--fix"); strings.Contains(out, "level=warning") {
 				t.Errorf("--fix warns:\n%s", out)
 			}
 			app.WantFixed(tt.has)
 			if source := app.Source(); tt.lacks != "" && strings.Contains(source, tt.lacks) {
 				t.Errorf("want no %s in:\n%s", tt.lacks, source)
 			}
-			app.WantFindings(lint(app, 0))
+			app.WantFindings(lint(app, status), left...)
 		})
 	}
 

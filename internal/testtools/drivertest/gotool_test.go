@@ -16,8 +16,8 @@ func TestAppEscapesUntilFixed(t *testing.T) {
 func TestGoVetAndGoFix(t *testing.T) {
 	rootfix := Build(t, "../../../cmd/rootfix")
 	app := NewApp(t)
-	app.WantFindings(app.Run(1, "go", "vet", "-vettool="+rootfix, "./..."), "rootwrite", "rootread", "rootslip")
+	app.WantFindings(app.Run(1, "go", "vet", "-vettool="+rootfix, "./..."), "rootwrite", "rootread", "rootslip", "rootguard")
 	app.Run(0, "go", "fix", "-fixtool="+rootfix, "./...")
 	app.WantFixed("os.OpenRoot")
-	app.WantFindings(app.Run(0, "go", "vet", "-vettool="+rootfix, "./..."))
+	app.WantFindings(app.Run(1, "go", "vet", "-vettool="+rootfix, "./..."), "rootguard")
 }

@@ -13,6 +13,8 @@ import (
 type Boundary struct {
 	Root  string // "" if the path has no variable name, and so needs no fix
 	Inner []string
+	// Names counts the variable parts below the root.
+	Names int
 
 	// MeansDot says that the code shows that the path can be the last of these directories itself.
 	MeansDot bool
@@ -43,6 +45,7 @@ func (b *Boundary) Add(other *Boundary) {
 	b.MayBeDot = b.MayBeDot || other.MayBeDot
 	b.MayBeAbove = b.MayBeAbove || other.MayBeAbove
 	b.MeansAbove = b.MeansAbove || other.MeansAbove
+	b.Names = max(b.Names, other.Names)
 	b.Exact = (b.Exact || !b.Unclean) && (other.Exact || !other.Unclean)
 	b.Unclean = b.Unclean || other.Unclean
 	b.Absolute = b.Absolute || other.Absolute
@@ -203,10 +206,14 @@ func (r *Resolver) boundaryOf(s shape, at ast.Node, strangersTree bool) (*Bounda
 	// The helpers keep the rest of a sum as it is, if they are given the text that it starts with.
 	b.Exact = last.extra != "" && !s.pieces[last.name].hasSlash
 	for i, p := range s.pieces {
+		if i > 0 && p.kind == variable {
+			b.Names++
+		}
 		b.Guessed = b.Guessed || p.meansUp || i == 0 && p.isDir
 		b.Split = b.Split || i > 0 && !p.joined && lastSeparator(p.value) >= 0 || i > 1 && p.joined && p.added != s.pieces[i-1].added || len(levels) > 1 || b.HasConstants
 	}
 	if given := s.pieces[0].inherited; given != nil {
+		b.Names += given.Names
 		b.MayBeAbove, b.Exact = b.MayBeAbove || given.MayBeAbove, b.Exact || given.Exact && len(b.Inner) == len(given.Inner)
 	}
 	return b, ""

@@ -18,7 +18,7 @@ func only(p piece) []shape { return []shape{{pieces: []piece{p}}} }
 
 // call returns the shapes of a call's result.
 func (r *Resolver) call(v *flow.Value, fr *frame) []shape {
-	if !flow.IsText(v.Type) && isScalar(v.Type) {
+	if !flow.IsText(v.Type) && isScalar(v.Type) || lacksOperands(v) {
 		return nil
 	}
 	if fn, body := r.callee(v, fr); body != nil {
@@ -86,6 +86,18 @@ func (r *Resolver) call(v *flow.Value, fr *frame) []shape {
 		}
 	}
 	return r.reshaped(v.Args, fr)
+}
+
+// lacksOperands reports whether a call is of the form f(g()), or is unfinished.
+func lacksOperands(call *flow.Value) bool {
+	if call.Func == nil {
+		return false
+	}
+	needed := len(flow.Params(call.Func.Signature()))
+	if call.Func.Signature().Variadic() {
+		needed--
+	}
+	return len(call.Args) < needed
 }
 
 func isScalar(t types.Type) bool {

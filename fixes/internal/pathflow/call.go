@@ -136,7 +136,9 @@ func (g *Graph) operation(a argument, op *catalog.Op) {
 	case i < 0, op.IsArchive():
 		return // data, a pattern, or an entry's name, which has a finding of its own
 	}
-	u := g.use(a.node, Use{Kind: Operation, Call: a.call, Op: op, Reach: reachOf(op, op.Args[i], g.flagsOf(a.f, a.call, op))})
+	reach := reachOf(op, op.Args[i], g.flagsOf(a.f, a.call, op))
+	reach.OnLink = reach.OnLink || mayNotFollow(a.f, a.call, op)
+	u := g.use(a.node, Use{Kind: Operation, Call: a.call, Op: op, Reach: reach})
 	if a.form != itself {
 		return
 	}

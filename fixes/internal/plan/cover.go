@@ -107,6 +107,8 @@ func (c *cover) boundaryAt(u *pathflow.Use, path ast.Expr, at ast.Node) (*bounda
 		return nil, reason.Reference
 	case t != nil && !b.Split && slices.ContainsFunc(stepsOf(t), func(s symbolic.Step) bool { return s.Taint.HidesBoundary() }):
 		return nil, reason.HiddenDir
+	case t != nil && t.Op != nil && namesOf(t) > b.Names:
+		return nil, reason.KeptPath // the root is a field that holds a name already
 	case b.MeansDot && len(b.Inner) > 0 && u.Reach.AsFile && u.Reach.Writes:
 		return nil, reason.OnBoundary // so may the inner directory, and nothing could tell the two apart
 	case b.MayBeAbove && !c.toleratesRefusal(u, b):
@@ -114,6 +116,14 @@ func (c *cover) boundaryAt(u *pathflow.Use, path ast.Expr, at ast.Node) (*bounda
 	}
 	c.boundaries[u] = b
 	return b, ""
+}
+
+// namesOf returns how many variable names the analysis has seen being added to a target's path.
+func namesOf(t *Target) (most int) {
+	for _, h := range t.Hazards {
+		most = max(most, len(slices.DeleteFunc(slices.Clone(h.Path.Steps), func(s symbolic.Step) bool { return !s.Child || !s.Taint.Varies() })))
+	}
+	return most
 }
 
 // toleratesRefusal reports whether it does no harm to refuse the Dir of a path whose name is ".".
@@ -210,7 +220,10 @@ func isTemporary(f *flow.Func, path ast.Expr) bool {
 func (c *cover) check(u *pathflow.Use, path ast.Expr, b *boundary.Boundary, notRoot reason.Reason) reason.Reason {
 	web, f := c.webOf[u], c.env.At(path.Pos())
 	if _, ok := c.reaches[web]; !ok {
-		c.reaches[web] = web.Reach()
+		// A link that is made anywhere in the group may be what this path names.
+		reach := web.Reach()
+		reach.MakesLinks = slices.ContainsFunc(c.uses, func(u *pathflow.Use) bool { return u.Reach.MakesLinks })
+		c.reaches[web] = reach
 	}
 	stmt := failure.StatementOf(f, path)
 	_, isDeferred := stmt.(*ast.DeferStmt)

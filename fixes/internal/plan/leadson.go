@@ -7,6 +7,7 @@ import (
 	"github.com/rootfix/rootfix/fixes/internal/reason"
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/model"
 )
 
 // A probe is a read whose failure is an answer, and does not stop the work:
@@ -22,9 +23,15 @@ import (
 func (c *confiner) withoutDeadEnds(covers []*cover) []*cover {
 	for {
 		open := newOpenWrites(c.Planner, c.plan.Declined)
+		unfixed := map[string]bool{}
+		for t := range c.plan.Declined {
+			unfixed[t.Root] = unfixed[t.Root] || !onlyInspects(t)
+		}
 		kept := slices.DeleteFunc(slices.Clone(covers), func(each *cover) bool {
 			leadsOn := slices.ContainsFunc(each.probes, func(probe *ast.CallExpr) bool { return open.follow(probe, each.group.targets[0].Root) })
-			if leadsOn {
+			// To refuse a Stat while the same files can still be read or written would break things and close nothing.
+			isIdle := unfixed[each.group.targets[0].Root] && !slices.ContainsFunc(each.group.targets, func(t *Target) bool { return !onlyInspects(t) })
+			if leadsOn = leadsOn || isIdle; leadsOn {
 				c.decline(each.group.targets, reason.LeadsOn)
 			}
 			return leadsOn
@@ -34,6 +41,10 @@ func (c *confiner) withoutDeadEnds(covers []*cover) []*cover {
 		}
 		covers = kept
 	}
+}
+
+func onlyInspects(t *Target) bool {
+	return !slices.ContainsFunc(t.Hazards, func(h model.Hazard) bool { return catalog.Lookup(h.Op) == nil || !catalog.Lookup(h.Op).Inspects })
 }
 
 // openWrites holds the functions whose probes may lead on to a write that gets no fix.

@@ -9,6 +9,9 @@ import (
 
 // Package user sees a function, a method and a field of mid, which builds on base.
 func TestFactsOfDependenciesAreKeptUntilTheyChange(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is slow")
+	}
 	cache, dir := t.TempDir(), readArchive(t, "testdata/cache.txtar").create(t)
 	t.Setenv("GOCACHE", cache)
 	check := func(when string, findings int) {

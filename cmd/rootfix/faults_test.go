@@ -80,7 +80,7 @@ func TestFileEditedSinceItWasLoaded(t *testing.T) {
 }
 
 func TestPackagesThatShareHelpersAreWrittenTogether(t *testing.T) {
-	t.Parallel()
+	slow(t)
 	files := copies(t, 3)
 	delete(files, "internal/go.mod")
 	// This package needs no helper, and is written first.
@@ -99,7 +99,7 @@ func TestPackagesThatShareHelpersAreWrittenTogether(t *testing.T) {
 }
 
 func TestInterrupt(t *testing.T) {
-	t.Parallel()
+	slow(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	wantContains(t, fixWithFault(ctx, t, func(string, tree) { cancel() }, nil), "wrote 3 files: 5 closed", "rootfix: interrupted\n")
@@ -108,6 +108,9 @@ func TestInterrupt(t *testing.T) {
 // A limit on file size fails a write part-way, as a full disk does. It holds
 // for the whole process, go test's log of opened files included, so the test runs in a child.
 func TestFullDisk(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is slow")
+	}
 	const inChild = "ROOTFIX_TEST_FULL_DISK"
 	if os.Getenv(inChild) == "" {
 		t.Parallel()
@@ -146,7 +149,7 @@ func TestInterruptBeforeWriting(t *testing.T) {
 }
 
 func TestReadOnlyFile(t *testing.T) {
-	t.Parallel()
+	slow(t)
 	files := copies(t, 1)
 	dir := files.create(t)
 	if err := os.Chmod(filepath.Join(dir, "p0/load.go"), 0o444); err != nil {
@@ -216,7 +219,7 @@ func TestSignalsLeaveWholeFiles(t *testing.T) {
 }
 
 func TestSecondFixWaitsForTheFirst(t *testing.T) {
-	t.Parallel()
+	slow(t)
 	dir := copies(t, 2).create(t)
 	waiting, ended := make(chan bool, 1), make(chan int, 1)
 	second := &tap{seen: func(line string) {
@@ -256,7 +259,7 @@ func (d *dyingDir) Rename(from, to string) error {
 }
 
 func TestNextFixMendsWhatAKillLeft(t *testing.T) {
-	t.Parallel()
+	slow(t)
 	files := copies(t, 1)
 	dir, reference := files.create(t), files.create(t)
 	module, err := safefile.Open(dir, strings.TrimSpace(mustRun(t, dir, "go", "env", "GOCACHE")))

@@ -48,6 +48,9 @@ func lockFolder(t *testing.T, dir string) {
 
 // This is not parallel: a process that another test forks could hold the new copy of the program open for writing.
 func TestReadOnlyFolderCostsOnlyItsOwnFixes(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is slow")
+	}
 	files := copies(t, 4)
 	delete(files, "internal/go.mod")
 	dir := files.create(t)
@@ -65,6 +68,9 @@ func TestReadOnlyFolderCostsOnlyItsOwnFixes(t *testing.T) {
 }
 
 func TestReadOnlyCheckoutStillGetsADiff(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is slow")
+	}
 	dir := readArchive(t, "testdata/store.txtar").create(t)
 	lockFolder(t, dir)
 	wantContains(t, unprivileged(t, dir, "-diff"), "--- a/save.go", "5 closed")

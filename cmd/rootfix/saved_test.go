@@ -100,7 +100,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 }
 
 func TestFileNamesAndModes(t *testing.T) {
-	t.Parallel()
+	slow(t)
 	files := readArchive(t, "testdata/store.txtar")
 	files["mes données.go"] = files["save.go"]
 	delete(files, "save.go")

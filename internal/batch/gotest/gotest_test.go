@@ -12,6 +12,9 @@ import (
 )
 
 func TestOverlaysThatBreakTests(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is slow")
+	}
 	dir := filepath.Join(t.TempDir(), "my module")
 	err := os.CopyFS(dir, fstest.MapFS{
 		"go.mod": {Data: []byte("module m\ngo 1.25\n")},

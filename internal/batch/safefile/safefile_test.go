@@ -157,6 +157,9 @@ func TestAnErrorAtAnyStepLeavesAllOrNothing(t *testing.T) {
 }
 
 func TestAKillAtAnyStepIsRecoveredEvenIfRecoveryIsKilled(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it is slow")
+	}
 	mixed := 0
 	for step := 1; ; step++ {
 		for second := 1; ; second++ {

@@ -192,6 +192,9 @@ func (x exitFinder) statement(stmt ast.Stmt) (exits, passes bool) {
 		if stmt.Cond.Pos() > x.call.Pos() {
 			known = x.failed.holds(x.f, stmt.Cond, x.kind)
 		}
+		if testsName(x.f, stmt.Cond) {
+			return false, true // a name that is local may still lead through a link
+		}
 		if known != No {
 			exits, passes = x.list(stmt.Body.List)
 		}
@@ -202,6 +205,12 @@ func (x exitFinder) statement(stmt ast.Stmt) (exits, passes bool) {
 		return exits || elseExits, passes || elsePasses
 	}
 	return index.Contains(stmt, x.isExit), true
+}
+
+func testsName(f *flow.Func, cond ast.Expr) bool {
+	return index.Contains(cond, func(call *ast.CallExpr) bool {
+		return catalog.Name(flow.Callee(f.Info, call)) == "path/filepath.IsLocal"
+	})
 }
 
 func (x exitFinder) isExit(n ast.Node) bool {

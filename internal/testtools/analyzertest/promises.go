@@ -235,18 +235,22 @@ func (v verifier) compare(edited *Program, fixed []*driver.Finding) (*Program, [
 		return nil, nil, err
 	}
 	// Positions and names change under a fix, so findings are counted by function.
-	type kind struct{ file, function, analyzer string }
+	// One that stays may pass to another analyzer, as from rootslip to rootguard.
+	type kind struct {
+		file, function string
+		isStrict       bool
+	}
 	allowed := map[kind]int{}
 	for _, f := range v.findings {
 		if !slices.Contains(fixed, f) {
-			allowed[kind{v.Position(f.Pos).Filename, f.Function, f.Analyzer}]++
+			allowed[kind{v.Position(f.Pos).Filename, f.Function, f.Analyzer == rule.Strict}]++
 		} else if f.Analyzer == rule.Slip {
 			// Once its ".." is refused, the same call is only about links, which rootstrict reports.
-			allowed[kind{v.Position(f.Pos).Filename, f.Function, rule.Strict}]++
+			allowed[kind{v.Position(f.Pos).Filename, f.Function, true}]++
 		}
 	}
 	for _, f := range left {
-		k := kind{edited.Position(f.Pos).Filename, f.Function, f.Analyzer}
+		k := kind{edited.Position(f.Pos).Filename, f.Function, f.Analyzer == rule.Strict}
 		if allowed[k]--; allowed[k] < 0 {
 			return nil, nil, fmt.Errorf("a finding stays or is new: %s\n%s", edited.Describe(f), edited.Files.ChangedFrom(v.Files).WithoutHelpers())
 		}

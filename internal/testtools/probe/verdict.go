@@ -76,7 +76,7 @@ func (c comparison) onlyRefuses(s sandbox.Scenario) bool {
 	}
 	if s.Attack == sandbox.BySelf {
 		// The boundary is still there, and os.Root has its own errors for ".".
-		allowed = append(allowed, sandbox.Invalid, sandbox.Busy, sandbox.IsDir)
+		allowed = append(allowed, sandbox.Exists, sandbox.Invalid, sandbox.Busy, sandbox.IsDir)
 	}
 	return !slices.ContainsFunc(c.after.Outcomes[s.Title].Errors, func(class string) bool { return !slices.Contains(allowed, class) })
 }

@@ -118,6 +118,8 @@ func (f *Fixture) Fixed(files analyzertest.Files, cfg driver.Config) (Variant, e
 		v.Open = append([]sandbox.Attack{sandbox.ByLink, sandbox.BySelf}, f.Open...)
 	case f.Analyzer == rule.Slip && v.outcome == string(rewrite.Lexical): // that rule says nothing of links
 		v.Open = append([]sandbox.Attack{sandbox.ByLink}, f.Open...)
+	case len(left) > 0 && cfg.Host.Can().Alternatives && !strings.Contains(v.outcome, remains):
+		v.Open = sandbox.Attacks // a finding was declined when the code around it had changed
 	case len(left) > 0:
 		v.Open = f.Open
 	}

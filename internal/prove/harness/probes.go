@@ -149,6 +149,11 @@ func (a *aim) hostileLinks(s Scenario) (all []probe) {
 			all = append(all, probe{Scenario: linked, way: ByLink, link: link, target: outside})
 		}
 	}
+	// This gets past a test of the resolved path's prefix.
+	if len(places) > 0 && places[0] == a.file {
+		target := a.boundary + "-old/" + path.Base(a.file)
+		all = append(all, probe{Scenario: s.linked(a.file, target), way: ByLink, link: a.file, target: target})
+	}
 	for i, p := range all {
 		all[i].note = "a link at " + a.label(p.link)
 	}

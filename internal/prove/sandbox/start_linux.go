@@ -64,7 +64,9 @@ func Run(ctx context.Context, service string, programs []string, request, reply 
 	if cmd == nil || err != nil {
 		cmd, err = start(os.Geteuid(), os.Getegid())
 	}
-	if err != nil && ctx.Err() == nil {
+	if errors.Is(err, unix.ENOSPC) {
+		return &UnavailableError{"this system allows no more user namespaces (see the sysctl user.max_user_namespaces)"}
+	} else if err != nil && ctx.Err() == nil {
 		return &UnavailableError{fmt.Sprintf("this system allows no user namespace (%v)", errors.Unwrap(err))}
 	} else if err == nil {
 		err = cmd.Wait()

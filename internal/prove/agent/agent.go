@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 )
 
 // A Request says what to call. It comes as JSON on standard input.
@@ -21,6 +22,8 @@ type Request struct {
 	Drive  int
 	Args   Args
 	Rounds int
+	// Swapped is the folder that a racer changes, if any. The calls go on until enough of them have met a change.
+	Swapped string
 }
 
 // Args holds the value of each slot of a drive.
@@ -158,8 +161,25 @@ func Main(drives map[int]func(Args) []any) {
 		os.Exit(0)
 	}()
 	var results Results
-	for round := 0; round < max(r.Rounds, 1); round++ {
-		results = describe(drives[r.Drive](r.Args))
+	start, met := time.Now(), 0
+	for round := 0; round < max(r.Rounds, 1) || r.Swapped != "" && met < enoughSwaps; round++ {
+		if r.Swapped != "" && round > 0 && time.Since(start) > longestRace {
+			break
+		}
+		before := isDir(r.Swapped)
+		if results = describe(drives[r.Drive](r.Args)); before && !isDir(r.Swapped) {
+			met++
+		}
 	}
 	send(Event{Returned: &results})
+}
+
+const (
+	enoughSwaps = 20
+	longestRace = time.Second
+)
+
+func isDir(name string) bool {
+	info, err := os.Lstat(name)
+	return err == nil && info.IsDir()
 }

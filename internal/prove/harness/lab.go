@@ -74,6 +74,9 @@ func (l *lab) runAgain(program int, s Scenario) *outcome {
 // prepare packs the scenario's archive.
 func (l *lab) prepare(s Scenario) (tree.Tree, agent.Request) {
 	s, request := s.clone(), agent.Request{Drive: s.Drive, Rounds: s.Rounds}
+	if s.Race != nil {
+		request.Swapped = s.Race.Dir + "/swap"
+	}
 	for _, arg := range s.Args {
 		if arg == ArchiveData || arg == ArchiveFile {
 			format, entries := s.Archive(l.Plan.Drives[s.Drive].Archive)
@@ -144,7 +147,7 @@ func (l *lab) clear() error {
 func (l *lab) startRace(race *Race) (stop func()) {
 	if race != nil {
 		if dir, err := l.world.OpenRoot("." + race.Dir); err == nil {
-			stop := (&tree.Racer{Root: dir, Name: "swap", Target: race.Target, File: race.File}).Start()
+			stop := (&tree.Racer{Root: dir, Name: "swap", Target: race.Target, File: race.File, Pause: 50 * time.Microsecond}).Start()
 			return func() { stop(); dir.Close() }
 		}
 	}

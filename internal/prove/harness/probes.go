@@ -22,7 +22,7 @@ type probe struct {
 	self         bool // the name is the boundary's own
 }
 
-// raceRounds is the number of calls in one race.
+// raceRounds is the least number of calls in one race.
 const raceRounds = 200
 
 // probes returns the attacks on an aim, the plainest first, and the honest uses that a fix must keep.

@@ -5,6 +5,7 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // A Racer keeps changing a directory into a link and back, to get in between a check and its call.
@@ -13,6 +14,8 @@ type Racer struct {
 	Name   string
 	Target string // of the link
 	File   string // is made in the directory
+	// Pause is how long each state lasts. A racer that sleeps also gets its turn on a busy machine.
+	Pause time.Duration
 
 	swaps atomic.Int64
 }
@@ -26,6 +29,7 @@ func (r *Racer) Start() (stop func()) {
 	running.Go(func() {
 		for !stopped.Load() {
 			r.Swap(r.swaps.Add(1)%2 == 0)
+			time.Sleep(r.Pause)
 			runtime.Gosched()
 		}
 	})

@@ -3,7 +3,6 @@ package boundary
 import (
 	"go/ast"
 	"slices"
-	"strings"
 
 	"github.com/rootfix/rootfix/fixes/internal/reason"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
@@ -65,77 +64,6 @@ func (b *Boundary) shape() shape {
 	return s
 }
 
-// A level is a directory that the next name must stay in: the pieces before end, and the start of a constant.
-type level struct {
-	end   int
-	extra string
-	name  int // the name's first variable piece
-}
-
-// levels divides a shape at its boundaries, the root first. In a stranger's tree, constants are names too.
-func (s shape) levels(strangersTree bool) (levels []level, why reason.Reason) {
-	if s.fault != "" {
-		return nil, s.fault
-	}
-	var next level   // where the element under way starts
-	taken := false   // the element has a name already, or lies beside one
-	oneName := false // no further boundary holds
-	parents := 0
-	for i, p := range s.pieces {
-		if p.joined {
-			next, taken = level{end: i}, false
-		}
-		isName := i > 0 && (p.kind == variable || strangersTree && len(levels) == 0 && (p.kind == fixed || symbolic.HasName(p.value)))
-		switch {
-		case p.kind == parent:
-			if parents++; parents > 1 {
-				return nil, reason.Guess
-			}
-			oneName = true
-		case p.kind == constant && symbolic.HasDotDot(p.value) && len(levels) > 0:
-			return nil, reason.Guess
-		case isName && taken && s.isGluedOn(i):
-			return nil, reason.Sibling
-		case !isName || taken || oneName, len(levels) > 0 && (p.isWalked || s.followsShard(i)):
-		case next == level{} && p.hasSlash:
-			levels, taken = append(levels, level{i, "/", i}), true
-		case p.kind == constant && !p.joined && symbolic.StartsWithSeparator(p.value):
-			levels, taken = append(levels, level{i, p.value[:1], i}), true
-		case next == level{} && s.pieces[0].kind == constant:
-			return nil, reason.NoRoot
-		case next == level{}:
-			return nil, reason.Sibling
-		default:
-			next.name = i
-			levels, taken = append(levels, next), true
-		}
-		oneName = oneName || p.isDir && i > 0
-		if cut := lastSeparator(p.value); cut >= 0 {
-			next, taken = level{end: i, extra: p.value[:cut+1]}, false
-		}
-	}
-	if len(levels) > 0 && levels[0].end == 0 && strings.Trim(levels[0].extra, symbolic.Separators) == "" {
-		return nil, reason.NoRoot // nothing lies outside "/"
-	}
-	return levels, ""
-}
-
-// isGluedOn reports whether a name is added straight to a finished path, as in base + name.
-// Whether base ends in a separator, and so is a boundary, cannot be told.
-func (s shape) isGluedOn(i int) bool {
-	p, before := s.pieces[i], s.pieces[i-1]
-	return !p.joined && p.added.expr != nil && before.kind == variable && before.added != p.added
-}
-
-func (s shape) followsShard(i int) bool {
-	for _, p := range slices.Backward(s.pieces[:i]) {
-		if p.kind != constant || symbolic.HasName(p.value) {
-			return p.isShard
-		}
-	}
-	return false
-}
-
 // At returns the boundary of a path, spelled so that it can be evaluated just before the node at.
 func (r *Resolver) At(path ast.Expr, at ast.Node, strangersTree bool) (*Boundary, reason.Reason) {
 	var all *Boundary
@@ -194,13 +122,14 @@ func (r *Resolver) boundaryOf(s shape, at ast.Node, strangersTree bool) (*Bounda
 	last, end := levels[len(levels)-1], len(s.pieces)
 	b := &Boundary{Root: dirs[0], Inner: dirs[1:], Absolute: s.absolute, Unclean: !s.clean, MayBeDot: !s.endsInName()}
 	b.HasConstants = levels[0].end > 1 || levels[0].end == 1 && symbolic.HasName(levels[0].extra)
+	b.Split = len(levels) > 1 || b.HasConstants || s.addsDirectoryLater()
 	b.MeansDot = b.MayBeDot && !slices.ContainsFunc(s.pieces[last.name:], func(p piece) bool { return p.kind == variable && !p.meansDot })
 	if i := slices.IndexFunc(s.pieces, func(p piece) bool { return p.kind == parent }); i >= 0 {
 		b.MayBeAbove = !(shape{pieces: s.pieces[:i]}).endsInName()
 		b.MeansAbove = b.MayBeAbove && s.pieces[i-1].meansDot
 		// The parent of a name is the boundary whenever the name has one element.
 		b.MeansDot = i == end-1 && !(s.pieces[i-1].joined && s.pieces[i-1].kind != variable) || b.MeansDot
-	} else if i := last.name; s.pieces[i].meansDot && i+1 < end && !s.pieces[i+1].joined && !symbolic.StartsWithSeparator(s.pieces[i+1].value) && s.pieces[i+1].added != s.pieces[i].added {
+	} else if s.pieces[last.name].meansDot && s.hasSuffixAfter(last.name) {
 		b.MayBeAbove, b.MeansAbove = true, true // p+".gz", where a walk starts at a file
 	}
 	// The helpers keep the rest of a sum as it is, if they are given the text that it starts with.
@@ -210,7 +139,6 @@ func (r *Resolver) boundaryOf(s shape, at ast.Node, strangersTree bool) (*Bounda
 			b.Names++
 		}
 		b.Guessed = b.Guessed || p.meansUp || i == 0 && p.isDir
-		b.Split = b.Split || i > 0 && !p.joined && lastSeparator(p.value) >= 0 || i > 1 && p.joined && p.added != s.pieces[i-1].added || len(levels) > 1 || b.HasConstants
 	}
 	if given := s.pieces[0].inherited; given != nil {
 		b.Names += given.Names

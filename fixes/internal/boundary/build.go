@@ -144,7 +144,8 @@ func (r *Resolver) asName(v *flow.Value, fr *frame) []piece {
 		whole.hasSlash = true
 		return []piece{whole}
 	}
-	if s.absolute || s.pieces[0].inherited != nil || slices.ContainsFunc(s.pieces, func(p piece) bool { return p.kind == parent || p.listed && p.meansDot }) {
+	// The parts of a whole path, such as a walk's, are not those of a name.
+	if s.absolute || s.pieces[0].inherited != nil || slices.ContainsFunc(s.pieces, func(p piece) bool { return p.kind == parent || p.isWalked }) {
 		whole.isDir, whole.meansDot = s.pieces[len(s.pieces)-1].kind == parent, true
 		return []piece{whole}
 	}

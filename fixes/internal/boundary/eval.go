@@ -89,10 +89,8 @@ func (r *Resolver) named(v *flow.Value, fr *frame, shapes []shape) []shape {
 	if _, isTuple := fr.Info.TypeOf(v.Expr).(*types.Tuple); isTuple {
 		own = nil
 	}
-	if len(shapes) != 1 && !slices.ContainsFunc(shapes, shape.hasNames) || len(shapes) == 1 && shapes[0].cycle && v.Kind != flow.Choice {
-		if !slices.ContainsFunc(shapes, func(s shape) bool { return s.cycle }) || flow.IsText(v.Type) && v.Kind == flow.Choice && len(shapes) > 1 {
-			shapes = []shape{{pieces: []piece{merged(shapes)}}}
-		}
+	if isOnePiece(v, shapes) {
+		shapes = only(merged(shapes))
 	}
 	return mapped(shapes, func(s shape) shape {
 		if len(s.pieces) == 1 && own != nil {
@@ -111,6 +109,15 @@ func (r *Resolver) named(v *flow.Value, fr *frame, shapes []shape) []shape {
 		}
 		return s.spelledAs(own)
 	})
+}
+
+// isOnePiece reports whether nothing is known of how a text is made, or it is one of several that hold no name below a directory.
+func isOnePiece(v *flow.Value, shapes []shape) bool {
+	if len(shapes) == 1 || slices.ContainsFunc(shapes, shape.hasNames) {
+		return false
+	}
+	// Inside a loop, only a variable can stand for what it held on an earlier turn.
+	return v.Kind == flow.Choice || !slices.ContainsFunc(shapes, func(s shape) bool { return s.cycle })
 }
 
 // merged returns the one piece that stands for any of some shapes without names.
@@ -199,7 +206,8 @@ func (r *Resolver) reshaped(operands []*flow.Value, fr *frame) []shape {
 
 func (r *Resolver) parameter(v *flow.Value, fr *frame) (shapes []shape) {
 	owner := fr.Defs(v.Var)[0].Node
-	for ; fr.call != nil && fr.fn != owner && fr.caller.Func == fr.Func; fr = fr.caller {
+	for fr.call != nil && fr.fn != owner && fr.caller.Func == fr.Func {
+		fr = fr.caller // a literal has captured it
 	}
 	position := v.Index - fr.FirstParam(owner)
 	if fr.fn == owner {

@@ -30,12 +30,13 @@ func (r *Resolver) Names(path ast.Expr, hostile bool) (names []Name, why reason.
 			levels, why = []level{{name: 1 + slices.IndexFunc(s.pieces[1:], func(p piece) bool { return p.kind == variable })}}, ""
 		}
 		isGuessed := slices.ContainsFunc(s.pieces, func(p piece) bool { return p.meansUp }) || len(levels) > 0 && s.pieces[0].isDir
+		isWholePath := len(levels) == 0 && why == "" && s.pieces[0].kind == variable && !slices.ContainsFunc(shapes, s.isRootOf)
 		switch {
 		case why != "":
 			return nil, why
 		case isGuessed && !hostile:
 			return nil, reason.Reference
-		case len(levels) == 0 && len(shapes) > 1 && !hostile && s.pieces[0].kind == variable && !slices.ContainsFunc(shapes, s.isRootOf):
+		case isWholePath && len(shapes) > 1 && !hostile:
 			return nil, reason.SeveralRoots // a whole path passes on another branch, so ".." may be meant on this one
 		}
 		for i, l := range levels {

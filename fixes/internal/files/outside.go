@@ -23,6 +23,14 @@ type Outside struct {
 	unread []*ast.File
 }
 
+// MayUse reports whether the files mention a function or a method by its name.
+func (o *Outside) MayUse(fn *ast.FuncDecl) bool {
+	if fn.Recv != nil {
+		return o.Members[fn.Name.Name]
+	}
+	return o.Mentions[fn.Name.Name]
+}
+
 // Dir returns the package's directory.
 func (p *Package) Dir() string {
 	for _, f := range p.Files {

@@ -107,7 +107,8 @@ func (f *Finder) isShared() bool {
 // isOutdated reports whether helpers rest on EvalSymlinks and should now rest on os.Root.
 func (f *Finder) isOutdated(s helpers.Style) bool {
 	isChosen := strings.HasPrefix(s.Family, chosenFamily)
-	return s.Backend == helpers.OnResolve && f.pkg.GoMinor() >= 25 && (f.opts.Strategy == rewrite.Root || !isChosen && f.opts.Strategy != rewrite.Resolve)
+	isWanted := f.opts.Strategy == rewrite.Root || !isChosen && f.opts.Strategy != rewrite.Resolve
+	return s.Backend == helpers.OnResolve && f.pkg.GoMinor() >= 25 && isWanted
 }
 
 // Outdated returns the homes whose helpers can be upgraded, by the name of the one that resolves links.
@@ -210,7 +211,10 @@ func wordsOf(filename string) (words string) {
 // freeFamily returns a family none of whose names means anything in the package.
 func (f *Finder) freeFamily(wanted string) string {
 	for n := 1; ; n++ {
-		family := wanted + strings.TrimPrefix(strconv.Itoa(n), map[bool]string{true: "1"}[n == 1])
+		family := wanted
+		if n > 1 {
+			family += strconv.Itoa(n)
+		}
 		isTaken := func(name string) bool { return f.pkg.Taken(name) || f.pkg.HasName(name) }
 		// An editor applies one fix at a time, so the homes that it has been offered do not meet.
 		isMade := !f.opts.Host.Can().Alternatives && slices.ContainsFunc(f.made, func(home *Home) bool { return home.Family == family })

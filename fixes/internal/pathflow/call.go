@@ -11,7 +11,6 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/directive"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
-	"github.com/rootfix/rootfix/internal/analysis/index"
 	"github.com/rootfix/rootfix/internal/analysis/model"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
@@ -45,7 +44,7 @@ func (g *Graph) call(f *flow.Func, n node, call *ast.CallExpr) {
 		if !g.isStandard(a.callee) {
 			g.leave(n, Use{})
 		}
-	case isTuple || a.position < 0 || f.Info.TypeOf(call) == nil || f.Info.TypeOf(call.Fun) == nil || a.callee != nil && !HasItsOperands(f, call):
+	case isTuple || a.position < 0 || !HasItsOperands(f, call):
 		g.leave(n, Use{Kind: Unknown, Call: call})
 	case catalog.Lookup(name) != nil:
 		g.operation(a, catalog.Lookup(name))
@@ -65,12 +64,15 @@ func (g *Graph) call(f *flow.Func, n node, call *ast.CallExpr) {
 
 // HasItsOperands reports whether a call has an argument for each parameter, which it may not while it is being typed.
 func HasItsOperands(f *flow.Func, call *ast.CallExpr) bool {
+	if f.Info.TypeOf(call) == nil || f.Info.TypeOf(call.Fun) == nil {
+		return false
+	}
 	sig, ok := f.Info.TypeOf(call.Fun).(*types.Signature)
 	return !ok || len(call.Args) == sig.Params().Len() || sig.Variadic() && len(call.Args) >= sig.Params().Len()-1
 }
 
 func (g *Graph) isStandard(fn *types.Func) bool {
-	return fn != nil && (fn.Pkg() == nil || fn.Pkg() != g.pkg.Pass.Pkg && index.InStandardTree(fn.Pkg().Path()) && g.summary(fn) == nil)
+	return fn != nil && g.pkg.IsStandard(fn)
 }
 
 // IsHelper reports whether a fix has written a function.
@@ -198,111 +200,6 @@ func (g *Graph) firstParamOf(fn *flow.Value) *types.Var {
 	return nil
 }
 
-// standard follows a call of the standard library that is no operation. The catalog knows all of those,
-// so what is left can only compute, keep a value, or hand it to the system.
-func (g *Graph) standard(a argument, does *catalog.Call) {
-	result, value := a.at(a.call), a.f.Value(a.call)
-	switch pkg := a.callee.Pkg(); {
-	case does.Role == catalog.HandsOut, pkg != nil && slices.Contains([]string{"os", "os/exec", "syscall"}, pkg.Path()) && does.Transfer == catalog.NoTransfer && catalog.InRoot(catalog.Name(a.callee)) == nil && !strings.HasPrefix(a.callee.Name(), "Write"):
-		g.use(a.node, Use{Kind: Program, Call: a.call, Reach: Reach{Opaque: true, RunsProgram: true}})
-		return
-	case does.Role == catalog.Keeps, does.Role == catalog.SetsContext, does.Transfer == catalog.WritesText && a.callee.Signature().Recv() != nil, does.Transfer == catalog.WritesFormat:
-		g.leave(a.node, Use{Kind: Store, Call: a.call})
-		return
-	}
-	switch does.Transfer {
-	case catalog.LastElement, catalog.Extension, catalog.Relates, catalog.TrimsStart, catalog.Fixed, catalog.Escapes:
-		// What is left is a name, which has findings of its own where it is joined.
-	case catalog.JoinsPath:
-		if a.position == 0 && a.form == itself {
-			g.edge(a.node, result.joinedWith(value.Args[1:]))
-		} else if a.form == inList && a.position == 0 {
-			g.edge(a.node, result.as(itself).shifted(rewritten))
-		}
-	case catalog.CleansPath, catalog.KeepsPath, catalog.MakesAbs, catalog.PicksOne:
-		g.edge(a.node, result)
-	case catalog.TakesDir, catalog.SplitsPath:
-		g.edge(a.node, result.shifted(parent))
-	case catalog.Formats:
-		g.edge(a.node, a.formatted(value))
-	case catalog.Prints, catalog.JoinsText:
-		g.edge(a.node, result.within(flow.PiecesOf(value.Args)))
-	default:
-		g.computed(a, value)
-	}
-}
-
-// computed follows any other standard function by the types of its operands and results.
-func (g *Graph) computed(a argument, value *flow.Value) {
-	for _, operand := range value.Args {
-		if operand.Type == nil {
-			continue
-		}
-		if _, isFunc := operand.Type.Underlying().(*types.Signature); isFunc && a.form == inList {
-			g.callback(a, operand)
-		}
-	}
-	params := flow.Params(a.callee.Signature())
-	takes := params[min(a.position, len(params)-1)].Type()
-	_, isGeneric := takes.(*types.TypeParam)
-	if _, isList := takes.Underlying().(*types.Slice); types.IsInterface(takes) && !isGeneric && !isList && a.callee.Pkg().Path() != "sort" {
-		g.leave(a.node, Use{Kind: Store, Call: a.call}) // an encoder, say
-		return
-	}
-	results, _ := a.f.Info.TypeOf(a.call).(*types.Tuple)
-	if results == nil {
-		results = types.NewTuple(types.NewParam(0, nil, "", a.f.Info.TypeOf(a.call)))
-	}
-	computesText := a.callee.Pkg() != nil && catalog.Describe("", a.callee.Pkg().Path()).Transfer == catalog.Carries || catalog.Name(a.callee) == "os.ExpandEnv"
-	for i := range results.Len() {
-		switch t := results.At(i).Type(); {
-		case !computesText || flow.IsError(t) || isBasic(t) && !flow.IsText(t):
-		case flow.IsText(t) && a.form == inList:
-			g.edge(a.node, a.resultAt(i).as(itself))
-		case flow.IsText(t):
-			g.edge(a.node, a.resultAt(i).shifted(rewritten))
-		case a.form == inList:
-			g.edge(a.node, a.resultAt(i))
-		}
-	}
-}
-
-// callback gives the elements of a list to a function, as slices.DeleteFunc does.
-func (g *Graph) callback(a argument, fn *flow.Value) {
-	lit, ok := fn.Plain().Expr.(*ast.FuncLit)
-	if !ok {
-		g.leave(a.node, Use{Kind: Unknown, Call: a.call})
-		return
-	}
-	for param := range a.f.Signature(lit).Params().Variables() {
-		if flow.IsText(param.Type()) {
-			g.toVariable(a.node, a.as(itself), param, a.f.Defs(param)[0])
-		}
-	}
-}
-
-func (a argument) formatted(call *flow.Value) node {
-	pieces, ok := flow.Formatted(call)
-	if !ok || a.position == 0 {
-		return a.at(a.call).within(flow.PiecesOf(call.Args))
-	}
-	if pieces[0].Value == call.Args[a.position] && !pieces[0].Fixed {
-		return a.at(a.call).followedBy(pieces[1:])
-	}
-	return a.at(a.call).within(pieces)
-}
-
-func (n node) joinedWith(names []*flow.Value) node {
-	for _, name := range names {
-		if _, isConstant := name.Text(); isConstant || !n.shift.isAtPath() && n.shift != entered {
-			n = n.shifted(extended)
-		} else {
-			n.shift = below
-		}
-	}
-	return n
-}
-
 // literal follows a call of a function literal that the declaration holds.
 func (g *Graph) literal(a argument) {
 	lit, ok := a.f.Value(a.call.Fun).Plain().Expr.(*ast.FuncLit)
@@ -323,7 +220,9 @@ func isPrintLike(sig *types.Signature) bool {
 	if !sig.Variadic() || !types.IsInterface(params.At(params.Len()-1).Type().(*types.Slice).Elem()) {
 		return false
 	}
-	return sig.Results().Len() == 0 || sig.Results().Len() == 1 && isErrorType(sig.Results().At(0).Type()) && params.Len() > 1 && flow.IsText(params.At(params.Len()-2).Type())
+	hasFormat := params.Len() > 1 && flow.IsText(params.At(params.Len()-2).Type())
+	isErrorf := hasFormat && sig.Results().Len() == 1 && isErrorType(sig.Results().At(0).Type())
+	return sig.Results().Len() == 0 || isErrorf
 }
 
 func (g *Graph) local(a argument) {

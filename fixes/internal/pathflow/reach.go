@@ -89,8 +89,9 @@ func reachOf(op *catalog.Op, arg catalog.Arg, flags Flags) Reach {
 	}
 	isDirectoryCall := op.MakesDirs || op.Inspects || op.Kind == catalog.Walk || op.Kind == catalog.Temp || op.Method == "Mkdir"
 	r.OnLink = !r.Follows && !op.HasFlags && op.Method != "Mkdir"
-	r.AsFile = r.Writes && !isDirectoryCall && (!op.OnDir || op.Method == "RemoveAll") || op.Method == "ReadFile"
-	r.AsFile = r.AsFile && !flags.Unusual // it may as well open a directory
+	setsAttributes := op.OnDir && op.Method != "RemoveAll"
+	mayOpenDirectory := flags.Unusual
+	r.AsFile = r.Writes && !isDirectoryCall && !setsAttributes && !mayOpenDirectory || op.Method == "ReadFile"
 	r.Extends = op.ReachesOthers() || op.Kind == catalog.Tree || op.Kind == catalog.InFS || op.Kind == catalog.Virtual
 	return r
 }

@@ -128,10 +128,15 @@ func (g *Graph) taken(n node, e ast.Expr) node {
 
 func (g *Graph) ranged(f *flow.Func, n node, loop *ast.RangeStmt) {
 	for _, e := range []ast.Expr{loop.Key, loop.Value} {
-		if t := g.pkg.Info.TypeOf(e); e != nil && t != nil && (flow.IsText(t) || !isBasic(t)) {
+		if t := g.pkg.Info.TypeOf(e); e != nil && canHoldPath(t) {
 			g.assign(f, n, g.taken(n, e), e)
 		}
 	}
+}
+
+// canHoldPath reports whether an element of a list can be a path, or a list of them. A struct that holds one was a store.
+func canHoldPath(t types.Type) bool {
+	return t != nil && (flow.IsText(t) || !isBasic(t) && flow.StructOf(t) == nil)
 }
 
 func isBasic(t types.Type) bool {
@@ -142,12 +147,15 @@ func isBasic(t types.Type) bool {
 func (g *Graph) indexed(f *flow.Func, n node, e *ast.IndexExpr) {
 	stmt, _ := f.Parent(e).(*ast.AssignStmt)
 	isAssigned := stmt != nil && slices.Contains(stmt.Lhs, ast.Expr(e))
+	if n.opener != nil && n.form == itself {
+		n.opener.File.Compared = true
+	}
 	switch t := g.pkg.Info.TypeOf(e); {
 	case e.Index == n.expr && isAssigned && g.isOwnList(f, e.X): // it becomes a key
 		g.toVariable(n, n.listed(), f.Local(e.X), nil)
 	case e.Index == n.expr && isAssigned:
 		g.leave(n, Use{Kind: Store})
-	case e.X == n.expr && n.form == inList && !isAssigned && (flow.IsText(t) || !isBasic(t) && flow.StructOf(t) == nil):
+	case e.X == n.expr && n.form == inList && !isAssigned && canHoldPath(t):
 		g.edge(n, g.taken(n, e))
 	}
 }

@@ -44,12 +44,15 @@ var helperOf = map[Mode]helpers.Name{
 func ModeFor(u *pathflow.Use, b *boundary.Boundary, others []*pathflow.Use, all pathflow.Reach) (Mode, reason.Reason) {
 	r := u.Reach
 	mayBeRoot := b.MayBeDot && !b.MeansDot
+	// A link that points outside is honest for a call that does not follow it, and an escape for one that does.
+	isMixed := r.OnLink && (r.Follows || r.Opaque)
+	mayNotFollow := r.Opaque && isMeantAsLink(others, all) || r.Follows && all.MakesLinks && u.Kind != pathflow.Operation
 	switch {
 	case r.AsRoot && !r.Opaque:
 		return Mode{Follows: true}, ""
 	case r.Extends:
 		return Mode{}, reason.AddsNames
-	case r.OnLink && (r.Follows || r.Opaque), r.Opaque && isMeantAsLink(others, all), r.Follows && all.MakesLinks && u.Kind != pathflow.Operation:
+	case isMixed || mayNotFollow:
 		return Mode{}, reason.LinkOrTarget
 	case !r.Opaque:
 		return Mode{Follows: r.Follows, RefusesRoot: r.AsFile && r.Writes && mayBeRoot}, ""
@@ -70,13 +73,16 @@ func takesDirectory(u *pathflow.Use) bool {
 		return u.Reach.AsRoot
 	}
 	makes := u.Op.MakesDirs || u.Op.Method == "Mkdir"
-	return !u.OnParent && !u.Reach.AsFile && !u.Op.Inspects && (!u.Reach.Writes || u.Op.HasFlags || makes)
+	opens := !u.Op.Inspects && (!u.Reach.Writes || u.Op.HasFlags)
+	return (opens || makes) && !u.OnParent && !u.Reach.AsFile
 }
 
 // isMeantAsLink reports whether the code expects a path to be a link at times, which may point anywhere.
 func isMeantAsLink(uses []*pathflow.Use, all pathflow.Reach) bool {
 	return all.MakesLinks || slices.ContainsFunc(uses, func(u *pathflow.Use) bool {
-		return u.Reach.OnLink && (!u.Reach.Writes || !all.Follows && (u.Op == nil || u.Op.Method != "Rename"))
+		readsLink := u.Reach.OnLink && !u.Reach.Writes
+		onlyRemoves := u.Reach.OnLink && !all.Follows && (u.Op == nil || u.Op.Method != "Rename")
+		return readsLink || onlyRemoves
 	})
 }
 
@@ -84,16 +90,17 @@ func isMeantAsLink(uses []*pathflow.Use, all pathflow.Reach) bool {
 func Plan(env *form.Env, path ast.Expr, call *ast.CallExpr, b *boundary.Boundary, mode Mode) (form.Step, failure.Handler, reason.Reason) {
 	f := env.At(path.Pos())
 	stmt := failure.StatementOf(f, path)
-	_, isTuple := env.Info.TypeOf(path).(*types.Tuple)
+	crossesGoto := f.HasGoto() && !effects.Simple(path) // a goto may not jump over a new variable
 	switch {
 	case b.Unclean && !b.Exact:
 		return form.Step{}, failure.Handler{}, reason.Uncleaned
-	case stmt == nil || isTuple || !flow.IsText(env.Info.TypeOf(path)) || !env.Effects.RunsFirst(path, stmt) || f.HasGoto() && !effects.Simple(path):
+	case stmt == nil || !flow.IsText(env.Info.TypeOf(path)) || !env.Effects.RunsFirst(path, stmt) || crossesGoto:
 		return form.Step{}, failure.Handler{}, reason.NoPlace
 	}
 	h, why := failure.For(env.Package.Package, stmt, call)
 	// An error that the code logs or passes over must not become the end of the function.
-	if why == "" && h.Func != nil && call != nil && failure.CanFail(f, call) && h.Response == "" && !failure.Returned(f, call) {
+	isPassedOver := call != nil && failure.CanFail(f, call) && !failure.Returned(f, call)
+	if returns := h.Func != nil && h.Response == ""; returns && isPassedOver {
 		why = reason.NoErrorPath
 	}
 	if why != "" {

@@ -55,8 +55,8 @@ func Plan(env *form.Env, paths []form.Path, isListing bool) (form.Step, reason.R
 // changesBoundary reports whether the code means a call to act on the boundary itself.
 // The helpers read, make and fill that, but they do not remove it or open it as a file.
 func changesBoundary(p form.Path) bool {
-	canActOnIt := !p.Reach.Writes && !p.Op.HasFlags || p.Op.MakesDirs || p.Op.Method == "Mkdir" || p.Op.Kind == catalog.Temp
-	return p.MeansDot && !canActOnIt
+	reads, makes := !p.Reach.Writes && !p.Op.HasFlags, p.Op.MakesDirs || p.Op.Method == "Mkdir"
+	return p.MeansDot && !reads && !makes && p.Op.Kind != catalog.Temp
 }
 
 // isNameInspected reports whether code can tell that a file was opened through an os.Root.
@@ -64,5 +64,6 @@ func changesBoundary(p form.Path) bool {
 func isNameInspected(env *form.Env, p form.Path) bool {
 	isTemporary := p.Op.Kind == catalog.Temp // whose name nobody can know beforehand
 	isAskedFor := p.File.Named || p.File.Leaves && env.Graph.NamesStrayFile()
-	return isAskedFor && len(p.Inner) > 0 || !isTemporary && (p.File.Compared || isAskedFor && p.File.Leaves)
+	mayBeCompared := p.File.Compared || isAskedFor && p.File.Leaves
+	return isAskedFor && len(p.Inner) > 0 || mayBeCompared && !isTemporary
 }

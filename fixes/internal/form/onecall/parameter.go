@@ -40,7 +40,7 @@ func NewSignature(env *form.Env, decl *ast.FuncDecl, can rewrite.Abilities) *Sig
 		return nil
 	}
 	// A file of another build may come to call it, and gopls would not plan again.
-	if !can.Fresh || decl.Recv == nil && env.Outside().Mentions[name] || decl.Recv != nil && env.Outside().Members[name] {
+	if !can.Fresh || env.Outside().MayUse(decl) {
 		return nil
 	}
 	s := &Signature{Decl: decl, Calls: CallsOf(env.Package.Package, decl)}
@@ -132,7 +132,8 @@ params:
 			}
 			operand := env.Resolver.Spell(operands[position], call)
 			own, ok := strings.CutPrefix(args[i], operand)
-			if operand == "" || !ok || i > 0 && own != fields || !types.Identical(env.Info.TypeOf(operands[position]), param.Type()) {
+			isPassed := ok && operand != "" && types.Identical(env.Info.TypeOf(operands[position]), param.Type())
+			if !isPassed || i > 0 && own != fields {
 				continue params
 			}
 			fields = own
@@ -147,7 +148,8 @@ params:
 // isSteady reports whether a parameter, followed by some fields (".a.b"), is a string with one value throughout the function.
 func (s *Signature) isSteady(env *form.Env, param *types.Var, fields string) bool {
 	isShadowed := index.Contains(s.Decl.Body, func(id *ast.Ident) bool { return id.Name == param.Name() && env.Info.Defs[id] != nil })
-	if param.Name() == "" || param.Name() == "_" || isShadowed || len(env.At(param.Pos()).Defs(param)) != 1 || fields != "" && fields[0] != '.' {
+	isNamed, isAssigned := param.Name() != "" && param.Name() != "_", len(env.At(param.Pos()).Defs(param)) != 1
+	if !isNamed || isShadowed || isAssigned || !strings.HasPrefix(fields+".", ".") {
 		return false
 	}
 	t := param.Type()

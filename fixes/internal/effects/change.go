@@ -123,7 +123,7 @@ func (a *Analysis) letsChange(n ast.Node, v *types.Var, isShared bool) bool {
 
 // mayFill reports whether a function of another package is given a pointer to the struct of a field, as in json.Unmarshal(text, p).
 func (a *Analysis) mayFill(call *ast.CallExpr, callee *types.Func, field *types.Var) bool {
-	if a.pkg.IsStandard(callee) && !strings.HasPrefix(callee.Pkg().Path(), "encoding/") || catalog.OnlyMakesMessage(callee) {
+	if a.pkg.IsStandard(callee) && !strings.HasPrefix(catalog.Name(callee), "encoding/") || catalog.OnlyMakesMessage(callee) {
 		return false
 	}
 	return slices.ContainsFunc(call.Args, func(arg ast.Expr) bool {

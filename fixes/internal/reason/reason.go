@@ -61,6 +61,7 @@ const (
 	TwoRoots    Reason = "its two paths are not under one directory"
 	LinkFlags   Reason = "os.Root ignores O_NOFOLLOW, which the flags may hold"
 	OnBoundary  Reason = "the name may stand for the root itself"
+	Unhandled   Reason = "the code would use a nil result after a refusal; test the error"
 	Inspected   Reason = "the code inspects a name or error that os.Root words otherwise"
 )
 

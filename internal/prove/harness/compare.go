@@ -51,6 +51,11 @@ func (a *aim) difference(s Scenario) string {
 	if before.broke != "" || after.broke == hung || slices.Equal(a.behaviour(before), a.behaviour(after)) {
 		return ""
 	}
+	// An extractor that would make its root for some entries may make it first, so that the others no longer fail without it.
+	_, hasRoot := s.completed()[a.boundary]
+	if a.drive.Archive != nil && !hasRoot && slices.Contains(before.results.Values, "error(missing)") {
+		return ""
+	}
 	// What depends on chance or the clock differs between two runs of one version too.
 	// The versions take turns, so that a second cannot end just between them.
 	var runs [2][][]string

@@ -51,8 +51,11 @@ func (a *Analysis) callKeeps(call *ast.CallExpr) bool {
 	}
 	decl := a.pkg.DeclOf(callee)
 	if decl == nil {
-		return callee.Pkg() == nil || catalog.OnlyMakesMessage(callee) && callee.Pkg().Path() != "fmt" || slices.Contains(inert, callee.Pkg().Path()) && !slices.Contains(moving, catalog.Name(callee)) &&
-			!slices.ContainsFunc(flow.Operands(a.pkg.Info, call), a.isUnknownWriter)
+		if callee.Pkg() == nil || catalog.OnlyMakesMessage(callee) && callee.Pkg().Path() != "fmt" {
+			return true
+		}
+		isInert := slices.Contains(inert, callee.Pkg().Path()) && !slices.Contains(moving, catalog.Name(callee))
+		return isInert && !slices.ContainsFunc(flow.Operands(a.pkg.Info, call), a.isUnknownWriter)
 	}
 	return remember(a.keeps, callee, func() bool { return a.KeepsDirectories(decl.Body, func(*ast.CallExpr) bool { return false }) })
 }

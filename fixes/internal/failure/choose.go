@@ -28,7 +28,8 @@ func For(pkg *index.Package, stmt ast.Stmt, call *ast.CallExpr) (Handler, reason
 // movesTo reports whether the handler of a later statement does the same before stmt.
 func (h Handler) movesTo(f *flow.Func, stmt, later ast.Stmt) bool {
 	_, isBranch := h.Body[len(h.Body)-1].(*ast.BranchStmt)
-	if later == nil || later.Pos() < stmt.Pos() || isBranch && f.Parent(stmt) != f.Parent(later) || !Repeatable(f, h.Body, h.Err, stmt.Pos()) {
+	follows := later != nil && later.Pos() >= stmt.Pos()
+	if !follows || isBranch && f.Parent(stmt) != f.Parent(later) || !Repeatable(f, h.Body, h.Err, stmt.Pos()) {
 		return false
 	}
 	// Anything but a message may undo what the statements between have done.

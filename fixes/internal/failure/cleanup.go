@@ -89,7 +89,8 @@ func isSecondHalf(f *flow.Func, e ast.Expr, stmt ast.Stmt) bool {
 	return slices.ContainsFunc(flow.Near(f.Calls, stmt, func(call *ast.CallExpr) ast.Node { return call }), func(first *ast.CallExpr) bool {
 		other := flow.Callee(f.Info, first)
 		isEarlier := first.End() <= stmt.Pos() && f.Enclosing(first) == f.Enclosing(stmt)
-		return isEarlier && other != nil && other != callee && other.Pkg() == callee.Pkg() && holderOf(first) == holderOf(call) && returnsNoValue(other) && sharesArguments(f, first, call)
+		isSibling := other != nil && other != callee && other.Pkg() == callee.Pkg() && holderOf(first) == holderOf(call)
+		return isEarlier && isSibling && returnsNoValue(other) && sharesArguments(f, first, call)
 	})
 }
 

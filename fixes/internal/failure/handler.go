@@ -120,7 +120,7 @@ func Own(f *flow.Func, call ast.Expr) (Handler, bool) {
 	assign, _ := ErrorOf(f, call)
 	for _, lhs := range assign.Lhs[:len(assign.Lhs)-1] {
 		id, _ := lhs.(*ast.Ident)
-		if v := f.Local(lhs); v == nil && (id == nil || id.Name != "_") || v != nil && mentions(f, h.block(), v) {
+		if v, isBlank := f.Local(lhs), id != nil && id.Name == "_"; !isBlank && (v == nil || mentions(f, h.block(), v)) {
 			return Handler{}, false
 		}
 	}

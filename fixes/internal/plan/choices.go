@@ -44,20 +44,43 @@ func (ts *tester) namesOf(t *Target) ([]choice, reason.Reason) {
 		return ts.argument(t, nametest.Whole)
 	}
 	choices, why := ts.namesIn(t, t.Arg)
-	if why != "" || choices != nil {
-		return choices, why
-	} else if t.IsName {
+	switch {
+	case why != "":
+		return nil, why
+	case choices != nil && ts.missesAName(t, choices):
+		return nil, reason.HiddenDir
+	case choices != nil:
+		return choices, ""
+	case t.IsName:
 		return ts.argument(t, nametest.UnderRoot)
+	case len(t.Func.Defs(t.Func.Local(t.Arg))) > 1:
+		return nil, reason.NotTestable // the analysis shows the names of only one of its values
 	}
 	// Where the way back ends at a field or a list, the analysis knows where the names were joined.
 	for _, build := range ts.buildsOf(t, func(name symbolic.Taint) bool { return name.Who(symbolic.Climbing) != 0 }) {
 		more, _ := ts.namesIn(t, build)
 		choices = append(choices, more...)
 	}
-	if choices == nil {
+	if choices == nil || ts.missesAName(t, choices) {
 		return nil, reason.NotTestable
 	}
 	return choices, ""
+}
+
+// missesAName reports whether ".." would still leave some directory of a target's path once the choices are tested.
+func (ts *tester) missesAName(t *Target, choices []choice) bool {
+	tests := len(slices.DeleteFunc(slices.Clone(choices), func(c choice) bool { return c.isOptional }))
+	for _, h := range t.Hazards {
+		names := slices.DeleteFunc(slices.Clone(h.Path.Steps), func(s symbolic.Step) bool { return !s.Child || s.Taint.Who(symbolic.Climbing) == 0 })
+		if len(names) > tests {
+			return true
+		}
+	}
+	if t.IsName || !slices.ContainsFunc(stepsOf(t), func(s symbolic.Step) bool { return s.Taint.HidesBoundary() }) {
+		return false
+	}
+	b, _ := ts.env.Resolver.At(t.Arg, t.Arg, false)
+	return b != nil && b.Root != "" && !b.Split
 }
 
 func choiceOf(name boundary.Name) choice {
@@ -75,7 +98,7 @@ func (ts *tester) namesIn(t *Target, path ast.Expr) (choices []choice, why reaso
 		if f := t.Func; removesName(t) && name.MayBeDot && path == t.Arg {
 			if f.Parent(failure.StatementOf(f, name.Build)) == f.Parent(failure.StatementOf(f, t.Arg)) {
 				c.RefusesDot = true
-			} else {
+			} else if f.Enclosing(name.Build) == f.Enclosing(t.Arg) { // a walk's callback removes entries, not the start
 				choices = append(choices, choice{Name: nametest.Name{At: t.Arg, RefusesDot: true}, before: name.Before, isOptional: true})
 			}
 		}

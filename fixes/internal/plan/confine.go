@@ -173,6 +173,9 @@ func (c *cover) unit() *Unit {
 		if b := c.boundaries[use]; b != nil {
 			o.Boundary = b.Dirs()[len(b.Inner)]
 		}
+		if c.opts.Host.Can().Alternatives && c.raced[use] != "" && c.addsFixedName(use) {
+			o.Remains = reason.AddsNames // until the callee has had its own fix
+		}
 		if o.NotRoot != "" || u.Resolve {
 			o.Strategy = rewrite.Resolve
 		}
@@ -188,5 +191,13 @@ func (c *cover) unit() *Unit {
 func (c *cover) byStrangers() bool {
 	return !slices.ContainsFunc(c.group.targets, func(t *Target) bool {
 		return !hasSource(t, func(*symbolic.Source) bool { return true })
+	})
+}
+
+// addsFixedName reports whether a path is the root of a function of the package that is given a constant too, as in fill(p, "index").
+func (c *cover) addsFixedName(u *pathflow.Use) bool {
+	return u.Reach.AsRoot && u.Param != nil && slices.ContainsFunc(u.Call.Args, func(arg ast.Expr) bool {
+		_, isConstant := flow.StringConst(c.env.Info, arg)
+		return isConstant
 	})
 }

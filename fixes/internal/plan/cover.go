@@ -237,7 +237,8 @@ func (c *cover) check(u *pathflow.Use, path ast.Expr, b *boundary.Boundary, notR
 	}
 	// A call that has just succeeded has shown that the path is inside, whatever the use may do with it.
 	proved := check.Mode{Follows: true, RefusesRoot: b.MayBeDot && !b.MeansDot && (c.reaches[web].AsFile || u.Reach.RunsProgram)}
-	if !isTarget && u.Kind != pathflow.Operation && !u.Reach.Extends && c.proofs.show(f, path, proved) {
+	mayRestOnProof := !isTarget && u.Kind != pathflow.Operation && !u.Reach.Extends && !u.Reach.AsRoot
+	if mayRestOnProof && c.proofs.show(f, path, proved) {
 		return ""
 	}
 	mode, why := check.ModeFor(u, b, web.Uses(), c.reaches[web])

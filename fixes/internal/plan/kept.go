@@ -48,6 +48,10 @@ func (c *confiner) adoptKept(covers []*cover, targets []*Target) {
 		if len(builds) != 1 || !c.env.Graph.Holds(builds[0]) || slices.ContainsFunc(stepsOf(t), isLaterStep(builds[0])) {
 			continue
 		}
+		// Within one function, the analysis does not see the check from a method of the holder, or from a literal that stands before it.
+		if isNear := c.env.DeclAt(builds[0].Pos()) == t.Func.Decl; isNear && (t.Fields != "" || t.Arg.Pos() < builds[0].Pos()) {
+			continue
+		}
 		if checker := checks[c.env.Graph.From(builds[0], 0)]; checker != nil {
 			checker.kept = append(checker.kept, t)
 			delete(c.plan.Declined, t)

@@ -10,6 +10,7 @@ import (
 	"github.com/rootfix/rootfix/fixes/internal/form"
 	"github.com/rootfix/rootfix/fixes/internal/form/nametest"
 	"github.com/rootfix/rootfix/fixes/internal/reason"
+	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/model"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
@@ -118,7 +119,9 @@ func outcomeOfTest(t *Target, names []placed, notConfined reason.Reason) Outcome
 	}
 	// The analysis does not carry a tested field or expression into the function that joins it.
 	isUnseen := func(name placed) bool { return name.Expr == nil && !token.IsIdentifier(strings.Join(name.Code, ",")) }
-	if !t.InRoot && slices.ContainsFunc(t.Hazards, aboutLinks) || isWhole(t) && writes(t) || slices.ContainsFunc(names, isUnseen) {
+	followsLinks := !t.InRoot && slices.ContainsFunc(t.Hazards, aboutLinks) || isWhole(t) && writes(t)
+	isInFileSystem := t.Op != nil && t.Op.Kind == catalog.InFS && notConfined != ""
+	if followsLinks || isInFileSystem || slices.ContainsFunc(names, isUnseen) {
 		o.Remains = cmp.Or(notConfined, reason.LinksFollowed)
 	}
 	return o

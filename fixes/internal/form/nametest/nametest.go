@@ -79,7 +79,8 @@ func IsTested(env *form.Env, name Name, stmt ast.Stmt) bool {
 	f := env.At(stmt.Pos())
 	return name.Code != nil && slices.ContainsFunc(flow.Near(f.Calls, stmt, func(call *ast.CallExpr) ast.Node { return call }), func(call *ast.CallExpr) bool {
 		outer, _ := f.Parent(call).(*ast.CallExpr)
-		if outer == nil || len(call.Args) != len(name.Code)+1 || catalog.Name(flow.Callee(f.Info, call)) != "path/filepath.Join" || !f.AlwaysBefore(call, stmt) && !isInTestAround(f, call, stmt) {
+		isJoin := catalog.Name(flow.Callee(f.Info, call)) == "path/filepath.Join" && len(call.Args) == len(name.Code)+1
+		if outer == nil || !isJoin || !guards(f, outer, stmt) {
 			return false
 		}
 		test, args := catalog.Name(flow.Callee(f.Info, outer)), []string(nil)
@@ -90,9 +91,21 @@ func IsTested(env *form.Env, name Name, stmt ast.Stmt) bool {
 	})
 }
 
-func isInTestAround(f *flow.Func, call *ast.CallExpr, stmt ast.Stmt) bool {
-	test, ok := f.Parent(f.Parent(stmt)).(*ast.IfStmt)
-	return ok && flow.Contains(test.Cond, call)
+// guards reports whether a statement runs only for the names that a call in the condition of an if statement lets through:
+//
+//	if !filepath.IsLocal(...) { return err }; stmt
+//	if filepath.IsLocal(...) { stmt }
+func guards(f *flow.Func, call *ast.CallExpr, stmt ast.Stmt) bool {
+	var n ast.Node = call
+	for _, isExpr := n.(ast.Expr); isExpr; _, isExpr = n.(ast.Expr) {
+		n = f.Parent(n)
+	}
+	test, ok := n.(*ast.IfStmt)
+	if !ok || len(test.Body.List) == 0 {
+		return false
+	}
+	leaves := failure.Leaves(f, test.Body.List[len(test.Body.List)-1])
+	return flow.Contains(test.Body, stmt) || leaves && f.AlwaysBefore(call, stmt)
 }
 
 // New returns an empty test before a statement, whose refusal takes the way of call's error if it can. call may be nil.

@@ -61,7 +61,7 @@ func Plan(env *form.Env, paths []form.Path, strangers bool) (*Root, Obstacle) {
 			return nil, why
 		}
 	}
-	isSet := strangers || paths[0].HasConstants || strings.HasPrefix(r.dir, `"`) && r.dir != `""` || r.isMade(paths[0].Call)
+	isSet := strangers || paths[0].HasConstants || r.startsWithText() || r.isMade(paths[0].Call)
 	if len(paths) == 1 && paths[0].Op.Name == "os.Open" && r.findNames(isSet) && r.names[0].join != nil {
 		return r, "" // os.OpenInRoot, which has no place of its own
 	}
@@ -76,14 +76,17 @@ func Plan(env *form.Env, paths []form.Path, strangers bool) (*Root, Obstacle) {
 
 func (r *Root) admits(p form.Path) Obstacle {
 	_, isAsync := r.env.Parent(p.Call).(*ast.GoStmt)
+	isWithFirst := r.env.At(p.Call.Pos()) == r.f && r.f.Enclosing(p.Call) == r.f.Enclosing(r.paths[0].Call)
+	mayNameRoot := p.MeansAbove || p.MeansDot && !p.Op.MakesDirs
+	showsPath := p.File.Named || r.env.Inspects.Path()
 	switch {
-	case r.env.At(p.Call.Pos()) != r.f || r.f.Enclosing(p.Call) != r.f.Enclosing(r.paths[0].Call) || r.f.Enclosing(p.Call) == nil || isAsync:
+	case !isWithFirst || r.f.Enclosing(p.Call) == nil || isAsync:
 		return Scattered
 	case p.Root != r.dir || len(p.Inner) > 0:
 		return Scattered
 	case p.Op.Method == "" || p.Op.Method == "FS" || p.Op.Since > r.env.FileAt(p.Call.Pos()).GoMinor() || r.env.Graph.Mode(p.Use).Special:
 		return NoMethod
-	case p.MeansAbove || p.MeansDot && !p.Op.MakesDirs || p.Absolute || p.File.Named || r.env.Inspects.Path():
+	case mayNameRoot || p.Absolute || showsPath:
 		return Differs
 	case r.tellsLinkError(p):
 		return Differs // a missing root would give a PathError
@@ -141,9 +144,12 @@ func (r *Root) Step() form.Step {
 	return step
 }
 
+// startsWithText reports whether the root starts with a literal, and so is not empty.
+func (r *Root) startsWithText() bool { return strings.HasPrefix(r.dir, `"`) && r.dir != `""` }
+
 // cleanDir returns the directory to open. os.OpenRoot("") fails where Join meant the working directory.
 func (r *Root) cleanDir() string {
-	if r.paths[0].Unclean || strings.HasPrefix(r.dir, edit.Ref("path/filepath", "Join")) || strings.HasPrefix(r.dir, `"`) && r.dir != `""` {
+	if r.paths[0].Unclean || strings.HasPrefix(r.dir, edit.Ref("path/filepath", "Join")) || r.startsWithText() {
 		return r.dir
 	}
 	return form.Call(edit.Ref("path/filepath", "Clean"), r.dir)

@@ -32,7 +32,8 @@ func (r *Root) findPlace() (why Obstacle) {
 	for n := ast.Node(first); flow.Body(n) == nil; n = r.f.Parent(n) {
 		s, isStmt := n.(ast.Stmt)
 		_, isClause := n.(*ast.CaseClause)
-		if holder := r.f.Parent(n); isStmt && !isClause && slices.Contains(index.Statements(holder), s) && flow.Contains(holder, last) && !r.f.InLoop(holder) {
+		holder := r.f.Parent(n)
+		if isListed := isStmt && !isClause && slices.Contains(index.Statements(holder), s); isListed && flow.Contains(holder, last) && !r.f.InLoop(holder) {
 			stmt = s
 			break
 		}

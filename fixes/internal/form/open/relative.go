@@ -47,7 +47,9 @@ func (r *Root) findNames(isSet bool) bool {
 			continue
 		}
 		// filepath.Rel stands where the root is opened, so the path must be at hand there.
-		isAtHand := name.def != nil && name.def.End() < r.place.pos() || name.def == nil && flow.Contains(r.paths[0].Call, name.build) && r.env.Effects.Pure(name.build)
+		isInVariable := name.def != nil && name.def.End() < r.place.pos()
+		isInFirstCall := name.def == nil && flow.Contains(r.paths[0].Call, name.build) && r.env.Effects.Pure(name.build)
+		isAtHand := isInVariable || isInFirstCall
 		if name.join = nil; r.place.stmt == nil || !isAtHand || r.f.InLoop(name.build) || r.paths[0].Unclean {
 			return false
 		}

@@ -53,6 +53,8 @@ func skipsSecondHalf(f *flow.Func, stmt ast.Stmt) (skips bool) {
 			switch n := n.(type) {
 			case *ast.FuncLit, *ast.DeferStmt, *ast.GoStmt:
 				return false
+			case *ast.IfStmt:
+				return !isRefusal(f, n)
 			case *ast.ReturnStmt:
 				returns = true
 			case *ast.SendStmt:

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"regexp"
 	"slices"
 	"sort"
 
@@ -192,8 +193,8 @@ func (x exitFinder) statement(stmt ast.Stmt) (exits, passes bool) {
 		if stmt.Cond.Pos() > x.call.Pos() {
 			known = x.failed.holds(x.f, stmt.Cond, x.kind)
 		}
-		if testsName(x.f, stmt.Cond) {
-			return false, true // a name that is local may still lead through a link
+		if isRefusal(x.f, stmt) {
+			return false, true
 		}
 		if known != No {
 			exits, passes = x.list(stmt.Body.List)
@@ -207,10 +208,17 @@ func (x exitFinder) statement(stmt ast.Stmt) (exits, passes bool) {
 	return index.Contains(stmt, x.isExit), true
 }
 
-func testsName(f *flow.Func, cond ast.Expr) bool {
-	return index.Contains(cond, func(call *ast.CallExpr) bool {
-		return catalog.Name(flow.Callee(f.Info, call)) == "path/filepath.IsLocal"
-	})
+var checkHelper = regexp.MustCompile(`^[cC]heck(Entry)?(In|Below)[A-Z]`)
+
+// isRefusal reports whether a statement is a test of a name or a check, as a fix writes them.
+// Its return says nothing of how the code around it may end, or a second run would decide otherwise than the first.
+func isRefusal(f *flow.Func, stmt *ast.IfStmt) bool {
+	tests := func(call *ast.CallExpr) bool {
+		callee := flow.Callee(f.Info, call)
+		return callee != nil && (catalog.Name(callee) == "path/filepath.IsLocal" || checkHelper.MatchString(callee.Name()))
+	}
+	leaves := stmt.Else == nil && len(stmt.Body.List) > 0 && Leaves(f, stmt.Body.List[len(stmt.Body.List)-1])
+	return leaves && (index.Contains(stmt.Cond, tests) || stmt.Init != nil && index.Contains(stmt.Init, tests))
 }
 
 func (x exitFinder) isExit(n ast.Node) bool {

@@ -71,8 +71,7 @@ func (ts *tester) namesOf(t *Target) ([]choice, reason.Reason) {
 func (ts *tester) missesAName(t *Target, choices []choice) bool {
 	tests := len(slices.DeleteFunc(slices.Clone(choices), func(c choice) bool { return c.isOptional }))
 	for _, h := range t.Hazards {
-		names := slices.DeleteFunc(slices.Clone(h.Path.Steps), func(s symbolic.Step) bool { return !s.Child || s.Taint.Who(symbolic.Climbing) == 0 })
-		if len(names) > tests {
+		if climbingNames(h.Path) > tests {
 			return true
 		}
 	}
@@ -81,6 +80,18 @@ func (ts *tester) missesAName(t *Target, choices []choice) bool {
 	}
 	b, _ := ts.env.Resolver.At(t.Arg, t.Arg, false)
 	return b != nil && b.Root != "" && !b.Split
+}
+
+// climbingNames counts the elements of a path that start with a name which can hold "..".
+func climbingNames(path symbolic.Path) (n int) {
+	afterSeparator := false
+	for _, s := range path.Steps {
+		if (s.Child || afterSeparator) && s.Taint.Who(symbolic.Climbing) != 0 {
+			n++
+		}
+		afterSeparator = s.Const && symbolic.EndsInSeparator(s.Text)
+	}
+	return n
 }
 
 func choiceOf(name boundary.Name) choice {

@@ -173,9 +173,6 @@ func (c *cover) unit() *Unit {
 		if b := c.boundaries[use]; b != nil {
 			o.Boundary = b.Dirs()[len(b.Inner)]
 		}
-		if c.opts.Host.Can().Alternatives && c.raced[use] != "" && c.addsFixedName(use) {
-			o.Remains = reason.AddsNames // until the callee has had its own fix
-		}
 		if o.NotRoot != "" || u.Resolve {
 			o.Strategy = rewrite.Resolve
 		}
@@ -194,10 +191,14 @@ func (c *cover) byStrangers() bool {
 	})
 }
 
-// addsFixedName reports whether a path is the root of a function of the package that is given a constant too, as in fill(p, "index").
+// addsFixedName reports whether a path becomes the root of a constant name that no finding of the callee stands for, as in fill(p, "index").
 func (c *cover) addsFixedName(u *pathflow.Use) bool {
-	return u.Reach.AsRoot && u.Param != nil && slices.ContainsFunc(u.Call.Args, func(arg ast.Expr) bool {
-		_, isConstant := flow.StringConst(c.env.Info, arg)
-		return isConstant
+	isConstant := func(arg ast.Expr) bool { _, ok := flow.StringConst(c.env.Info, arg); return ok }
+	if !u.Reach.AsRoot || u.Param == nil || !slices.ContainsFunc(u.Call.Args, isConstant) {
+		return false
+	}
+	callee := c.env.At(u.Param.Pos())
+	return !slices.ContainsFunc(callee.Calls, func(call *ast.CallExpr) bool {
+		return slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return c.targetOf[arg] != nil })
 	})
 }

@@ -241,6 +241,11 @@ func (c *cover) check(u *pathflow.Use, path ast.Expr, b *boundary.Boundary, notR
 	if mayRestOnProof && c.proofs.show(f, path, proved) {
 		return ""
 	}
+	if c.addsFixedName(u) {
+		return reason.AddsNames
+	} else if u.Kind == pathflow.Store && c.isFieldOfReceiver(f, path) {
+		return reason.KeptPath
+	}
 	mode, why := check.ModeFor(u, b, web.Uses(), c.reaches[web])
 	if why != "" {
 		return why

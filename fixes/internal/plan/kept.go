@@ -5,8 +5,10 @@ import (
 	"go/ast"
 	"slices"
 
+	"github.com/rootfix/rootfix/fixes/internal/failure"
 	"github.com/rootfix/rootfix/fixes/internal/pathflow"
 	"github.com/rootfix/rootfix/fixes/internal/reason"
+	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
@@ -62,4 +64,20 @@ func (c *confiner) adoptKept(covers []*cover, targets []*Target) {
 // isLaterStep returns a test for text that is added to a path elsewhere than at its build, which no check of that has seen.
 func isLaterStep(build ast.Expr) func(symbolic.Step) bool {
 	return func(s symbolic.Step) bool { return s.Adds() && cmp.Or(s.At, s.Inner).Pos != build.Pos() }
+}
+
+// isFieldOfReceiver reports whether a path goes into a new struct whose method the same function calls.
+// The analysis would not see a check from there, and would report that call.
+//
+//	up := &upload{record: p}
+//	return up.save()
+func (c *cover) isFieldOfReceiver(f *flow.Func, path ast.Expr) bool {
+	assign, ok := failure.StatementOf(f, path).(*ast.AssignStmt)
+	if !ok || flow.StructOf(f.Info.TypeOf(assign.Lhs[0])) == nil {
+		return false
+	}
+	return slices.ContainsFunc(f.Uses(f.Local(assign.Lhs[0])), func(use *ast.Ident) bool {
+		call, ok := f.Parent(f.Parent(use)).(*ast.CallExpr)
+		return ok && call.Fun == f.Parent(use) && c.env.DeclOf(flow.Callee(f.Info, call)) != nil
+	})
 }

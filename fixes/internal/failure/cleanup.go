@@ -90,7 +90,8 @@ func isSecondHalf(f *flow.Func, e ast.Expr, stmt ast.Stmt) bool {
 	}
 	return slices.ContainsFunc(flow.Near(f.Calls, stmt, func(call *ast.CallExpr) ast.Node { return call }), func(first *ast.CallExpr) bool {
 		other := flow.Callee(f.Info, first)
-		isEarlier := first.End() <= stmt.Pos() && f.Enclosing(first) == f.Enclosing(stmt)
+		_, isDeferred := f.Parent(first).(*ast.DeferStmt)
+		isEarlier := first.End() <= stmt.Pos() && f.Enclosing(first) == f.Enclosing(stmt) && !isDeferred
 		isSibling := other != nil && other != callee && other.Pkg() == callee.Pkg() && holderOf(first) == holderOf(call)
 		return isEarlier && isSibling && returnsNoValue(other) && sharesArguments(f, first, call)
 	})
@@ -109,10 +110,10 @@ func returnsNoValue(fn *types.Func) bool {
 	return results.Len() == 0 || results.Len() == 1 && (flow.IsError(results.At(0).Type()) || results.At(0).Type() == types.Typ[types.Bool])
 }
 
-// sharesArguments reports whether the second call takes no text that the first did not, as with lock(key) and unlock(key).
+// sharesArguments reports whether the second call takes no variable that the first did not, as with lock(key) and unlock(key).
 func sharesArguments(f *flow.Func, first, second *ast.CallExpr) bool {
 	return !slices.ContainsFunc(second.Args, func(arg ast.Expr) bool {
-		return flow.IsText(f.Info.TypeOf(arg)) && !slices.ContainsFunc(first.Args, func(other ast.Expr) bool { return types.ExprString(other) == types.ExprString(arg) })
+		return f.Info.Types[arg].Value == nil && !slices.ContainsFunc(first.Args, func(other ast.Expr) bool { return types.ExprString(other) == types.ExprString(arg) })
 	})
 }
 

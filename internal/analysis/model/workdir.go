@@ -68,10 +68,23 @@ func (fn *function) testsContainment() bool {
 	return fn.contains.get(func() bool { return fn.anyCall(fn.isContainmentTest) })
 }
 
+// isNameUnderRoot reports whether e is Join(".", name), as a fix tests it. That name has a root
+// of its own, so the test says nothing of the working directory.
+func (fn *function) isNameUnderRoot(e ast.Expr) bool {
+	join, ok := e.(*ast.CallExpr)
+	if !ok || len(join.Args) < 2 || catalog.Name(flow.Callee(fn.pkg.Info, join)) != "path/filepath.Join" {
+		return false
+	}
+	first, _ := flow.StringConst(fn.pkg.Info, join.Args[0])
+	return first == "."
+}
+
 func (fn *function) isContainmentTest(call staticCall) bool {
 	switch test := call.does.Test; {
-	case call.does.Transfer == catalog.Relates, test == catalog.IsLocal:
+	case call.does.Transfer == catalog.Relates:
 		return true
+	case test == catalog.IsLocal:
+		return len(call.Args) != 1 || !fn.isNameUnderRoot(call.Args[0])
 	case (test == catalog.HasPrefix || test == catalog.Contains) && len(call.Args) == 2:
 		text, isConst := flow.StringConst(fn.pkg.Info, call.Args[1])
 		return !isConst && test == catalog.HasPrefix || symbolic.HasDotDot(text)

@@ -16,7 +16,7 @@ func ComparedIfAsked(dir, name string, strict bool) {
 	if err != nil || strict && !isBelow(dir, p) {
 		return
 	}
-	os.Open(p) // want unchecked stops
+	os.Open(p) // want unchecked comparison
 }
 
 func ComparedLater(dir, name string) bool {
@@ -24,7 +24,7 @@ func ComparedLater(dir, name string) bool {
 	if err != nil {
 		return false
 	}
-	os.Open(p) // want unchecked stops
+	os.Open(p) // want unchecked comparison
 	return isBelow(dir, p)
 }
 
@@ -45,7 +45,7 @@ func confineIf(strict bool, dir, p string) error {
 
 func HelperIfAsked(dir, name string, strict bool) {
 	if p := filepath.Join(dir, name); confineIf(strict, dir, p) == nil {
-		os.Open(p) // want unchecked stops
+		os.Open(p) // want unchecked comparison
 	}
 }
 

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"go/ast"
 	"go/token"
 	"go/types"
@@ -19,6 +20,8 @@ type graph struct {
 	preds [][]*cfg.Block
 	where map[ast.Node]point
 	tests []ast.Expr
+
+	searches search
 }
 
 // A point is a node's place in a graph.
@@ -47,6 +50,7 @@ func (f *Func) graph(fn ast.Node) *graph {
 			g.tests = append(g.tests, cond)
 		}
 	}
+	slices.SortFunc(g.tests, func(a, b ast.Expr) int { return cmp.Compare(a.Pos(), b.Pos()) })
 	f.graphs[fn] = g
 	return g
 }
@@ -64,7 +68,7 @@ func (f *Func) condition(b *cfg.Block) ast.Expr {
 	return nil
 }
 
-// Conditions lists the expressions that a function's own statements branch on.
+// Conditions lists the expressions that a function's own statements branch on, in source order.
 func (f *Func) Conditions(fn ast.Node) []ast.Expr { return f.graph(fn).tests }
 
 // locate returns the function that runs n and n's place in it. Parameters and
@@ -156,22 +160,29 @@ func (f *Func) GateOf(e ast.Expr, at ast.Node) (gate Gate, ok bool) {
 // Passes reports whether every way to n goes through one of the gates.
 // The gates should be in source order. The ways to a function literal start with those to where it is written.
 func (f *Func) Passes(n ast.Node, gates []Gate) bool {
-	if gates = Near(gates, n, func(g Gate) ast.Node { return g.Node }); len(gates) == 0 {
-		return false
-	}
+	gates = Near(gates, n, func(g Gate) ast.Node { return g.Node })
+	return len(gates) > 0 && f.PassesSince(nil, n, gates)
+}
+
+// PassesSince is [Func.Passes] for the ways that come from start, which may be a function's body, or for all if it is nil.
+func (f *Func) PassesSince(start, n ast.Node, gates []Gate) bool {
 	for {
 		fn, at := f.locate(n)
 		if fn == nil {
 			return false
 		}
-		if f.passesWithin(fn, n, at, gates) {
+		if start == ast.Node(Body(fn)) {
+			return f.passesWithin(fn, nil, n, at, gates)
+		} else if start != nil && f.Enclosing(start) == fn {
+			return f.passesWithin(fn, start, n, at, gates)
+		} else if f.passesWithin(fn, nil, n, at, gates) {
 			return true
 		}
 		n = fn
 	}
 }
 
-func (f *Func) passesWithin(fn, n ast.Node, at point, gates []Gate) bool {
+func (f *Func) passesWithin(fn, start, n ast.Node, at point, gates []Gate) bool {
 	type edge struct{ from, to *cfg.Block }
 	closedBlocks, closedEdges := map[*cfg.Block]bool{}, map[edge]bool{}
 	earliest := n.Pos()
@@ -196,13 +207,24 @@ func (f *Func) passesWithin(fn, n ast.Node, at point, gates []Gate) bool {
 		}
 	}
 	g := f.graph(fn)
+	origin := g.entry
+	if start != nil {
+		_, p := f.locate(start)
+		origin, earliest = p.block, start.Pos()
+	}
+	known := f.searchFor(fn, start, gates).passes
 	seen := map[*cfg.Block]bool{at.block: true}
 	for stack := []*cfg.Block{at.block}; len(stack) > 0; {
 		b := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]
+		passes, isKnown := known[b]
 		// Without a goto, code above every gate is reached without passing one.
-		if b == g.entry || !f.hasGoto && len(b.Nodes) > 0 && b.Nodes[0].Pos() <= earliest && !f.InLoop(b.Nodes[0]) {
+		isAbove := !f.hasGoto && len(b.Nodes) > 0 && b.Nodes[0].Pos() <= earliest && !f.InLoop(b.Nodes[0])
+		if b == origin || isAbove && start == nil || isKnown && !passes {
+			known[at.block] = false
 			return false
+		} else if isAbove || isKnown {
+			continue // start does not lead here, or only through a gate
 		}
 		for _, pred := range g.preds[b.Index] {
 			if !seen[pred] && !closedBlocks[pred] && !closedEdges[edge{pred, b}] {
@@ -211,7 +233,32 @@ func (f *Func) passesWithin(fn, n ast.Node, at point, gates []Gate) bool {
 			}
 		}
 	}
+	known[at.block] = true
 	return at.block.Live
+}
+
+// A search holds the answers for one list of gates. Later searches stop at its
+// blocks, so that asking at one place after another takes linear time.
+type search struct {
+	passes map[*cfg.Block]bool
+	longer map[Gate]*search // for the lists with one more gate
+}
+
+func (f *Func) searchFor(fn, start ast.Node, gates []Gate) *search {
+	s := &f.graph(fn).searches
+	for _, gate := range slices.Concat([]Gate{{Node: start}}, gates) {
+		if s.longer[gate] == nil {
+			if s.longer == nil {
+				s.longer = map[Gate]*search{}
+			}
+			s.longer[gate] = new(search)
+		}
+		s = s.longer[gate]
+	}
+	if s.passes == nil {
+		s.passes = map[*cfg.Block]bool{}
+	}
+	return s
 }
 
 // Precedes reports whether n can run before at with no run of barrier in between.

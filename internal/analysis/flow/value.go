@@ -96,6 +96,34 @@ func (v *Value) Leaves() []*Value {
 	return leaves
 }
 
+// HasMoreLeaves reports whether [Value.Leaves] would return more than limit values, without finding them all.
+func (v *Value) HasMoreLeaves(limit int) bool {
+	seen := map[*Value]bool{v: true}
+	for queue := []*Value{v}; len(queue) > 0 && limit >= 0; queue = queue[1:] {
+		if queue[0].Kind != Choice {
+			limit--
+			continue
+		}
+		for _, arg := range queue[0].Args {
+			if !seen[arg] {
+				seen[arg], queue = true, append(queue, arg)
+			}
+		}
+	}
+	return limit < 0
+}
+
+// Defs returns the definition behind each argument of a variable's use, or nil if some stand for many.
+func (v *Value) Defs() (defs []*Def) {
+	for _, arg := range v.Args {
+		if arg.def == nil || arg.def.kind == defMerge {
+			return nil
+		}
+		defs = append(defs, arg.def)
+	}
+	return defs
+}
+
 // Walk visits v and, where visit returns true, its arguments. It skips and extends seen.
 func Walk(v *Value, seen map[*Value]bool, visit func(*Value) bool) {
 	if !seen[v] {

@@ -24,6 +24,8 @@ type Code interface {
 	LacksSeparator(prefix *flow.Value) bool
 	// LooksAtLeafOf reports whether the declaration asks about a link in the last element of a path.
 	LooksAtLeafOf(*flow.Value) bool
+	// Resolves reports whether a call resolves a path, and leaves the comparison to its caller.
+	Resolves(*ast.CallExpr) bool
 	// TestOf says what a call of a function outside the standard library is worth as a containment test.
 	TestOf(*ast.CallExpr) Test
 }
@@ -42,6 +44,7 @@ type Grader struct {
 	*flow.Func
 	code        Code
 	comparisons map[*ast.CallExpr][]ast.Node // what each call's results are compared by
+	tests       []ast.Expr                   // see resolvedTests
 }
 
 // New returns the grader of a declaration.

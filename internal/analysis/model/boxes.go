@@ -83,18 +83,22 @@ func (pkg *pkgState) sortContexts() {
 func (pkg *pkgState) boxed(box any, v *flow.Value) []path {
 	held, ok := pkg.contents[box]
 	if !ok {
-		pkg.contents[box] = contents{}
+		held.id = pkg.newHolder(holder{box: box})
+		pkg.contents[box] = held
 		for _, s := range pkg.boxes[box] {
 			s.fn.attempt(func() { held.add(s) })
 		}
 		held.built = symbolic.Union(held.built)
 		pkg.contents[box] = held
 	}
-	return append(other(v, symbolic.Anything().Plus(held.text).Part()), held.built...)
+	paths := other(v, symbolic.Anything().Plus(held.text).Part())
+	paths[0].Head.Field = held.id
+	return append(paths, held.built...)
 }
 
 // The contents of a box are its built paths, and all its other text.
 type contents struct {
+	id    symbolic.FieldID
 	built []path
 	text  taint
 }

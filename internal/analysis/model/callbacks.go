@@ -91,7 +91,7 @@ func renumbered(sinks []Sink, first int, sig *types.Signature) (own []Sink) {
 		}
 		p := paramPath(i, sig.Params().At(i)).Closed(head.Taint.ClosedWays())
 		p.Steps = s.Path.Steps
-		own = append(own, Sink{Op: s.Op, Write: s.Write, Follow: s.Follow, AsRoot: s.AsRoot, Seen: s.Seen, Path: p, local: true})
+		own = append(own, Sink{Op: s.Op, Write: s.Write, Follow: s.Follow, AsRoot: s.AsRoot, Seen: s.Seen, Kept: s.Kept, Path: p, local: true})
 	}
 	return own
 }

@@ -17,7 +17,8 @@ import (
 type evaluator struct {
 	*body
 
-	memo map[*flow.Value][]path
+	memo   map[*flow.Value][]path
+	taints map[*flow.Value]taint // of the paths that are final
 	// A value on a cycle is first evaluated without the way round it. What
 	// was worked out meanwhile is worked out once more when the cycle's head is done.
 	active      map[*flow.Value]int
@@ -37,6 +38,7 @@ func newEvaluator(b *body) *evaluator {
 	return &evaluator{
 		body:    b,
 		memo:    map[*flow.Value][]path{},
+		taints:  map[*flow.Value]taint{},
 		active:  map[*flow.Value]int{},
 		retried: map[*flow.Value]bool{},
 		numbers: map[*flow.Value]int{},
@@ -76,7 +78,16 @@ func (ev *evaluator) paths(v *flow.Value) []path {
 	return paths
 }
 
-func (ev *evaluator) taint(v *flow.Value) taint { return symbolic.TaintOf(ev.paths(v)) }
+func (ev *evaluator) taint(v *flow.Value) taint {
+	t, ok := ev.taints[v]
+	if !ok {
+		t = symbolic.TaintOf(ev.paths(v))
+		if _, isDone := ev.memo[v]; isDone && len(ev.active) == 0 {
+			ev.taints[v] = t
+		}
+	}
+	return t
+}
 
 func (ev *evaluator) taintOfAll(values []*flow.Value) (t taint) {
 	for _, v := range values {

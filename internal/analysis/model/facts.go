@@ -85,6 +85,9 @@ func exportedSinks(sinks []Sink) (exported []Sink) {
 	for _, s := range sinks {
 		if !s.local {
 			s.Path, s.Target = s.Path.Exported(), s.Target.Exported()
+			if s.Kept == keptHere {
+				s.Kept = keptElsewhere
+			}
 			exported = append(exported, s)
 		}
 	}

@@ -1,6 +1,8 @@
 package model
 
 import (
+	"go/ast"
+	"go/types"
 	"slices"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
@@ -38,6 +40,8 @@ func (ev *evaluator) openedWith(file *flow.Value) (paths []path) {
 			p := paramPath(leaf.Index, leaf.Var)
 			p.Head.IsRoot = false
 			paths = append(paths, p)
+		case leaf.Kind == flow.Field, leaf.Kind == flow.Global:
+			paths = append(paths, ev.pkg.openedInto(leaf.Var)...)
 		case leaf.Kind != flow.Call || len(leaf.Args) == 0:
 		case callee.op != nil && callee.op.Kind == catalog.Temp:
 			paths = append(paths, ev.tempFile(leaf)...)
@@ -53,6 +57,53 @@ func (ev *evaluator) openedWith(file *flow.Value) (paths []path) {
 		delete(ev.opening, leaf)
 	}
 	return paths
+}
+
+// openedInto returns the built paths of the files that the package keeps in a field or a variable.
+func (pkg *pkgState) openedInto(holder *types.Var) []path {
+	if holder == nil {
+		return nil
+	}
+	return pkg.variable(holder).files(func() (paths []path) {
+		for _, s := range pkg.storesTo(holder) {
+			if s.expr != nil {
+				s.fn.attempt(func() { paths = append(paths, s.fn.body().builtFiles(s.value())...) })
+			}
+		}
+		return paths
+	})
+}
+
+// builtFiles is builtPaths for an open file.
+func (b *body) builtFiles(file *flow.Value) (paths []path) {
+	for _, p := range b.eval.openedWith(file) {
+		if detached := b.detach(p); detached.HasVariableName() {
+			paths = append(paths, detached)
+		} else if isParam(p) && typekind.IsFile(b.Params[p.Head.Param].Type()) {
+			paths = append(paths, b.filesPassedFor(p.Head.Param)...)
+		} else {
+			paths = append(paths, b.fromCallers(p)...)
+		}
+	}
+	return paths
+}
+
+func (b *body) filesPassedFor(param int) []path {
+	return b.pkg.variable(b.Params[param]).files(func() (paths []path) {
+		b.eachOperand(param, func(caller *body, arg ast.Expr, _ *ast.CallExpr) {
+			paths = append(paths, caller.builtFiles(caller.Value(arg))...)
+		})
+		return paths
+	})
+}
+
+// files works out once the paths of the files that a variable holds.
+func (v *variable) files(work func() []path) []path {
+	if v.opened == nil {
+		v.opened = new([]path) // for a recursive question
+		*v.opened = symbolic.Union(work())
+	}
+	return *v.opened
 }
 
 // tempFile returns the path of a file that os.CreateTemp makes.

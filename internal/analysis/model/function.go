@@ -32,6 +32,7 @@ type function struct {
 	opened      *body
 	routines    map[ast.Node]*routine
 	rootStores  []rootStore
+	keptStores  []keptStore
 	hasCallback bool // it calls a parameter for which the package passes a function with sinks
 	failed      bool
 	judgement

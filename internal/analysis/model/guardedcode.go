@@ -3,10 +3,12 @@ package model
 import (
 	"go/ast"
 	"go/types"
+	"slices"
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/guards"
+	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
 
 // guardedCode is a body as package guards sees it.
@@ -21,6 +23,14 @@ func (c guardedCode) LooksAtLeafOf(v *flow.Value) bool     { return c.b.grader.l
 // LacksSeparator is false for a prefix that is still being evaluated, and so has no paths yet.
 func (c guardedCode) LacksSeparator(prefix *flow.Value) bool {
 	return len(c.b.eval.paths(prefix)) > 0 && !c.b.endsInSeparator(prefix)
+}
+
+func (c guardedCode) Resolves(call *ast.CallExpr) bool {
+	if c.b.aboutCall(call).does.Transfer == catalog.ResolvesLinks {
+		return true
+	}
+	bound := c.b.callTo(call)
+	return bound != nil && slices.ContainsFunc(bound.guards(), func(g ParamGuard) bool { return g.Guard == symbolic.Uncompared })
 }
 
 func (c guardedCode) TestOf(call *ast.CallExpr) guards.Test {

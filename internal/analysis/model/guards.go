@@ -33,6 +33,7 @@ type checkIndex struct {
 	removed map[flow.ID][]check // calls that remove the entry, and so any link there
 	linked  map[flow.ID][]check // calls that make a link there
 	isGuard map[*ast.CallExpr]bool
+	bySpan  map[symbolic.Span]*ast.CallExpr
 }
 
 // madeFrom returns the path that v extends or shortens, and how. It returns nil for any other value.
@@ -57,7 +58,10 @@ func (g *grader) index() *checkIndex {
 	if g.checks != nil {
 		return g.checks
 	}
-	x := &checkIndex{exact: map[flow.ID][]check{}, parent: map[flow.ID][]check{}, removed: map[flow.ID][]check{}, linked: map[flow.ID][]check{}, isGuard: map[*ast.CallExpr]bool{}}
+	x := &checkIndex{
+		exact: map[flow.ID][]check{}, parent: map[flow.ID][]check{}, removed: map[flow.ID][]check{}, linked: map[flow.ID][]check{},
+		isGuard: map[*ast.CallExpr]bool{}, bySpan: map[symbolic.Span]*ast.CallExpr{},
+	}
 	g.checks = x
 	for _, call := range g.fn.calls {
 		switch g.Parent(call.CallExpr).(type) {
@@ -78,6 +82,7 @@ func (g *grader) index() *checkIndex {
 
 func (g *grader) add(v *flow.Value, c check) {
 	x := g.checks
+	x.bySpan[spanOf(c.call)] = c.call
 	x.isGuard[c.call] = c.guard != symbolic.Unguarded && (c.guard.LooksAtLinks() || g.callTo(c.call) == nil)
 	x.exact[g.identity(v)] = append(x.exact[g.identity(v)], c)
 	if from, op := g.madeFrom(v); op == symbolic.Dir && c.guard != symbolic.LeafOnly && c.guard != symbolic.Unguarded {
@@ -156,7 +161,29 @@ func (g *grader) at(v *flow.Value, at ast.Node) check {
 	if len(g.index().exact) == 0 {
 		return check{}
 	}
-	return g.grade(slices.Concat(g.checksOn(v, at), g.checksOnEach(v, at)), at)
+	checks := slices.Concat(g.checksOn(v, at), g.checksOnEach(v, at))
+	for i, c := range checks {
+		checks[i].guard = g.worthAt(c, at)
+	}
+	return g.grade(checks, at)
+}
+
+// worthAt returns the guard of a check, which is a poor one if its comparison can be skipped on the way to at.
+func (g *grader) worthAt(c check, at ast.Node) symbolic.Guard {
+	if c.guard.IsSound() && g.calls.Skips(c.call, at) {
+		return symbolic.Miscompared
+	}
+	return c.guard
+}
+
+// asResolvedAt applies worthAt to the calls of the declaration that have resolved p.
+func (g *grader) asResolvedAt(p path, at ast.Node) path {
+	return p.MapSteps(func(s step) step {
+		if s.Guard.IsSound() && g.index().bySpan[s.At] != nil {
+			s.Guard = g.worthAt(check{g.index().bySpan[s.At], s.Guard}, at)
+		}
+		return s
+	})
 }
 
 // grade returns the weakest guard of the checks needed to cover every way to at, with the nearest of them.
@@ -221,9 +248,12 @@ func (g *grader) checksOn(v *flow.Value, at ast.Node) []check {
 	return checks
 }
 
+// maxValues is how many values of a variable can each have a check of their own.
+const maxValues = 64
+
 // checksOnEach returns the checks of the values that a variable can have, if each has one.
 func (g *grader) checksOnEach(v *flow.Value, at ast.Node) (checks []check) {
-	if v = g.sameFile(v); v.Kind != flow.Choice {
+	if v = g.sameFile(v); v.Kind != flow.Choice || v.HasMoreLeaves(maxValues) {
 		return nil
 	}
 	for _, leaf := range v.Leaves() {

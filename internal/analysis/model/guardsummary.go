@@ -2,6 +2,7 @@ package model
 
 import (
 	"go/ast"
+	"go/constant"
 	"slices"
 	"strings"
 
@@ -44,14 +45,22 @@ func (r *routine) summariseGuards() {
 func (r *routine) checkedParams() map[int]symbolic.Guard {
 	b := r.fn.body()
 	grades := map[int]symbolic.Guard{}
+	accepting := slices.DeleteFunc(slices.Clone(b.Returns(r.node)), func(ret *ast.ReturnStmt) bool { return !b.accepts(ret) })
+	var sound []ast.Expr
 	for _, call := range r.fn.calls {
 		if !flow.Contains(r.node, call) {
 			continue
 		}
 		b.grader.checksOf(call, func(checked ast.Expr, guard symbolic.Guard) {
 			v := b.Value(checked)
+			for i := 0; i < len(accepting) && guard.IsSound(); i++ {
+				guard = b.grader.worthAt(check{call.CallExpr, guard}, accepting[i])
+			}
 			if guard == symbolic.LeafOnly && b.InLoop(call.CallExpr) && stepsAlong(v) {
 				guard = symbolic.Linkless
+			}
+			if guard.IsSound() {
+				sound = append(sound, call.CallExpr)
 			}
 			if from, op := b.grader.madeFrom(v); op == symbolic.Dir && !b.InLoop(call.CallExpr) {
 				guard = b.grader.ofParent(guard, from)
@@ -62,7 +71,26 @@ func (r *routine) checkedParams() map[int]symbolic.Guard {
 			}
 		})
 	}
+	acceptsUnchecked := func(ret *ast.ReturnStmt) bool {
+		return len(ret.Results) == 1 && b.grader.calls.Avoids(flow.Body(r.node), ret, sound)
+	}
+	if len(sound) > 0 && slices.ContainsFunc(accepting, acceptsUnchecked) {
+		for param, guard := range grades {
+			if guard.IsSound() {
+				grades[param] = symbolic.Miscompared
+			}
+		}
+	}
 	return grades
+}
+
+// accepts reports whether a return statement ends in a plain nil or true.
+func (b *body) accepts(ret *ast.ReturnStmt) bool {
+	if len(ret.Results) == 0 {
+		return false
+	}
+	verdict := b.Info.Types[ret.Results[len(ret.Results)-1]]
+	return verdict.IsNil() || verdict.Value == constant.MakeBool(true)
 }
 
 // isNamedLikeGuard is false for a function that makes a link: that is named after what it does.

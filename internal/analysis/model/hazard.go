@@ -49,6 +49,7 @@ type Hazard struct {
 	Write   bool
 	Creates bool // the call writes through a link at the end, even a dangling one
 	OnDir   bool // a name of just ".." does harm
+	Later   bool // the callee only keeps the path, for a later call of Op
 	Path    symbolic.Path
 	Check   *ast.CallExpr // the nearest call that looks at the path first
 	Linked  bool          // the package makes links whose targets the same stranger chooses

@@ -105,6 +105,9 @@ func (j *judge) run() {
 	for _, s := range fn.rootStores {
 		j.admit(fn.body().storedRoot(s))
 	}
+	for _, s := range fn.keptStores {
+		fn.body().passOnKept(fn.body().storedForLater(s))
+	}
 	if len(j.linkRoots) > roots {
 		first = 0 // a helper makes links in their tree
 	}
@@ -151,6 +154,9 @@ func (j *judge) repeats(c *candidate) bool {
 // admit adds candidates, and notes the links that they make.
 func (j *judge) admit(candidates ...*candidate) {
 	for _, c := range candidates {
+		if j.fn.body().passOnKept(c); len(c.uses) == 0 {
+			continue
+		}
 		j.candidates = append(j.candidates, c)
 		for _, u := range c.uses {
 			if l, ok := j.fn.body().linkOf(u, c.node()); ok {
@@ -183,6 +189,7 @@ func (j *judge) judge(c *candidate) {
 		for _, p := range u.paths {
 			sink := u.Sink
 			sink.Path = b.guarded(c, u, p, before.guard)
+			b.pkg.noteKeptUse(sink)
 			own := j.hazardsOf(c, sink, u.isName, before)
 			found, left = append(found, own...), append(left, j.settle(sink, own)...)
 		}
@@ -265,6 +272,7 @@ func (b *body) guarded(c *candidate, u use, p path, guard symbolic.Guard) path {
 	if u.op().IsArchive() || u.Inner == inHelper {
 		return p
 	}
+	p = b.grader.asResolvedAt(p, c.node())
 	if guard.StopsClimbing() && !u.isName && u.Path.Tail().Varies() {
 		guard = symbolic.RootOnly // the callee adds a name to what was checked
 	}
@@ -311,7 +319,7 @@ func (j *judge) hazardOf(sink Sink, p path, before check) Hazard {
 			return s
 		})
 	}
-	h.inRoot, h.follows = sink.inRoot(), sink.Follow
+	h.inRoot, h.follows, h.Later = sink.inRoot(), sink.Follow, sink.Kept != notKept
 	h.tested = !p.Head.IsFenced && !p.Guard().StopsClimbing() && p.Head.Taint.Who(symbolic.Leaving) == 0 && p.Head.Taint.Nests()
 	h.Linked = p.Tail().IsStrangers() && j.linkRoots[p.Head]
 	for i, s := range h.Path.Steps {

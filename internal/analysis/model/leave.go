@@ -119,7 +119,7 @@ func (b *body) leave(sink Sink) {
 
 func (s Sink) sameUse(t Sink) bool {
 	return s.Op == t.Op && s.Write == t.Write && s.WriteIf == t.WriteIf && s.Follow == t.Follow &&
-		s.AsRoot == t.AsRoot && s.Target.Open == t.Target.Open && s.Seen == t.Seen && s.Inner == t.Inner && s.local == t.local
+		s.AsRoot == t.AsRoot && s.Target.Open == t.Target.Open && s.Seen == t.Seen && s.Inner == t.Inner && s.Kept == t.Kept && s.local == t.local
 }
 
 // guardsParam reports whether the routine is a guard of a parameter, and so has to look at it.

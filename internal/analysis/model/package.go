@@ -10,7 +10,6 @@ import (
 	"cmp"
 	"fmt"
 	"go/ast"
-	"go/token"
 	"go/types"
 	"reflect"
 	"slices"
@@ -136,9 +135,9 @@ func (pkg *pkgState) analyse() {
 	pkg.judgeAll()
 	pkg.judgeCycles()
 	pkg.early = nil
-	// Only judging shows what callbacks do, and which fields are roots. A call of such a callback
+	// Only judging shows what callbacks do, and which fields are roots or whole paths. A call of such a callback
 	// and a store into such a field are sinks, which change their function's summary.
-	for _, fn := range slices.Concat(pkg.findCallbacks(), pkg.findRootStores()) {
+	for _, fn := range slices.Concat(pkg.findCallbacks(), pkg.findRootStores(), pkg.findKeptStores()) {
 		fn.forgetJudgement(false)
 	}
 	pkg.judgeAll()
@@ -178,12 +177,6 @@ func (pkg *pkgState) judgeCycles() {
 		pkg.judgeAll()
 	}
 }
-
-// IsTestFile is [index.IsTestFile].
-func IsTestFile(fset *token.FileSet, file *ast.File) bool { return index.IsTestFile(fset, file) }
-
-// InStandardTree is [index.InStandardTree].
-func InStandardTree(importPath string) bool { return index.InStandardTree(importPath) }
 
 // targetsWindows reads the separator that the package is compiled with.
 func targetsWindows(pkg *types.Package) bool {

@@ -23,6 +23,8 @@ type prover struct {
 	members map[member]*flow.Value
 	written map[role]texttest.Proved // see provedWhereWritten
 	holders map[flow.ID]bool         // see hasTestedField
+
+	extraRoles int // see spendRole
 }
 
 // A claim is a kind of thing that the outcome of a condition can prove.

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"fmt"
 	"go/ast"
 	"go/token"
 	"slices"
@@ -97,6 +98,18 @@ func (r *refinement) isComparedWith(head symbolic.Origin) bool {
 // maxRoles bounds the parts of a value whose tests count at one node. Any further parts are taken as untested.
 const maxRoles = 128
 
+// A value of more than usualRoles parts draws on an allowance for the whole declaration.
+const (
+	usualRoles    = 32
+	maxExtraRoles = 50_000
+)
+
+func (pr *prover) spendRole() {
+	if pr.extraRoles++; pr.extraRoles > maxExtraRoles {
+		panic(flow.LimitError(fmt.Sprintf("its paths are reassigned so often that more than %d values would need a proof", maxExtraRoles)))
+	}
+}
+
 // A role is one use of a value.
 type role struct {
 	value     *flow.Value
@@ -176,6 +189,10 @@ func (r *refinement) open(use role) taint {
 	}
 	if r.memo == nil {
 		r.memo = map[role]taint{}
+	} else if len(r.memo) > 2*maxRoles {
+		return own
+	} else if len(r.memo) > usualRoles {
+		r.spendRole()
 	}
 	r.memo[use] = taint{}
 	gates := r.gatesFor(use)
@@ -261,13 +278,13 @@ func (r *refinement) provedOnWayInto(variable *flow.Value, i int, use role) text
 	if !ok || len(variable.Args) < 2 || len(variable.Args) > symbolic.MaxAlternatives {
 		return use.known
 	}
+	defs := variable.Defs()
+	if defs == nil {
+		return use.known
+	}
 	use.value = variable.Args[i]
 	gates := r.gatesFor(use)
 	if len(gates) == 0 {
-		return use.known
-	}
-	defs := r.Reaching(name)
-	if len(defs) != len(variable.Args) {
 		return use.known
 	}
 	var replaced []flow.Gate

@@ -99,7 +99,9 @@ func (r *routine) tellingReturns(index int) []*ast.ReturnStmt {
 
 // guardedResult notes on a returned path that the routine has resolved it.
 func (r *routine) guardedResult(p path, v *flow.Value, ret ast.Node) path {
-	if p.Guard() != symbolic.Unguarded || p.IsEmpty() || !r.fn.mayGuard() && !r.walksLinks() {
+	if p.Guard() != symbolic.Unguarded {
+		return r.fn.body().grader.asResolvedAt(p, ret)
+	} else if p.IsEmpty() || !r.fn.mayGuard() && !r.walksLinks() {
 		return p
 	}
 	guard := r.fn.body().grader.at(v, ret).guard

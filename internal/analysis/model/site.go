@@ -52,6 +52,7 @@ type Sink struct {
 	Target  symbolic.Taint // of the link that the operation makes
 	Seen    Seen
 	Inner   Inner
+	Kept    Kept
 	Outer   string // spells the directory that an os.Root or a helper keeps the path in
 
 	local bool // rests on what this package's callers do, so it is not exported

@@ -86,6 +86,7 @@ func (b *body) guardedPaths(v *flow.Value, at ast.Node) []path {
 	if !slices.ContainsFunc(paths, path.IsBuilt) && !b.fn.mayGuard() {
 		return paths
 	}
+	paths = symbolic.Map(paths, func(p path) path { return b.grader.asResolvedAt(p, at) })
 	if guard := b.grader.at(v, at).guard; guard != symbolic.Unguarded {
 		return symbolic.Extend(paths, step{Op: symbolic.Checked, Guard: guard})
 	}
@@ -141,21 +142,30 @@ func (b *body) passedFor(param int) []path {
 	}
 	known.passed = new([]path)
 	var paths []path
+	if typekind.HoldsText(b.Params[param].Type()) {
+		b.eachOperand(param, func(caller *body, arg ast.Expr, call *ast.CallExpr) {
+			paths = append(paths, caller.builtPaths(arg, call)...)
+		})
+	}
+	*known.passed = symbolic.Union(paths)
+	return *known.passed
+}
+
+// eachOperand visits what the package's calls give a parameter.
+func (b *body) eachOperand(param int, visit func(caller *body, arg ast.Expr, call *ast.CallExpr)) {
 	for _, m := range b.mentionsOf(b.ownerOf(param)) {
-		if m.call == nil || !typekind.HoldsText(b.Params[param].Type()) {
+		if m.call == nil {
 			continue
 		}
 		m.fn.attempt(func() {
 			caller := m.fn.body()
 			if c := caller.callTo(m.call); c != nil {
 				for _, arg := range c.args(param) {
-					paths = append(paths, caller.builtPaths(arg, m.call)...)
+					visit(caller, arg, m.call)
 				}
 			}
 		})
 	}
-	*known.passed = symbolic.Union(paths)
-	return *known.passed
 }
 
 // builtPaths returns the paths of e that the function or its callers have built, as any other function sees them.

@@ -36,15 +36,18 @@ type variable struct {
 	linked    answer   // whether links are made in the file system that it holds
 	given     *taint   // what callers pass for a parameter
 	passed    *[]path  // the built paths among that
+	opened    *[]path  // see openedInto
 	funcs     *Summary // the sinks of the functions that it holds
 	callback  *Summary // the sinks of the functions that they pass for it
 }
 
-// A holder is what a symbolic.FieldID stands for: a field, or the inputs of a
+// A holder is what a symbolic.FieldID stands for: a field, a box, or the inputs of a
 // name that was carried out of its function.
 type holder struct {
 	field  *types.Var
+	box    any
 	inputs []input
+	use    *Sink // see noteKeptUse
 }
 
 func (pkg *pkgState) variable(v *types.Var) *variable {

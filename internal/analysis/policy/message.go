@@ -103,6 +103,8 @@ func (w wording) subject() string {
 		return "the root that is stored in " + w.site.Target.Name()
 	case w.Op == "", w.site.Op == nil && w.noCallee, w.site.InRoot && w.site.Callee != nil && catalog.InRoot(catalog.Name(w.site.Callee)) != nil:
 		return w.callee()
+	case w.Later:
+		return fmt.Sprintf("%s (for a later %s)", w.callee(), op)
 	case w.site.Op == nil:
 		return fmt.Sprintf("%s (which calls %s)", w.callee(), op)
 	}

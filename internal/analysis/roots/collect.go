@@ -88,7 +88,7 @@ func isInvolved(pass *analysis.Pass, wanted Wanted) bool {
 		switch name := object.Name(); {
 		case name == "Readlink", name == "OpenRoot", strings.HasSuffix(name, "InRoot"), strings.HasPrefix(name, "Symlink"), name == "EvalSymlinks":
 			return true
-		case catalog.IsOperators(object), words[name] && !model.InStandardTree(object.Pkg().Path()):
+		case catalog.IsOperators(object), words[name] && !index.InStandardTree(object.Pkg().Path()):
 			return true
 		}
 	}
@@ -128,7 +128,7 @@ func (c *Collector) inModule(pkg *types.Package) bool {
 }
 
 func (c *Collector) isStandard(pkg *types.Package) bool {
-	return pkg == nil || !c.inModule(pkg) && model.InStandardTree(pkg.Path())
+	return pkg == nil || !c.inModule(pkg) && index.InStandardTree(pkg.Path())
 }
 
 // isHelper reports whether a fix wrote the function, here or in the package that a module shares.

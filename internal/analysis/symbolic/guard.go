@@ -22,6 +22,9 @@ const (
 // LooksAtLinks reports whether the guard does anything about links, however badly.
 func (g Guard) LooksAtLinks() bool { return g > NameOnly }
 
+// IsSound reports whether the code's own test is right about all that it looks at.
+func (g Guard) IsSound() bool { return Linkless <= g && g < Declared }
+
 // StopsClimbing reports whether the guard compares the path with its root, and so is meant to stop ".." too.
 func (g Guard) StopsClimbing() bool { return g >= ParentOnly }
 

@@ -134,6 +134,9 @@ func (f *Func) Signature(fn ast.Node) *types.Signature {
 // FirstParam returns the index in Params of a function's first parameter.
 func (f *Func) FirstParam(fn ast.Node) int { return f.firstParam[fn] }
 
+// OwnerOf returns the declaration or literal that one of Params belongs to.
+func (f *Func) OwnerOf(param int) ast.Node { return f.Defs(f.Params[param])[0].Node }
+
 // Returns lists a function's own return statements.
 func (f *Func) Returns(fn ast.Node) []*ast.ReturnStmt { return f.returns[fn] }
 

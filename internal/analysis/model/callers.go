@@ -37,7 +37,7 @@ func (b *body) givenTo(param int) taint {
 	}
 	unknown := symbolic.Anything()
 	known.given = &unknown
-	calls := b.callsOf(b.ownerOf(param))
+	calls := b.callsOf(b.OwnerOf(param))
 	if len(calls) == 0 {
 		return unknown
 	}
@@ -67,7 +67,7 @@ func (b *body) givenTo(param int) taint {
 
 // isCalledIndirectly reports whether a parameter may be filled by a call through an interface or a function value.
 func (b *body) isCalledIndirectly(param int) bool {
-	owner := b.ownerOf(param)
+	owner := b.OwnerOf(param)
 	if owner != b.Decl {
 		return len(b.callsOf(owner)) == 0
 	}

@@ -109,9 +109,6 @@ func (fn *function) body() *body {
 	return fn.opened
 }
 
-// ownerOf returns the declaration or literal that a parameter belongs to.
-func (b *body) ownerOf(param int) ast.Node { return b.Defs(b.Params[param])[0].Node }
-
 // about describes the function that a value is a call of.
 func (b *body) about(v *flow.Value) *knownFunc { return b.pkg.known(v.Func) }
 

@@ -102,7 +102,7 @@ func (ev *evaluator) returnedBy(f *flow.Value) (paths []path) {
 //	slices.DeleteFunc(paths, func(p string) bool { … })
 //	files.Range(func(key, p any) bool { … })
 func (ev *evaluator) visited(param *flow.Value) []path {
-	lit, _ := ev.ownerOf(param.Index).(*ast.FuncLit)
+	lit, _ := ev.OwnerOf(param.Index).(*ast.FuncLit)
 	if lit == nil {
 		return nil
 	}

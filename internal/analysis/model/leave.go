@@ -86,7 +86,7 @@ func (b *body) leave(sink Sink) {
 		}
 		param = slices.Max(params)
 	}
-	r := b.fn.routine(b.ownerOf(param))
+	r := b.fn.routine(b.OwnerOf(param))
 	if sink.op().Inspects && r.guardsParam(param) || !sink.takesRoot() && b.opensRoot(p) {
 		return
 	}

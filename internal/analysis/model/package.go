@@ -150,7 +150,7 @@ func (pkg *pkgState) analyse() {
 	})
 	pkg.noteLinkedTrees()
 	if !pkg.IsDependency() {
-		pkg.traceInputs()
+		pkg.result.Edges = pkg.traceInputs()
 	}
 	pkg.exportFacts()
 }

@@ -42,7 +42,7 @@ func (ev *evaluator) readsRootedFile(v *flow.Value) bool {
 
 // isGivenRooted reports whether a call in another function of the package passes a path under a root for a parameter.
 func (b *body) isGivenRooted(param int) bool {
-	return slices.ContainsFunc(b.callsOf(b.ownerOf(param)), func(m mention) (rooted bool) {
+	return slices.ContainsFunc(b.callsOf(b.OwnerOf(param)), func(m mention) (rooted bool) {
 		m.fn.attempt(func() {
 			caller := m.fn.body()
 			if c := caller.callTo(m.call); c != nil && caller != b && len(c.args(param)) == 1 {
@@ -100,7 +100,7 @@ func (ev *evaluator) sourceParam(v *flow.Value) catalog.Source {
 	if declared := ev.pkg.variables[v.Var]; declared != nil && declared.Source {
 		return catalog.Declared
 	}
-	owner := ev.ownerOf(v.Index)
+	owner := ev.OwnerOf(v.Index)
 	if owner == ev.Decl {
 		return ev.pkg.sources.Param(ev.fn.asHandler(ev.callsOf(owner) == nil), v.Var)
 	}

@@ -153,7 +153,7 @@ func (b *body) passedFor(param int) []path {
 
 // eachOperand visits what the package's calls give a parameter.
 func (b *body) eachOperand(param int, visit func(caller *body, arg ast.Expr, call *ast.CallExpr)) {
-	for _, m := range b.mentionsOf(b.ownerOf(param)) {
+	for _, m := range b.mentionsOf(b.OwnerOf(param)) {
 		if m.call == nil {
 			continue
 		}

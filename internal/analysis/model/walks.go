@@ -11,7 +11,7 @@ import (
 
 // walked evaluates the path parameter of a walk's callback.
 func (ev *evaluator) walked(param *flow.Value) (paths []path) {
-	owner := ev.ownerOf(param.Index)
+	owner := ev.OwnerOf(param.Index)
 	params := ev.Signature(owner).Params()
 	if params.Len() != 3 || params.At(0) != param.Var || !flow.IsError(params.At(2).Type()) {
 		return nil

@@ -24,28 +24,28 @@ func instanceOf(info *types.Info, call staticCall) *types.Func {
 
 // outward finds the edges of the calls whose callees' needs are not known here, or are known by a fact.
 func (t *tracer) outward(fn *function) {
-	info := t.Info
+	info := t.pkg.Info
 	for _, call := range fn.calls {
 		var callee trace.Node
 		feeds, indirect := ^symbolic.Choosers(0), false
 		switch {
 		case call.op != nil:
 		case call.isAbstract():
-			if t.InModule(call.object.Pkg()) || t.mayBeOwnStore(call.object) {
+			if t.pkg.InModule(call.object.Pkg()) || t.mayBeOwnStore(call.object) {
 				callee, feeds, indirect = trace.Method(instanceOf(info, call)), feeds&^symbolic.Param(0), !fn.mayReachSink(call)
 			}
 		case call.object != nil:
-			if s, ok := t.summaryOf(call.object); ok && s.fact != nil && s.fact.Feeds != 0 {
+			if s, ok := t.pkg.summaryOf(call.object); ok && s.fact != nil && s.fact.Feeds != 0 {
 				callee, feeds = trace.Node(catalog.Name(call.object)), s.fact.Feeds
 			}
 		case info.Types[call.Fun].IsValue() && (fn.mayDecode() || flow.StoredVar(info, call.Fun) != nil || fn.passesTextOn(call)):
-			callee, indirect = t.valueNode(fn.body(), call.Fun), flow.StoredVar(info, call.Fun) == nil || !fn.mayReachSink(call)
+			callee, indirect = t.names.Called(fn.body().Func, call.Fun), flow.StoredVar(info, call.Fun) == nil || !fn.mayReachSink(call)
 		}
 		if callee == "" {
 			continue
 		}
 		operands := flow.Operands(info, call.CallExpr)
-		last, known := len(operands)-1, len(t.result.Edges)
+		last, known := len(operands)-1, len(t.edges)
 		if call.object != nil {
 			last = len(flow.Params(call.object.Signature())) - 1
 		}
@@ -54,10 +54,10 @@ func (t *tracer) outward(fn *function) {
 				t.passed(fn.body(), operand, call.CallExpr, trace.Edge{To: trace.Operand(callee, param), Indirect: indirect})
 			}
 		}
-		if call.isAbstract() && len(t.result.Edges) > known {
+		if call.isAbstract() && len(t.edges) > known {
 			needs := trace.ExportedMethods(call.object.Signature().Recv().Type())
-			for i := range t.result.Edges[known:] {
-				t.result.Edges[known+i].Needs = needs
+			for i := range t.edges[known:] {
+				t.edges[known+i].Needs = needs
 			}
 		}
 	}
@@ -67,7 +67,7 @@ func (t *tracer) outward(fn *function) {
 // module may implement it with files: it takes text and can fail. That leaves out loggers, which are called everywhere.
 func (t *tracer) mayBeOwnStore(method *types.Func) bool {
 	results := method.Signature().Results()
-	return !t.IsStandard(method) && typekind.TakesText(method.Signature()) && results.Len() > 0 && flow.IsError(results.At(results.Len()-1).Type())
+	return !t.pkg.IsStandard(method) && typekind.TakesText(method.Signature()) && results.Len() > 0 && flow.IsError(results.At(results.Len()-1).Type())
 }
 
 // passesTextOn reports whether a function that takes text calls one of its parameters with text, as a helper that visits a list does.
@@ -78,80 +78,26 @@ func (fn *function) passesTextOn(call staticCall) bool {
 		slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return flow.IsText(info.TypeOf(arg)) })
 }
 
-// valueNode names the parameter, field or variable that holds a called function, or returns "".
-func (t *tracer) valueNode(b *body, fun ast.Expr) trace.Node {
-	v := b.Value(fun).Plain()
-	if v.Kind == flow.Element {
-		v = v.Args[0].Plain() // one of a table
-	}
-	switch {
-	case v.Kind == flow.Param:
-		return t.paramNode(b, v.Index)
-	case (v.Kind == flow.Field || v.Kind == flow.Global) && v.Var != nil:
-		return trace.FuncHolder(v.Var)
-	}
-	return ""
-}
-
 // intoCallbacks passes the operands of a stored function on to the parameter that brought it, as a router's table does.
 func (t *tracer) intoCallbacks() {
-	for _, holder := range t.storedText() {
+	for _, holder := range t.pkg.storedText() {
 		sig := typekind.SignatureOf(typekind.ElementOf(holder.Type()))
 		if sig == nil || !slices.ContainsFunc(flow.Params(sig), func(v *types.Var) bool { return typekind.MayHoldName(v.Type()) }) {
 			continue
 		}
-		for _, s := range t.storesTo(holder) {
+		for _, s := range t.pkg.storesTo(holder) {
 			if s.expr == nil {
 				continue
 			}
 			s.fn.attempt(func() {
 				flow.Walk(s.value(), map[*flow.Value]bool{}, func(v *flow.Value) bool {
 					for i := 0; v.Kind == flow.Param && i < sig.Params().Len(); i++ {
-						from, to := trace.Operand(trace.FuncHolder(holder), i), trace.Operand(t.paramNode(s.fn.body(), v.Index), i)
-						t.result.Edges = append(t.result.Edges, trace.Edge{From: from, To: to, Indirect: true, Whole: true})
+						from, to := trace.Operand(trace.FuncHolder(holder), i), trace.Operand(t.names.Param(s.fn.body().Func, v.Index), i)
+						t.edges = append(t.edges, trace.Edge{From: from, To: to, Indirect: true, Whole: true})
 					}
 					return v.Kind == flow.Choice || v.Kind == flow.Composite
 				})
 			})
 		}
 	}
-}
-
-// holderOf names the parameter, the field or the variable that a function is handed to, or returns "".
-func (t *tracer) holderOf(b *body, function ast.Expr) trace.Node {
-	if selector, ok := b.Parent(function).(*ast.SelectorExpr); ok && selector.Sel == function {
-		function = selector
-	}
-	var target ast.Expr
-	switch parent := b.Parent(function).(type) {
-	case *ast.CallExpr:
-		if callee := flow.Callee(b.Info, parent); callee != nil {
-			last := len(flow.Params(callee.Signature())) - 1
-			return trace.Operand(trace.Node(catalog.Name(callee)), min(last, slices.Index(flow.Operands(b.Info, parent), function)))
-		}
-		if b.Info.Types[parent.Fun].IsBuiltin() || b.Info.Types[parent.Fun].IsType() {
-			return t.holderOf(b, parent)
-		}
-	case *ast.CompositeLit:
-		if flow.StructOf(b.Info.TypeOf(parent)) == nil {
-			return t.holderOf(b, parent)
-		}
-	case *ast.KeyValueExpr:
-		if table := b.Parent(parent).(ast.Expr); flow.StructOf(b.Info.TypeOf(table)) == nil {
-			return t.holderOf(b, table)
-		}
-		target = parent.Key
-	case *ast.ValueSpec:
-		if i := slices.Index(parent.Values, function); i >= 0 {
-			target = parent.Names[i]
-		}
-	case *ast.AssignStmt:
-		if i := slices.Index(parent.Rhs, function); i >= 0 {
-			target = parent.Lhs[i]
-		}
-	}
-	if field := flow.StoredVar(b.Info, target); field != nil {
-		return trace.FuncHolder(field)
-	}
-	return ""
 }

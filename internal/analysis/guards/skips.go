@@ -15,7 +15,7 @@ import (
 //
 //	if len(name) > 8 && !strings.HasPrefix(resolved, root) { return }
 //
-// A way does not count if the owner's option picks it, or if a call has failed on it, which Resolution grades.
+// A way does not count if the owner's option picks it, if the path is the root, or if a call has failed, which Resolution grades.
 func (g *Grader) Skips(call *ast.CallExpr, at ast.Node) bool {
 	if flow.Contains(at, call) || g.Enclosing(at) == nil || !g.IsCompared(call) || !g.code.Resolves(call) {
 		return false

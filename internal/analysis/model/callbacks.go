@@ -86,7 +86,8 @@ func (b *body) sinksOfCallback(e ast.Expr, seen map[*types.Var]bool) (sinks []Si
 func renumbered(sinks []Sink, first int, sig *types.Signature) (own []Sink) {
 	for _, s := range sinks {
 		head, i := s.Path.Head, s.Path.Head.Param-first
-		if head.Kind != symbolic.Parameter || head.Fields != "" || i < 0 || i >= sig.Params().Len() || s.Inner != anyBoundary || s.Path.Tail().Varies() {
+		isOwnParam := s.isOfParam() && 0 <= i && i < sig.Params().Len()
+		if !isOwnParam || s.Inner != anyBoundary || s.Path.Tail().Varies() {
 			continue
 		}
 		p := paramPath(i, sig.Params().At(i)).Closed(head.Taint.ClosedWays())

@@ -35,7 +35,8 @@ func (pr *prover) mayGiveUnless(v *flow.Value, outcome bool, fails func(*flow.Va
 		}
 		// A wrapper such as errors.Wrap gives nil for nil. One that is given its own result, in a loop, is not followed.
 		return !pr.pkg.alwaysFails(leaf.Func) || slices.ContainsFunc(leaf.Args, func(arg *flow.Value) bool {
-			return flow.IsError(arg.Type) && (pr.InLoop(leaf.Call) && leaf != v || pr.HasGoto() || pr.mayGiveUnless(arg, outcome, fails))
+			mayRecur := pr.InLoop(leaf.Call) && leaf != v || pr.HasGoto()
+			return flow.IsError(arg.Type) && (mayRecur || pr.mayGiveUnless(arg, outcome, fails))
 		})
 	})
 }

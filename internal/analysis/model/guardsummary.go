@@ -138,7 +138,8 @@ func (g *grader) looksAtLeafOf(v *flow.Value) bool {
 	if g.leaves == nil {
 		g.leaves = map[flow.ID]bool{}
 		for _, call := range g.fn.calls {
-			if asks := call.op != nil && call.op.Inspects && !call.op.Args[0].Follow; len(call.Args) > 0 && (asks || g.pkg.readsLink(call)) {
+			asks := call.op != nil && call.op.Inspects && !call.op.Args[0].Follow
+			if len(call.Args) > 0 && (asks || g.pkg.readsLink(call)) {
 				for _, leaf := range g.sameFile(g.Value(call.Args[len(call.Args)-1])).Leaves() {
 					g.leaves[g.identity(leaf)] = true
 				}

@@ -19,7 +19,8 @@ const (
 
 func (r *routine) wrappedJoin(index int) Joiner {
 	sig, b := r.signature(), r.fn.body()
-	if r.isLiteral() || !sig.Variadic() || len(flow.Params(sig)) != 1 || sig.Results().Len() != 1 || r.fn.mayGuard() {
+	isShapedLikeJoin := sig.Variadic() && len(flow.Params(sig)) == 1 && sig.Results().Len() == 1
+	if r.isLiteral() || !isShapedLikeJoin || r.fn.mayGuard() {
 		return noJoiner
 	}
 	uses := 0

@@ -254,7 +254,8 @@ func (j *judge) wholePaths(c *candidate, before check, onlyUnbuilt bool) (hazard
 					return in.body != b || !b.isCalledIndirectly(in.param)
 				}
 				// A root is answered for at its stores, and any other field where it is read.
-				return c.Fields != "" || c.takesName || p.Head.Field != 0 && p.Head.Field != p.Head.Taint.Field || u.takesRoot() || b.pkg.holdsOnlyBuilt(in.field)
+				isOfAnotherField := p.Head.Field != 0 && p.Head.Field != p.Head.Taint.Field
+				return c.Fields != "" || c.takesName || isOfAnotherField || u.takesRoot() || b.pkg.holdsOnlyBuilt(in.field)
 			})
 			for i := range inputs {
 				inputs[i].indirect = inputs[i].field == nil
@@ -311,7 +312,8 @@ func (j *judge) hazardOf(sink Sink, p path, before check) Hazard {
 			return s
 		})
 	}
-	h := Hazard{Op: sink.Op, Write: sink.Write, Creates: sink.Write && sink.Follow && !sink.AsRoot && !op.OnDir && !op.MakesDirs, OnDir: op.OnDir || sink.AsRoot, Check: before.call, Path: p.MapTaints(b.asCalled)}
+	h := Hazard{Op: sink.Op, Write: sink.Write, OnDir: op.OnDir || sink.AsRoot, Check: before.call, Path: p.MapTaints(b.asCalled)}
+	h.Creates = sink.Write && sink.Follow && !h.OnDir && !op.MakesDirs
 	if op.Decodes && h.Path.Taint().Open[symbolic.Escape] != 0 {
 		// Every guard saw the path before it was decoded.
 		h.Path = h.Path.MapTaints(taint.Unescaped).MapSteps(func(s step) step {
@@ -339,7 +341,8 @@ func (j *judge) kinds(c *candidate, sink Sink, h Hazard, before check) []HazardK
 		return nil // a link gets no further than the outer directory
 	}
 	return slices.DeleteFunc(kinds, func(kind HazardKind) bool {
-		return sink.Seen == Hidden && kind != StrangersName || (sink.Seen == Doubted || sink.AsRoot) && !kind.IsEscape()
+		onlyEscapesCount := sink.Seen == Doubted || sink.AsRoot
+		return sink.Seen == Hidden && kind != StrangersName || onlyEscapesCount && !kind.IsEscape()
 	})
 }
 

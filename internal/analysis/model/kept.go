@@ -41,7 +41,9 @@ func (pkg *pkgState) noteKeptUse(sink Sink) {
 	}
 	isOnDisk := sink.Inner == anyBoundary && !op.IsArchive() && op.Kind != catalog.Virtual && !p.Has(symbolic.Enter)
 	isWhole := p.In == "" && !sink.takesRoot() && !p.Tail().Varies() && !p.IsOpened() && !p.IsTemporary()
-	if h := &pkg.holders[p.Head.Field-1]; isOnDisk && isWhole && !p.Guard().StopsClimbing() && (h.use == nil || sink.Write && !h.use.Write) {
+	h := &pkg.holders[p.Head.Field-1]
+	isWorst := h.use == nil || sink.Write && !h.use.Write
+	if isOnDisk && isWhole && isWorst && !p.Guard().StopsClimbing() {
 		h.use = &Sink{Op: sink.Op, Write: sink.Write, Follow: sink.Follow, Kept: keptHere}
 	}
 }

@@ -42,12 +42,13 @@ func (j *judge) settle(sink Sink, hazards []Hazard) (left []Sink) {
 		left = append(left, hidden)
 	}
 	settled := escapes || !sink.Follow && p.Tail().IsStrangers() && guard == symbolic.ParentOnly
-	if settled && !sink.op().IsArchive() && !sink.AsRoot && sink.Seen != Hidden && p.StartsBelowHead() {
+	hasDirectory := p.StartsBelowHead() && !sink.op().IsArchive() && sink.Seen != Hidden // that callers answer for
+	if settled && hasDirectory && !sink.AsRoot {
 		left = append(left, j.fn.body().wholeNames(sink, p)...)
 	}
 	name := slices.IndexFunc(p.Steps, func(s step) bool { return s.Taint.Varies() && settled })
 	switch {
-	case name >= 0 && p.StartsBelowHead() && !sink.op().IsArchive() && !p.Has(symbolic.FS) && sink.Seen != Hidden:
+	case name >= 0 && hasDirectory && !p.Has(symbolic.FS):
 		for name > 0 && !p.Steps[name].Child {
 			name--
 		}

@@ -109,7 +109,8 @@ func (pr *prover) optOut(test ast.Node) *ast.IfStmt {
 		}
 		if not, ok := stmt.Cond.(*ast.UnaryExpr); ok && not.Op == token.NOT {
 			option := pr.Value(not.X).Plain()
-			if option.Kind == flow.Field && option.Var != nil && option.Var.Exported() && option.Var.Pkg() == pr.pkg.Pass.Pkg && !pr.pkg.mayBeSet(option.Var) && pr.fn.object != nil {
+			isExportedField := option.Kind == flow.Field && option.Var != nil && option.Var.Exported()
+			if isExportedField && option.Var.Pkg() == pr.pkg.Pass.Pkg && !pr.pkg.mayBeSet(option.Var) && pr.fn.object != nil {
 				if holder := option.Args[0].Plain(); holder.Kind == flow.Param && holder.Var == pr.fn.object.Signature().Recv() {
 					return stmt
 				}
@@ -281,7 +282,8 @@ func (pr *prover) testedEntry(test ast.Expr, outcome bool) []proof {
 		}
 		name := flow.LastName(mask.Y)
 		coversLinks := guards.MentionsModeSymlink(pr.Info, mask.Y) || name != nil && name.Name == "ModeType"
-		if coversLinks && types.ExprString(e.Y) == "0" && isEqual(e, outcome) || guards.MentionsModeSymlink(pr.Info, e.Y) && isEqual(e, !outcome) {
+		hasNoLinkBit := coversLinks && types.ExprString(e.Y) == "0" && isEqual(e, outcome)
+		if hasNoLinkBit || guards.MentionsModeSymlink(pr.Info, e.Y) && isEqual(e, !outcome) {
 			entry = mask.X
 		}
 	case *ast.CallExpr:

@@ -23,7 +23,9 @@ func (r *routine) mayReturnPath(index int) bool {
 	case typekind.HasTextField(t) && (flow.StructOf(t).NumFields() == 1 || typekind.TakesText(sig) || r.fn.mayJoinInto(t)):
 		return true
 	}
-	return !typekind.IsNumeric(t) && !flow.IsError(t) && (typekind.SignatureOf(t) == nil || typekind.IsIterator(typekind.SignatureOf(t))) && (r.declared().source || r.fn.mayDecode())
+	isPlainFunc := typekind.SignatureOf(t) != nil && !typekind.IsIterator(typekind.SignatureOf(t))
+	mayBeData := !typekind.IsNumeric(t) && !flow.IsError(t) && !isPlainFunc
+	return mayBeData && (r.declared().source || r.fn.mayDecode())
 }
 
 // mayJoinInto reports whether the function joins paths and returns another package's struct, or only passes such a result on.

@@ -153,7 +153,8 @@ func (b *body) insideFS(c *candidate, holder ast.Expr) (paths []path) {
 	if c.Op.Kind != catalog.Virtual || known {
 		return paths
 	}
-	if field := flow.StoredVar(b.Info, holder); field != nil && holder != c.Arg && c.Op.Args[0].Write && !c.Op.Inspects && b.pkg.makesLinksIn(field) {
+	writesName := holder != c.Arg && c.Op.Args[0].Write && !c.Op.Inspects
+	if field := flow.StoredVar(b.Info, holder); field != nil && writesName && b.pkg.makesLinksIn(field) {
 		// However well the file system confines a name, the links that are made in it can lead out.
 		tree := symbolic.Origin{Text: Spell(holder), IsRoot: true}
 		paths = append(paths, path{Head: tree}.Then(step{Op: symbolic.FS}).Then(step{Op: symbolic.Enter}).Then(name))

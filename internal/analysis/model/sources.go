@@ -140,7 +140,9 @@ func (fn *function) mayDecode() bool {
 		fn.pkg.descend()
 		defer fn.pkg.ascend()
 		return fn.readsSource || fn.anyCall(func(call staticCall) bool {
-			if call.does.Source != "" || call.does.Fills != 0 || call.does.Transfer == catalog.Decodes || call.does.Role == catalog.ReadsContext && len(fn.pkg.contexts) > 0 || fn.pkg.marksOf(call.object).source {
+			decodes := call.does.Fills != 0 || call.does.Transfer == catalog.Decodes
+			readsOwnContext := call.does.Role == catalog.ReadsContext && len(fn.pkg.contexts) > 0
+			if call.does.Source != "" || decodes || readsOwnContext || fn.pkg.marksOf(call.object).source {
 				return true
 			}
 			if call.isAbstract() && slices.ContainsFunc(fn.pkg.implementations(call.object), (*function).mayDecode) {

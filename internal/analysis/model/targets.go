@@ -78,10 +78,13 @@ func functionsIn(v *flow.Value) (functions []*flow.Value) {
 	flow.Walk(v, map[*flow.Value]bool{}, func(v *flow.Value) bool {
 		isTable := v.Kind == flow.Composite && typekind.HoldsFuncs(v.Type)
 		isOwnElement := v.Kind == flow.Element && v.Args[0].Kind == flow.Choice && v.Args[0].Var == nil
-		if v.Kind != flow.Choice && !isTable && !isOwnElement && (v.Type == nil || typekind.HoldsFuncs(v.Type) || typekind.IsAny(v.Type)) {
+		if v.Kind == flow.Choice || isTable || isOwnElement {
+			return true
+		}
+		if v.Type == nil || typekind.HoldsFuncs(v.Type) || typekind.IsAny(v.Type) {
 			functions = append(functions, v)
 		}
-		return v.Kind == flow.Choice || isTable || isOwnElement
+		return false
 	})
 	return functions
 }

@@ -198,7 +198,8 @@ func (r *routine) subjectsOf(p proof) (subjects map[Subject]texttest.Proved) {
 	b := r.fn.body()
 	v := b.sameFile(p.value)
 	isPart := v.Kind == flow.Slice || b.about(v).does.Transfer == catalog.Carries || v.Kind == flow.Element
-	if isPart || p.onlyCleaned || p.layout != "" && !p.leads || !p.proved.Has(texttest.Inside) && b.prover.hidesClimbing(p.value) {
+	holdsOnlyInContext := p.onlyCleaned || p.layout != "" && !p.leads
+	if isPart || holdsOnlyInContext || !p.proved.Has(texttest.Inside) && b.prover.hidesClimbing(p.value) {
 		return nil
 	}
 	if m := b.prover.memberOf(v, nil); strings.Contains(m.fields, each) {

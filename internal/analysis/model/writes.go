@@ -72,7 +72,9 @@ func (ev *evaluator) writeAt(use ast.Expr) (write, bool) {
 	case w.operand < 0:
 		return w, false
 	case does.Fills != 0:
-		return w, w.operand == does.Fills-1 || does.Fills == catalog.Last && w.operand == len(operands)-1 || does.Fills == catalog.Rest && w.operand > 0
+		fillsItAsLast := does.Fills == catalog.Last && w.operand == len(operands)-1
+		fillsItAsRest := does.Fills == catalog.Rest && w.operand > 0
+		return w, w.operand == does.Fills-1 || fillsItAsLast || fillsItAsRest
 	case does.Transfer == catalog.WritesText || does.Transfer == catalog.WritesFormat:
 		return w, w.operand == 0
 	case ev.Info.Types[call.Fun].IsBuiltin():

@@ -20,6 +20,7 @@ import (
 	"github.com/rootfix/rootfix/fixes/internal/pathflow"
 	"github.com/rootfix/rootfix/fixes/internal/reason"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/index"
 	"github.com/rootfix/rootfix/internal/rewriting/helpers"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
@@ -99,8 +100,7 @@ func Plan(env *form.Env, path ast.Expr, call *ast.CallExpr, b *boundary.Boundary
 	}
 	h, why := failure.For(env.Package.Package, stmt, call)
 	// An error that the code logs or passes over must not become the end of the function.
-	isPassedOver := call != nil && failure.CanFail(f, call) && !failure.Returned(f, call)
-	if returns := h.Func != nil && h.Response == ""; returns && isPassedOver {
+	if h.Func != nil && call != nil && goesOnAfter(f, call, h) {
 		why = reason.NoErrorPath
 	}
 	if why != "" {
@@ -112,6 +112,16 @@ func Plan(env *form.Env, path ast.Expr, call *ast.CallExpr, b *boundary.Boundary
 		step.Effects = []rewrite.Effect{rewrite.RefusesBoundary}
 	}
 	return step, h, ""
+}
+
+// goesOnAfter reports whether the code goes on when a call fails: it passes over the error, or a loop calls a function that reports none.
+func goesOnAfter(f *flow.Func, call *ast.CallExpr, h failure.Handler) bool {
+	if failure.CanFail(f, call) {
+		return h.Response == "" && !failure.Returned(f, call)
+	}
+	callee := flow.Callee(f.Info, call)
+	isStandard := callee == nil || callee.Pkg() == nil || index.InStandardTree(callee.Pkg().Path())
+	return !isStandard && f.InLoop(call)
 }
 
 type check struct {

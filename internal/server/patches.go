@@ -67,10 +67,7 @@ func (m *module) fixAll(ctx context.Context, name string, sc scope, host rewrite
 		return nil, nil, err
 	}
 	cfg := found.scanConfig(host)
-	// A root can span files, so even one file's fixes are planned with all of its package.
-	cfg.Excluded = func(other string) bool {
-		return snap.Excludes(other) || !sc.holds(name, other) && !wholePackage.holds(name, other)
-	}
+	cfg.Excluded = func(other string) bool { return snap.Excludes(other) || !sc.holds(name, other) }
 	scanner := scan.New(g, cfg)
 	defer scanner.Close()
 	if found.Result, err = scanner.Scan(ctx, scan.Choice{}); err != nil {
@@ -82,9 +79,6 @@ func (m *module) fixAll(ctx context.Context, name string, sc scope, host rewrite
 	}
 
 	patches, err := found.fixPlan(ctx, plan)
-	if err == nil && sc == wholeFile {
-		patches, err = found.fixFile(ctx, plan.Result, name)
-	}
 	if err != nil {
 		return nil, nil, err
 	}
@@ -95,15 +89,6 @@ func (m *module) fixAll(ctx context.Context, name string, sc scope, host rewrite
 		return nil, nil, fmt.Errorf("nothing in this %s can be fixed", sc)
 	}
 	return found, filesOf(patches), nil
-}
-
-func (a *analysis) fixFile(ctx context.Context, planned *scan.Result, name string) ([]*patch.Patch, error) {
-	for _, p := range planned.Packages {
-		if p.Dir == filepath.Dir(name) {
-			return a.patchOf(ctx, p, slices.DeleteFunc(p.Findings, func(f *scan.Finding) bool { return a.Position(f.Pos).Filename != name }))
-		}
-	}
-	return nil, nil
 }
 
 // fixPlan leaves out just the fixes that fail the type check or the audit.

@@ -10,9 +10,9 @@ import (
 
 // fixShapes are modules in which -fix leaves no finding.
 var fixShapes = []shape{
-	{"edited files", 200, manyFiles},
-	{"tagged files", 200, manyTags},
-	{"interface implementations", 200, manyImplementations},
+	{"edited files", 200, manyFiles, false},
+	{"tagged files", 200, manyTags, false},
+	{"interface implementations", 200, manyImplementations, false},
 }
 
 func remover(name string) string {
@@ -68,7 +68,7 @@ func (b *bench) fixScaling() error {
 			return err
 		}
 		for i, findings := range want {
-			if !strings.Contains(costs[i].stderr, fmt.Sprintf("fixed %d findings", findings)) {
+			if !strings.Contains(costs[i].stderr, fmt.Sprintf(": %d closed", findings)) {
 				return fmt.Errorf("%s: want %d findings fixed, got:\n%s", s.name, findings, costs[i].stderr[max(0, len(costs[i].stderr)-500):])
 			}
 		}

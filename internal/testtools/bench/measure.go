@@ -68,7 +68,7 @@ func (b *bench) once(s subject) (cost, error) {
 	err := cmd.Run()
 	wall := time.Since(start)
 	state := cmd.ProcessState
-	if state.ExitCode() != s.exit || s.exit == 1 && stdout.Len() == 0 {
+	if state.ExitCode() != s.exit || s.exit == 1 && stdout.Len() == 0 && !strings.Contains(stderr.String(), "with this diff") {
 		return cost{}, fmt.Errorf("want exit code %d, and findings with 1; got %v (%v)\n%.2000s", s.exit, state, err, &stderr)
 	}
 	peak, err := peakMemory(state)

@@ -14,15 +14,16 @@ type shape struct {
 	size int // of the smaller module; large enough that start-up is not most of the larger one's time
 	// generate returns the module's Go files, and how many findings they hold.
 	generate func(n int) (files map[string]string, findings int)
+	declined bool // its fixes are declined, so only the refusal is measured
 }
 
 var shapes = []shape{
-	{"sinks in a function", 500, manySinks},
-	{"helper depth", 1000, deepHelpers},
-	{"packages", 100, manyPackages},
-	{"checked calls in a function", 200, manyChecks},
-	{"branches that assign one path", 100, manyBranches},
-	{"findings under one root", 1500, manyMethods},
+	{"sinks in a function", 500, manySinks, false},
+	{"helper depth", 1000, deepHelpers, true},
+	{"packages", 100, manyPackages, false},
+	{"checked calls in a function", 200, manyChecks, false},
+	{"branches that assign one path", 100, manyBranches, true},
+	{"findings under one root", 1500, manyMethods, false},
 }
 
 const imports = "import (\n\t\"os\"\n\t\"path/filepath\"\n)\n\n"
@@ -129,8 +130,9 @@ func (b *bench) scaling() error {
 			return err
 		}
 		for i, findings := range want {
-			// Giving up at a limit would be fast too.
-			if out := costs[len(modes)*i].stdout; strings.Count(out, "\n") != findings || strings.Contains(out, "no fix") {
+			// Giving up would be fast too.
+			out := costs[len(modes)*i].stdout
+			if strings.Count(out, "\n") != findings || strings.Contains(out, "no fix") && !s.declined {
 				return fmt.Errorf("%s: want %d findings with fixes, got:\n%.500s", s.name, findings, out)
 			}
 		}

@@ -136,7 +136,6 @@ func (r *Resolver) asName(v *flow.Value, fr *frame) []piece {
 		whole.text = &text{site: site{v.Expr, fr}}
 	}
 	if len(shapes) != 1 || len(shapes[0].pieces) == 0 {
-		whole.isSharded = len(shapes) > 1 && slices.ContainsFunc(shapes, shape.hasNames) && !slices.ContainsFunc(shapes, shape.hasDirectory)
 		return []piece{whole}
 	}
 	s := shapes[0]
@@ -154,11 +153,6 @@ func (r *Resolver) asName(v *flow.Value, fr *frame) []piece {
 		p.upto = nil // those spell only the name
 		return p
 	})
-}
-
-// hasDirectory reports whether anything but shards comes before the last piece of a name.
-func (s shape) hasDirectory() bool {
-	return len(s.pieces) == 0 || slices.ContainsFunc(s.pieces[:len(s.pieces)-1], func(p piece) bool { return !p.isShard })
 }
 
 // adding returns s with a name, as an argument of Join or as a term of a sum.

@@ -81,11 +81,10 @@ func (s shape) hasSuffixAfter(i int) bool {
 	return !next.joined && !symbolic.StartsWithSeparator(next.value) && next.added != s.pieces[i].added
 }
 
-// addsDirectoryLater reports whether a name is seen to hold a separator or a shard, or the path is joined in several steps.
+// addsDirectoryLater reports whether a separator is spelled inside a name, or the path is joined in several steps.
 func (s shape) addsDirectoryLater() bool {
 	for i, p := range s.pieces[1:] {
-		isLaterJoin := p.joined && i > 0 && p.added != s.pieces[i].added
-		if !p.joined && lastSeparator(p.value) >= 0 || isLaterJoin || p.isShard || p.isSharded {
+		if !p.joined && lastSeparator(p.value) >= 0 || p.joined && i > 0 && p.added != s.pieces[i].added {
 			return true
 		}
 	}

@@ -82,7 +82,6 @@ type traits struct {
 	hasDir    bool       // the package passes for it a name with a directory of its own
 	isShard   bool       // such as id[:2], which is one name with the next
 	isSetting bool       // the operator chooses it, and may mean ".." or a link
-	isSharded bool       // it is made of such parts on some branch, and is a plain name on the others
 	isWalked  bool       // an entry of a walk, which has the boundary of the start
 	holder    types.Type // of the field that it is
 	hasSlash  bool       // it starts with a separator

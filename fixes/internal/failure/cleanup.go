@@ -85,13 +85,15 @@ func isSecondHalf(f *flow.Func, e ast.Expr, stmt ast.Stmt) bool {
 		})
 	}
 	callee := flow.Callee(f.Info, call)
-	if callee == nil || catalog.OnlyMakesMessage(callee) || isStandard(callee) || f.Halts(call) {
+	handlesError := slices.ContainsFunc(call.Args, func(arg ast.Expr) bool { return flow.IsError(f.Info.TypeOf(arg)) })
+	if callee == nil || handlesError || isStandard(callee) || catalog.OnlyMakesMessage(callee) {
 		return false
 	}
-	return slices.ContainsFunc(flow.Near(f.Calls, stmt, func(call *ast.CallExpr) ast.Node { return call }), func(first *ast.CallExpr) bool {
+	return !f.Halts(call) && slices.ContainsFunc(flow.Near(f.Calls, stmt, func(call *ast.CallExpr) ast.Node { return call }), func(first *ast.CallExpr) bool {
 		other := flow.Callee(f.Info, first)
 		_, isDeferred := f.Parent(first).(*ast.DeferStmt)
-		isEarlier := first.End() <= stmt.Pos() && f.Enclosing(first) == f.Enclosing(stmt) && !isDeferred
+		_, isAsync := f.Parent(first).(*ast.GoStmt)
+		isEarlier := first.End() <= stmt.Pos() && f.Enclosing(first) == f.Enclosing(stmt) && !isDeferred && !isAsync
 		isSibling := other != nil && other != callee && other.Pkg() == callee.Pkg() && holderOf(first) == holderOf(call)
 		return isEarlier && isSibling && returnsNoValue(other) && sharesArguments(f, first, call)
 	})

@@ -50,8 +50,7 @@ func (c *confiner) adoptKept(covers []*cover, targets []*Target) {
 		if len(builds) != 1 || !c.env.Graph.Holds(builds[0]) || slices.ContainsFunc(stepsOf(t), isLaterStep(builds[0])) {
 			continue
 		}
-		// Within one function, the analysis does not see the check from a method of the holder, or from a literal that stands before it.
-		if isNear := c.env.DeclAt(builds[0].Pos()) == t.Func.Decl; isNear && (t.Fields != "" || t.Arg.Pos() < builds[0].Pos()) {
+		if c.env.DeclAt(builds[0].Pos()) == t.Func.Decl && hidesCheck(t, builds[0]) {
 			continue
 		}
 		if checker := checks[c.env.Graph.From(builds[0], 0)]; checker != nil {
@@ -64,6 +63,14 @@ func (c *confiner) adoptKept(covers []*cover, targets []*Target) {
 // isLaterStep returns a test for text that is added to a path elsewhere than at its build, which no check of that has seen.
 func isLaterStep(build ast.Expr) func(symbolic.Step) bool {
 	return func(s symbolic.Step) bool { return s.Adds() && cmp.Or(s.At, s.Inner).Pos != build.Pos() }
+}
+
+// hidesCheck reports whether the analysis would miss a check in a target's own function. It does
+// from a method of the holder, from a literal that stands before the check, and from a list of structs.
+func hidesCheck(t *Target, build ast.Expr) bool {
+	field, isField := t.Arg.(*ast.SelectorExpr)
+	isOfElement := isField && slices.ContainsFunc(t.Func.Defs(t.Func.Local(field.X)), func(d *flow.Def) bool { return flow.IsLoop(d.Node) })
+	return t.Fields != "" || t.Arg.Pos() < build.Pos() || isOfElement
 }
 
 // isFieldOfReceiver reports whether a path goes into a new struct whose method the same function calls.

@@ -142,7 +142,9 @@ func (ts *tester) place(t *Target) (all []placed, why reason.Reason) {
 	for _, c := range choices {
 		name, why := ts.testFor(c, t)
 		if c.instead != nil && why != "" && why != reason.NameTested {
-			name, why = ts.testFor(*c.instead, t)
+			if other, whyNot := ts.testFor(*c.instead, t); whyNot == "" || whyNot == reason.NameTested {
+				name, why = other, whyNot
+			}
 		}
 		if why == "" {
 			all = append(all, name)

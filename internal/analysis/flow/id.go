@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"go/types"
 	"strconv"
+	"strings"
 )
 
 // An ID is equal for values of one declaration that are computed in the same
@@ -52,15 +53,17 @@ func (f *Func) ID(v *Value) ID {
 	default:
 		return v.id
 	}
+	parts := []string{key.text}
 	for _, arg := range v.Args {
 		if v.Kind == Choice && arg.def != nil && arg.def.kind == defMerge {
-			key.text += fmt.Sprintf(",%p", arg.def)
+			parts = append(parts, fmt.Sprintf("%p", arg.def))
 		} else if v.Kind == Choice && arg.def != nil {
-			key.text += ",@" + strconv.Itoa(int(arg.def.Node.Pos())) + arg.def.slot.v.Name() + arg.def.slot.fields
+			parts = append(parts, "@"+strconv.Itoa(int(arg.def.Node.Pos()))+arg.def.slot.v.Name()+arg.def.slot.fields)
 		} else {
-			key.text += "," + strconv.Itoa(int(f.ID(arg)))
+			parts = append(parts, strconv.Itoa(int(f.ID(arg))))
 		}
 	}
+	key.text = strings.Join(parts, ",")
 	if id, ok := f.ids[key]; ok {
 		v.id = id
 	}

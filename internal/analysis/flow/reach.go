@@ -174,8 +174,8 @@ func (t *track) before(g *graph, at point) reach {
 		return reach{defs: []*Def{own[i-1].def}}
 	}
 	var r reach
-	seen := map[*cfg.Block]bool{}
-	for stack := []*cfg.Block{at.block}; len(stack) > 0; {
+	seen, join := map[*cfg.Block]bool{}, t.joinAbove(g, at.block)
+	for stack := []*cfg.Block{join}; len(stack) > 0; {
 		b := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]
 		if known, ok := t.entry[b]; ok {
@@ -196,8 +196,22 @@ func (t *track) before(g *graph, at point) reach {
 		}
 	}
 	r.defs = merged(distinct(r.defs))
-	t.entry[at.block] = r
+	t.entry[at.block], t.entry[join] = r, r
 	return r
+}
+
+// joinAbove returns the earliest block of a few from which b gets the same definitions.
+// A search from the next branch passes that block, but not the body of this one.
+func (t *track) joinAbove(g *graph, b *cfg.Block) *cfg.Block {
+	const maxSteps = 8
+	for range maxSteps {
+		preds := g.preds[b.Index]
+		if _, isKnown := t.entry[b]; isKnown || b == g.entry || len(preds) != 1 || len(t.byBlock[preds[0]]) > 0 {
+			break
+		}
+		b = preds[0]
+	}
+	return b
 }
 
 // maxReaching is how many definitions a block lists. Each later block would copy them all.

@@ -170,19 +170,17 @@ func (p *Package) Lookup(name string, pos token.Pos) types.Object {
 
 // names holds what the package's own files declare, at any depth.
 type names struct {
-	members, others, abstract map[string]bool
+	others, abstract map[string]bool
 }
 
 func (p *Package) declared() *names {
 	if p.names == nil {
-		p.names = &names{map[string]bool{}, map[string]bool{}, map[string]bool{}}
+		p.names = &names{map[string]bool{}, map[string]bool{}}
 		for id, object := range p.Info.Defs {
 			fn, isFunc := object.(*types.Func)
 			v, isVar := object.(*types.Var)
 			isMethod := isFunc && fn.Signature().Recv() != nil
-			if isMethod || isVar && v.IsField() {
-				p.names.members[id.Name] = true
-			} else {
+			if isField := isVar && v.IsField(); !isMethod && !isField {
 				p.names.others[id.Name] = true
 			}
 			if isMethod && types.IsInterface(fn.Signature().Recv().Type()) {
@@ -193,10 +191,7 @@ func (p *Package) declared() *names {
 	return p.names
 }
 
-// HasMember reports whether any field or method of the package has the name.
-func (p *Package) HasMember(name string) bool { return p.declared().members[name] }
-
-// HasName reports whether anything else that the package declares, however locally, has the name.
+// HasName reports whether the package declares the name, however locally, other than for a field or a method.
 func (p *Package) HasName(name string) bool { return p.declared().others[name] }
 
 // HasAbstract reports whether an interface of the package has a method of the name.

@@ -243,7 +243,7 @@ func (c *cover) check(u *pathflow.Use, path ast.Expr, b *boundary.Boundary, notR
 	}
 	if c.addsFixedName(u) {
 		return reason.AddsNames
-	} else if u.Kind == pathflow.Store && c.isFieldOfReceiver(f, path) {
+	} else if u.Kind == pathflow.Store && (c.isFieldOfReceiver(f, path) || isInListOfStructs(f, path)) {
 		return reason.KeptPath
 	}
 	mode, why := check.ModeFor(u, b, web.Uses(), c.reaches[web])

@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"go/ast"
+	"go/types"
 	"slices"
 
 	"github.com/rootfix/rootfix/fixes/internal/failure"
@@ -65,12 +66,18 @@ func isLaterStep(build ast.Expr) func(symbolic.Step) bool {
 	return func(s symbolic.Step) bool { return s.Adds() && cmp.Or(s.At, s.Inner).Pos != build.Pos() }
 }
 
-// hidesCheck reports whether the analysis would miss a check in a target's own function. It does
-// from a method of the holder, from a literal that stands before the check, and from a list of structs.
-func hidesCheck(t *Target, build ast.Expr) bool {
-	field, isField := t.Arg.(*ast.SelectorExpr)
-	isOfElement := isField && slices.ContainsFunc(t.Func.Defs(t.Func.Local(field.X)), func(d *flow.Def) bool { return flow.IsLoop(d.Node) })
-	return t.Fields != "" || t.Arg.Pos() < build.Pos() || isOfElement
+// hidesCheck reports whether the analysis would miss a check in a target's own function:
+// from a method of the holder, or from a literal that stands before the check.
+func hidesCheck(t *Target, build ast.Expr) bool { return t.Fields != "" || t.Arg.Pos() < build.Pos() }
+
+// isInListOfStructs reports whether a path goes into a struct that is appended to a local list, where the analysis would lose its check.
+func isInListOfStructs(f *flow.Func, path ast.Expr) bool {
+	assign, ok := failure.StatementOf(f, path).(*ast.AssignStmt)
+	if !ok || f.Local(assign.Lhs[0]) == nil {
+		return false
+	}
+	list, ok := f.Local(assign.Lhs[0]).Type().Underlying().(*types.Slice)
+	return ok && flow.StructOf(list.Elem()) != nil
 }
 
 // isFieldOfReceiver reports whether a path goes into a new struct whose method the same function calls.

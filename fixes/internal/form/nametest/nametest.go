@@ -105,7 +105,9 @@ func guards(f *flow.Func, call *ast.CallExpr, stmt ast.Stmt) bool {
 		return false
 	}
 	leaves := failure.Leaves(f, test.Body.List[len(test.Body.List)-1])
-	return flow.Contains(test.Body, stmt) || leaves && f.AlwaysBefore(call, stmt)
+	// AlwaysBefore knows nothing in a function with a goto, where a fix still puts its test in the statement's block.
+	isEarlier := f.AlwaysBefore(call, stmt) || test.End() <= stmt.Pos() && flow.Contains(f.Parent(test), stmt)
+	return flow.Contains(test.Body, stmt) || leaves && isEarlier
 }
 
 // New returns an empty test before a statement, whose refusal takes the way of call's error if it can. call may be nil.

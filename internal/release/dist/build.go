@@ -9,7 +9,7 @@ import (
 )
 
 // manual lists what an archive carries from the checkout.
-var manual = []string{"README.md", "docs", "editors/emacs", "editors/goland", "editors/helix", "editors/neovim", "editors/vscode", "editors/zed", "golangci/golangci.yml"}
+var manual = []string{"README.md", "CHANGELOG.md", "docs", "editors/emacs", "editors/goland", "editors/helix", "editors/neovim", "editors/vscode", "editors/zed", "golangci/golangci.yml"}
 
 // build returns the contents of one platform's archive.
 func (r release) build(p platform) ([]file, error) {

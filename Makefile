@@ -7,7 +7,7 @@ CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/rootfix
 # VS Code takes a module version that -buildvcs stamps for that of an old gopls.
 BUILD := -buildvcs=false -ldflags=-X=github.com/rootfix/rootfix/internal/version.stamp=$(VERSION)
 
-.PHONY: demo build install golangci-lint dist test test-editors test-frameworks test-golangci test-install screenshot bench corpus
+.PHONY: demo build install golangci-lint dist test test-short test-editors test-frameworks test-golangci test-install screenshot bench corpus
 
 # rootfix exits 1 when it has a diff to show.
 demo:
@@ -31,6 +31,9 @@ dist:
 test:
 	go test -timeout=30m ./...
 	go test -C lsp ./...
+
+test-short:
+	go test -short ./...
 
 test-editors: build
 	editors/driver/install.sh "$(CACHE)"

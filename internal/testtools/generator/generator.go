@@ -104,13 +104,15 @@ func (g *generator) site(fail string) string {
 	return strings.NewReplacer("ROOT", pick(g, g.roots), "NAME", "name", "FAIL", fail).Replace(text)
 }
 
-// carried has a carrier bring the path to about half of the calls.
+// carried has a carrier bring the path to about half of the calls. The path goes to a Stat first,
+// so that it has a finding: the analysis may miss a call, but a fix must account for every use.
 func (g *generator) carried(call string) string {
 	if g.IntN(2) == 0 {
 		return call
 	}
 	c := pick(g, carriers)
-	return g.number(strings.TrimSpace(c.setup + "\n" + strings.ReplaceAll(call, "PATH", c.expr)))
+	carry := strings.TrimSpace(c.setup + "\n" + strings.ReplaceAll(call, "PATH", c.expr))
+	return g.number("sent# := PATH\nnote(os.Stat(sent#))\n" + strings.ReplaceAll(carry, "PATH", "sent#"))
 }
 
 func (g *generator) call() string {

@@ -67,8 +67,11 @@ func isLaterStep(build ast.Expr) func(symbolic.Step) bool {
 }
 
 // hidesCheck reports whether the analysis would miss a check in a target's own function:
-// from a method of the holder, or from a literal that stands before the check.
-func hidesCheck(t *Target, build ast.Expr) bool { return t.Fields != "" || t.Arg.Pos() < build.Pos() }
+// from a method of the holder, from a literal that stands before the check, or behind a channel.
+func hidesCheck(t *Target, build ast.Expr) bool {
+	_, isReceived := t.Func.Value(t.Arg).Plain().Expr.(*ast.UnaryExpr)
+	return t.Fields != "" || t.Arg.Pos() < build.Pos() || isReceived
+}
 
 // isInListOfStructs reports whether a path goes into a struct that is appended to a local list, where the analysis would lose its check.
 func isInListOfStructs(f *flow.Func, path ast.Expr) bool {

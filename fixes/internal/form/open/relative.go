@@ -53,8 +53,16 @@ func (r *Root) findNames(isSet bool) bool {
 		if name.join = nil; r.place.stmt == nil || !isAtHand || r.f.InLoop(name.build) || r.paths[0].Unclean {
 			return false
 		}
+		// After EvalSymlinks, a Rel whose result is not compared reads as a guard that does not hold.
+		if slices.ContainsFunc(flow.Near(r.f.Calls, r.place.stmt, func(call *ast.CallExpr) ast.Node { return call }), r.resolvesLinks) {
+			return false
+		}
 	}
 	return true
+}
+
+func (r *Root) resolvesLinks(call *ast.CallExpr) bool {
+	return catalog.Name(flow.Callee(r.f.Info, call)) == "path/filepath.EvalSymlinks"
 }
 
 func (p place) pos() token.Pos {

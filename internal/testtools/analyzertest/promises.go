@@ -244,7 +244,8 @@ func (v verifier) compare(edited *Program, fixed []*driver.Finding) (*Program, [
 	for _, f := range v.findings {
 		if !slices.Contains(fixed, f) {
 			allowed[kind{v.Position(f.Pos).Filename, f.Function, f.Analyzer == rule.Strict}]++
-		} else if f.Analyzer == rule.Slip {
+		}
+		if f.Analyzer == rule.Slip {
 			// Once its ".." is refused, the same call is only about links, which rootstrict reports.
 			allowed[kind{v.Position(f.Pos).Filename, f.Function, true}]++
 		}

@@ -121,7 +121,8 @@ func outcomeOfTest(t *Target, names []placed, notConfined reason.Reason) Outcome
 	isUnseen := func(name placed) bool { return name.Expr == nil && !token.IsIdentifier(strings.Join(name.Code, ",")) }
 	followsLinks := !t.InRoot && slices.ContainsFunc(t.Hazards, aboutLinks) || isWhole(t) && writes(t)
 	isInFileSystem := t.Op != nil && t.Op.Kind == catalog.InFS && notConfined != ""
-	if followsLinks || isInFileSystem || slices.ContainsFunc(names, isUnseen) {
+	mayLeaveInner := isInFileSystem || t.InRoot && writes(t) // by a link that stays in the outer root
+	if followsLinks || mayLeaveInner || slices.ContainsFunc(names, isUnseen) {
 		o.Remains = cmp.Or(notConfined, reason.LinksFollowed)
 	}
 	return o

@@ -3,6 +3,7 @@ package open
 import (
 	"go/ast"
 	"go/token"
+	"go/types"
 	"slices"
 
 	"github.com/rootfix/rootfix/fixes/internal/edit"
@@ -53,16 +54,18 @@ func (r *Root) findNames(isSet bool) bool {
 		if name.join = nil; r.place.stmt == nil || !isAtHand || r.f.InLoop(name.build) || r.paths[0].Unclean {
 			return false
 		}
-		// After EvalSymlinks, a Rel whose result is not compared reads as a guard that does not hold.
-		if slices.ContainsFunc(flow.Near(r.f.Calls, r.place.stmt, func(call *ast.CallExpr) ast.Node { return call }), r.resolvesLinks) {
+		// From a resolved root, a Rel whose result is not compared reads as a guard that does not hold.
+		if slices.ContainsFunc(flow.Near(r.f.Calls, r.place.stmt, func(call *ast.CallExpr) ast.Node { return call }), r.resolvesRoot) {
 			return false
 		}
 	}
 	return true
 }
 
-func (r *Root) resolvesLinks(call *ast.CallExpr) bool {
-	return catalog.Name(flow.Callee(r.f.Info, call)) == "path/filepath.EvalSymlinks"
+// resolvesRoot reports whether the root is a variable that a call of EvalSymlinks assigns.
+func (r *Root) resolvesRoot(call *ast.CallExpr) bool {
+	assign, ok := r.f.Parent(call).(*ast.AssignStmt)
+	return ok && types.ExprString(assign.Lhs[0]) == r.dir && catalog.Name(flow.Callee(r.f.Info, call)) == "path/filepath.EvalSymlinks"
 }
 
 func (p place) pos() token.Pos {

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"strings"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -33,13 +34,23 @@ func (ds directives) choices(c *charged) []rewrite.Fix {
 		return nil
 	}
 	text := ds.editable(file)
-	if text == nil || !text.StartsLine(pos) {
+	if text == nil {
+		return nil
+	}
+	oneLine := oneLineStruct(file, pos)
+	if !text.StartsLine(pos) && (oneLine == nil || !text.OneLine(oneLine)) {
 		return nil
 	}
 	var fixes []rewrite.Fix
 	offer := func(verb directive.Verb, title string) {
 		line := text.Indent(pos) + verb.String() + operand + "\n"
 		edit := analysis.TextEdit{Pos: text.LineStart(pos), End: text.LineStart(pos), NewText: text.Encode(line)}
+		if !text.StartsLine(pos) {
+			indent, fields := text.Indent(pos), oneLine.Fields
+			field := strings.TrimSpace(text.Between(fields.Opening+1, fields.Closing))
+			spread := " {\n\t" + line + indent + "\t" + field + "\n" + indent
+			edit = analysis.TextEdit{Pos: oneLine.Struct + token.Pos(len("struct")), End: fields.Closing, NewText: text.Encode(spread)}
+		}
 		fixes = append(fixes, rewrite.Fix{Strategy: rewrite.Ignore, Title: title + " with " + verb.String(), Change: &rewrite.Change{Edits: []analysis.TextEdit{edit}}})
 	}
 	if f.Verdict != rule.Confine || f.Why == roots.Chosen {
@@ -48,6 +59,20 @@ func (ds directives) choices(c *charged) []rewrite.Fix {
 	offer(directive.OwnersLinks, "Record that links under "+f.Root+" are meant,")
 	offer(directive.StrangersTree, "Record that a stranger supplies the files under "+f.Root+",")
 	return fixes
+}
+
+// oneLineStruct returns the declared type whose only field starts at pos, as in "type S struct{ dir string }", or nil.
+func oneLineStruct(file *ast.File, pos token.Pos) *ast.StructType {
+	for _, decl := range file.Decls {
+		if decl, ok := decl.(*ast.GenDecl); ok && decl.Tok == token.TYPE {
+			for _, spec := range decl.Specs {
+				if s, ok := spec.(*ast.TypeSpec).Type.(*ast.StructType); ok && len(s.Fields.List) == 1 && s.Fields.List[0].Pos() == pos {
+					return s
+				}
+			}
+		}
+	}
+	return nil
 }
 
 // commentPlace returns where the declaration starts whose comment would describe the name at pos and no other.

@@ -97,7 +97,9 @@ func (g *Graph) helper(a argument) {
 
 func (g *Graph) conversion(a argument) {
 	t := g.pkg.Info.TypeOf(a.call)
-	if op := catalog.Lookup(catalog.TypeName(t)); op != nil {
+	if t == nil {
+		return // the code does not compile
+	} else if op := catalog.Lookup(catalog.TypeName(t)); op != nil {
 		g.operation(a, op)
 	} else if _, isBytes := t.Underlying().(*types.Slice); isBytes && a.form != inList {
 		g.edge(a.node, a.at(a.call).as(inProse)) // data to write

@@ -23,7 +23,12 @@ func (g *Graph) standard(a argument, does *catalog.Call) {
 		return
 	}
 	switch does.Transfer {
-	case catalog.LastElement, catalog.Extension, catalog.Relates, catalog.TrimsStart, catalog.Fixed, catalog.Escapes:
+	case catalog.TrimsStart:
+		// Without its root a path is only a name, but a constant such as "file:" is no root.
+		if prefix, ok := value.Args[len(value.Args)-1].Text(); ok && a.position == 0 && !strings.HasPrefix(prefix, "/") {
+			g.edge(a.node, result.shifted(rewritten))
+		}
+	case catalog.LastElement, catalog.Extension, catalog.Relates, catalog.Fixed, catalog.Escapes:
 		// What is left is a name, which has findings of its own where it is joined.
 	case catalog.JoinsPath:
 		if a.position == 0 && a.form == itself {
@@ -78,6 +83,8 @@ func (g *Graph) computed(a argument, value *flow.Value) {
 	computesText := a.callee.Pkg() != nil && catalog.Describe("", a.callee.Pkg().Path()).Transfer == catalog.Carries || catalog.Name(a.callee) == "os.ExpandEnv"
 	for i := range results.Len() {
 		switch t := results.At(i).Type(); {
+		case a.form == itself && catalog.TypeName(t) == "bytes.Buffer":
+			g.leave(a.node, Use{Kind: Store, Call: a.call})
 		case !computesText || flow.IsError(t) || isBasic(t) && !flow.IsText(t):
 		case flow.IsText(t) && a.form == inList:
 			g.edge(a.node, a.resultAt(i).as(itself))

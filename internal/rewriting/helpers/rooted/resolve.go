@@ -55,7 +55,7 @@ func resolveInRoot(path string, links int) string {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil && path != "" {
 		return resolved
 	}
-	parent, last := filepath.Split(strings.TrimRight(path, "/"+string(filepath.Separator)))
+	parent, last := filepath.Split(strings.TrimRight(filepath.FromSlash(path), string(filepath.Separator)))
 	if last == "" {
 		return filepath.Clean(path)
 	}

@@ -52,6 +52,38 @@ func TestReasons(t *testing.T) {
 	}
 }
 
+// TestDeclines holds further shapes whose fix would be wrong.
+func TestDeclines(t *testing.T) {
+	for name, test := range map[string]struct{ source, want string }{
+		"a literal closes a file": {`func Shrink(f *os.File, dir, name string) error {
+	clean := func() { f.Close() }
+	p := filepath.Join(dir, name)
+	if os.Truncate(p, 0) != nil {
+		clean()
+		return fs.ErrInvalid
+	}
+	clean()
+	return nil
+}`, "an early return would skip"},
+		"a callee builds the name through a pointer": {`//with verdicts
+var prefix = new(string)
+
+func locate(dir, name string) string { return filepath.Join(dir, strings.TrimPrefix(name, *prefix)) }
+
+func Load(dir, name string) ([]byte, error) {
+	return os.ReadFile(locate(dir, name))
+}`, "the name cannot be tested here"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			module, cfg := exampleOf(t, analyzertest.Files{"case.go": test.source}, "case")
+			got := reasonsOf(t, module, cfg)
+			if !slices.ContainsFunc(got, func(reason string) bool { return strings.HasPrefix(reason, test.want) }) {
+				t.Errorf("want %q, got %q", test.want, got)
+			}
+		})
+	}
+}
+
 func declaredReasons(t *testing.T) map[string]string {
 	file, err := parser.ParseFile(token.NewFileSet(), "internal/reason/reason.go", nil, 0)
 	if err != nil {

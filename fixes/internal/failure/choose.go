@@ -46,6 +46,8 @@ func Leaving(pkg *index.Package, stmt ast.Stmt) (Handler, reason.Reason) {
 	switch {
 	case !ok:
 		return Handler{}, reason.NoErrorPath
+	case dropsPartialResult(f, stmt):
+		return Handler{}, reason.PartialList
 	case skipsCleanup(f, stmt):
 		return Handler{}, reason.NeedsCleanup
 	}

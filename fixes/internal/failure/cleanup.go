@@ -8,15 +8,19 @@ import (
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/index"
 )
 
 // skipsCleanup reports whether a new return before a statement would miss a later release of something that is held there.
 func skipsCleanup(f *flow.Func, stmt ast.Stmt) bool {
 	fn := f.Enclosing(stmt)
 	return skipsSecondHalf(f, stmt) || slices.ContainsFunc(f.Calls, func(call *ast.CallExpr) bool {
-		held := releases(f, call)
-		if held == nil || call.Pos() < stmt.Pos() || f.Enclosing(call) != fn {
+		if call.Pos() < stmt.Pos() || f.Enclosing(call) != fn {
 			return false
+		}
+		held := releases(f, call)
+		if held == nil {
+			return callsCleaner(f, call, stmt)
 		}
 		if name := flow.Callee(f.Info, call); name != nil && (name.Name() == "Unlock" || name.Name() == "RUnlock") {
 			return isLockedAt(f, held, stmt)
@@ -25,6 +29,43 @@ func skipsCleanup(f *flow.Func, stmt ast.Stmt) bool {
 			held = sel.X
 		}
 		return f.Local(held) != nil && f.Local(held).Pos() < stmt.Pos() && !isDeferred(f, held, stmt)
+	})
+}
+
+// callsCleaner reports whether a call runs a literal from before a statement that releases what it has captured:
+//
+//	clean := func() { file.Close() }
+func callsCleaner(f *flow.Func, call *ast.CallExpr, stmt ast.Stmt) bool {
+	v := f.Local(call.Fun)
+	return v != nil && v.Pos() < stmt.Pos() && slices.ContainsFunc(f.Defs(v), func(d *flow.Def) bool {
+		literal, ok := d.Rhs.(*ast.FuncLit)
+		return ok && index.Contains(literal.Body, func(inner *ast.CallExpr) bool {
+			held := releases(f, inner)
+			return held != nil && f.Local(held) != nil && f.Local(held).Pos() < literal.Pos()
+		})
+	})
+}
+
+// dropsPartialResult reports whether the function around a statement fails with the list that it has built so far,
+// which a caller may need in order to clean up, and a return of zero values would lose:
+//
+//	written = append(written, path)
+//	...
+//	return written, err
+func dropsPartialResult(f *flow.Func, stmt ast.Stmt) bool {
+	fn := f.Enclosing(stmt)
+	if sig := f.Signature(fn); sig == nil || sig.Results().Len() < 2 || !f.InLoop(stmt) {
+		return false
+	}
+	return index.Contains(flow.Body(fn), func(ret *ast.ReturnStmt) bool {
+		last := len(ret.Results) - 1
+		if last < 1 || f.Enclosing(ret) != fn || !f.InLoop(ret) || f.Info.Types[ret.Results[last]].IsNil() {
+			return false
+		}
+		return slices.ContainsFunc(ret.Results[:last], func(e ast.Expr) bool {
+			_, isList := f.Info.TypeOf(e).(*types.Slice)
+			return isList && f.Local(e) != nil && f.Local(e).Pos() < stmt.Pos()
+		})
 	})
 }
 

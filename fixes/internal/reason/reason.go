@@ -23,6 +23,7 @@ const (
 	NoErrorPath  Reason = "the function cannot report a refusal; make it return an error"
 	NoPlace      Reason = "no check fits before this use; give it a statement of its own"
 	NeedsCleanup Reason = "an early return would skip an unlock or close; defer that"
+	PartialList  Reason = "a new return would lose the list built so far; use an os.Root"
 	AddsNames    Reason = "the callee adds to the path or decodes it; give it an *os.Root"
 	LinkOrTarget Reason = "the path is used both as a link and through it; use an os.Root"
 	MayBeRoot    Reason = "other code gets a path that may be the root; test the name"

@@ -11,6 +11,7 @@ package nametest
 import (
 	"go/ast"
 	"go/types"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -55,6 +56,9 @@ type Test struct {
 	oldGo bool // filepath.IsLocal came with Go 1.20
 }
 
+// readsThrough matches code such as *prefix or args[0]. Any call may change its value, so a test of it proves nothing later.
+var readsThrough = regexp.MustCompile(`\*|\[[^:\]]*\]`)
+
 // Settle finds the statement that a test of a name goes before, and how the name is spelled there. It returns nil if there is none.
 // before spells the name just before a node, or returns nil.
 func Settle(env *form.Env, name Name, before func(ast.Node) []string) (Name, ast.Stmt) {
@@ -64,6 +68,9 @@ func Settle(env *form.Env, name Name, before func(ast.Node) []string) (Name, ast
 		return name, nil
 	}
 	name.Code = before(stmt)
+	if slices.ContainsFunc(name.Code, readsThrough.MatchString) && !IsTested(env, name, stmt) {
+		name.Code = nil
+	}
 	// A variable reads better than an expression that stands three times, and the analysis sees that it is what was tested.
 	isMovable := name.Expr != nil && flow.Contains(stmt, name.Expr) && env.Effects.RunsFirst(name.Expr, stmt) && !f.HasGoto()
 	if isMovable && !effects.Simple(name.Expr) && !IsTested(env, name, stmt) {

@@ -239,18 +239,19 @@ func TestFixWritesThroughNoLink(t *testing.T) {
 		c.Check(os.Symlink(outside, c.Path(name)))
 	}
 	c.edit("a.go", linked)
+	c.onlyFinding("a.go")
 	c.open("s.go")
 	c.Action("s.go", c.findings("s.go")[0], rootFix, protocol.QuickFix)
-	for _, d := range c.findings("s.go") {
-		for _, action := range c.Actions("s.go", d, protocol.QuickFix) {
-			for _, change := range action.Edit.DocumentChanges {
-				if name := c.Name(change.TextDocument.URI); name != "s.go" {
-					t.Errorf("%q edits %s", action.Title, name)
+	// The linked file's finding may still get a directive on its root, which s.go declares.
+	for _, file := range []string{"s.go", "a.go"} {
+		for _, d := range c.findings(file) {
+			for _, action := range c.Actions(file, d, protocol.QuickFix) {
+				for _, change := range action.Edit.DocumentChanges {
+					if name := c.Name(change.TextDocument.URI); name != "s.go" {
+						t.Errorf("%q edits %s", action.Title, name)
+					}
 				}
 			}
 		}
-	}
-	if titles := c.titles("a.go", c.onlyFinding("a.go")); len(titles) > 0 {
-		t.Errorf("the linked file has the fixes %q", titles)
 	}
 }

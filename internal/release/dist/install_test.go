@@ -94,8 +94,8 @@ func checkInstalled(t *testing.T, app *drivertest.App, bin, version string) {
 			t.Errorf("%v: want %q in:\n%s", step.command, step.want, out)
 		}
 	}
-	app.WantFindings(app.Run(1, rootfix, "./..."), "rootwrite", "rootread", "rootslip")
-	app.Run(0, rootfix, "-fix", "./...")
+	app.WantFindings(app.Run(1, rootfix, "./..."), "rootwrite", "rootread", "rootslip", "rootguard")
+	app.Run(1, rootfix, "-fix", "./...")
 	app.WantFixed("os.OpenRoot")
-	app.WantFindings(app.Run(0, rootfix, "./..."))
+	app.WantFindings(app.Run(1, rootfix, "./..."), "rootguard")
 }

@@ -3,8 +3,6 @@ package driver
 import (
 	"go/ast"
 	"go/token"
-	"io/fs"
-	"os"
 
 	"golang.org/x/tools/go/analysis"
 
@@ -48,8 +46,7 @@ func (ds directives) text(file *ast.File) *source.File {
 func (ds directives) editable(file *ast.File) *source.File {
 	may, ok := ds.mayEdit[file]
 	if !ok {
-		info, err := os.Lstat(ds.pass.Fset.File(file.FileStart).Name())
-		may = !ast.IsGenerated(file) && (err != nil || info.Mode()&fs.ModeSymlink == 0) // an unsaved file is not on the disk
+		may = !ast.IsGenerated(file) && !source.IsSymlink(ds.pass.Fset.File(file.FileStart).Name())
 		ds.mayEdit[file] = may
 	}
 	if !may {

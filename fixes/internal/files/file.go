@@ -7,7 +7,6 @@ import (
 	"go/parser"
 	"go/token"
 	"io"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -54,7 +53,7 @@ func (f *File) examine() (*source.File, reason.Reason) {
 		return nil, reason.Cgo
 	case f.isGenerated():
 		return nil, reason.Generated
-	case isSymlink(f.Name()): // an editor would write through it, perhaps to another module
+	case source.IsSymlink(f.Name()): // an editor would write through it, perhaps to another module
 		return nil, reason.Symlink
 	}
 	text, err := source.Read(f.pkg.Pass, f.Syntax)
@@ -73,11 +72,6 @@ func (f *File) isGenerated() bool {
 	return ast.IsGenerated(f.Syntax) || slices.ContainsFunc(f.Syntax.Comments, func(c *ast.CommentGroup) bool {
 		return c.Pos() < f.Syntax.Package && strings.Contains(c.Text(), "DO NOT EDIT")
 	})
-}
-
-func isSymlink(name string) bool {
-	info, err := os.Lstat(name)
-	return err == nil && info.Mode()&os.ModeSymlink != 0
 }
 
 // parses reads the text again, since a syntax tree does not show every error.

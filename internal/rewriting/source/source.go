@@ -7,10 +7,17 @@ import (
 	"fmt"
 	"go/ast"
 	"go/token"
+	"os"
 	"strings"
 
 	"golang.org/x/tools/go/analysis"
 )
+
+// IsSymlink reports whether an edit of a file would go through a link. An unsaved file is not on the disk, and is none.
+func IsSymlink(name string) bool {
+	info, err := os.Lstat(name)
+	return err == nil && info.Mode()&os.ModeSymlink != 0
+}
 
 // A File is a parsed file with its text.
 type File struct {

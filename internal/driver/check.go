@@ -5,6 +5,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -39,31 +40,57 @@ func (cfg Config) speaker() string {
 	return cfg.Analyzers[0]
 }
 
+// A Survey is what a package shows by itself, before any verdict or fix.
+type Survey struct {
+	done       bool
+	directives directives
+	all        []*charged
+	silenced   []*charged // by a directive, or since their rule is off
+	ignored    map[*ast.CallExpr]bool
+	share      Share
+	failures   []model.Failure
+}
+
+func (cfg Config) survey(pass *analysis.Pass, pkg *model.Package) Survey {
+	s := Survey{done: true, directives: findDirectives(pass), ignored: map[*ast.CallExpr]bool{}}
+	all, unworded := cfg.charge(pass, pkg)
+	for _, c := range append(all, cfg.outdatedHelpers(pass)...) {
+		isIgnored := s.directives.silence(c.site)
+		if isIgnored {
+			s.ignored[c.site.Call] = true
+		}
+		if isIgnored || c.finding == nil {
+			s.silenced = append(s.silenced, c)
+		} else {
+			s.all = append(s.all, c)
+		}
+	}
+	share, undecided := cfg.share(pass, pkg, s.all)
+	s.share, s.failures = share, slices.Concat(pkg.Failures, unworded, undecided)
+	return s
+}
+
 func (cfg Config) run(pass *analysis.Pass) *Result {
 	pkg := pass.ResultOf[model.Analyzer].(*model.Package)
 	pkg.Use.Lock()
 	defer pkg.Use.Unlock()
-	directives, result := findDirectives(pass), new(Result)
-
-	// withheld holds the calls whose findings a directive or the host holds back.
-	withheld := map[*ast.CallExpr]bool{}
-	all, unworded := cfg.charge(pass, pkg)
-	all = slices.DeleteFunc(append(all, cfg.outdatedSupport(pass)...), func(c *charged) bool {
-		silenced := directives.silence(c.site)
-		if silenced {
-			withheld[c.site.Call] = true
-		}
-		if (silenced || c.finding == nil) && !cfg.NoEdits {
+	survey := cmp.Or(cfg.Survey, new(Survey))
+	if !survey.done {
+		*survey = cfg.survey(pass, pkg)
+	}
+	all, directives, result := survey.all, survey.directives, &Result{Share: survey.share}
+	for _, c := range survey.silenced {
+		if !cfg.NoEdits {
 			result.Silenced = append(result.Silenced, c.site.Arg.Pos())
 		}
-		return silenced || c.finding == nil
-	})
-	share, undecided := cfg.share(pass, pkg, all)
-	result.Share = share
+	}
+	// withheld holds the calls whose findings a directive or the host holds back.
+	withheld := maps.Clone(survey.ignored)
 	var findings []*Finding
 	if len(all) > 0 {
-		module := cfg.module(share)
+		module := cfg.module(survey.share)
 		for _, c := range all {
+			c.finding.Fixes, c.finding.NoFix = nil, "" // of an earlier plan
 			module.Apply(c.finding)
 			findings = append(findings, c.finding)
 		}
@@ -87,7 +114,7 @@ func (cfg Config) run(pass *analysis.Pass) *Result {
 		}
 	}
 
-	for _, failure := range slices.Concat(pkg.Failures, unworded, undecided, failures) {
+	for _, failure := range slices.Concat(survey.failures, failures) {
 		result.Findings = append(result.Findings, cfg.failed(failure))
 	}
 	mistakes := slices.Clone(pkg.Mistakes)

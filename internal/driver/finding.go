@@ -33,6 +33,8 @@ type Config struct {
 	Confine []string
 	// Wanted is set by a host that joins the shares of several packages.
 	Wanted roots.Wanted
+	// Survey, if set, is filled by the first run over a package, so that the next need only plan again.
+	Survey *Survey
 	// Module, if set, returns all that the host knows, given the package's own share.
 	Module func(own Share) *Module
 	// Preview, if set, is shown all of a package's findings about paths before Known is asked about the first.

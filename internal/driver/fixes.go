@@ -38,8 +38,8 @@ func (cfg Config) attachFixes(pass *analysis.Pass, pkg *model.Package, all []*ch
 	return failures
 }
 
-// outdatedSupport returns a site for each helper that checks a path and could now use os.Root.
-func (cfg Config) outdatedSupport(pass *analysis.Pass) (sites []*charged) {
+// outdatedHelpers returns a site for each helper that checks a path and could now use os.Root.
+func (cfg Config) outdatedHelpers(pass *analysis.Pass) (sites []*charged) {
 	names := fixes.Outdated(pass, cfg.Strategy)
 	if len(names) == 0 {
 		return nil

@@ -69,9 +69,10 @@ type Key struct {
 type Kind string
 
 const (
-	Facts   Kind = "-facts-rootfix-d"   // of a dependency
-	Results Kind = "-results-rootfix-d" // of a named package
-	Listing Kind = "-listing-rootfix-d" // of some patterns
+	Facts     Kind = "-facts-rootfix-d"     // of a dependency
+	Results   Kind = "-results-rootfix-d"   // of a named package
+	Skeletons Kind = "-skeletons-rootfix-d" // of the files of a dependency
+	Listing   Kind = "-listing-rootfix-d"   // of some patterns
 )
 
 func (c *Cache) entry(key Key) string {

@@ -3,6 +3,7 @@ package load
 import (
 	"crypto/sha256"
 	"fmt"
+	"go/ast"
 	"maps"
 	"os"
 	"path/filepath"
@@ -11,8 +12,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/tools/go/analysis"
-
-	"github.com/rootfix/rootfix/internal/batch/outline"
 )
 
 // A Digest stands for the source of a package in one build configuration.
@@ -77,21 +76,20 @@ func digestOf(content []byte) []byte {
 	return sum[:]
 }
 
-// DeclarationsDigest stands for all of a named package that can change the
+// DeclarationsDigest stands for all of a named package without errors that can change the
 // types of its importers: its source less the bodies of its functions.
-func (p *Package) DeclarationsDigest() []byte {
+func (u *Unit) DeclarationsDigest() []byte {
 	hash := sha256.New()
 	write := func(text []byte) { fmt.Fprintf(hash, "%d %s", len(text), text) }
-	for _, f := range p.Files {
-		file, understood := outline.Scan(f.Content)
-		if !understood {
-			write(f.Content)
-			continue
+	for i, file := range u.Syntax {
+		for _, decl := range file.Decls {
+			end := decl.End()
+			if fn, ok := decl.(*ast.FuncDecl); ok {
+				end = fn.Type.End()
+			}
+			write(u.Files[i].Content[decl.Pos()-file.FileStart : end-file.FileStart])
 		}
-		write(f.Content[:file.Header])
-		for _, d := range file.Decls {
-			write(f.Content[d.Start:d.Body])
-		}
+		write([]byte(file.Name.Name + " " + file.GoVersion))
 	}
 	return hash.Sum(nil)
 }

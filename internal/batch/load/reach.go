@@ -15,20 +15,18 @@ import (
 // declaration keeps that declaration too, so it errs only by keeping too much.
 type reach map[*Package]map[string]bool
 
-// A source is a file with its outline.
+// A source is the content of a file, or its skeleton, with the outline of that.
 type source struct {
-	*File
+	file       *File
+	content    []byte
 	outline    outline.File
-	understood bool
 	imports    map[string]*Package // by the name they have in this file
 	dotImports []*Package
 	kept       [][]byte // the text of each declaration, or nil
 }
 
-func newSource(p *Package, f *File) *source {
-	s := &source{File: f, imports: map[string]*Package{}}
-	s.outline, s.understood = outline.Scan(f.Content)
-	s.kept = make([][]byte, len(s.outline.Decls))
+func newSource(p *Package, f *File, content []byte, o outline.File) *source {
+	s := &source{file: f, content: content, outline: o, imports: map[string]*Package{}, kept: make([][]byte, len(o.Decls))}
 	for _, spec := range s.outline.Imports {
 		switch dep := p.Imports[spec.Path]; {
 		case dep == nil:
@@ -41,6 +39,13 @@ func newSource(p *Package, f *File) *source {
 		}
 	}
 	return s
+}
+
+func (s *source) understood() bool { return s.outline.Header > 0 }
+
+// hollow returns a declaration without its body, or the elements of its tables.
+func (s *source) hollow(i int) []byte {
+	return outline.Hollow(s.content[s.outline.Decls[i].Start:s.outline.Decls[i].Body])
 }
 
 // follow notes a mention in s, if it can be of an imported name.
@@ -94,7 +99,7 @@ func (r reach) prune(sources []*source, wanted map[string]bool) {
 		if s.kept[i] != nil {
 			continue
 		}
-		s.kept[i] = outline.Hollow(s.Content[s.outline.Decls[i].Start:s.outline.Decls[i].Body])
+		s.kept[i] = s.hollow(i)
 		outline.Mentions(s.kept[i], func(m outline.Mention) {
 			if r.follow(s, m); !m.Selected {
 				keep(m.Name)
@@ -103,8 +108,8 @@ func (r reach) prune(sources []*source, wanted map[string]bool) {
 	}
 	for _, s := range sources {
 		// The parser explains what is wrong with a file that has no outline.
-		if s.understood {
-			s.text = s.keptText()
+		if s.understood() {
+			s.file.text, _ = s.assemble(func(i int) []byte { return s.kept[i] })
 		}
 	}
 }
@@ -142,23 +147,24 @@ func declarations(sources []*source) (byName map[string][]decl, always []string)
 	return byName, always
 }
 
-// keptText returns the file with only what is kept, each part on its original
-// line. It returns nil if nothing is kept.
-func (s *source) keptText() []byte {
-	var text []byte
+// assemble returns the file with only the declarations for which part has a text, each on its
+// original line, and says where they now lie. With none of them, the text is nil.
+func (s *source) assemble(part func(i int) []byte) (text []byte, decls []outline.Decl) {
 	done := 0
 	for i, d := range s.outline.Decls {
-		if s.kept[i] == nil {
+		decl := part(i)
+		if decl == nil {
 			continue
 		}
 		if text == nil {
 			done = s.outline.Header
-			text = append(append(text, s.Content[:done]...), ';')
+			text = append(append(text, s.content[:done]...), ';')
 		}
-		for range bytes.Count(s.Content[done:d.Start], []byte("\n")) {
+		for range bytes.Count(s.content[done:d.Start], []byte("\n")) {
 			text = append(text, '\n')
 		}
-		text, done = append(append(text, s.kept[i]...), ';'), d.Body
+		done, d.Start, d.Body = d.Body, len(text), len(text)+len(decl)
+		text, decls = append(append(text, decl...), ';'), append(decls, d)
 	}
-	return text
+	return text, decls
 }

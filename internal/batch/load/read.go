@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"sync"
 
+	"github.com/rootfix/rootfix/internal/batch/cache"
 	"github.com/rootfix/rootfix/internal/batch/outline"
 )
 
@@ -21,6 +22,10 @@ func (g *Graph) read(ctx context.Context, analysed func(*Package) bool) error {
 			importers[dep].Add(1)
 		}
 	}
+	store, err := cache.Open(g.Env.GOCACHE)
+	if err == nil { // it only saves time
+		defer store.Close()
+	}
 	var mu sync.Mutex
 	var running sync.WaitGroup
 	slots := make(chan struct{}, runtime.GOMAXPROCS(0))
@@ -31,7 +36,7 @@ func (g *Graph) read(ctx context.Context, analysed func(*Package) bool) error {
 			var uses reach
 			if ctx.Err() == nil && p.Path != "unsafe" && (p.target || len(wanted[p]) > 0) {
 				p.needed, p.whole = true, p.target || analysed(p)
-				uses = g.readPackage(p, wanted[p])
+				uses = g.readPackage(p, wanted[p], store)
 			} else {
 				p.release()
 			}
@@ -74,8 +79,25 @@ func (p *Package) release() {
 }
 
 // readPackage returns the names that what it keeps of p uses in p's imports.
-func (g *Graph) readPackage(p *Package, wanted map[string]bool) reach {
-	var sources []*source
+func (g *Graph) readPackage(p *Package, wanted map[string]bool, store *cache.Cache) reach {
+	uses := reach{}
+	if !p.whole {
+		uses.prune(g.skeletons(p, store), wanted)
+		return uses
+	}
+	if g.keep && p.target {
+		for _, dep := range p.Imports {
+			uses.want(dep, everything)
+		}
+	}
+	for _, s := range g.sources(p, outline.Header) {
+		outline.Mentions(s.content, func(m outline.Mention) { uses.follow(s, m) })
+	}
+	return uses
+}
+
+// sources reads the files of a package.
+func (g *Graph) sources(p *Package, scan func([]byte) outline.File) (sources []*source) {
 	for _, f := range p.Files {
 		if err := g.readFile(f); err != nil {
 			if !p.faulty {
@@ -84,20 +106,7 @@ func (g *Graph) readPackage(p *Package, wanted map[string]bool) reach {
 			continue
 		}
 		f.text = f.Content
-		sources = append(sources, newSource(p, f))
+		sources = append(sources, newSource(p, f, f.Content, scan(f.Content)))
 	}
-	uses := reach{}
-	if !p.whole {
-		uses.prune(sources, wanted)
-		return uses
-	}
-	if g.keep && p.target {
-		for _, dep := range p.Imports {
-			uses.want(dep, everything)
-		}
-	}
-	for _, s := range sources {
-		outline.Mentions(s.Content, func(m outline.Mention) { uses.follow(s, m) })
-	}
-	return uses
+	return sources
 }

@@ -23,16 +23,21 @@ type Import struct {
 
 // A Decl is a top-level declaration other than an import. A group is one Decl.
 type Decl struct {
-	Names      []string
-	Receiver   string // the name of a method's receiver type
-	Alias      bool   // declares a type alias
-	Start, End int
-	Body       int // where a function's body starts; End if there is none
+	Names    []string
+	Receiver string // the name of a method's receiver type
+	Alias    bool   // declares a type alias
+	Start    int
+	Body     int // where a function's body starts, or else where the declaration ends
 }
 
-// Scan outlines src. It returns false for source that it cannot follow,
+// Scan outlines src. It returns the zero File for source that it cannot follow,
 // which is then not valid Go.
-func Scan(src []byte) (File, bool) {
+func Scan(src []byte) File { return scan(src, true) }
+
+// Header is like Scan, but stops after the imports.
+func Header(src []byte) File { return scan(src, false) }
+
+func scan(src []byte, withDecls bool) File {
 	var f File
 	c := newCursor(src)
 	for ; c.tok != token.EOF; c.next() {
@@ -46,6 +51,8 @@ func Scan(src []byte) (File, bool) {
 			c.eachSpec(func() { f.Imports = append(f.Imports, c.importSpec()) })
 			f.Header = c.end
 			continue
+		case !withDecls:
+			return f
 		case c.tok == token.FUNC:
 			c.function(&d)
 		case c.tok == token.TYPE:
@@ -57,15 +64,17 @@ func Scan(src []byte) (File, bool) {
 		case c.tok == token.VAR || c.tok == token.CONST:
 			c.eachSpec(func() { d.Names = c.appendNames(d.Names) })
 		default:
-			return File{}, false
+			return File{}
 		}
-		d.End = c.start
 		if d.Body < 0 {
-			d.Body = d.End
+			d.Body = c.start
 		}
 		f.Decls = append(f.Decls, d)
 	}
-	return f, !c.broken && f.Header > 0
+	if c.broken || f.Header == 0 {
+		return File{}
+	}
+	return f
 }
 
 // eachSpec calls read at the first token of each spec of a declaration,

@@ -25,13 +25,13 @@ var awkward = []string{
 
 // agreesWithParser compares the outline of valid source with its syntax tree.
 func agreesWithParser(t *testing.T, name string, src []byte) {
-	got, ok := Scan(src)
+	got := Scan(src)
 	fset := token.NewFileSet()
 	file, err := parser.ParseFile(fset, name, src, parser.SkipObjectResolution)
 	if err != nil {
 		return
 	}
-	if !ok {
+	if got.Header == 0 {
 		t.Fatalf("%s: valid source has no outline", name)
 	}
 	offset := fset.File(file.FileStart).Offset
@@ -46,6 +46,9 @@ func agreesWithParser(t *testing.T, name string, src []byte) {
 	if !reflect.DeepEqual(got.Imports, imports) {
 		t.Errorf("%s: imports %v, want %v", name, got.Imports, imports)
 	}
+	if header := Header(src); !reflect.DeepEqual(header, File{Header: got.Header, Imports: got.Imports}) {
+		t.Errorf("%s: header %+v, want that of %+v", name, header, got)
+	}
 	decls := got.Decls
 	for _, decl := range file.Decls {
 		if gen, ok := decl.(*ast.GenDecl); ok && gen.Tok == token.IMPORT {
@@ -54,11 +57,11 @@ func agreesWithParser(t *testing.T, name string, src []byte) {
 		if len(decls) == 0 {
 			t.Fatalf("%s: missed the declaration at %v", name, fset.Position(decl.Pos()))
 		}
-		want := describe(decl, offset, decls[0].End)
+		want := describe(decl, offset, decls[0].Body)
 		if want.Receiver == "?" {
 			return
 		}
-		if !reflect.DeepEqual(decls[0], want) || want.End <= offset(decl.End()-1) {
+		if !reflect.DeepEqual(decls[0], want) || want.Body <= offset(decl.End()-1) && bodyOf(decl) == nil {
 			t.Fatalf("%v: got %+v, want %+v", fset.Position(decl.Pos()), decls[0], want)
 		}
 		decls = decls[1:]
@@ -68,9 +71,16 @@ func agreesWithParser(t *testing.T, name string, src []byte) {
 	}
 }
 
+func bodyOf(decl ast.Decl) *ast.BlockStmt {
+	if fn, ok := decl.(*ast.FuncDecl); ok {
+		return fn.Body
+	}
+	return nil
+}
+
 // describe gives the receiver "?" to a method that could not type-check.
 func describe(decl ast.Decl, offset func(token.Pos) int, end int) Decl {
-	d := Decl{Start: offset(decl.Pos()), Body: end, End: end}
+	d := Decl{Start: offset(decl.Pos()), Body: end}
 	switch decl := decl.(type) {
 	case *ast.FuncDecl:
 		d.Names = []string{decl.Name.Name}
@@ -143,7 +153,7 @@ func TestScanStandardLibrary(t *testing.T) {
 
 func TestScanRefusesBrokenSource(t *testing.T) {
 	for _, src := range []string{"", "func f() {}", "package p\nfunc f() {", "package p\nvar s = \"", "package p\n/*", "package p\nx := 1", "package p\nvar (", "package p\nfunc f() {}\nimport \"a\""} {
-		if _, ok := Scan([]byte(src)); ok {
+		if Scan([]byte(src)).Header != 0 {
 			t.Errorf("%q has an outline", src)
 		}
 	}

@@ -13,7 +13,7 @@ type heldRun struct {
 }
 
 // maxHeldBytes bounds the source of the held packages. Their syntax, types and models take some 40 times as much.
-const maxHeldBytes = 1_500_000
+const maxHeldBytes = 3_000_000
 
 // hold keeps a run if it may be planned again. With no room left, those with the fewest findings for their size go.
 func (s *Scanner) hold(r *run, made *record) {

@@ -83,13 +83,13 @@ func (m *memory) record(fset *token.FileSet, p *load.Package) *record {
 	return r
 }
 
-// keepRecord leaves out the changes of fixes, which hold functions.
+// keepRecord leaves out the changes of fixes, which hold functions, and the steps in other packages, which each scan adds.
 func (m *memory) keepRecord(p *load.Package, r *record) {
 	stored := *r
 	stored.Entries = slices.Clone(r.Entries)
 	for i, e := range stored.Entries {
 		f := e.Finding.clone()
-		f.Fixes = slices.Clone(f.Fixes)
+		f.Fixes, f.Related = slices.Clone(f.Fixes), f.Own.Related
 		for j := range f.Fixes {
 			f.Fixes[j].Change = nil
 		}

@@ -6,6 +6,7 @@ import (
 	"golang.org/x/tools/go/analysis"
 
 	"github.com/rootfix/rootfix/internal/batch/load"
+	"github.com/rootfix/rootfix/internal/driver"
 )
 
 // A run applies analyzers to one package, each at most once.
@@ -14,6 +15,7 @@ type run struct {
 	unit     *load.Unit
 	facts    *factStore
 	results  map[*analysis.Analyzer]any
+	survey   driver.Survey
 	contents map[string][]byte // by file name, once one is asked for
 }
 

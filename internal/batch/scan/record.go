@@ -56,7 +56,8 @@ func (s *Scanner) analyse(r *run) (*record, error) {
 	if len(r.unit.Syntax) > 0 {
 		result, err := r.result(driver.New(driver.Config{
 			Analyzers: s.cfg.Analyzers, Strategy: s.cfg.Strategy, Host: s.cfg.Host, Preview: sieve.preview, Known: withhold, Latent: true,
-			NoGuards: s.cfg.NoGuards, NoEdits: s.cfg.NoChanges, Wanted: s.wanted(p), Module: func(own driver.Share) *driver.Module { return s.moduleFor(p, own) },
+			NoGuards: s.cfg.NoGuards, NoEdits: s.cfg.NoChanges, Wanted: s.wanted(p), Survey: &r.survey,
+			Module:       func(own driver.Share) *driver.Module { return s.moduleFor(p, own) },
 			ShareSupport: func(module string) bool { return s.shared[module] },
 		}))
 		if err != nil {
@@ -108,9 +109,9 @@ func (s *Scanner) importsDigest(p *load.Package) []byte {
 }
 
 // ownExports stands for the declarations and facts of a package, and for what it wants to know of its importers.
-func ownExports(p *load.Package, r *record) []byte {
+func ownExports(u *load.Unit, r *record) []byte {
 	hash := sha256.New()
-	hash.Write(p.DeclarationsDigest())
+	hash.Write(u.DeclarationsDigest())
 	// Unlike gob, JSON writes equal maps alike.
 	if json.NewEncoder(hash).Encode([]any{r.Facts, slices.Sorted(slices.Values(r.Result.Share.Roots.Open))}) != nil {
 		hash.Write([]byte(rand.Text())) // so the importers are analysed again

@@ -109,7 +109,7 @@ func (s *Scanner) analyseNamed(r *run) error {
 		return err
 	}
 	s.hold(r, made)
-	own := ownExports(p, made)
+	own := ownExports(r.unit, made)
 
 	s.mu.Lock()
 	made.Imports = s.importsDigest(p)

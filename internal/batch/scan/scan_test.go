@@ -220,6 +220,12 @@ func Handle(d interface{ Drop(string) error }, r *http.Request) { d.Drop(r.FormV
 	if !strings.Contains(held, "[high] os.Remove") || !strings.Contains(held, "os.Root") || analysed != 2 {
 		t.Errorf("want a high finding with its fix from 2 analyses, got %d and\n%s", analysed, held)
 	}
+	// The way of the name leads through another package, and the record is kept all the same.
+	listing := cfg
+	listing.NoChanges = true
+	if got, analysed := m.scan(m.cache, listing); got != held || analysed != 0 {
+		t.Errorf("want the same from the cache, got %d analyses and\n%s", analysed, got)
+	}
 	// A package that is too large to hold is loaded again, with the same result.
 	m.edit("disk/large.go", "", "package disk"+strings.Repeat("\n", maxHeldBytes))
 	if got, analysed := m.scan("off", cfg); got != held || analysed != 3 {

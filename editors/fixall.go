@@ -17,9 +17,9 @@ import (
 // fixAll holds, for each finding, the actions that fix its whole file or package.
 type fixAll map[*driver.Finding][]analysis.SuggestedFix
 
-// editBudget bounds the edits in all copies of an action. gopls stores a copy
-// with each finding that offers it, which would grow with the square of the findings.
-const editBudget = 4000
+// editBudget bounds the edits in all copies of a package's action, and in those of its files' actions.
+// gopls stores a copy with each finding that offers it, which would grow with the square of the findings.
+const editBudget = 2000
 
 // newFixAll returns an analyzer whose result is the fixAll for the result of findings.
 // It cannot know which analyzers the user has on, so it fixes what the default ones find.
@@ -47,12 +47,7 @@ func units(findings []*driver.Finding) int {
 
 // fill offers each scope that has more to fix than the one inside it.
 func (actions fixAll) fill(fset *token.FileSet, planned []*driver.Finding) {
-	plannedIn := byFile(fset, planned)
-	inPackage := units(planned)
-	var wholePackage analysis.SuggestedFix
-	if len(plannedIn) > 1 {
-		wholePackage = merge("package", planned)
-	}
+	plannedIn, inPackage := byFile(fset, planned), units(planned)
 	for file, here := range plannedIn {
 		if units(here) > 1 {
 			// A batch cannot edit a file without applying all of its fixes, which the title would not say.
@@ -61,23 +56,44 @@ func (actions fixAll) fill(fset *token.FileSet, planned []*driver.Finding) {
 				other := fset.File(e.Pos)
 				return other != file && plannedIn[other] != nil
 			}) {
-				actions.offer(wholeFile, here, len(here))
+				actions.offer(fset, wholeFile, here, editBudget*len(here)/len(planned))
 			}
 		}
-		if len(plannedIn) > 1 && inPackage > units(here) {
-			actions.offer(wholePackage, here, len(planned))
+	}
+	if len(plannedIn) > 1 {
+		partial := map[*token.File]bool{}
+		for file, here := range plannedIn {
+			partial[file] = units(here) < inPackage
 		}
+		offering := slices.DeleteFunc(slices.Clone(planned), func(f *driver.Finding) bool { return !partial[fset.File(f.Pos)] })
+		actions.offer(fset, merge("package", planned), offering, editBudget)
 	}
 }
 
-// offer gives an action to the findings of one file or, if so many copies are
-// over the budget, to the first from each analyzer.
-func (actions fixAll) offer(action analysis.SuggestedFix, findings []*driver.Finding, copies int) {
-	offered := map[string]bool{}
-	for _, f := range findings {
-		if !offered[f.Analyzer] || copies*len(action.TextEdits) <= editBudget {
-			offered[f.Analyzer], actions[f] = true, append(actions[f], action)
+// offer gives an action to the findings. If so many copies are over the budget, it goes to
+// each analyzer's first in each file, and if those are too, to each analyzer's first of all.
+func (actions fixAll) offer(fset *token.FileSet, action analysis.SuggestedFix, findings []*driver.Finding, budget int) {
+	type group struct {
+		analyzer string
+		file     *token.File
+	}
+	for _, byFile := range []bool{true, false} {
+		if len(findings)*len(action.TextEdits) <= budget {
+			break
 		}
+		seen := map[group]bool{}
+		findings = slices.DeleteFunc(slices.Clone(findings), func(f *driver.Finding) bool {
+			g := group{analyzer: f.Analyzer}
+			if byFile {
+				g.file = fset.File(f.Pos)
+			}
+			isLater := seen[g]
+			seen[g] = true
+			return isLater
+		})
+	}
+	for _, f := range findings {
+		actions[f] = append(actions[f], action)
 	}
 }
 

@@ -31,18 +31,7 @@ func Save%d(dir, name string, data []byte) error {
 }
 `, i)
 	}
-	dir := t.TempDir()
-	if err := os.CopyFS(dir, fstest.MapFS{"go.mod": {Data: []byte("module m\n\ngo 1.25\n")}, "a.go": {Data: []byte(source.String())}}); err != nil {
-		t.Fatal(err)
-	}
-	pkgs, err := packages.Load(&packages.Config{Dir: dir, Mode: packages.LoadAllSyntax | packages.NeedModule}, ".")
-	if err != nil {
-		t.Fatal(err)
-	}
-	var analyzers []*analysis.Analyzer
-	for _, a := range editors.ByLevel() {
-		analyzers = append(analyzers, a.Analyzer)
-	}
+	analyzers, pkgs := loadPackage(t, source.String())
 	messages := func(sequential bool) (all []string) {
 		graph, err := checker.Analyze(analyzers, pkgs, &checker.Options{Sequential: sequential})
 		if err != nil {
@@ -67,4 +56,23 @@ func Save%d(dir, name string, data []byte) error {
 			t.Fatalf("in parallel:\n%s\nin turn:\n%s", strings.Join(got, "\n"), strings.Join(want, "\n"))
 		}
 	}
+}
+
+// loadPackage returns gopls-rootfix's analyzers, and a package with a file for each source.
+func loadPackage(t *testing.T, sources ...string) (analyzers []*analysis.Analyzer, pkgs []*packages.Package) {
+	dir, files := t.TempDir(), fstest.MapFS{"go.mod": {Data: []byte("module m\n\ngo 1.25\n")}}
+	for i, source := range sources {
+		files[fmt.Sprintf("f%d.go", i)] = &fstest.MapFile{Data: []byte(source)}
+	}
+	if err := os.CopyFS(dir, files); err != nil {
+		t.Fatal(err)
+	}
+	pkgs, err := packages.Load(&packages.Config{Dir: dir, Mode: packages.LoadAllSyntax | packages.NeedModule}, ".")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, a := range editors.ByLevel() {
+		analyzers = append(analyzers, a.Analyzer)
+	}
+	return analyzers, pkgs
 }

@@ -29,9 +29,12 @@ type Share struct {
 
 // share describes the package, and tells each finding its root.
 func (cfg Config) share(pass *analysis.Pass, pkg *model.Package, all []*charged) (share Share, failures []model.Failure) {
+	if len(all) == 0 && cfg.Wanted == nil {
+		return Share{}, nil // no finding would rest on it
+	}
 	share.Trace.Edges = pkg.Edges
 	collect := func() {
-		collector := roots.NewCollector(pass, pkg.Sites, cfg.Wanted)
+		collector := roots.NewCollector(pass, pkg, cfg.Wanted)
 		for _, c := range all {
 			if c.Category == CategoryUpgrade {
 				continue

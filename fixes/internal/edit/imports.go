@@ -73,47 +73,23 @@ func (d *Draft) importEdits(changed []ast.Decl) []analysis.TextEdit {
 	isChanged := map[ast.Decl]bool{}
 	for _, decl := range changed {
 		isChanged[decl] = true
-		d.mentions(decl, func(pos token.Pos, spec *ast.ImportSpec) {
-			for len(rest) > 0 && rest[0].end <= pos {
+		for _, use := range d.file.ImportUses(decl) {
+			for len(rest) > 0 && rest[0].end <= use.Pos {
 				rest = rest[1:]
 			}
-			dropped[spec] = true
-			d.imports.used[spec] = d.imports.used[spec] || len(rest) > 0 && rest[0].pos <= pos
-		})
+			dropped[use.Spec] = true
+			d.imports.used[use.Spec] = d.imports.used[use.Spec] || len(rest) > 0 && rest[0].pos <= use.Pos
+		}
 	}
 	unused := slices.DeleteFunc(slices.Clone(d.file.Syntax.Imports), func(spec *ast.ImportSpec) bool {
 		return !dropped[spec] || d.imports.used[spec]
 	})
 	for _, decl := range d.file.Syntax.Decls {
 		if len(unused) > 0 && !isChanged[decl] {
-			d.mentions(decl, func(_ token.Pos, spec *ast.ImportSpec) {
-				unused = slices.DeleteFunc(unused, func(other *ast.ImportSpec) bool { return other == spec })
-			})
-		}
-	}
-	return importBlock{d.text, d.file}.edits(d.imports.added, unused)
-}
-
-// mentions yields each mention of an import in a declaration, in source order.
-func (d *Draft) mentions(decl ast.Decl, yield func(token.Pos, *ast.ImportSpec)) {
-	selected := map[*ast.Ident]bool{}
-	for n := range ast.Preorder(decl) {
-		if sel, ok := n.(*ast.SelectorExpr); ok {
-			selected[sel.Sel] = true
-		}
-		id, ok := n.(*ast.Ident)
-		if !ok || selected[id] {
-			continue
-		}
-		object := d.pkg.Info.Uses[id]
-		_, isPackage := object.(*types.PkgName)
-		if !isPackage && (object == nil || object.Pkg() == nil || object.Pkg() == d.pkg.Pass.Pkg || object.Parent() != object.Pkg().Scope()) {
-			continue
-		}
-		for _, spec := range d.file.Syntax.Imports {
-			if name := d.pkg.Info.PkgNameOf(spec); name != nil && (name == object || name.Name() == "." && name.Imported() == object.Pkg()) {
-				yield(id.Pos(), spec)
+			for _, use := range d.file.ImportUses(decl) {
+				unused = slices.DeleteFunc(unused, func(other *ast.ImportSpec) bool { return other == use.Spec })
 			}
 		}
 	}
+	return importBlock{d.text, d.file}.edits(d.imports.added, unused)
 }

@@ -26,6 +26,7 @@ type File struct {
 	examined    bool
 	text        *source.File
 	obstacle    reason.Reason
+	importUses  map[ast.Decl][]ImportUse
 }
 
 // Name returns the file's path.

@@ -17,8 +17,7 @@ func (c *Collector) noteCalls() {
 	onDisk := c.methodsOnDisk()
 	hasOption := map[ast.Decl]bool{}
 	for _, call := range c.calls {
-		op, does := catalog.Lookup(call.name), call.does()
-		inRoot := catalog.InRoot(call.name)
+		op, inRoot, does := call.op, call.inRoot, call.does
 		switch {
 		case c.isHelper(call.fn), call.name == "os.OpenRoot", call.name == "os.OpenInRoot":
 			c.noteConfined(call)
@@ -100,7 +99,7 @@ func (c *Collector) atCallers(a, b value, depth int, note func(a, b value)) {
 		return
 	}
 	fn := a.heads[i].fn
-	if len(c.callers[fn]) == 0 || c.asValue[fn] || fn.Exported() && c.pkg.Name() != "main" {
+	if len(c.callers[fn]) == 0 || c.isValue(fn) || fn.Exported() && c.pkg.Name() != "main" {
 		note(a, b)
 		return
 	}
@@ -134,7 +133,7 @@ func (c *Collector) noteComparison(path, dir ast.Expr) {
 // markNameTests marks the variables that are tested for "..", and the arguments that are passed for them.
 func (c *Collector) markNameTests() {
 	for _, call := range c.calls {
-		switch test := call.does().Test; {
+		switch test := call.does.Test; {
 		case len(call.operands) == 0:
 		case test == catalog.IsLocal && !c.isJoinedToDot(call.operands[0]):
 			c.markTested(call.operands[0])
@@ -157,7 +156,7 @@ func (c *Collector) isJoinedToDot(e ast.Expr) bool {
 		return false
 	}
 	first, _ := c.constantArg(c.resolve(join))
-	return first == "." && c.resolve(join).does().Transfer == catalog.JoinsPath
+	return first == "." && c.resolve(join).does.Transfer == catalog.JoinsPath
 }
 
 func (c *Collector) markTested(e ast.Expr) {
@@ -184,7 +183,7 @@ func (c *Collector) markTested(e ast.Expr) {
 func (c *Collector) methodsOnDisk() map[string][]int {
 	params := map[string][]int{}
 	for _, call := range c.calls {
-		op := catalog.Lookup(call.name)
+		op := call.op
 		if op == nil || op.Args[0].Index >= len(call.operands) {
 			continue
 		}

@@ -46,13 +46,13 @@ type Collector struct {
 }
 
 // NewCollector returns nil for a package that has nothing to say of any root.
-func NewCollector(pass *analysis.Pass, sites []*model.Site, wanted Wanted) *Collector {
+func NewCollector(pass *analysis.Pass, pkg *model.Package, wanted Wanted) *Collector {
+	sites := pkg.Sites
 	if len(sites) == 0 && (wanted == nil || !isInvolved(pass, wanted)) {
 		return nil
 	}
-	pkg := index.New(pass)
 	c := &Collector{
-		source: readSource(pass.TypesInfo, pkg.Files), places: newPlaces(pass.Pkg), pass: pass, index: pkg, wanted: wanted,
+		source: readSource(pass.TypesInfo, pkg.Index.Files), places: newPlaces(pass.Pkg), pass: pass, index: pkg.Index, wanted: wanted,
 		memo: map[*types.Var]value{}, arguments: map[argument]value{}, results: map[*ast.CallExpr]*place{},
 		files: map[*place][]*place{}, tested: map[*types.Var]bool{}, built: map[*place]value{}, emitted: map[any]bool{},
 		declaredResults: map[*types.Var]bool{}, picks: map[pick]*place{}, compared: map[*place]bool{},
@@ -81,10 +81,12 @@ func isInvolved(pass *analysis.Pass, wanted Wanted) bool {
 		parts := strings.Split(string(n), ".")
 		words[parts[len(parts)-1]], words[parts[max(0, len(parts)-2)]] = true, true
 	}
+	seen := map[types.Object]bool{}
 	for _, object := range pass.TypesInfo.Uses {
-		if object.Pkg() == nil || object.Pkg() == pass.Pkg {
+		if object.Pkg() == nil || object.Pkg() == pass.Pkg || seen[object] {
 			continue
 		}
+		seen[object] = true
 		switch name := object.Name(); {
 		case name == "Readlink", name == "OpenRoot", strings.HasSuffix(name, "InRoot"), strings.HasPrefix(name, "Symlink"), name == "EvalSymlinks":
 			return true
@@ -137,6 +139,11 @@ func (c *Collector) isHelper(fn *types.Func) bool {
 }
 
 func (c *Collector) placeOf(v *types.Var) *place { return c.variable(v, c.owners[v]) }
+
+// isValue reports whether the package mentions a function other than to call it.
+func (c *Collector) isValue(fn *types.Func) bool {
+	return len(c.index.Mentions(fn)) > len(c.callers[fn])
+}
 
 // within names the declaration that holds pos.
 func (c *Collector) within(pos token.Pos) string {
@@ -239,7 +246,7 @@ func (c *Collector) describeParam(p *place) {
 	for _, call := range c.callers[p.fn] {
 		c.hand(c.evalArgs(call, i), p)
 	}
-	if c.asValue[p.fn] && !slices.ContainsFunc(c.stores[p.v], func(s store) bool { return s.how == typed || s.how == walked }) {
+	if c.isValue(p.fn) && !slices.ContainsFunc(c.stores[p.v], func(s store) bool { return s.how == typed || s.how == walked }) {
 		c.edge(c.at(untracedText), p, text)
 	}
 	if p.fn.Signature().Recv() == nil || i == 0 {

@@ -19,7 +19,7 @@ func (c *Collector) fromSource(source catalog.Source) value {
 
 // decodedBy returns what a call stores through the pointers that it is given.
 func (c *Collector) decodedBy(call call) value {
-	switch does := call.does(); {
+	switch does := call.does; {
 	case does.Source != "":
 		return c.fromSource(does.Source)
 	case call.fn != nil && catalog.IsOperators(call.fn):
@@ -113,7 +113,7 @@ func (c *Collector) evalForeign(call call, result *types.Var) value {
 
 // evalLibrary evaluates a call that the catalog describes.
 func (c *Collector) evalLibrary(call call, result int) (_ value, ok bool) {
-	does, operands := call.does(), call.operands
+	does, operands := call.does, call.operands
 	if does.Source != "" {
 		return c.fromSource(does.Source), true
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/index"
 	"github.com/rootfix/rootfix/internal/analysis/model"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
 )
@@ -73,7 +74,7 @@ func (c *Collector) Add(site *model.Site, h model.Hazard, byStranger bool) Site 
 			has |= strangersTop
 		}
 	}
-	if op.Kind == catalog.Virtual || h.Op != "" && site.Op == nil && !site.IsName && site.Callee != nil && (call{fn: site.Callee}).isAbstract() {
+	if op.Kind == catalog.Virtual || h.Op != "" && site.Op == nil && !site.IsName && index.IsAbstract(site.Callee) {
 		has |= mayBeRemote
 	}
 	has |= map[symbolic.Tree]Traits{symbolic.OwnersLinks: declaredOwnersLinks, symbolic.StrangersTree: declaredStrangersTree}[h.Path.Head.Tree]

@@ -9,6 +9,7 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/directive"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
+	"github.com/rootfix/rootfix/internal/analysis/index"
 )
 
 // A store is one way in which a variable gets its value.
@@ -31,9 +32,17 @@ const (
 // A call is a call with what is known of its callee.
 type call struct {
 	*ast.CallExpr
-	fn       *types.Func // nil for a function value
-	name     string
+	*callee
 	operands []ast.Expr
+}
+
+// A callee is a function with what the catalog says of it.
+type callee struct {
+	fn         *types.Func // nil for a function value
+	name       string
+	op, inRoot *catalog.Op
+	does       *catalog.Call // never nil
+	decodes    bool          // it may fill the structs that it is given
 }
 
 // A source lists, from one walk of a package, all that is stored in each variable and all calls.
@@ -48,18 +57,17 @@ type source struct {
 	decls    map[*types.Func]*ast.FuncDecl // those with a body, less the helpers
 	helpers  map[*types.Func]bool          // what fixes wrote
 	owners   map[*types.Var]*types.Func    // of parameters and results
-	asValue  map[*types.Func]bool          // mentioned other than in a call
-	holders  map[ast.Expr]*types.Var       // the local variable that a call's first result is assigned to
+	callees  map[*types.Func]*callee
+	holders  map[ast.Expr]*types.Var // the local variable that a call's first result is assigned to
 	tags     map[*types.Var]string
-	called   map[*ast.Ident]bool
 	dynamic  []*ast.CallExpr // the calls of function values
 }
 
 func readSource(info *types.Info, files []*ast.File) *source {
 	s := &source{
 		info: info, stores: map[*types.Var][]store{}, callers: map[*types.Func][]call{}, decls: map[*types.Func]*ast.FuncDecl{},
-		helpers: map[*types.Func]bool{}, owners: map[*types.Var]*types.Func{}, asValue: map[*types.Func]bool{},
-		holders: map[ast.Expr]*types.Var{}, tags: map[*types.Var]string{}, called: map[*ast.Ident]bool{},
+		helpers: map[*types.Func]bool{}, owners: map[*types.Var]*types.Func{}, callees: map[*types.Func]*callee{},
+		holders: map[ast.Expr]*types.Var{}, tags: map[*types.Var]string{},
 		abstract: map[string][]call{},
 	}
 	for _, file := range files {
@@ -70,7 +78,7 @@ func readSource(info *types.Info, files []*ast.File) *source {
 }
 
 func (s *source) add(v *types.Var, st store) {
-	if v == nil {
+	if v == nil || flow.IsError(v.Type()) {
 		return
 	}
 	if v = v.Origin(); s.stores[v] == nil {
@@ -112,8 +120,8 @@ func (s *source) visit(n ast.Node, stack []ast.Node) bool {
 	case *ast.AssignStmt:
 		for i, lhs := range n.Lhs {
 			s.assign(s.target(lhs), n.Rhs, i, len(n.Lhs), n.Tok == token.ADD_ASSIGN)
-			if index, ok := lhs.(*ast.IndexExpr); ok && holdsText(s.info.TypeOf(index.Index)) {
-				s.add(s.target(lhs), store{expr: index.Index, how: appended})
+			if element, ok := lhs.(*ast.IndexExpr); ok && holdsText(s.info.TypeOf(element.Index)) {
+				s.add(s.target(lhs), store{expr: element.Index, how: appended})
 			}
 		}
 	case *ast.ValueSpec:
@@ -135,11 +143,6 @@ func (s *source) visit(n ast.Node, stack []ast.Node) bool {
 		}
 	case *ast.CallExpr:
 		s.call(n)
-	case *ast.Ident:
-		if fn, ok := s.info.Uses[n].(*types.Func); ok && !s.called[n] {
-			s.asValue[fn.Origin()] = true
-		}
-		delete(s.called, n)
 	}
 	return true
 }
@@ -260,12 +263,6 @@ func (s *source) addressTaken(address *ast.UnaryExpr, stack []ast.Node) {
 
 func (s *source) call(e *ast.CallExpr) {
 	c := s.resolve(e)
-	switch fun := ast.Unparen(e.Fun).(type) {
-	case *ast.Ident:
-		s.called[fun] = true
-	case *ast.SelectorExpr:
-		s.called[fun.Sel] = true
-	}
 	if c.fn == nil {
 		if s.info.Types[e.Fun].IsValue() {
 			s.dynamic = append(s.dynamic, e)
@@ -276,7 +273,7 @@ func (s *source) call(e *ast.CallExpr) {
 	if c.isAbstract() {
 		s.abstract[c.fn.Name()] = append(s.abstract[c.fn.Name()], c)
 	}
-	if c.does().Fills != 0 || catalog.IsOperators(c.fn) || catalog.ReadsContent(c.name) {
+	if c.decodes {
 		for _, arg := range e.Args {
 			s.decodeInto(s.info.TypeOf(arg), e, map[*types.Struct]bool{})
 		}
@@ -284,23 +281,28 @@ func (s *source) call(e *ast.CallExpr) {
 }
 
 func (s *source) resolve(e *ast.CallExpr) call {
-	c := call{CallExpr: e, fn: flow.Callee(s.info, e), operands: flow.Operands(s.info, e)}
-	if c.name = catalog.Name(c.fn); c.name == "" {
-		c.fn = nil
+	fn := flow.Callee(s.info, e)
+	known := s.callees[fn]
+	if known == nil {
+		known = describe(fn)
+		s.callees[fn] = known
 	}
-	return c
+	return call{e, known, flow.Operands(s.info, e)}
 }
 
-func (c call) does() *catalog.Call {
-	if c.fn == nil {
-		return new(catalog.Call)
+func describe(fn *types.Func) *callee {
+	name := catalog.Name(fn)
+	if name == "" {
+		return &callee{does: new(catalog.Call)}
 	}
-	return catalog.Describe(c.name, c.fn.Pkg().Path())
+	does := catalog.Describe(name, fn.Pkg().Path())
+	return &callee{
+		fn: fn, name: name, op: catalog.Lookup(name), inRoot: catalog.InRoot(name), does: does,
+		decodes: does.Fills != 0 || catalog.IsOperators(fn) || catalog.ReadsContent(name),
+	}
 }
 
-func (c call) isAbstract() bool {
-	return c.fn != nil && c.fn.Signature().Recv() != nil && types.IsInterface(c.fn.Signature().Recv().Type())
-}
+func (c *callee) isAbstract() bool { return index.IsAbstract(c.fn) }
 
 // args returns the operands that go to one of the callee's [flow.Params].
 func (c call) args(index int) []ast.Expr {
@@ -363,7 +365,7 @@ func (s *source) passToValues() {
 		}
 	}
 	for _, c := range s.calls {
-		if op := catalog.Lookup(c.name); op != nil && op.Kind == catalog.Walk && len(c.Args) > 1 {
+		if op := c.op; op != nil && op.Kind == catalog.Walk && len(c.Args) > 1 {
 			if sig := s.functionIn(c.Args[len(c.Args)-1]); sig != nil && sig.Params().Len() > 0 {
 				s.add(sig.Params().At(0), store{expr: c.Args[0], how: walked})
 			}

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rootfix/rootfix/internal/analysis/roots"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/driver"
 	"github.com/rootfix/rootfix/internal/testtools/analyzertest"
@@ -28,7 +27,7 @@ func loadFiles(t *testing.T, archive string) *analyzertest.Program {
 // raised returns the findings of all packages, raised as the command does it: from shares that were stored.
 func raised(t *testing.T, program *analyzertest.Program, analyzers ...string) (findings []*driver.Finding) {
 	t.Helper()
-	results, err := program.Results(driver.Config{Analyzers: analyzers, Latent: true, Wanted: roots.Wanted{}})
+	results, err := program.Results(driver.Config{Analyzers: analyzers, Latent: true, Wanted: func(string) bool { return false }})
 	if err != nil {
 		t.Fatal(err)
 	}

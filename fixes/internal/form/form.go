@@ -4,6 +4,7 @@ package form
 
 import (
 	"go/ast"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -60,26 +61,38 @@ func FeaturesOf(b *boundary.Boundary) (features helpers.Features) {
 type Names struct {
 	pkg     *files.Package
 	base    *Names
-	given   map[ast.Decl][]string
+	given   map[declared]bool
+	tried   map[declared]int // how many numbers after a name have been tried
 	adopted map[*Names]bool
+}
+
+type declared struct {
+	decl ast.Decl
+	name string
 }
 
 // NewNames returns a source of names that are free in a package, and that base, which may be nil, has not given out.
 func NewNames(pkg *files.Package, base *Names) *Names {
-	return &Names{pkg, base, map[ast.Decl][]string{}, map[*Names]bool{}}
+	return &Names{pkg, base, map[declared]bool{}, map[declared]int{}, map[*Names]bool{}}
 }
 
 // Fresh returns the first of the wishes, or else the last with a number, that means nothing yet in the declaration around at.
 func (n *Names) Fresh(at ast.Node, wishes ...string) string {
 	decl := n.pkg.DeclAt(at.Pos())
-	for i := 0; ; i++ {
-		name := wishes[min(i, len(wishes)-1)]
-		if i >= len(wishes) {
-			name += strconv.Itoa(i - len(wishes) + 2)
+	take := func(name string) bool {
+		key := declared{decl, name}
+		isFree := !n.pkg.Identifiers(decl)[name] && !n.given[key] && (n.base == nil || !n.base.given[key]) && n.pkg.Lookup(name, at.Pos()) == nil
+		if isFree {
+			n.given[key] = true
 		}
-		isGiven := n.pkg.Identifiers(decl)[name] || slices.Contains(n.given[decl], name) || n.base != nil && slices.Contains(n.base.given[decl], name)
-		if !isGiven && n.pkg.Lookup(name, at.Pos()) == nil {
-			n.given[decl] = append(n.given[decl], name)
+		return isFree
+	}
+	if i := slices.IndexFunc(wishes, take); i >= 0 {
+		return wishes[i]
+	}
+	for last := (declared{decl, wishes[len(wishes)-1]}); ; {
+		n.tried[last]++
+		if name := last.name + strconv.Itoa(n.tried[last]+1); take(name) {
 			return name
 		}
 	}
@@ -91,7 +104,5 @@ func (n *Names) Adopt(other *Names) {
 		return
 	}
 	n.adopted[other] = true
-	for decl, names := range other.given {
-		n.given[decl] = append(n.given[decl], names...)
-	}
+	maps.Copy(n.given, other.given)
 }

@@ -16,9 +16,19 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/model"
 )
 
-// Wanted holds [Evidence.Open] of the packages that one imports, directly or not.
-// It is nil for a host that sees one package at a time.
-type Wanted map[Node]bool
+// Wanted reports whether a key is among the [Evidence.Wants] of the packages that one
+// imports, directly or not. It is nil for a host that sees one package at a time.
+type Wanted func(key string) bool
+
+// Wants returns the open nodes, and the words by which an importer can tell at a glance that it meets none.
+// A function is known by the last word but one of its parameter's node, and anything else by the last.
+func (e Evidence) Wants() (keys []string) {
+	for _, n := range e.Open {
+		words := strings.Split(string(n), ".")
+		keys = append(keys, string(n), words[len(words)-1], words[max(0, len(words)-2)])
+	}
+	return keys
+}
 
 // A Collector gathers the evidence of one package. It works back from the roots
 // and their names, so only what flows into those is evaluated.
@@ -75,12 +85,6 @@ func isOfName(h model.Hazard) bool { return h.Kind != model.FixedName && h.Kind 
 
 // isInvolved reports whether a package with no site may yet make links, confine a root, or hand one on.
 func isInvolved(pass *analysis.Pass, wanted Wanted) bool {
-	// A function is known by the last word but one of its parameter's node, and anything else by the last.
-	words := map[string]bool{}
-	for n := range wanted {
-		parts := strings.Split(string(n), ".")
-		words[parts[len(parts)-1]], words[parts[max(0, len(parts)-2)]] = true, true
-	}
 	seen := map[types.Object]bool{}
 	for _, object := range pass.TypesInfo.Uses {
 		if object.Pkg() == nil || object.Pkg() == pass.Pkg || seen[object] {
@@ -90,7 +94,7 @@ func isInvolved(pass *analysis.Pass, wanted Wanted) bool {
 		switch name := object.Name(); {
 		case name == "Readlink", name == "OpenRoot", strings.HasSuffix(name, "InRoot"), strings.HasPrefix(name, "Symlink"), name == "EvalSymlinks":
 			return true
-		case catalog.IsOperators(object), words[name] && !index.InStandardTree(object.Pkg().Path()):
+		case catalog.IsOperators(object), !index.InStandardTree(object.Pkg().Path()) && wanted(name):
 			return true
 		}
 	}
@@ -278,7 +282,7 @@ func (c *Collector) offer() {
 			if !call.isAbstract() {
 				to = c.variable(param, call.fn)
 			}
-			if c.wanted[to.node] {
+			if c.wanted(string(to.node)) {
 				c.hand(c.evalArgs(call, i), to)
 			}
 		}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"go/token"
-	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -54,21 +53,19 @@ func load(t *testing.T, archive string) *analyzertest.Program {
 // decide joins the packages as the command does.
 func decide(t *testing.T, program *analyzertest.Program, confine ...string) ([]*driver.Finding, *driver.Module) {
 	t.Helper()
-	wanted := roots.Wanted{}
+	var wanted []string
 	var findings []*driver.Finding
 	var shares []driver.Share
 	// Each round carries what is wanted one importer further.
 	for known := -1; known < len(wanted); {
 		known, findings, shares = len(wanted), nil, nil
-		results, err := program.Results(driver.Config{Analyzers: rule.Defaults(), NoEdits: true, Latent: true, Wanted: maps.Clone(wanted)})
+		results, err := program.Results(driver.Config{Analyzers: rule.Defaults(), NoEdits: true, Latent: true, Wanted: among(wanted...)})
 		if err != nil {
 			t.Fatal(err)
 		}
 		for _, r := range results {
 			findings, shares = append(findings, r.Findings...), append(shares, r.Share)
-			for _, n := range r.Share.Roots.Open {
-				wanted[n] = true
-			}
+			wanted = slices.Compact(slices.Sorted(slices.Values(append(wanted, r.Share.Roots.Wants()...))))
 		}
 	}
 	module := driver.NewModule(shares, confine, func(string) *token.File { return nil })
@@ -424,8 +421,12 @@ func Unpack(dest, name string) { os.Remove(filepath.Join(dest, name)) }`))
 func TestIdlePackageYieldsNothing(t *testing.T) {
 	results, err := load(t, `
 type T struct{ Name string }
-func New(name string) T { return T{strings.ToLower(name)} }`).Results(driver.Config{Wanted: roots.Wanted{"m/q q.Open.dir": true}})
+func New(name string) T { return T{strings.ToLower(name)} }`).Results(driver.Config{Wanted: among(roots.Evidence{Open: []roots.Node{"m/q q.Open.dir"}}.Wants()...)})
 	if err != nil || len(results[0].Share.Roots.Edges) != 0 {
 		t.Errorf("got %v, %v", results[0].Share.Roots, err)
 	}
+}
+
+func among(keys ...string) roots.Wanted {
+	return func(key string) bool { return slices.Contains(keys, key) }
 }

@@ -15,7 +15,6 @@ import (
 // its position, its layout or the wording of rootfix's messages.
 type codeIndex struct {
 	files []*ast.File
-	info  *types.Info
 	// Findings come in source order, so only one declaration is indexed at a time.
 	decl      ast.Decl
 	uses      map[span]use
@@ -71,8 +70,8 @@ func beforeFix(code string) (earlier []string) {
 	return earlier
 }
 
-// argumentAt returns the code of the argument that starts at pos, or "". The
-// first release recorded this for every finding, even one on a method's receiver.
+// argumentAt returns the code of the argument that starts at pos, or "".
+// A baseline may hold this in place of [codeIndex.at], for a finding on a method's receiver.
 func (x *codeIndex) argumentAt(pos token.Pos) string {
 	x.index(pos)
 	if arg, ok := x.arguments[pos]; ok {
@@ -81,11 +80,18 @@ func (x *codeIndex) argumentAt(pos token.Pos) string {
 	return ""
 }
 
+// reusable is the size up to which clearing a map costs less than growing a new one.
+const reusable = 256
+
 func (x *codeIndex) index(pos token.Pos) {
 	if x.decl != nil && x.decl.Pos() <= pos && pos < x.decl.End() {
 		return
 	}
-	x.decl, x.uses, x.arguments = nil, map[span]use{}, map[token.Pos]span{}
+	if x.decl = nil; x.uses == nil || len(x.uses) > reusable {
+		x.uses, x.arguments = map[span]use{}, map[token.Pos]span{}
+	}
+	clear(x.uses)
+	clear(x.arguments)
 	for _, file := range x.files {
 		if pos < file.FileStart || file.FileEnd < pos {
 			continue

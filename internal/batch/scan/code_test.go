@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
-	"go/types"
 	"strings"
 	"testing"
 )
@@ -38,12 +37,8 @@ func TestCodeOfAFinding(t *testing.T) {
 			t.Fatal(err)
 		}
 		files := []*ast.File{file}
-		info := &types.Info{Types: map[ast.Expr]types.TypeAndValue{}, Uses: map[*ast.Ident]types.Object{}}
-		if _, err := new(types.Config).Check("p", fset, files, info); err != nil {
-			t.Fatal(err)
-		}
 		pos := file.FileStart + token.Pos(len(before))
-		if got := (&codeIndex{files: files, info: info}).at(pos, pos+token.Pos(len(marked))); got != want {
+		if got := (&codeIndex{files: files}).at(pos, pos+token.Pos(len(marked))); got != want {
 			t.Errorf("%s: got %q, want %q", statement, got, want)
 		}
 	}

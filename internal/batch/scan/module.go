@@ -53,28 +53,6 @@ func (s *Scanner) fileNamed(name string) *token.File {
 	return nil
 }
 
-// wanted returns the nodes that the evidence of p's imports, direct or not, rests on.
-func (s *Scanner) wanted(p *load.Package) roots.Wanted {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	wanted, seen := roots.Wanted{}, map[*load.Package]bool{}
-	for below := []*load.Package{p}; len(below) > 0; below = below[1:] {
-		for _, dep := range below[0].Imports {
-			share, ok := s.cfg.Elsewhere[dep.Path]
-			if r := s.records[dep]; r != nil {
-				share, ok = r.Result.Share, true
-			}
-			if ok && !seen[dep] {
-				seen[dep], below = true, append(below, dep)
-				for _, n := range share.Roots.Open {
-					wanted[n] = true
-				}
-			}
-		}
-	}
-	return wanted
-}
-
 // checkRoots reports a name in the Config that is no root's. A package with errors may hold any.
 func (s *Scanner) checkRoots() error {
 	names := slices.Concat(s.cfg.Only, slices.DeleteFunc(slices.Clone(s.cfg.Confine), func(name string) bool { return name == roots.All }))

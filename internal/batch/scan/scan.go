@@ -5,6 +5,7 @@ package scan
 import (
 	"bytes"
 	"context"
+	"math/big"
 	"sync"
 
 	"github.com/rootfix/rootfix/internal/analysis/index"
@@ -65,6 +66,7 @@ type Scanner struct {
 	facts    map[*load.Package]namedFacts    // of the dependencies that were analysed, now or before
 	blocker  map[*load.Package]*load.Package // the broken package that each one is or depends on
 	held     []heldRun
+	wants    wants
 }
 
 // Run analyses the named packages of g. Its error is as for [Scanner.Scan].
@@ -79,6 +81,7 @@ func newScanner(g *load.Graph, cfg Config, m *memory) *Scanner {
 		cfg: cfg, graph: g, files: map[string]*load.File{}, memory: m,
 		recalled: map[*load.Package]*record{}, records: map[*load.Package]*record{},
 		facts: map[*load.Package]namedFacts{}, blocker: map[*load.Package]*load.Package{},
+		wants: wants{map[string]int{}, map[*load.Package]*big.Int{}},
 	}
 	for _, p := range g.Named() {
 		for _, f := range p.Files {

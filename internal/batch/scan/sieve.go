@@ -25,7 +25,7 @@ type sieve struct {
 func newSieve(cfg *Config, fset *token.FileSet, unit *load.Unit) *sieve {
 	return &sieve{
 		cfg: cfg, fset: fset, unit: unit,
-		code:        codeIndex{files: unit.Syntax, info: unit.Info},
+		code:        codeIndex{files: unit.Syntax},
 		entries:     cfg.Baseline.Matcher(),
 		occurrences: map[baseline.Key]int{},
 		identified:  map[*driver.Finding]*Finding{},

@@ -23,7 +23,7 @@ var shapes = []shape{
 	{"packages", 100, manyPackages, false},
 	{"checked calls in a function", 200, manyChecks, false},
 	{"branches that assign one path", 100, manyBranches, true},
-	{"findings under one root", 1500, manyMethods, false},
+	{"findings under one root", 1500, manyCallers, false},
 }
 
 const imports = "import (\n\t\"os\"\n\t\"path/filepath\"\n)\n\n"
@@ -58,11 +58,12 @@ func oneFunction(n int, code string) (map[string]string, int) {
 	return map[string]string{"p.go": src.String()}, n + 1
 }
 
-func manyMethods(n int) (map[string]string, int) {
+// manyCallers has functions, since go/types takes quadratic time over the methods of one type.
+func manyCallers(n int) (map[string]string, int) {
 	var src strings.Builder
 	src.WriteString("package p\n\n" + imports + "type S struct{ dir string }\n\nfunc (s *S) path(key string) string { return filepath.Join(s.dir, key) }\n")
 	for i := range n {
-		fmt.Fprintf(&src, "\nfunc (s *S) Drop%d(key string) error { return os.Remove(s.path(key)) }\n", i)
+		fmt.Fprintf(&src, "\nfunc Drop%d(s *S, key string) error { return os.Remove(s.path(key)) }\n", i)
 	}
 	return map[string]string{"p.go": src.String()}, n
 }

@@ -43,12 +43,13 @@ const (
 type Root struct {
 	InLoop bool // it is opened once for a loop
 
-	env   *form.Env
-	f     *flow.Func
-	paths []form.Path // in source order
-	dir   string
-	place place
-	names []relative
+	env    *form.Env
+	f      *flow.Func
+	paths  []form.Path // in source order
+	dir    string
+	place  place
+	names  []relative
+	nameIn map[*types.Var]int // the index in names of the path that a variable holds
 }
 
 // Plan returns the root for some paths that package onecall accepts, all those of their calls.

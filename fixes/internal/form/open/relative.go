@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"sort"
 
 	"github.com/rootfix/rootfix/fixes/internal/edit"
 	"github.com/rootfix/rootfix/fixes/internal/form"
@@ -29,7 +30,7 @@ type relative struct {
 // findNames finds the builds behind the calls. isSet says that the root cannot be empty, or that only
 // a stranger chooses the names. Otherwise Join(".", name) would take an honest absolute name to the working directory.
 func (r *Root) findNames(isSet bool) bool {
-	r.names = nil
+	r.names, r.nameIn = nil, map[*types.Var]int{}
 	derived := map[*flow.Def][]*ast.Ident{} // the variables that hold the Dir of a path
 	for _, p := range r.paths {
 		if !r.trace(p.Expr, derived) {
@@ -94,16 +95,17 @@ func (r *Root) trace(e ast.Expr, derived map[*flow.Def][]*ast.Ident) bool {
 		derived[def] = append(derived[def], id)
 		return !isFirst || r.trace(inner, derived)
 	}
-	if i := slices.IndexFunc(r.names, func(name relative) bool { return name.def != nil && r.f.Local(name.uses[0]) == r.f.Local(id) }); i >= 0 {
+	if i, ok := r.nameIn[r.f.Local(id)]; ok {
 		r.names[i].uses = append(r.names[i].uses, id)
 		return true
 	}
 	stmt, _ := def.Node.(*ast.AssignStmt)
 	list := index.Statements(r.f.Parent(def.Node))
-	i := slices.Index(list, ast.Stmt(stmt))
-	if stmt == nil || i < 0 || i == len(list)-1 || len(stmt.Rhs) > 1 {
+	i := sort.Search(len(list), func(i int) bool { return list[i].Pos() >= def.Node.Pos() })
+	if stmt == nil || i >= len(list)-1 || list[i] != stmt || len(stmt.Rhs) > 1 {
 		return false
 	}
+	r.nameIn[r.f.Local(id)] = len(r.names)
 	r.names = append(r.names, relative{build: def.Rhs, def: stmt, next: list[i+1], uses: []*ast.Ident{id}})
 	return true
 }

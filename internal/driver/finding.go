@@ -86,7 +86,7 @@ type Finding struct {
 
 // Threats are what the planner is told besides the verdict. See [rewrite.Target].
 type Threats struct {
-	Hostile, StrangersTree, StrangersLinks, GetsLinks bool
+	Hostile, StrangersTree, StrangersLinks, GetsLinks, ErrorsInspected bool
 }
 
 // Own is what a finding's own package shows.

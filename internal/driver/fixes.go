@@ -26,6 +26,7 @@ func (cfg Config) attachFixes(pass *analysis.Pass, pkg *model.Package, all []*ch
 		f, t := c.finding, c.finding.Threats
 		targets = append(targets, rewrite.Target{
 			Site: c.site, Root: f.Root, Verdict: f.Verdict, Hostile: t.Hostile, StrangersTree: t.StrangersTree, StrangersLinks: t.StrangersLinks, GetsLinks: t.GetsLinks,
+			ErrorsInspected: t.ErrorsInspected,
 		})
 	}
 	outcomes, failures := fixes.Plan(pass, pkg, targets, rewrite.Options{

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/tools/go/analysis"
 
+	"github.com/rootfix/rootfix/internal/analysis/index"
 	"github.com/rootfix/rootfix/internal/analysis/model"
 	"github.com/rootfix/rootfix/internal/analysis/policy"
 	"github.com/rootfix/rootfix/internal/analysis/roots"
@@ -25,6 +26,8 @@ type Share struct {
 	Roots roots.Evidence
 	// RootOf holds the root of each of Trace.Targets.
 	RootOf []roots.Node
+	// InspectsErrors is as in [rewrite.Target]. Errors travel through interfaces, so any package's may arrive.
+	InspectsErrors bool
 }
 
 // share describes the package, and tells each finding its root.
@@ -32,7 +35,7 @@ func (cfg Config) share(pass *analysis.Pass, pkg *model.Package, all []*charged)
 	if len(all) == 0 && cfg.Wanted == nil {
 		return Share{}, nil // no finding would rest on it
 	}
-	share.Trace.Edges = pkg.Edges
+	share.Trace.Edges, share.InspectsErrors = pkg.Edges, pkg.Index.Inspects() != index.Inspects{}
 	collect := func() {
 		collector := roots.NewCollector(pass, pkg, cfg.Wanted)
 		for _, c := range all {
@@ -81,6 +84,8 @@ type Module struct {
 	*roots.Decisions
 	rises map[trace.Key]trace.Rise
 	files map[string]*token.File
+
+	inspectsErrors bool
 }
 
 // NewModule joins shares, which must come in a fixed order. confine is as in [Config].
@@ -94,6 +99,7 @@ func NewModule(shares []Share, confine []string, file func(name string) *token.F
 	m := &Module{rises: trace.Solve(ways...), files: map[string]*token.File{}}
 	var reached []roots.Node
 	for _, share := range shares {
+		m.inspectsErrors = m.inspectsErrors || share.InspectsErrors
 		for i, t := range share.Trace.Targets {
 			rise, ok := m.rises[t.Key]
 			if ok {
@@ -130,6 +136,7 @@ func (m *Module) Apply(f *Finding) {
 	f.Root, f.Why, f.Verdict = m.Name(own.Use.Root), why, why.Verdict(own.Writes)
 	f.Threats = Threats{
 		Hostile: own.Climbs, StrangersTree: why == roots.StrangersTree || own.Strict, StrangersLinks: decision.StrangersLinks, GetsLinks: decision.GetsLinks,
+		ErrorsInspected: m.inspectsErrors,
 	}
 
 	supplier := m.SupplierOf(own.Use)

@@ -19,6 +19,8 @@ import (
 type Facts struct {
 	// Summary says what a function of another package does, or returns nil.
 	Summary func(*types.Func) *model.Summary
+	// MeansDot reports whether code shows that a field may hold ".".
+	MeansDot func(*types.Var) bool
 	// Taint returns what the analysis has found of a name, if it has met it.
 	Taint func(ast.Expr) (_ symbolic.Taint, ok bool)
 	// Inherited, if set, returns the boundary that callers hand over with a parameter, or nil.
@@ -32,7 +34,6 @@ type Resolver struct {
 	facts   Facts
 	tops    map[*flow.Func]*frame
 	shapes  map[valueIn][]shape
-	fields  map[*types.Var]bool // see standsBesideDot
 	decoded map[types.Type]bool // see hasDecodedRoot
 	inlined int                 // calls followed for the path at hand
 }
@@ -44,7 +45,7 @@ type valueIn struct {
 
 // New returns a resolver.
 func New(pkg *index.Package, effects *effects.Analysis, facts Facts) *Resolver {
-	return &Resolver{pkg: pkg, effects: effects, facts: facts, tops: map[*flow.Func]*frame{}, shapes: map[valueIn][]shape{}, fields: map[*types.Var]bool{}}
+	return &Resolver{pkg: pkg, effects: effects, facts: facts, tops: map[*flow.Func]*frame{}, shapes: map[valueIn][]shape{}}
 }
 
 // shapesOf returns the ways in which an expression is made, but for the "" that stands for no path.

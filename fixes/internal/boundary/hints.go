@@ -2,7 +2,6 @@ package boundary
 
 import (
 	"go/ast"
-	"go/token"
 	"go/types"
 	"path"
 	"slices"
@@ -82,7 +81,7 @@ func (r *Resolver) ofField(v *flow.Value) traits {
 	return traits{
 		holder:   holder,
 		hasSlash: v.Name == "Path" && holder != nil && catalog.TypeName(holder) == "net/url.URL",
-		meansDot: v.Var != nil && r.standsBesideDot(v.Var),
+		meansDot: v.Var != nil && r.facts.MeansDot(v.Var),
 	}
 }
 
@@ -103,28 +102,6 @@ func isSetting(v *flow.Value) bool {
 		return isSettings && naming.IsRoot(v.Name)
 	}
 	return false
-}
-
-// standsBesideDot reports whether the package assigns "." to a field, or compares the two.
-func (r *Resolver) standsBesideDot(field *types.Var) bool {
-	if _, known := r.fields[field]; !known {
-		r.fields[field] = slices.ContainsFunc(r.pkg.Mentions(field), func(id *ast.Ident) bool {
-			var other ast.Expr
-			switch parent := r.pkg.Parent(r.pkg.Named(id)).(type) {
-			case *ast.BinaryExpr:
-				if parent.Op == token.EQL || parent.Op == token.NEQ {
-					other = parent.Y
-				}
-			case *ast.AssignStmt:
-				other = parent.Rhs[0]
-			case *ast.KeyValueExpr:
-				other = parent.Value
-			}
-			text, _ := flow.StringConst(r.pkg.Info, other)
-			return text == "."
-		})
-	}
-	return r.fields[field]
 }
 
 // hasDecodedRoot reports whether the root and a name are fields of one struct that the package decodes.

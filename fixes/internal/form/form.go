@@ -24,7 +24,8 @@ type Env struct {
 	Graph    *pathflow.Graph
 	Resolver *boundary.Resolver
 	Names    *Names
-	Inspects *Inspects
+	// ErrorsInspected means that some package of the module looks at the details of errors, which may be this one's.
+	ErrorsInspected bool
 }
 
 // A Step is one change to one declaration. Once it is planned, writing it cannot fail.

@@ -132,7 +132,7 @@ func (c *cover) toleratesRefusal(u *pathflow.Use, b *boundary.Boundary) bool {
 	fromArchive := func(t *Target) bool {
 		return hasSource(t, func(s *symbolic.Source) bool { return s.Kind == string(catalog.Archive) })
 	}
-	isMkdirAll := u.Op != nil && u.Op.Name == "os.MkdirAll" && !c.env.Inspects.NotDir()
+	isMkdirAll := u.Op != nil && u.Op.Name == "os.MkdirAll" && !c.env.Inspects().Cause
 	isTemporary := u.Op != nil && u.Op.Kind == catalog.Temp
 	return isMkdirAll || !b.MeansAbove && (isTemporary || !slices.ContainsFunc(c.group.targets, fromArchive))
 }

@@ -76,8 +76,9 @@ type Planner struct {
 
 // New returns a planner. admit says why a unit cannot be written, or returns "".
 func New(pkg *files.Package, analysed *model.Package, targets []*Target, opts rewrite.Options, admit func(*Unit) reason.Reason) *Planner {
-	p := &Planner{opts: opts, targets: targets, admit: admit, callees: map[*flow.Func][]ast.Decl{}, facts: boundary.Facts{Summary: analysed.SummaryOf, Taint: taintsOf(pkg, targets)}}
-	p.env = form.Env{Package: pkg, Effects: effects.New(pkg.Package), Graph: pathflow.New(pkg.Package, analysed.SummaryOf), Inspects: form.NewInspects(pkg.Package)}
+	p := &Planner{opts: opts, targets: targets, admit: admit, callees: map[*flow.Func][]ast.Decl{}, facts: boundary.Facts{Summary: analysed.SummaryOf, MeansDot: analysed.MeansDot, Taint: taintsOf(pkg, targets)}}
+	p.env = form.Env{Package: pkg, Effects: effects.New(pkg.Package), Graph: pathflow.New(pkg.Package, analysed.SummaryOf)}
+	p.env.ErrorsInspected = slices.ContainsFunc(targets, func(t *Target) bool { return t.ErrorsInspected })
 	p.env.Resolver, p.env.Names = boundary.New(pkg.Package, p.env.Effects, p.facts), form.NewNames(pkg, nil)
 	return p
 }

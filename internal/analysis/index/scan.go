@@ -34,13 +34,15 @@ type scan struct {
 	methods      map[string][]*types.Func
 	abstract     map[string]bool
 	implementers map[*types.Func][]*types.Func
+	dotted       map[*types.Var]bool // compared with "."
+	inspects     Inspects
 }
 
 // Scan makes the one pass over the syntax that the questions below rest on, and shows visit each node of each
 // function and variable. Only a caller with a pass of its own to make need call it, before any such question.
 func (p *Package) Scan(visit func(decl ast.Decl, n ast.Node)) {
 	s := &scan{
-		info: p.Info, uses: map[*types.Func][]Use{}, stores: map[*types.Var][]Store{},
+		info: p.Info, uses: map[*types.Func][]Use{}, stores: map[*types.Var][]Store{}, dotted: map[*types.Var]bool{},
 		methods: map[string][]*types.Func{}, abstract: map[string]bool{}, implementers: map[*types.Func][]*types.Func{},
 	}
 	p.scanned = s
@@ -64,7 +66,15 @@ func (p *Package) Scan(visit func(decl ast.Decl, n ast.Node)) {
 			default:
 				s.addStores(decl, n)
 			}
+			s.addInspections(decl, n)
 			visit(decl, n)
+		}
+	}
+	for _, file := range p.Files {
+		for _, decl := range file.Decls {
+			if decl, ok := decl.(*ast.GenDecl); ok && decl.Tok == token.CONST {
+				s.inspects.Cause = s.inspects.Cause || Contains(decl, func(id *ast.Ident) bool { return id.Name == "ENOTDIR" })
+			}
 		}
 	}
 }

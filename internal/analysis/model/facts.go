@@ -160,6 +160,7 @@ func (pkg *pkgState) exportContents(v *types.Var) {
 	}
 	var fact Contents
 	if flow.IsText(v.Type()) {
+		fact.Dot = v.IsField() && pkg.StandsBesideDot(v)
 		if paths := pkg.storedPaths(v); slices.ContainsFunc(paths, path.IsBuilt) {
 			fact.Paths, fact.Mixed = symbolic.Map(paths, path.Exported), pkg.variable(v).Mixed
 		}
@@ -167,7 +168,7 @@ func (pkg *pkgState) exportContents(v *types.Var) {
 	if known := pkg.variables[v]; known != nil {
 		fact.Root, fact.Node, fact.Tree, fact.Source = exportedSinks(known.Root), known.Node, known.Tree, known.Source
 	}
-	if len(fact.Paths)+len(fact.Root) > 0 || fact.Node != "" || fact.Tree != symbolic.AnyonesTree || fact.Source {
+	if len(fact.Paths)+len(fact.Root) > 0 || fact.Node != "" || fact.Tree != symbolic.AnyonesTree || fact.Source || fact.Dot {
 		pkg.Pass.ExportObjectFact(v, &fact)
 	}
 }

@@ -53,10 +53,16 @@ type Package struct {
 	Failures []Failure
 
 	imported map[*types.Func]*Summary
+	dotted   map[*types.Var]bool // the fields of other packages whose Contents have Dot
 }
 
 // SummaryOf returns what a function of another package that this one calls does with paths, or nil if nothing is known.
 func (p *Package) SummaryOf(fn *types.Func) *Summary { return p.imported[fn] }
+
+// MeansDot reports whether this package, or the one that declares a field, shows that it may hold ".".
+func (p *Package) MeansDot(field *types.Var) bool {
+	return p.dotted[field] || p.Index.StandsBesideDot(field)
+}
 
 // A Failure is a declaration that could not be analysed.
 type Failure struct {
@@ -94,7 +100,7 @@ type pkgState struct {
 
 func run(pass *analysis.Pass) (any, error) {
 	code := index.New(pass)
-	result := Package{Use: new(sync.Mutex), Index: code, imported: map[*types.Func]*Summary{}}
+	result := Package{Use: new(sync.Mutex), Index: code, imported: map[*types.Func]*Summary{}, dotted: map[*types.Var]bool{}}
 	if code.IsOfStandardLibrary() {
 		return &result, nil
 	}

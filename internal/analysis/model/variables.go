@@ -19,6 +19,7 @@ type Contents struct {
 	Node   trace.Node      // set if a name stored there reaches a finding
 	Tree   symbolic.Tree
 	Source bool // a directive says that it holds a stranger's name
+	Dot    bool // its package assigns "." to it, or compares the two
 }
 
 func (*Contents) AFact() {}
@@ -58,6 +59,9 @@ func (pkg *pkgState) variable(v *types.Var) *variable {
 			known.havePaths = true
 			if v.Pkg() != nil && v.Exported() {
 				pkg.Pass.ImportObjectFact(v, &known.Contents)
+				if known.Dot {
+					pkg.result.dotted[v] = true
+				}
 			}
 		}
 		pkg.variables[v] = known

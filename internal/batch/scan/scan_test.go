@@ -382,3 +382,22 @@ func drop(dir, p string) error         { return os.Remove(p) }
 		t.Errorf("%d known, and %d new", p.Known, len(p.Findings))
 	}
 }
+
+// An opened root would put a relative name in the error. The helpers keep the path.
+func TestErrorsThatAnImporterReadsKeepTheirPath(t *testing.T) {
+	m := newModule(t, chain)
+	obstacle := func() string {
+		r, err := Run(t.Context(), m.graph(m.cache), Config{Analyzers: rule.Defaults(), Strategy: rewrite.Auto, Host: rewrite.Command, Confine: []string{"all"}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		return r.Packages[1].Findings[0].Fixes[0].NotOpened
+	}
+	if why := obstacle(); why != "" {
+		t.Fatalf("lone does not open its root: %s", why)
+	}
+	m.edit("top/why.go", "", "package top\n\nimport \"os\"\n\nfunc Culprit(err error) string { return err.(*os.PathError).Path }\n")
+	if why := obstacle(); !strings.Contains(why, "could tell") {
+		t.Errorf("got the obstacle %q, want that the code could tell", why)
+	}
+}

@@ -145,6 +145,8 @@ type Target struct {
 	StrangersLinks bool
 	// GetsLinks means that it makes such links, or others whose targets cannot be traced.
 	GetsLinks bool
+	// ErrorsInspected means that the module looks at details of errors that an opened root gives otherwise.
+	ErrorsInspected bool
 }
 
 // Options says which fixes to plan.

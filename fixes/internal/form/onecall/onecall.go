@@ -30,7 +30,7 @@ func Plan(env *form.Env, paths []form.Path, isListing bool) (form.Step, reason.R
 		return form.Step{}, reason.LinkFlags
 	case slices.ContainsFunc(paths, changesBoundary):
 		return form.Step{}, reason.OnBoundary
-	case isNameInspected(env, p) || env.Inspects.NotDir():
+	case isNameInspected(env, p) || env.Inspects().Cause:
 		return form.Step{}, reason.Inspected
 	case p.Op.Inspects && usesResultAnyway(env.At(p.Call.Pos()), p.Call):
 		return form.Step{}, reason.Unhandled

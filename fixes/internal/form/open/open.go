@@ -23,6 +23,7 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/index"
+	"github.com/rootfix/rootfix/internal/analysis/typekind"
 	"github.com/rootfix/rootfix/internal/rewriting/rewrite"
 )
 
@@ -66,6 +67,9 @@ func Plan(env *form.Env, paths []form.Path, strangers bool) (*Root, Obstacle) {
 	if len(paths) == 1 && paths[0].Op.Name == "os.Open" && r.findNames(isSet) && r.names[0].join != nil {
 		return r, "" // os.OpenInRoot, which has no place of its own
 	}
+	if slices.ContainsFunc(paths, func(p form.Path) bool { return r.returnsAsInterface(p.Call) }) {
+		return nil, Differs // a missing root would give a nil interface, where callers got one that they could close
+	}
 	if why := r.findPlace(); why != "" {
 		return nil, why
 	}
@@ -79,7 +83,7 @@ func (r *Root) admits(p form.Path) Obstacle {
 	_, isAsync := r.env.Parent(p.Call).(*ast.GoStmt)
 	isWithFirst := r.env.At(p.Call.Pos()) == r.f && r.f.Enclosing(p.Call) == r.f.Enclosing(r.paths[0].Call)
 	mayNameRoot := p.MeansAbove || p.MeansDot && !p.Op.MakesDirs
-	showsPath := p.File.Named || r.env.Inspects.Path()
+	showsPath := p.File.Named || r.env.ErrorsInspected
 	switch {
 	case !isWithFirst || r.f.Enclosing(p.Call) == nil || isAsync:
 		return Scattered
@@ -97,6 +101,15 @@ func (r *Root) admits(p form.Path) Obstacle {
 		return Differs // to os.Root, a file in the way exists
 	}
 	return ""
+}
+
+// returnsAsInterface reports whether a call is returned whole, and its file then becomes an interface:
+//
+//	func Open(name string) (io.ReadCloser, error) { return os.Open(filepath.Join(dir, name)) }
+func (r *Root) returnsAsInterface(call *ast.CallExpr) bool {
+	_, isReturned := r.f.Parent(call).(*ast.ReturnStmt)
+	own, isTuple := r.f.Info.TypeOf(call).(*types.Tuple)
+	return isReturned && isTuple && typekind.IsFile(own.At(0).Type()) && types.IsInterface(r.f.Signature(r.f.Enclosing(call)).Results().At(0).Type())
 }
 
 // tellsLinkError reports whether a call fails with an os.LinkError, and the package knows that type.

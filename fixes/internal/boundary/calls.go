@@ -28,6 +28,9 @@ func (r *Resolver) call(v *flow.Value, fr *frame) []shape {
 	if op := catalog.Lookup(name); op != nil && op.Kind == catalog.Temp {
 		return r.temporary(v, fr)
 	}
+	if catalog.Describe(name, "").Role == catalog.ReadsLink {
+		return only(piece{traits: traits{meansUp: true}}) // an honest link often leads to "../sibling"
+	}
 	switch catalog.Describe(name, "").Transfer {
 	case catalog.JoinsPath:
 		if v.Func.Signature().Recv() == nil && v.Func.Name() == "Join" {

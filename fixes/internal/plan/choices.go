@@ -16,6 +16,7 @@ import (
 	"github.com/rootfix/rootfix/internal/analysis/model"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
+	"github.com/rootfix/rootfix/internal/analysis/typekind"
 )
 
 // A choice is a name to test, at one place.
@@ -38,7 +39,7 @@ func (ts *tester) namesOf(t *Target) ([]choice, reason.Reason) {
 		return nil, reason.LinksMeant
 	case t.Fields != "" && t.IsName:
 		return nil, reason.NotTestable
-	case isWhole(t) && !ts.isMeantRelative(t):
+	case isWhole(t) && !(ts.isMeantRelative(t) && staysRelative(t)):
 		return nil, reason.MayBeAbsolute
 	case isWhole(t):
 		return ts.argument(t, nametest.Whole)
@@ -58,6 +59,9 @@ func (ts *tester) namesOf(t *Target) ([]choice, reason.Reason) {
 	}
 	// Where the way back ends at a field or a list, the analysis knows where the names were joined.
 	for _, build := range ts.buildsOf(t, func(name symbolic.Taint) bool { return name.Who(symbolic.Climbing) != 0 }) {
+		if !t.Hostile && ts.isOneOfSeveral(build) {
+			return nil, reason.SeveralRoots
+		}
 		more, _ := ts.namesIn(t, build)
 		choices = append(choices, more...)
 	}
@@ -65,6 +69,21 @@ func (ts *tester) namesOf(t *Target) ([]choice, reason.Reason) {
 		return nil, reason.NotTestable
 	}
 	return choices, ""
+}
+
+// isOneOfSeveral reports whether another path may pass in the place of a build. If that is a whole one, ".." may be meant:
+//
+//	if !filepath.IsAbs(target) {
+//		target = filepath.Join(root, target)
+//	}
+func (ts *tester) isOneOfSeveral(build ast.Expr) bool {
+	f := ts.env.At(build.Pos())
+	if assign, ok := f.Parent(build).(*ast.AssignStmt); ok && len(f.Defs(f.Local(assign.Lhs[0]))) > 1 {
+		return true
+	}
+	return slices.ContainsFunc(f.Calls, func(call *ast.CallExpr) bool {
+		return catalog.Describe(catalog.Name(flow.Callee(f.Info, call)), "").Test == catalog.IsAbs
+	})
 }
 
 // missesAName reports whether ".." would still leave some directory of a target's path once the choices are tested.
@@ -166,8 +185,14 @@ func (ts *tester) entryName(t *Target) ([]choice, reason.Reason) {
 		header = address.X
 	}
 	c := ts.whole(nametest.Entry, header, t.Fields)
+	value := t.Func.Value(header)
 	if name := nameInLiteral(header); name != nil && t.Fields == ".Name" {
-		c = ts.whole(nametest.Entry, name, "")
+		c, value = ts.whole(nametest.Entry, name, ""), t.Func.Value(name)
+	} else if field := typekind.FieldNamed(value.Type, "Name"); field != nil {
+		value = t.Func.FieldValue(header, field)
+	}
+	if !isMeantLocal(t, value) {
+		return nil, reason.MayBeAbsolute
 	}
 	if op := catalog.Lookup(t.Hazards[0].Op); op != nil {
 		c.Archive = "archive/" + strings.Split(path.Base(op.Name), ".")[0]
@@ -185,28 +210,4 @@ func nameInLiteral(header ast.Expr) ast.Expr {
 		}
 	}
 	return nil
-}
-
-// isMeantRelative reports whether the code shows that honest names with no root are relative:
-// they are an archive's, or start with constant text, or the function tests some name for "..".
-func (ts *tester) isMeantRelative(t *Target) bool {
-	isEntrys := hasSource(t, func(s *symbolic.Source) bool { return s.Kind == string(catalog.Archive) })
-	hasPrefix := !slices.ContainsFunc(t.Hazards, func(h model.Hazard) bool {
-		return h.Path.Head.Kind != symbolic.Constant || h.Path.Head.Text == "" || symbolic.StartsWithSeparator(h.Path.Head.Text)
-	})
-	var testsDots, testsAbsolute bool
-	for _, call := range t.Func.Calls {
-		switch catalog.Describe(catalog.Name(flow.Callee(ts.env.Info, call)), "").Test {
-		case catalog.Contains:
-			text, _ := flow.StringConst(ts.env.Info, call.Args[len(call.Args)-1])
-			testsDots = testsDots || strings.Contains(text, "..")
-		case catalog.HasPrefix:
-			text, isConstant := flow.StringConst(ts.env.Info, call.Args[len(call.Args)-1])
-			testsDots = testsDots || strings.HasPrefix(text, "..")
-			testsAbsolute = testsAbsolute || !isConstant || symbolic.StartsWithSeparator(text)
-		case catalog.IsAbs:
-			testsAbsolute = true
-		}
-	}
-	return isEntrys || hasPrefix || testsDots && !testsAbsolute
 }

@@ -8,7 +8,7 @@ type Reason string
 const (
 	NoRoot       Reason = "the path has no root; join the name to a directory"
 	KeptPath     Reason = "the path is built elsewhere; keep root and name, and join them here"
-	OutOfReach   Reason = "its root is out of reach here; put the root in a variable"
+	OutOfReach   Reason = "its root is out of reach here; join to a new variable that holds it"
 	SeveralRoots Reason = "the path can have several roots; give each its own call"
 	Guess        Reason = "the path is reshaped after the join; build it with one Join"
 	Sibling      Reason = "no separator follows the root; use filepath.Join if it is inside"

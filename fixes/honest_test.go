@@ -1,0 +1,45 @@
+package fixes_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/rootfix/rootfix/internal/driver"
+	"github.com/rootfix/rootfix/internal/testtools/analyzertest"
+)
+
+// In each of these a test of the name would refuse honest calls.
+func TestNoTestOfNamesThatAreNotLocal(t *testing.T) {
+	for _, body := range []string{
+		`p, _ := filepath.Abs(h.Name); return os.Mkdir(p, 0o700)`,
+		`p := h.Name; if dir != "" { p = filepath.Join(dir, p) }; return os.Mkdir(p, 0o700)`,
+		`p := strings.ToLower(filepath.Join("/srv", h.Name)); return os.Mkdir(p, 0o700)`,
+		`return os.Mkdir(strings.Replace(h.Name, "package", dir, 1), 0o700)`,
+		`return os.Mkdir(filepath.Join("/", h.Name), 0o700)`,
+		`return w.WriteHeader(&tar.Header{Name: "/" + dir + "/" + name})`,
+		`return w.WriteHeader(&tar.Header{Name: fmt.Sprintf("/usr/%s/%s", dir, name)})`,
+		`return w.WriteHeader(&tar.Header{Name: "../" + dir + "/" + name})`,
+		`return w.WriteHeader(&tar.Header{Name: dir + "/a\\" + name})`,
+		`p, _ := filepath.Abs(dir); return w.WriteHeader(&tar.Header{Name: p + "/" + name})`,
+		`os.ReadDir(dir); h.Name = filepath.Join(dir, name); return w.WriteHeader(h)`,
+		`return w.WriteHeader(&tar.Header{Name: strings.TrimPrefix(dir, "top") + "/" + name})`,
+		`to, _ := os.Readlink("/etc/current"); return os.Remove(filepath.Join(dir, to))`,
+		`if !filepath.IsAbs(name) { name = filepath.Join(dir, name) }; return job{name}.drop()`,
+	} {
+		source := "-- f.go --\n//with verdicts\ntype job struct{ file string }\n\nfunc (j job) drop() error { return os.Remove(j.file) }\n\n" +
+			"func F(w *tar.Writer, h *tar.Header, dir, name string) error {\n" + body + "\n}\n"
+		module, cfg := exampleOf(t, analyzertest.Parse(source), "f")
+		program, err := analyzertest.Load(module)
+		if err != nil {
+			t.Fatal(err)
+		}
+		results, err := program.Results(cfg)
+		if err != nil {
+			t.Fatal(err)
+		}
+		findings := results[0].Findings
+		if len(findings) == 0 || slices.ContainsFunc(findings, func(f *driver.Finding) bool { return f.Fixes != nil }) {
+			t.Errorf("%s: got %d findings, want some and no fix", body, len(findings))
+		}
+	}
+}

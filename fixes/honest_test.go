@@ -25,6 +25,9 @@ func TestNoTestOfNamesThatAreNotLocal(t *testing.T) {
 		`return w.WriteHeader(&tar.Header{Name: strings.TrimPrefix(dir, "top") + "/" + name})`,
 		`to, _ := os.Readlink("/etc/current"); return os.Remove(filepath.Join(dir, to))`,
 		`if !filepath.IsAbs(name) { name = filepath.Join(dir, name) }; return job{name}.drop()`,
+		`return drop("", name) }; func drop(dir, name string) error { return os.Remove(filepath.Join(dir, name))`,
+		`return top("").Drop(name) }; type top string; func (t top) Drop(name string) error { return os.Remove(filepath.Join(string(t), name))`,
+		`return nil }; type Config struct{ Sass struct{ Dir string } }; func G(dir string, c Config) error { return os.Remove(filepath.Join(dir, c.Sass.Dir))`,
 	} {
 		source := "-- f.go --\n//with verdicts\ntype job struct{ file string }\n\nfunc (j job) drop() error { return os.Remove(j.file) }\n\n" +
 			"func F(w *tar.Writer, h *tar.Header, dir, name string) error {\n" + body + "\n}\n"

@@ -98,6 +98,7 @@ type Own struct {
 	Use    roots.Use
 	Key    trace.Key
 	Writes bool
+	InMain bool
 	Climbs bool // a stranger's name arrives able to hold ".."
 	Strict bool // rootstrict is on for it
 }

@@ -45,6 +45,7 @@ func (cfg Config) share(pass *analysis.Pass, pkg *model.Package, all []*charged)
 			c.root = collector.Add(c.site, c.Hazard, c.Source != "")
 			f := c.finding
 			f.Own.Use, f.Own.Key, f.Example = c.root.Use, trace.KeyAt(pass.Fset, c.finding.Pos), example(c.Hazard, c.root.Rootless)
+			f.Own.InMain = pass.Pkg.Name() == "main"
 			f.Own.Source = cmp.Or(f.Own.Source, string(model.DescribeStored(c.Hazard.Path.Tail().By)))
 			if f.Flaw == "" && c.root.Tested {
 				f.Flaw = flawOfTest(c.Hazard)
@@ -132,6 +133,8 @@ func (m *Module) Apply(f *Finding) {
 	why := decision.Why
 	if why == roots.OnlyRead && own.Strict {
 		why = roots.Strict
+	} else if why == roots.OnlyRead && own.InMain && f.Analyzer != rule.Slip {
+		why = roots.ProgramReads // it has no importers, so a name that was not traced is most often the operator's
 	}
 	f.Root, f.Why, f.Verdict = m.Name(own.Use.Root), why, why.Verdict(own.Writes)
 	f.Threats = Threats{

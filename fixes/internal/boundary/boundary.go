@@ -29,7 +29,7 @@ type Boundary struct {
 	Absolute bool
 	// Split says that a directory was found inside one of the names.
 	Split bool
-	// Guessed says that the root is only the Dir of a file, or that the code passes ".." itself.
+	// Guessed says that the root is only the Dir of a file, or that the code passes ".." itself, or "" for the root.
 	Guessed bool
 	// HasConstants says that constants after the path's first part belong to the root.
 	HasConstants bool
@@ -138,7 +138,7 @@ func (r *Resolver) boundaryOf(s shape, at ast.Node, strangersTree bool) (*Bounda
 		if i > 0 && p.kind == variable {
 			b.Names++
 		}
-		b.Guessed = b.Guessed || p.meansUp || i == 0 && p.isDir
+		b.Guessed = b.Guessed || p.meansUp || i == 0 && (p.isDir || p.mayBeEmpty)
 	}
 	if given := s.pieces[0].inherited; given != nil {
 		b.Names += given.Names

@@ -32,6 +32,7 @@ type Resolver struct {
 	pkg     *index.Package
 	effects *effects.Analysis
 	facts   Facts
+	emptied map[types.Type]bool // see isMadeEmpty
 	tops    map[*flow.Func]*frame
 	shapes  map[valueIn][]shape
 	decoded map[types.Type]bool // see hasDecodedRoot

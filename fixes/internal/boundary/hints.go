@@ -23,6 +23,7 @@ func (r *Resolver) givenTo(param *types.Var, levels int) (t traits) {
 	if !ok || levels == 0 || f.Defs(param)[0].Node != decl {
 		return t
 	}
+	t.mayBeEmpty = r.isMadeEmpty(param.Type())
 	mentions := r.pkg.Mentions(f.Info.Defs[decl.Name])
 	for _, mention := range mentions[:min(len(mentions), maxCalls)] {
 		caller := r.pkg.At(mention.Pos())
@@ -36,6 +37,7 @@ func (r *Resolver) givenTo(param *types.Var, levels int) (t traits) {
 			for _, leaf := range caller.Value(arg).Leaves() {
 				given := r.shownBy(leaf, levels)
 				t.meansDot, t.meansUp, t.hasDir = t.meansDot || given.meansDot, t.meansUp || given.meansUp, t.hasDir || given.hasDir
+				t.mayBeEmpty = t.mayBeEmpty || given.mayBeEmpty
 			}
 		}
 	}
@@ -44,7 +46,7 @@ func (r *Resolver) givenTo(param *types.Var, levels int) (t traits) {
 
 func (r *Resolver) shownBy(arg *flow.Value, levels int) traits {
 	if value, ok := arg.Text(); ok {
-		return traits{meansDot: symbolic.IsDot(value), meansUp: symbolic.HasDotDot(value)}
+		return traits{meansDot: symbolic.IsDot(value), meansUp: symbolic.HasDotDot(value), mayBeEmpty: value == ""}
 	}
 	var pieces []flow.Piece
 	switch transfer := catalog.Describe(catalog.Name(arg.Func), "").Transfer; {
@@ -94,14 +96,35 @@ func isSetting(v *flow.Value) bool {
 	case flow.Global:
 		return naming.IsRoot(v.Var.Name())
 	case flow.Field:
-		if v.Args[0].Type == nil {
-			return false
-		}
-		holder := strings.ToLower(path.Ext(catalog.TypeName(v.Args[0].Type)))
-		isSettings := slices.ContainsFunc([]string{"conf", "setting", "flags"}, func(word string) bool { return strings.Contains(holder, word) })
-		return isSettings && naming.IsRoot(v.Name)
+		return naming.IsRoot(v.Name) && isInSettings(v.Args[0])
 	}
 	return false
+}
+
+// isInSettings reports whether a struct is named like settings, or is a field of one that is.
+func isInSettings(v *flow.Value) bool {
+	if v.Type == nil {
+		return false
+	}
+	name := strings.ToLower(path.Ext(catalog.TypeName(v.Type)))
+	return slices.ContainsFunc([]string{"conf", "setting", "flags"}, func(word string) bool { return strings.Contains(name, word) }) ||
+		v.Kind == flow.Field && isInSettings(v.Args[0])
+}
+
+// isMadeEmpty reports whether the package converts "" to a string type of its own, as in dirFS("").
+func (r *Resolver) isMadeEmpty(t types.Type) bool {
+	if _, isNamed := t.(*types.Named); !isNamed || !flow.IsText(t) {
+		return false
+	}
+	if r.emptied == nil {
+		r.emptied = map[types.Type]bool{}
+		for e, typed := range r.pkg.Info.Types {
+			if _, isConversion := e.(*ast.CallExpr); isConversion && typed.Value != nil && typed.Value.ExactString() == `""` {
+				r.emptied[typed.Type] = r.emptied[typed.Type] || r.pkg.DeclAt(e.Pos()) != nil
+			}
+		}
+	}
+	return r.emptied[t]
 }
 
 // hasDecodedRoot reports whether the root and a name are fields of one struct that the package decodes.

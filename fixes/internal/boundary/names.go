@@ -29,7 +29,7 @@ func (r *Resolver) Names(path ast.Expr, hostile bool) (names []Name, why reason.
 		if why == reason.Sibling && hostile { // the test holds whether or not a separator follows the root
 			levels, why = []level{{name: 1 + slices.IndexFunc(s.pieces[1:], func(p piece) bool { return p.kind == variable })}}, ""
 		}
-		isGuessed := slices.ContainsFunc(s.pieces, func(p piece) bool { return p.meansUp }) || len(levels) > 0 && s.pieces[0].isDir
+		isGuessed := slices.ContainsFunc(s.pieces, func(p piece) bool { return p.meansUp }) || len(levels) > 0 && (s.pieces[0].isDir || s.pieces[0].mayBeEmpty)
 		isWholePath := len(levels) == 0 && why == "" && s.pieces[0].kind == variable && !slices.ContainsFunc(shapes, s.isRootOf)
 		switch {
 		case why != "":

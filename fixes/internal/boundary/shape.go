@@ -75,17 +75,18 @@ type piece struct {
 
 // traits are what is known of a variable piece.
 type traits struct {
-	listed    bool       // the name of a directory entry
-	isDir     bool       // the Dir of a name, so that a ".." after it is meant
-	meansDot  bool       // the code shows that it can be "" or "."
-	meansUp   bool       // the code gives it a constant with ".."
-	hasDir    bool       // the package passes for it a name with a directory of its own
-	isShard   bool       // such as id[:2], which is one name with the next
-	isSetting bool       // the operator chooses it, and may mean ".." or a link
-	isWalked  bool       // an entry of a walk, which has the boundary of the start
-	holder    types.Type // of the field that it is
-	hasSlash  bool       // it starts with a separator
-	inherited *Boundary
+	listed     bool       // the name of a directory entry
+	isDir      bool       // the Dir of a name, so that a ".." after it is meant
+	meansDot   bool       // the code shows that it can be "" or "."
+	meansUp    bool       // the code gives it a constant with "..", or the target of a link
+	mayBeEmpty bool       // the package passes "" for it, which as a root leaves the name a whole path
+	hasDir     bool       // the package passes for it a name with a directory of its own
+	isShard    bool       // such as id[:2], which is one name with the next
+	isSetting  bool       // the operator chooses it, and may mean ".." or a link
+	isWalked   bool       // an entry of a walk, which has the boundary of the start
+	holder     types.Type // of the field that it is
+	hasSlash   bool       // it starts with a separator
+	inherited  *Boundary
 }
 
 // A shape is one way in which a path is made.

@@ -22,6 +22,7 @@ const (
 	ReadsLinks
 	MakesLinks
 	OwnersLinks
+	ProgramReads
 	Settings
 	Operator
 )
@@ -46,6 +47,7 @@ var reasons = [...]struct {
 	ReadsLinks:     {rule.NamesOnly, "reads-links", "the program reads links in it, so they are meant"},
 	MakesLinks:     {rule.NamesOnly, "makes-links", "the program makes links of its own in it"},
 	OwnersLinks:    {rule.NamesOnly, "owners-links", "a directive says that its links are meant"},
+	ProgramReads:   {rule.Leave, "program-reads", "a main package only reads it, and no stranger's name reaches it"},
 	Settings:       {rule.Leave, "settings", "its names come from a settings file beside it"},
 	Operator:       {rule.Leave, "operator", "only the operator chooses its names"},
 }

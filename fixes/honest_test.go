@@ -25,6 +25,7 @@ func TestNoTestOfNamesThatAreNotLocal(t *testing.T) {
 		`return w.WriteHeader(&tar.Header{Name: strings.TrimPrefix(dir, "top") + "/" + name})`,
 		`to, _ := os.Readlink("/etc/current"); return os.Remove(filepath.Join(dir, to))`,
 		`if !filepath.IsAbs(name) { name = filepath.Join(dir, name) }; return job{name}.drop()`,
+		`_, err := os.Stat(filepath.Join(dir, name)); if err != nil { print() }; return nil`,
 		`return drop("", name) }; func drop(dir, name string) error { return os.Remove(filepath.Join(dir, name))`,
 		`return top("").Drop(name) }; type top string; func (t top) Drop(name string) error { return os.Remove(filepath.Join(string(t), name))`,
 		`return nil }; type Config struct{ Sass struct{ Dir string } }; func G(dir string, c Config) error { return os.Remove(filepath.Join(dir, c.Sass.Dir))`,

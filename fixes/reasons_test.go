@@ -55,6 +55,8 @@ func TestReasons(t *testing.T) {
 // TestDeclines holds further shapes whose fix would be wrong.
 func TestDeclines(t *testing.T) {
 	for name, test := range map[string]struct{ source, want string }{
+		"the base of a path may be a dot": {`//with verdicts
+func Find(to, src string) ([]os.DirEntry, error) { return os.ReadDir(filepath.Join(to, filepath.Base(src))) }`, `".." may be meant`},
 		"a literal closes a file": {`func Shrink(f *os.File, dir, name string) error {
 	clean := func() { f.Close() }
 	p := filepath.Join(dir, name)

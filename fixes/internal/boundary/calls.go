@@ -80,7 +80,9 @@ func (r *Resolver) call(v *flow.Value, fr *frame) []shape {
 		return only(piece{traits: traits{meansDot: meansDot}})
 	case catalog.Extension:
 		return only(piece{kind: fixed})
-	case catalog.LastElement, catalog.Escapes:
+	case catalog.LastElement:
+		return only(piece{traits: traits{isBase: true}})
+	case catalog.Escapes:
 		return nil
 	}
 	if summary := r.facts.Summary(v.Func); summary != nil {

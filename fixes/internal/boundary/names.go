@@ -44,6 +44,9 @@ func (r *Resolver) Names(path ast.Expr, hostile bool) (names []Name, why reason.
 			if i+1 < len(levels) {
 				run = s.pieces[l.name:levels[i+1].name]
 			}
+			if len(run) == 1 && run[0].isBase && !hostile {
+				return nil, reason.Reference // as in copying "." into a directory
+			}
 			if name, ok := r.nameIn(run); ok {
 				name.MayBeDot = i == len(levels)-1 && !s.endsInName() && !run[0].meansDot
 				names = append(names, name)

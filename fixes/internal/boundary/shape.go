@@ -81,6 +81,7 @@ type traits struct {
 	meansUp    bool       // the code gives it a constant with "..", or the target of a link
 	mayBeEmpty bool       // the package passes "" for it, which as a root leaves the name a whole path
 	hasDir     bool       // the package passes for it a name with a directory of its own
+	isBase     bool       // the last element of a path, which is "." or ".." where that is such a path
 	isShard    bool       // such as id[:2], which is one name with the next
 	isSetting  bool       // the operator chooses it, and may mean ".." or a link
 	isWalked   bool       // an entry of a walk, which has the boundary of the start

@@ -75,12 +75,27 @@ func ErrorOf(f *flow.Func, call ast.Expr) (*ast.AssignStmt, *types.Var) {
 	return assign, nil
 }
 
-// branchOf returns the statements that run when a call fails, if the next thing done is to test its error.
+// branchOf returns the statements that run when a call fails, if the next thing done is to test its error and leave.
 func branchOf(f *flow.Func, call ast.Expr) (h Handler, ok bool) {
+	branch, err := onFailure(f, call)
+	if branch == nil || len(branch.List) == 0 || !Leaves(f, branch.List[len(branch.List)-1]) {
+		return Handler{}, false
+	}
+	return Handler{Body: branch.List, Err: err}, true
+}
+
+// GoesOn reports whether the code tests a call's error and carries on without it, as after a miss in a cache.
+func GoesOn(f *flow.Func, call ast.Expr) bool {
+	branch, _ := onFailure(f, call)
+	return branch != nil && !index.Contains(branch, func(stmt ast.Stmt) bool { return Leaves(f, stmt) })
+}
+
+// onFailure returns the block that runs when a call fails, with the variable that holds the error. It is empty if the test has no such branch.
+func onFailure(f *flow.Func, call ast.Expr) (*ast.BlockStmt, *types.Var) {
 	assign, err := ErrorOf(f, call)
 	stmt := StatementOf(f, call)
 	if err == nil || stmt == nil {
-		return Handler{}, false
+		return nil, nil
 	}
 	test, _ := stmt.(*ast.IfStmt)
 	if next := after(f, stmt); stmt == assign && len(next) > 0 {
@@ -89,19 +104,19 @@ func branchOf(f *flow.Func, call ast.Expr) (h Handler, ok bool) {
 		}
 	}
 	if test == nil {
-		return Handler{}, false
+		return nil, nil
 	}
-	var branch *ast.BlockStmt
 	switch (Failed{err: true}).Holds(f, test.Cond) {
 	case Yes:
-		branch = test.Body
+		return test.Body, err
 	case No:
-		branch, _ = test.Else.(*ast.BlockStmt)
+		if test.Else == nil {
+			return new(ast.BlockStmt), err
+		}
+		branch, _ := test.Else.(*ast.BlockStmt)
+		return branch, err
 	}
-	if branch == nil || len(branch.List) == 0 || !Leaves(f, branch.List[len(branch.List)-1]) {
-		return Handler{}, false
-	}
-	return Handler{Body: branch.List, Err: err}, true
+	return nil, nil
 }
 
 // after returns the statements that follow one in its block.

@@ -231,7 +231,8 @@ func (c *cover) check(u *pathflow.Use, path ast.Expr, b *boundary.Boundary, notR
 	if isLater && slices.ContainsFunc(c.group.targets, func(t *Target) bool { return t.GetsLinks }) && !u.Reach.AsRoot {
 		return reason.StaleCheck
 	}
-	isTarget := c.targetOf[u.Expr] != nil
+	// In a function that is handed the path, a call that the analysis knows stands for its callers' findings.
+	isTarget := c.targetOf[u.Expr] != nil || len(c.params) > 0 && u.Reach.Follows && !u.Reach.Opaque
 	if t := c.targetOf[u.Expr]; t != nil && t.Call == nil {
 		u.Reach = pathflow.Reach{Follows: true, AsRoot: true} // the analysis knows that the field is a root
 	}
@@ -265,6 +266,9 @@ func (c *cover) check(u *pathflow.Use, path ast.Expr, b *boundary.Boundary, notR
 	step, handler, why := check.Plan(c.env, path, call, b, mode)
 	if why != "" {
 		return why
+	}
+	if t := c.targetOf[u.Expr]; t != nil && isTolerated(t) {
+		return reason.Tolerated
 	}
 	if !u.Reach.Writes && !handler.Stops(f) && call != nil {
 		c.probes = append(c.probes, call)

@@ -54,11 +54,20 @@ func (c *confiner) adoptKept(covers []*cover, targets []*Target) {
 		if c.env.DeclAt(builds[0].Pos()) == t.Func.Decl && hidesCheck(t, builds[0]) {
 			continue
 		}
+		if isInStoredList(t) {
+			continue
+		}
 		if checker := checks[c.env.Graph.From(builds[0], 0)]; checker != nil {
 			checker.kept = append(checker.kept, t)
 			delete(c.plan.Declined, t)
 		}
 	}
+}
+
+// isInStoredList reports whether a target's path is an element of a field. The analysis loses a check at append.
+func isInStoredList(t *Target) bool {
+	v := t.Func.Value(t.Arg).Plain()
+	return v.Kind == flow.Element && v.Args[0].Plain().Kind == flow.Field
 }
 
 // isLaterStep returns a test for text that is added to a path elsewhere than at its build, which no check of that has seen.

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"slices"
 
+	"github.com/rootfix/rootfix/fixes/internal/failure"
 	"github.com/rootfix/rootfix/fixes/internal/reason"
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
 	"github.com/rootfix/rootfix/internal/analysis/flow"
@@ -41,6 +42,13 @@ func (c *confiner) withoutDeadEnds(covers []*cover) []*cover {
 		}
 		covers = kept
 	}
+}
+
+// isTolerated reports whether a target is a read that the code can do without, and the only use of its path.
+// To return for a name such as ".." would end work that had gone on, which only a stranger's name is worth.
+func isTolerated(t *Target) bool {
+	hasOtherUses := len(t.Func.Uses(t.Func.Local(t.Arg))) > 1
+	return !t.Hostile && !writes(t) && !hasOtherUses && t.Call != nil && failure.GoesOn(t.Func, t.Call)
 }
 
 func onlyInspects(t *Target) bool {

@@ -140,6 +140,9 @@ func (ts *tester) place(t *Target) (all []placed, why reason.Reason) {
 	if why != "" {
 		return nil, why
 	}
+	if isTolerated(t) {
+		return nil, reason.Tolerated
+	}
 	for _, c := range choices {
 		name, why := ts.testFor(c, t)
 		if c.instead != nil && why != "" && why != reason.NameTested {

@@ -29,6 +29,7 @@ const (
 	MayBeRoot    Reason = "other code gets a path that may be the root; test the name"
 	StaleCheck   Reason = "the path is used later, after links are made; use an os.Root"
 	Uncleaned    Reason = "a check needs a clean path; build it with filepath.Join"
+	Tolerated    Reason = "the code goes on if this read fails, and a refusal would stop it"
 	EndlessLoop  Reason = "a refusal would not end the loop; handle the other errors"
 	LeadsOn      Reason = "a refusal would lead on to a call that has no fix; fix that first"
 	OtherFS      Reason = "the file system is made elsewhere; make it from an os.Root"

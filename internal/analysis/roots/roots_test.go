@@ -306,6 +306,12 @@ func (plain) Unpack(archive, dest, name string) {
 }
 func Any(u Unpacker, archive, dest, name string) { u.Unpack(archive, dest, name) }`,
 
+	"only read by a program": `
+-- cmd/a/a.go --
+package main
+func Get(dir, name string) { os.ReadFile(filepath.Join(dir, name)) } // want main.Get.dir program-reads
+func main() { _ = Get }`,
+
 	"only read": `
 func Plain(dir, name string) { os.ReadFile(filepath.Join(dir, name)) } // want p.Plain.dir only-read
 func Printed(dir string) {

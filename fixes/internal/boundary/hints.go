@@ -120,11 +120,17 @@ func (r *Resolver) isMadeEmpty(t types.Type) bool {
 		r.emptied = map[types.Type]bool{}
 		for e, typed := range r.pkg.Info.Types {
 			if _, isConversion := e.(*ast.CallExpr); isConversion && typed.Value != nil && typed.Value.ExactString() == `""` {
-				r.emptied[typed.Type] = r.emptied[typed.Type] || r.pkg.DeclAt(e.Pos()) != nil
+				r.emptied[typed.Type] = r.emptied[typed.Type] || r.pkg.DeclAt(e.Pos()) != nil && !r.isDiscarded(e)
 			}
 		}
 	}
 	return r.emptied[t]
+}
+
+// isDiscarded reports whether a value only asserts its type, as in var _ fs.FS = dirFS("").
+func (r *Resolver) isDiscarded(e ast.Expr) bool {
+	spec, ok := r.pkg.Parent(e).(*ast.ValueSpec)
+	return ok && spec.Names[0].Name == "_"
 }
 
 // hasDecodedRoot reports whether the root and a name are fields of one struct that the package decodes.

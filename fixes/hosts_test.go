@@ -20,7 +20,7 @@ import (
 // fix also requires that each title says how many lines it adds.
 func TestHostsAgree(t *testing.T) {
 	shared := configFor(rewrite.Command)
-	shared.ShareSupport = func(string) bool { return true }
+	shared.ShareHelpers = func(string) bool { return true }
 	for _, f := range readForms(t) {
 		t.Run(f.name, func(t *testing.T) {
 			t.Parallel()

@@ -57,6 +57,17 @@ func TestDeclines(t *testing.T) {
 	for name, test := range map[string]struct{ source, want string }{
 		"the base of a path may be a dot": {`//with verdicts
 func Find(to, src string) ([]os.DirEntry, error) { return os.ReadDir(filepath.Join(to, filepath.Base(src))) }`, `".." may be meant`},
+		"a deferred call needs what comes later": {`type count int
+
+func (c *count) done() { _ = 1 / *c }
+
+func Shrink(dir, name string) error {
+	var c count
+	defer c.done()
+	os.Chdir(filepath.Join(dir, name))
+	c++
+	return nil
+}`, "no check fits"},
 		"a literal closes a file": {`func Shrink(f *os.File, dir, name string) error {
 	clean := func() { f.Close() }
 	p := filepath.Join(dir, name)

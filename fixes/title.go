@@ -59,11 +59,11 @@ func (r *run) sizeOf(change *rewrite.Change) string {
 
 // helperFiles returns the files of helpers that a change itself makes or extends. Most fixes of a package ask for the same few.
 func (r *run) helperFiles(change *rewrite.Change) (all []rewrite.File) {
-	for _, need := range change.Support {
+	for _, need := range change.Helpers {
 		key := fmt.Sprint(need.Name, need.Calls)
 		if _, ok := r.extended[key]; !ok {
 			// If this fails, so does the fix, and the host says why.
-			r.extended[key], _ = rewrite.Files(r.pkg.ReadFile, &rewrite.Change{Support: []*rewrite.SupportFile{need}})
+			r.extended[key], _ = rewrite.Files(r.pkg.ReadFile, &rewrite.Change{Helpers: []*rewrite.HelperFile{need}})
 		}
 		all = append(all, r.extended[key]...)
 	}

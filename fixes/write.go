@@ -72,7 +72,7 @@ func (r *run) write(units []*plan.Unit) map[*plan.Unit]*rewrite.Change {
 		if n := needs[h]; h.File != nil {
 			h.Write(drafts[h.File], n.names, n.features)
 		} else {
-			ofHome[h].Support = []*rewrite.SupportFile{h.Support(r.pkg.Pass.Pkg.Name(), n.names, n.features)}
+			ofHome[h].Helpers = []*rewrite.HelperFile{h.Request(r.pkg.Pass.Pkg.Name(), n.names, n.features)}
 		}
 	}
 	for file, d := range drafts {

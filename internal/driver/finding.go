@@ -23,8 +23,8 @@ type Config struct {
 	NoGuards bool
 	Strategy rewrite.Strategy
 	Host     rewrite.Host
-	// ShareSupport, if set, reports whether a module keeps its support code in one internal package.
-	ShareSupport func(modulePath string) bool
+	// ShareHelpers, if set, reports whether a module keeps its helpers in one internal package.
+	ShareHelpers func(modulePath string) bool
 	// NoEdits asks only which fix each finding gets.
 	NoEdits bool
 	// Together asks an editor's plan for [Finding.Together] too.

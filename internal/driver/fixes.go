@@ -30,7 +30,7 @@ func (cfg Config) attachFixes(pass *analysis.Pass, pkg *model.Package, all []*ch
 		})
 	}
 	outcomes, failures := fixes.Plan(pass, pkg, targets, rewrite.Options{
-		Strategy: cfg.Strategy, Host: cfg.Host, Analyzers: cfg.Analyzers, ShareSupport: cfg.ShareSupport, Withheld: withheld, NoEdits: cfg.NoEdits, Together: cfg.Together,
+		Strategy: cfg.Strategy, Host: cfg.Host, Analyzers: cfg.Analyzers, ShareHelpers: cfg.ShareHelpers, Withheld: withheld, NoEdits: cfg.NoEdits, Together: cfg.Together,
 	})
 	for _, c := range all {
 		o := outcomes[c.site]

@@ -52,6 +52,9 @@ type client struct{ *lsptest.Client }
 // newClient writes a tree, whose go.mod is left out if it is given as "".
 func newClient(t *testing.T, tree files) client {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("it waits for a server")
+	}
 	t.Parallel()
 	c := client{lsptest.New(t, filepath.Join(t.TempDir(), "a b é"))} // the name needs escaping in a URI
 	c.Capabilities = capable

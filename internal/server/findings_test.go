@@ -135,9 +135,6 @@ func TestHalfTypedCodeKeepsItsFindings(t *testing.T) {
 
 // TestEveryPrefix types a file byte by byte, and leaves out each of its words.
 func TestEveryPrefix(t *testing.T) {
-	if testing.Short() {
-		t.Skip("makes hundreds of edits")
-	}
 	const header = "package m\n\nimport (\n\t\"os\"\n\t\"path/filepath\"\n)\n\n"
 	c := newClient(t, files{"m.go": header}).start()
 	want, offset := len(c.edit("m.go", header+store)), 0

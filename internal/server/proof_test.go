@@ -8,9 +8,6 @@ import (
 )
 
 func TestAddATest(t *testing.T) {
-	if testing.Short() {
-		t.Skip("builds and runs tests")
-	}
 	// The disk differs from the buffer, so a proof that reads the disk goes wrong.
 	c := newClient(t, files{"m.go": empty}).start()
 	goTest := func() (string, error) {

@@ -13,6 +13,9 @@ import (
 // the way of call's own error, if there is such a call and that way can be taken from there.
 func For(pkg *index.Package, stmt ast.Stmt, call *ast.CallExpr) (Handler, reason.Reason) {
 	f := pkg.At(stmt.Pos())
+	if defersTooEarly(f, stmt) {
+		return Handler{}, reason.NoPlace
+	}
 	if call != nil && CanFail(f, call) && f.Enclosing(call) == f.Enclosing(stmt) {
 		own := StatementOf(f, call)
 		if h, ok := OwnForRefusal(f, call); ok && (own == stmt || h.movesTo(f, stmt, own)) {

@@ -197,3 +197,22 @@ func isDeferred(f *flow.Func, held ast.Expr, stmt ast.Stmt) bool {
 		return false
 	})
 }
+
+// defersTooEarly reports whether a return before stmt would run a deferred method on a variable that nothing has set up yet:
+//
+//	var wg sync.WaitGroup
+//	defer wg.Done()
+//	stmt // only later is &wg passed on
+func defersTooEarly(f *flow.Func, stmt ast.Stmt) bool {
+	return slices.ContainsFunc(flow.Near(f.Calls, stmt, func(call *ast.CallExpr) ast.Node { return call }), func(call *ast.CallExpr) bool {
+		method, isMethod := call.Fun.(*ast.SelectorExpr)
+		if _, isDeferred := f.Parent(call).(*ast.DeferStmt); !isDeferred || !isMethod || call.Pos() > stmt.Pos() {
+			return false
+		}
+		v := f.Local(method.X)
+		if v == nil || v.Kind() != types.LocalVar || slices.ContainsFunc(f.Defs(v), func(d *flow.Def) bool { return d.Rhs != nil && d.Node.Pos() < stmt.Pos() }) {
+			return false
+		}
+		return !slices.ContainsFunc(f.Uses(v), func(use *ast.Ident) bool { return use != method.X && use.Pos() < stmt.Pos() })
+	})
+}

@@ -237,7 +237,7 @@ func (f *Finder) shared(style helpers.Style, user *files.File) *Home {
 	home := &Home{Style: style, Import: path.Join(module.Path, "internal", ownName), Path: filepath.Join(dir, ownName+".go"), header: user.Licence()}
 	text, err := f.pkg.ReadFile(home.Path)
 	if err != nil {
-		if f.opts.ShareSupport == nil || !f.opts.ShareSupport(module.Path) || files.HasGoFiles(dir) {
+		if f.opts.ShareHelpers == nil || !f.opts.ShareHelpers(module.Path) || files.HasGoFiles(dir) {
 			return nil
 		}
 		return home

@@ -40,8 +40,8 @@ func (h *Home) Write(d *edit.Draft, names []helpers.Name, features helpers.Featu
 	}
 }
 
-// Support returns the request for some helpers in the home's own file, which several packages may extend.
-func (h *Home) Support(pkgName string, names []helpers.Name, features helpers.Features) *rewrite.SupportFile {
+// Request returns the request for some helpers in the home's own file, which several packages may extend.
+func (h *Home) Request(pkgName string, names []helpers.Name, features helpers.Features) *rewrite.HelperFile {
 	file := helpers.File{Style: h.Style, Header: h.header, Package: pkgName}
 	if h.Import != "" {
 		file.Package = path.Base(h.Import)
@@ -51,7 +51,7 @@ func (h *Home) Support(pkgName string, names []helpers.Name, features helpers.Fe
 	for _, name := range names {
 		calls = append(calls, string(name))
 	}
-	return &rewrite.SupportFile{Name: h.Path, Calls: calls, Extend: func(old []byte, calls []string) ([]byte, error) {
+	return &rewrite.HelperFile{Name: h.Path, Calls: calls, Extend: func(old []byte, calls []string) ([]byte, error) {
 		all, wanted := file, []helpers.Name(nil)
 		for _, call := range calls {
 			if number, ok := strings.CutPrefix(call, "+"); ok {

@@ -39,7 +39,7 @@ func (p *Plan) Avoid(ctx context.Context, protected Protector) error {
 	}
 	// Sharing is only tidier, so it must cost no fix.
 	for _, pkg := range p.Result.Packages {
-		for _, name := range patch.SupportFiles(pkg) {
+		for _, name := range patch.HelperFiles(pkg) {
 			if protected(pkg.Home, name) != "" {
 				delete(p.sharing, pkg.Module.Path)
 			}
@@ -54,7 +54,7 @@ func (p *Plan) Avoid(ctx context.Context, protected Protector) error {
 func (p *Plan) modulesToShare() map[string]bool {
 	count, shared := map[string]int{}, map[string]bool{}
 	for _, pkg := range p.Result.Packages {
-		if slices.ContainsFunc(patch.SupportFiles(pkg), func(name string) bool {
+		if slices.ContainsFunc(patch.HelperFiles(pkg), func(name string) bool {
 			_, err := p.graph.ReadFile(name)
 			return filepath.Dir(name) == pkg.Dir && errors.Is(err, fs.ErrNotExist)
 		}) {

@@ -12,7 +12,7 @@ import (
 func Groups(packages []*scan.Package) [][]*scan.Package {
 	needs, users := map[*scan.Package][]string{}, map[string][]*scan.Package{}
 	for _, p := range packages {
-		needs[p] = SupportFiles(p)
+		needs[p] = HelperFiles(p)
 		for _, name := range needs[p] {
 			users[name] = append(users[name], p)
 		}
@@ -40,13 +40,13 @@ func Groups(packages []*scan.Package) [][]*scan.Package {
 	return groups
 }
 
-// SupportFiles returns the names of the files of helpers that a package's fixes need.
-func SupportFiles(p *scan.Package) []string {
+// HelperFiles returns the names of the files of helpers that a package's fixes need.
+func HelperFiles(p *scan.Package) []string {
 	names, seen := map[string]bool{}, map[*rewrite.Change]bool{}
 	for queue := changesOf(p); len(queue) > 0; queue = queue[1:] {
 		if c := queue[0]; !seen[c] {
 			seen[c], queue = true, append(queue, c.Requires...)
-			for _, need := range c.Support {
+			for _, need := range c.Helpers {
 				names[need.Name] = true
 			}
 		}

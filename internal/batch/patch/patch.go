@@ -57,11 +57,11 @@ func New(fset *token.FileSet, read func(name string) ([]byte, error), packages [
 		}
 		all, patch.Files = append(all, changes...), append(patch.Files, files...)
 	}
-	support, err := rewrite.Files(read, all...)
+	helpers, err := rewrite.Files(read, all...)
 	if err != nil {
 		return nil, err
 	}
-	for _, f := range support {
+	for _, f := range helpers {
 		if rel, err := filepath.Rel(patch.Home(), f.Name); err != nil || !filepath.IsLocal(rel) {
 			return nil, fmt.Errorf("a fix would write %s, which is outside the main module", f.Name)
 		}

@@ -50,12 +50,12 @@ func (x fixture) patch(changes ...*rewrite.Change) (*Patch, error) {
 
 // needing returns a change that needs a line for each call in a file of helpers.
 func needing(name string, calls ...string) *rewrite.Change {
-	return &rewrite.Change{Support: []*rewrite.SupportFile{{Name: name, Calls: calls, Extend: func(old []byte, calls []string) ([]byte, error) {
+	return &rewrite.Change{Helpers: []*rewrite.HelperFile{{Name: name, Calls: calls, Extend: func(old []byte, calls []string) ([]byte, error) {
 		return []byte(string(old) + strings.Join(calls, "\n") + "\n"), nil
 	}}}}
 }
 
-func TestSupportFilesJoinPackagesAndApplyAsADiff(t *testing.T) {
+func TestHelperFilesJoinPackagesAndApplyAsADiff(t *testing.T) {
 	for _, tool := range [][]string{{"git", "apply"}, {"patch", "-p1"}} {
 		dir, fset := t.TempDir(), token.NewFileSet()
 		shared, own := filepath.Join(dir, "internal", "new dir", "s.go"), filepath.Join(dir, "own.go")

@@ -16,7 +16,7 @@ import (
 type memory struct {
 	cache    *cache.Cache // nil if it cannot be opened
 	digests  map[*load.Package]load.Digest
-	support  map[string][]byte // by module directory, a digest of its shared support code
+	helpers  map[string][]byte // by module directory, a digest of its shared helpers
 	settings []byte            // a digest of the part of Config that plannedAsWanted does not test
 }
 
@@ -31,11 +31,11 @@ func openMemory(g *load.Graph, cfg Config) *memory {
 	if cfg.Baseline != nil {
 		settings.Write(cfg.Baseline.Format())
 	}
-	support := map[string][]byte{}
+	helpers := map[string][]byte{}
 	for _, home := range g.Homes() {
-		support[home] = g.DirDigest(filepath.Join(home, "internal", "rooted"))
+		helpers[home] = g.DirDigest(filepath.Join(home, "internal", "rooted"))
 	}
-	return &memory{digests: g.Digests(analysed), support: support, settings: settings.Sum(nil), cache: <-opened}
+	return &memory{digests: g.Digests(analysed), helpers: helpers, settings: settings.Sum(nil), cache: <-opened}
 }
 
 func (m *memory) close() {

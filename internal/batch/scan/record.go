@@ -25,7 +25,7 @@ type record struct {
 	Imports, Exports []byte
 	// Surroundings stands for the files outside the build that the planner reads.
 	Surroundings []byte
-	Shared       bool // the planner was told to share support code
+	Shared       bool // the planner was told to share helpers
 
 	Facts     namedFacts
 	Entries   []entry       // every finding, in source order
@@ -58,7 +58,7 @@ func (s *Scanner) analyse(r *run) (*record, error) {
 			Analyzers: s.cfg.Analyzers, Strategy: s.cfg.Strategy, Host: s.cfg.Host, Preview: sieve.preview, Known: withhold, Latent: true,
 			NoGuards: s.cfg.NoGuards, NoEdits: s.cfg.NoChanges, Wanted: s.wanted(p), Survey: &r.survey,
 			Module:       func(own driver.Share) *driver.Module { return s.moduleFor(p, own) },
-			ShareSupport: func(module string) bool { return s.shared[module] },
+			ShareHelpers: func(module string) bool { return s.shared[module] },
 		}))
 		if err != nil {
 			return nil, err
@@ -82,9 +82,9 @@ func (s *Scanner) analyse(r *run) (*record, error) {
 	return made, nil
 }
 
-// surroundings covers the rest of the package's directory, and those where its module may share support code.
+// surroundings covers the rest of the package's directory, and those where its module may share helpers.
 func (s *Scanner) surroundings(p *load.Package) []byte {
-	return slices.Concat(s.graph.DirDigest(p.Dir, p.Files...), s.memory.support[p.Home])
+	return slices.Concat(s.graph.DirDigest(p.Dir, p.Files...), s.memory.helpers[p.Home])
 }
 
 // importsDigest returns nil while a named import has no record. Any other

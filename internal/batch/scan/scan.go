@@ -45,7 +45,7 @@ type Config struct {
 // A Choice steers the planning of fixes.
 type Choice struct {
 	Withheld map[ID]string   // findings to leave without a fix, and why
-	Shared   map[string]bool // the modules that keep their support code in one package
+	Shared   map[string]bool // the modules that keep their helpers in one package
 }
 
 // A Scanner holds the results for one graph, so that fixes can be planned

@@ -7,9 +7,9 @@ import (
 	"slices"
 )
 
-// A SupportFile is a file that holds only support code, and the calls that a change needs in it.
+// A HelperFile is a file that holds only helpers, and the calls that a change needs in it.
 // Several packages may share one, so its text is made when the changes are chosen.
-type SupportFile struct {
+type HelperFile struct {
 	Name  string // absolute; its directory may not exist yet
 	Calls []string
 	// Extend returns the text of the file with the calls added. old is nil for a new file.
@@ -22,12 +22,12 @@ type File struct {
 	Old, New []byte // Old is nil if the file is created
 }
 
-// Files returns, by name, the files of support code that the changes create or extend.
+// Files returns, by name, the files of helpers that the changes create or extend.
 // No edit of [Edits] falls in one of them.
 func Files(read func(name string) ([]byte, error), changes ...*Change) ([]File, error) {
-	needs := map[string][]*SupportFile{}
+	needs := map[string][]*HelperFile{}
 	for _, c := range withRequired(changes) {
-		for _, need := range c.Support {
+		for _, need := range c.Helpers {
 			needs[need.Name] = append(needs[need.Name], need)
 		}
 	}

@@ -58,7 +58,7 @@ const (
 // Abilities says what a host can apply.
 type Abilities struct {
 	OtherFiles   bool // edits in other files of the package
-	NewFiles     bool // files of support code, which [Files] returns
+	NewFiles     bool // files of helpers, which [Files] returns
 	Alternatives bool // several fixes for a finding, of which the user picks one
 	// Fresh means that a fix is planned anew when a file outside the build
 	// changes. gopls's cache does not know those files.
@@ -100,7 +100,7 @@ type Fix struct {
 type Change struct {
 	Edits    []analysis.TextEdit
 	Requires []*Change // helpers, imports and rewrites without which Edits do not compile
-	Support  []*SupportFile
+	Helpers  []*HelperFile
 }
 
 // Edits returns the edits of the changes and of all they require, each once.
@@ -155,8 +155,8 @@ type Options struct {
 	Host     Host
 	// Analyzers names the rules that are on, or is nil if the host decides later.
 	Analyzers []string
-	// ShareSupport, if set, reports whether a module keeps its support code in one internal package.
-	ShareSupport func(modulePath string) bool
+	// ShareHelpers, if set, reports whether a module keeps its helpers in one internal package.
+	ShareHelpers func(modulePath string) bool
 	// Withheld holds the calls whose findings are ignored or known, and so are left as they are.
 	Withheld map[*ast.CallExpr]bool
 	// NoEdits asks only which fix each finding gets.

@@ -58,7 +58,7 @@ func (s setup) suits(f *Fixture) bool { return !s.rare || len(code(f.Files)) > 1
 
 // variant fixes f in this setup.
 func (s setup) variant(f *Fixture) (Variant, error) {
-	cfg := driver.Config{Analyzers: rule.Defaults(), Strategy: s.strategy, Host: s.host, ShareSupport: func(string) bool { return s.shared }}
+	cfg := driver.Config{Analyzers: rule.Defaults(), Strategy: s.strategy, Host: s.host, ShareHelpers: func(string) bool { return s.shared }}
 	if !s.byVerdict && !f.Unconfined {
 		cfg.Confine = []string{roots.All}
 	}

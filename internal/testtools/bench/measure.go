@@ -3,7 +3,10 @@ package main
 import (
 	"bytes"
 	"fmt"
+	"os"
 	"os/exec"
+	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -25,6 +28,9 @@ type cost struct {
 	stdout, stderr string
 }
 
+// maxKept bounds the output that is kept, since what this process holds counts towards the peak of its children.
+const maxKept = 4 << 20
+
 // measure runs the subjects in turn, so that a change in load affects all
 // alike, and prints their medians. The first round only warms the caches.
 func (b *bench) measure(subjects ...subject) ([]cost, error) {
@@ -34,6 +40,9 @@ func (b *bench) measure(subjects ...subject) ([]cost, error) {
 			c, err := b.once(s)
 			if err != nil {
 				return nil, fmt.Errorf("%s: %w", s.name, err)
+			}
+			if len(samples[i]) != 1 || len(c.stdout) > maxKept {
+				c.stdout = ""
 			}
 			samples[i] = append(samples[i], c)
 		}
@@ -64,6 +73,9 @@ func (b *bench) once(s subject) (cost, error) {
 			return cost{}, err
 		}
 	}
+	if err := forgetPeak(); err != nil {
+		return cost{}, err
+	}
 	start := time.Now()
 	err := cmd.Run()
 	wall := time.Since(start)
@@ -73,6 +85,15 @@ func (b *bench) once(s subject) (cost, error) {
 	}
 	peak, err := peakMemory(state)
 	return cost{wall.Seconds(), (state.UserTime() + state.SystemTime()).Seconds(), float64(peak) / (1 << 20), stdout.String(), stderr.String()}, err
+}
+
+// forgetPeak resets this process's peak of memory, with which Linux starts that of a child.
+func forgetPeak() error {
+	if runtime.GOOS != "linux" {
+		return nil
+	}
+	debug.FreeOSMemory()
+	return os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)
 }
 
 func median(costs []cost, field func(cost) float64) float64 {

@@ -43,6 +43,6 @@ func (s *Scanner) replanHeld() {
 	})
 	s.held = nil
 	inParallel(outdated, func(h heldRun) {
-		_ = s.analyseNamed(h.run) // the record then stays outdated, and the next round reports why
+		s.noteFailure(h.unit, s.analyseNamed(h.run))
 	})
 }

@@ -40,10 +40,7 @@ func (s *Scanner) roundInto(ctx context.Context, store *factStore, targets map[*
 		default:
 			store.restore(u.Types, known[u.Package])
 		}
-		if err != nil {
-			u.Errors = []load.Error{{Message: err.Error()}}
-			s.blocked(u.Package)
-		}
+		s.noteFailure(u, err)
 		if targets[u.Package] && s.cfg.Progress != nil {
 			s.mu.Lock()
 			defer s.mu.Unlock()
@@ -127,6 +124,14 @@ func (s *Scanner) analyseNamed(r *run) error {
 		s.memory.keepRecord(p, made)
 	}
 	return nil
+}
+
+// noteFailure marks a package as broken if its analysis has failed.
+func (s *Scanner) noteFailure(u *load.Unit, err error) {
+	if err != nil {
+		u.Errors = []load.Error{{Message: err.Error()}}
+		s.blocked(u.Package)
+	}
 }
 
 // blocked reports whether p or one of its dependencies is broken, and notes which.

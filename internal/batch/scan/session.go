@@ -44,10 +44,7 @@ func (s *Session) Again(contents map[string][]byte) *Result {
 	maps.Copy(again.blocker, s.first.blocker)
 	if !again.blocked(unit.Package) {
 		facts := &factStore{facts: maps.Clone(s.facts.facts)}
-		if err := again.analyseNamed(&run{graph: g, unit: unit, facts: facts, results: map[*analysis.Analyzer]any{}}); err != nil {
-			unit.Errors = []load.Error{{Message: err.Error()}}
-			again.blocked(unit.Package)
-		}
+		again.noteFailure(unit, again.analyseNamed(&run{graph: g, unit: unit, facts: facts, results: map[*analysis.Analyzer]any{}}))
 	}
 	return again.result()
 }

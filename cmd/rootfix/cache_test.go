@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 )
 
 // Package user sees a function, a method and a field of mid, which builds on base.
@@ -20,13 +21,9 @@ func TestFactsOfDependenciesAreKeptUntilTheyChange(t *testing.T) {
 			t.Fatalf("%s: want %d findings, got:\n%s", when, findings, out)
 		}
 	}
-	entries := func() map[string]os.FileInfo {
+	entries := func() []string {
 		names, _ := filepath.Glob(filepath.Join(cache, "*", "*-rootfix-d"))
-		infos := map[string]os.FileInfo{}
-		for _, name := range names {
-			infos[name], _ = os.Stat(name)
-		}
-		return infos
+		return names
 	}
 
 	check("with an empty cache", 4)
@@ -34,18 +31,25 @@ func TestFactsOfDependenciesAreKeptUntilTheyChange(t *testing.T) {
 	if len(first) < 4 {
 		t.Fatalf("want entries for the listing, user, mid and base, got %d", len(first))
 	}
+	// A file that is written again may get its old inode back, but not its old time.
+	earlier := time.Now().Add(-time.Minute).Truncate(time.Second)
+	for _, name := range first {
+		if err := os.Chtimes(name, earlier, earlier); err != nil {
+			t.Fatal(err)
+		}
+	}
 	check("with a warm cache", 4)
-	for name, info := range entries() {
-		if !os.SameFile(info, first[name]) {
+	for _, name := range entries() {
+		if info, err := os.Stat(name); err != nil || !info.ModTime().Equal(earlier) {
 			t.Errorf("%s was computed again", name)
 		}
 	}
 
-	for name := range first {
+	for _, name := range first {
 		writeFile(t, name, strings.ReplaceAll(readFile(t, name), "Remove", "Remova"))
 	}
 	check("with altered entries", 4)
-	for name := range first {
+	for _, name := range first {
 		writeFile(t, name, "")
 	}
 	check("with empty entries", 4)

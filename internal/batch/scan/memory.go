@@ -18,6 +18,9 @@ type memory struct {
 	digests  map[*load.Package]load.Digest
 	helpers  map[string][]byte // by module directory, a digest of its shared helpers
 	settings []byte            // a digest of the part of Config that plannedAsWanted does not test
+	// partial holds the packages that depend on one of the user's that is not named. A run on some packages
+	// scans the whole module first, and the two records of such a package must not replace each other.
+	partial map[*load.Package]bool
 }
 
 func openMemory(g *load.Graph, cfg Config) *memory {
@@ -35,7 +38,13 @@ func openMemory(g *load.Graph, cfg Config) *memory {
 	for _, home := range g.Homes() {
 		helpers[home] = g.DirDigest(filepath.Join(home, "internal", "rooted"))
 	}
-	return &memory{digests: g.Digests(analysed), helpers: helpers, settings: settings.Sum(nil), cache: <-opened}
+	partial := map[*load.Package]bool{}
+	for _, p := range g.Packages {
+		for _, dep := range p.Imports {
+			partial[p] = partial[p] || partial[dep] || dep.Module.Main && !dep.Named
+		}
+	}
+	return &memory{digests: g.Digests(analysed), helpers: helpers, settings: settings.Sum(nil), partial: partial, cache: <-opened}
 }
 
 func (m *memory) close() {
@@ -70,7 +79,7 @@ func (m *memory) keepFacts(p *load.Package, facts namedFacts) {
 
 // recordKey leaves out the imports: what counts of them is known only once they are analysed.
 func (m *memory) recordKey(p *load.Package) cache.Key {
-	return cache.Key{Kind: cache.Results, Text: fmt.Sprintf("%x %x %q %q", m.digests[p].Own, m.settings, p.Dir, p.Home)}
+	return cache.Key{Kind: cache.Results, Text: fmt.Sprintf("%x %x %q %q %t", m.digests[p].Own, m.settings, p.Dir, p.Home, m.partial[p])}
 }
 
 // record returns the last record made from p's source, or nil. It may rest on other imports.

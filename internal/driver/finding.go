@@ -98,7 +98,7 @@ type Own struct {
 	Use    roots.Use
 	Key    trace.Key
 	Writes bool
-	InMain bool
+	Dots   bool // someone's name can hold ".."
 	Climbs bool // a stranger's name arrives able to hold ".."
 	Strict bool // rootstrict is on for it
 }

@@ -45,7 +45,7 @@ func (cfg Config) share(pass *analysis.Pass, pkg *model.Package, all []*charged)
 			c.root = collector.Add(c.site, c.Hazard, c.Source != "")
 			f := c.finding
 			f.Own.Use, f.Own.Key, f.Example = c.root.Use, trace.KeyAt(pass.Fset, c.finding.Pos), example(c.Hazard, c.root.Rootless)
-			f.Own.InMain = pass.Pkg.Name() == "main"
+			f.Own.Dots = c.Hazard.Climbers() != 0
 			f.Own.Source = cmp.Or(f.Own.Source, string(model.DescribeStored(c.Hazard.Path.Tail().By)))
 			if f.Flaw == "" && c.root.Tested {
 				f.Flaw = flawOfTest(c.Hazard)
@@ -131,10 +131,13 @@ func (m *Module) Apply(f *Finding) {
 	}
 	decision := m.Of(own.Use.Root)
 	why := decision.Why
+	rise, isRaised := m.rises[own.Key]
+	// A test of the name would close nothing here, and would refuse "tool -main ../cmd/main.go".
+	testsRead := own.Dots && !own.Writes && why.Verdict(false) == rule.NamesOnly && !why.IsDeclared()
 	if why == roots.OnlyRead && own.Strict {
 		why = roots.Strict
-	} else if why == roots.OnlyRead && own.InMain && f.Analyzer != rule.Slip {
-		why = roots.ProgramReads // it has no importers, so a name that was not traced is most often the operator's
+	} else if testsRead && f.Analyzer != rule.Slip && !isRaised && m.MayMeanDots(own.Use) {
+		why = roots.ProgramReads
 	}
 	f.Root, f.Why, f.Verdict = m.Name(own.Use.Root), why, why.Verdict(own.Writes)
 	f.Threats = Threats{
@@ -143,7 +146,7 @@ func (m *Module) Apply(f *Finding) {
 	}
 
 	supplier := m.SupplierOf(own.Use)
-	switch rise, isRaised := m.rises[own.Key]; {
+	switch {
 	case own.Level == rule.High:
 	case isRaised:
 		f.Level, f.Problem, f.Related = rule.High, raisedProblem(own.Problem, rise), policy.Related(m.files, rise.Steps)

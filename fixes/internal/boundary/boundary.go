@@ -110,6 +110,8 @@ func (r *Resolver) boundaryOf(s shape, at ast.Node, strangersTree bool) (*Bounda
 		return nil, reason.HiddenDir
 	} else if slices.ContainsFunc(s.pieces[1:], func(p piece) bool { return p.kind == variable && p.isSetting }) {
 		return nil, reason.Setting
+	} else if slices.ContainsFunc(s.pieces[1:], func(p piece) bool { return p.kind == variable && p.isWhole }) {
+		return nil, reason.MayBeAbsolute
 	} else if r.hasDecodedRoot(s) {
 		return nil, reason.DecodedRoot
 	}

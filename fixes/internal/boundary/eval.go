@@ -37,6 +37,8 @@ type Resolver struct {
 	shapes  map[valueIn][]shape
 	decoded map[types.Type]bool // see hasDecodedRoot
 	inlined int                 // calls followed for the path at hand
+
+	takenWhole map[*flow.Func]map[flow.ID]bool // see isTakenWhole
 }
 
 type valueIn struct {
@@ -101,6 +103,7 @@ func (r *Resolver) named(v *flow.Value, fr *frame, shapes []shape) []shape {
 					return
 				}
 				taint, isKnown := r.facts.Taint(v.Expr)
+				p.isWhole = (p.isWhole || r.isTakenWhole(fr.Func, v)) && !taint.IsStrangers()
 				if p.isSetting = (p.isSetting || isSetting(v)) && !taint.IsStrangers(); isKnown && !taint.Varies() {
 					p.kind = fixed
 				}
@@ -133,6 +136,7 @@ func merged(shapes []shape) piece {
 			isConstant := p.kind == constant && len(s.pieces) == 1
 			all.listed = all.listed && p.listed
 			all.isDir, all.hasDir, all.isSetting = all.isDir || p.isDir, all.hasDir || p.hasDir, all.isSetting || p.isSetting
+			all.isWhole = all.isWhole || p.isWhole
 			all.meansDot = all.meansDot || p.meansDot || isConstant && symbolic.IsDot(p.value)
 			all.meansUp = all.meansUp || p.meansUp || isConstant && symbolic.HasDotDot(p.value)
 		}

@@ -61,7 +61,8 @@ func (s shape) isRootOf(other shape) bool {
 	return len(s.pieces) == 1 && len(other.pieces) > 1 && s.pieces[0].sameText(other.pieces[0])
 }
 
-// nameIn returns the name that starts a run of pieces. A listed entry cannot climb and a setting may, so neither is one.
+// nameIn returns the name that starts a run of pieces. A listed entry cannot climb, and a setting
+// or a name that may be a whole path is allowed to, so none of these is one.
 func (r *Resolver) nameIn(run []piece) (name Name, ok bool) {
 	if i := slices.IndexFunc(run, func(p piece) bool { return p.kind == parent || p.afterClean && p.added.expr == nil }); i >= 0 {
 		run = run[:i]
@@ -69,7 +70,7 @@ func (r *Resolver) nameIn(run []piece) (name Name, ok bool) {
 	for len(run) > 0 && (run[len(run)-1].kind != variable || run[len(run)-1].listed) {
 		run = run[:len(run)-1]
 	}
-	if len(run) == 0 || run[len(run)-1].added.expr == nil || run[len(run)-1].isSetting {
+	if len(run) == 0 || run[len(run)-1].added.expr == nil || run[len(run)-1].isSetting || run[len(run)-1].isWhole {
 		return Name{}, false
 	}
 	added := run[len(run)-1].added

@@ -84,6 +84,7 @@ type traits struct {
 	isBase     bool       // the last element of a path, which is "." or ".." where that is such a path
 	isShard    bool       // such as id[:2], which is one name with the next
 	isSetting  bool       // the operator chooses it, and may mean ".." or a link
+	isWhole    bool       // the code takes it for the whole path if it is absolute, so ".." is meant too
 	isWalked   bool       // an entry of a walk, which has the boundary of the start
 	holder     types.Type // of the field that it is
 	hasSlash   bool       // it starts with a separator

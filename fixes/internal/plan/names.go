@@ -52,6 +52,7 @@ func (p *Planner) TestNames(targets []*Target, notConfined map[*Target]reason.Re
 		}
 		plan.Declined[t] = why
 	}
+	ts.shareEarlierTests(names)
 	open := newOpenWrites(p, plan.Declined)
 	var kept []*Target
 	for _, t := range targets {
@@ -188,6 +189,20 @@ func (ts *tester) testFor(c choice, t *Target) (placed, reason.Reason) {
 	}
 	ts.tested[key] = append(ts.tested[key], ts.tests[stmt])
 	return placed{name, ts.tests[stmt]}, ""
+}
+
+// shareEarlierTests drops the tests that repeat one which was planned later, but stands before them.
+// Paths are not always used in the order in which they are built.
+func (ts *tester) shareEarlierTests(names map[*Target][]placed) {
+	for _, tests := range ts.tested {
+		slices.SortFunc(tests, func(a, b *nametest.Test) int { return cmp.Compare(a.Stmt.Pos(), b.Stmt.Pos()) })
+	}
+	for _, all := range names {
+		for i, name := range all {
+			key := testedText{ts.env.At(name.test.Stmt.Pos()), strings.Join(name.Code, ", ")}
+			all[i].test = cmp.Or(ts.earlierTest(key, name.Name, name.test.Stmt), name.test)
+		}
+	}
 }
 
 // earlierTest returns a planned test of the same variable that is passed on every way to a statement, or nil.

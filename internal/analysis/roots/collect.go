@@ -237,7 +237,7 @@ func (c *Collector) describe(p *place) {
 	}
 	if pkg := p.v.Pkg(); exported && pkg.Name() != "main" {
 		if c.wanted == nil || !strings.Contains("/"+pkg.Path()+"/", "/internal/") {
-			c.edge(c.at(untracedText), p, text) // its callers are out of sight
+			c.edge(c.at(importerText), p, text) // its callers are out of sight
 		}
 		if c.inModule(pkg) {
 			c.evidence.Open = append(c.evidence.Open, p.node)

@@ -253,3 +253,10 @@ func (d *Decisions) SupplierOf(u Use) Supplier {
 	}
 	return Code
 }
+
+// MayMeanDots reports whether a use's names may be meant to climb: no stranger supplies them, and they are the
+// operator's, a file's or the program's own. Of those that only an importer supplies, nothing shows that.
+func (d *Decisions) MayMeanDots(u Use) bool {
+	o := d.originsOf(u.Names)
+	return o&fromStranger == 0 && (o&fromImporter == 0 || o&(fromOperator|fromFile) != 0)
+}

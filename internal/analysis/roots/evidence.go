@@ -44,6 +44,7 @@ const (
 	fromFile                         // the content of a local file
 	fromStranger
 	fromUntraced
+	fromImporter // a caller outside the module, which is untraced too
 )
 
 // Text starts in these nodes.
@@ -53,10 +54,12 @@ const (
 	fileText     Node = "#file"
 	strangerText Node = "#stranger"
 	untracedText Node = "#untraced"
+	importerText Node = "#importer"
 )
 
 var startingPoints = map[Node]origins{
 	codeText: fromCode, operatorText: fromOperator, fileText: fromFile, strangerText: fromStranger, untracedText: fromUntraced,
+	importerText: fromUntraced | fromImporter,
 }
 
 // abstractPrefix starts the node of an interface method's parameter, which nothing may ever call.

@@ -312,11 +312,23 @@ package main
 func Get(dir, name string) { os.ReadFile(filepath.Join(dir, name)) } // want main.Get.dir program-reads
 func main() { _ = Get }`,
 
+	"read for the operator and for importers": `
+func Parse(dir, main string) { os.ReadFile(filepath.Join(dir, main)) } // want p.Parse.dir program-reads
+func Run() { Parse("src", flag.Arg(0)) }`,
+
+	"read in an internal package": `
+-- internal/disk/a.go --
+package disk
+func Own(dir, name string) { os.ReadFile(filepath.Join(dir, name)) } // want disk.Own.dir program-reads
+func Asked(dir, name string) { os.ReadFile(filepath.Join(dir, name)) } // want disk.Asked.dir only-read
+-- p/a.go --
+func Ask(dir, name string) { disk.Asked(dir, name) }`,
+
 	"only read": `
 func Plain(dir, name string) { os.ReadFile(filepath.Join(dir, name)) } // want p.Plain.dir only-read
 func Printed(dir string) {
 	name, _ := exec.Command("pick").Output()
-	os.ReadFile(filepath.Join(dir, string(name))) // want p.Printed.dir only-read
+	os.ReadFile(filepath.Join(dir, string(name))) // want p.Printed.dir program-reads
 }
 func Served(dir string) { http.FileServer(http.Dir(dir)) } // want p.Served.dir strangers-names
 func Local(dir, name string) {

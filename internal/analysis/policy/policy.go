@@ -55,7 +55,8 @@ func New(pass *analysis.Pass, edges []trace.Edge) *Judge {
 }
 
 // Charges returns every rule that a site breaks, in order of precedence.
-func (j *Judge) Charges(site *model.Site) (charges []Charge) {
+func (j *Judge) Charges(site *model.Site) []Charge {
+	charges := make([]Charge, 0, 2*len(site.Hazards)) // a Charge is large, so growing the list would cost more than filling it
 	for _, h := range site.Hazards {
 		c := charge(site, h)
 		// Under any other root, a name that came by plain calls is reported at the first of them.

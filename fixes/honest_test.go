@@ -30,6 +30,7 @@ func TestNoTestOfNamesThatAreNotLocal(t *testing.T) {
 		`if filepath.IsAbs(name) { return drop(name) }; return drop(filepath.Join(dir, name)) }; func drop(p string) error { return os.Remove(p)`,
 		`return nil }; type T struct{ Dir, Root string }; func (t *T) Open() error { if !filepath.IsAbs(t.Root) { t.Root = filepath.Join(t.Dir, t.Root) }; return os.Mkdir(t.Root, 0o700)`,
 		`return nil }; func Parse(dir, main string) error { _, err := os.ReadFile(filepath.Join(dir, main)); return err }; func Run() error { return Parse(".", os.Args[1])`,
+		`return nil }; type Tree struct{ Dir, File string }; func G(data []byte) error { var t Tree; json.Unmarshal(data, &t); return os.Remove(filepath.Join(t.Dir, t.File))`,
 		`_, err := os.Stat(filepath.Join(dir, name)); if err != nil { print() }; return nil`,
 		`return drop("", name) }; func drop(dir, name string) error { return os.Remove(filepath.Join(dir, name))`,
 		`return top("").Drop(name) }; type top string; func (t top) Drop(name string) error { return os.Remove(filepath.Join(string(t), name))`,

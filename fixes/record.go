@@ -41,7 +41,8 @@ func (r *run) record(planned *plan.Plan, caution string) {
 				size = r.sizeOf(change)
 			}
 			fix.Title, fix.Change, fix.Effects = fix.Title+size, change, effects
-			if goesFurther := o.Verdict == rule.Leave || o.Verdict == rule.NamesOnly && o.Strategy != rewrite.Lexical; goesFurther {
+			isTest := o.Strategy == rewrite.Lexical
+			if goesFurther := o.Verdict == rule.Leave || isTest && o.DotsMeant || !isTest && o.Verdict == rule.NamesOnly; goesFurther {
 				fix.Caution = caution
 			}
 			r.outcomes[o.Site] = rewrite.Outcome{Fixes: append(own.Fixes, fix)}

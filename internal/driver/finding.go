@@ -86,7 +86,7 @@ type Finding struct {
 
 // Threats are what the planner is told besides the verdict. See [rewrite.Target].
 type Threats struct {
-	Hostile, StrangersTree, StrangersLinks, GetsLinks, ErrorsInspected bool
+	Hostile, DotsMeant, StrangersTree, StrangersLinks, GetsLinks, ErrorsInspected bool
 }
 
 // Own is what a finding's own package shows.
@@ -98,7 +98,6 @@ type Own struct {
 	Use    roots.Use
 	Key    trace.Key
 	Writes bool
-	Dots   bool // someone's name can hold ".."
 	Climbs bool // a stranger's name arrives able to hold ".."
 	Strict bool // rootstrict is on for it
 }

@@ -25,7 +25,8 @@ func (cfg Config) attachFixes(pass *analysis.Pass, pkg *model.Package, all []*ch
 	for _, c := range all {
 		f, t := c.finding, c.finding.Threats
 		targets = append(targets, rewrite.Target{
-			Site: c.site, Root: f.Root, Verdict: f.Verdict, Hostile: t.Hostile, StrangersTree: t.StrangersTree, StrangersLinks: t.StrangersLinks, GetsLinks: t.GetsLinks,
+			Site: c.site, Root: f.Root, Verdict: f.Verdict, Hostile: t.Hostile, DotsMeant: t.DotsMeant,
+			StrangersTree: t.StrangersTree, StrangersLinks: t.StrangersLinks, GetsLinks: t.GetsLinks,
 			ErrorsInspected: t.ErrorsInspected,
 		})
 	}

@@ -45,7 +45,6 @@ func (cfg Config) share(pass *analysis.Pass, pkg *model.Package, all []*charged)
 			c.root = collector.Add(c.site, c.Hazard, c.Source != "")
 			f := c.finding
 			f.Own.Use, f.Own.Key, f.Example = c.root.Use, trace.KeyAt(pass.Fset, c.finding.Pos), example(c.Hazard, c.root.Rootless)
-			f.Own.Dots = c.Hazard.Climbers() != 0
 			f.Own.Source = cmp.Or(f.Own.Source, string(model.DescribeStored(c.Hazard.Path.Tail().By)))
 			if f.Flaw == "" && c.root.Tested {
 				f.Flaw = flawOfTest(c.Hazard)
@@ -131,19 +130,18 @@ func (m *Module) Apply(f *Finding) {
 	}
 	decision := m.Of(own.Use.Root)
 	why := decision.Why
-	rise, isRaised := m.rises[own.Key]
-	// A test of the name would close nothing here, and would refuse "tool -main ../cmd/main.go".
-	testsRead := own.Dots && !own.Writes && why.Verdict(false) == rule.NamesOnly && !why.IsDeclared()
 	if why == roots.OnlyRead && own.Strict {
 		why = roots.Strict
-	} else if testsRead && f.Analyzer != rule.Slip && !isRaised && m.MayMeanDots(own.Use) {
-		why = roots.ProgramReads
 	}
 	f.Root, f.Why, f.Verdict = m.Name(own.Use.Root), why, why.Verdict(own.Writes)
 	f.Threats = Threats{
 		Hostile: own.Climbs, StrangersTree: why == roots.StrangersTree || own.Strict, StrangersLinks: decision.StrangersLinks, GetsLinks: decision.GetsLinks,
 		ErrorsInspected: m.inspectsErrors,
 	}
+
+	rise, isRaised := m.rises[own.Key]
+	isUsersWish := why.IsDeclared() || why == roots.Chosen || why == roots.Strict
+	f.Threats.DotsMeant = !isUsersWish && !isRaised && f.Analyzer != rule.Slip && m.MayMeanDots(own.Use, !own.Writes && f.Verdict == rule.NamesOnly)
 
 	supplier := m.SupplierOf(own.Use)
 	switch {

@@ -36,6 +36,8 @@ func (r *Resolver) Names(path ast.Expr, hostile bool) (names []Name, why reason.
 			return nil, why
 		case isGuessed && !hostile:
 			return nil, reason.Reference
+		case len(levels) > 0 && !hostile && r.hasDecodedRoot(s):
+			return nil, reason.DecodedRoot
 		case isWholePath && len(shapes) > 1 && !hostile:
 			return nil, reason.SeveralRoots // a whole path passes on another branch, so ".." may be meant on this one
 		}

@@ -29,13 +29,12 @@ type choice struct {
 
 // namesOf returns the names of a target that can climb.
 func (ts *tester) namesOf(t *Target) ([]choice, reason.Reason) {
-	climbs := slices.ContainsFunc(t.Hazards, func(h model.Hazard) bool { return h.Climbers() != 0 })
 	switch {
 	case isEntry(t):
 		return ts.entryName(t)
-	case !climbs && t.Verdict == rule.Confine:
+	case !climbs(t) && t.Verdict == rule.Confine:
 		return nil, reason.NoRoot
-	case !climbs:
+	case !climbs(t):
 		return nil, reason.LinksMeant
 	case t.Fields != "" && t.IsName:
 		return nil, reason.NotTestable

@@ -76,10 +76,12 @@ func isLaterStep(build ast.Expr) func(symbolic.Step) bool {
 }
 
 // hidesCheck reports whether the analysis would miss a check in a target's own function:
-// from a method of the holder, from a literal that stands before the check, or behind a channel.
+// from a method of the holder, from a literal that stands before the check, or behind a channel or a local struct.
 func hidesCheck(t *Target, build ast.Expr) bool {
-	_, isReceived := t.Func.Value(t.Arg).Plain().Expr.(*ast.UnaryExpr)
-	return t.Fields != "" || t.Arg.Pos() < build.Pos() || isReceived
+	v := t.Func.Value(t.Arg).Plain()
+	_, isReceived := v.Expr.(*ast.UnaryExpr)
+	isOfLiteral := v.Kind == flow.Field && v.Args[0].Plain().Kind == flow.Composite
+	return t.Fields != "" || t.Arg.Pos() < build.Pos() || isReceived || isOfLiteral
 }
 
 // isInListOfStructs reports whether a path goes into a struct that is appended to a local list, where the analysis would lose its check.

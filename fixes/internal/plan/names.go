@@ -11,7 +11,6 @@ import (
 	"github.com/rootfix/rootfix/fixes/internal/form/nametest"
 	"github.com/rootfix/rootfix/fixes/internal/reason"
 	"github.com/rootfix/rootfix/internal/analysis/catalog"
-	"github.com/rootfix/rootfix/internal/analysis/flow"
 	"github.com/rootfix/rootfix/internal/analysis/model"
 	"github.com/rootfix/rootfix/internal/analysis/rule"
 	"github.com/rootfix/rootfix/internal/analysis/symbolic"
@@ -22,13 +21,8 @@ import (
 type tester struct {
 	*Planner
 	tests map[ast.Stmt]*nametest.Test
-	// tested holds the statements before which each text is tested, by function.
-	tested map[testedText][]*nametest.Test
-}
-
-type testedText struct {
-	f    *flow.Func
-	code string
+	// tested holds the places at which each text is tested, by function.
+	tested map[testedText][]placed
 }
 
 // A placed is a name with the test that is to hold it.
@@ -39,11 +33,17 @@ type placed struct {
 
 // TestNames plans a test of the names of each target. notConfined holds why those that were to be confined are not.
 func (p *Planner) TestNames(targets []*Target, notConfined map[*Target]reason.Reason) *Plan {
-	plan, ts := newPlan(), &tester{p, map[ast.Stmt]*nametest.Test{}, map[testedText][]*nametest.Test{}}
+	plan, ts := newPlan(), &tester{p, map[ast.Stmt]*nametest.Test{}, map[testedText][]placed{}}
 	names := map[*Target][]placed{}
 	for _, t := range targets {
+		names[t], _ = ts.place(t)
+	}
+	for _, t := range targets {
 		var why reason.Reason
-		if names[t], why = ts.place(t); why == "" {
+		if names[t] == nil {
+			names[t], why = ts.place(t) // a later target may have found a place for a test that this one needs too
+		}
+		if why == "" {
 			continue
 		}
 		// What keeps the finding from being closed says more, unless a test was the only fix that it could have had.
@@ -52,7 +52,7 @@ func (p *Planner) TestNames(targets []*Target, notConfined map[*Target]reason.Re
 		}
 		plan.Declined[t] = why
 	}
-	ts.shareEarlierTests(names)
+	ts.shareEarlierTests(targets, names)
 	open := newOpenWrites(p, plan.Declined)
 	var kept []*Target
 	for _, t := range targets {
@@ -171,14 +171,12 @@ func (ts *tester) testFor(c choice, t *Target) (placed, reason.Reason) {
 	case nametest.IsTested(&ts.env, name, stmt):
 		return placed{}, reason.NameTested
 	}
-	f := ts.env.At(stmt.Pos())
-	key := testedText{f, strings.Join(name.Code, ", ")}
-	if earlier := ts.earlierTest(key, name, stmt); earlier != nil {
-		return placed{name, earlier}, ""
+	if earlier := ts.earlierTest(name, stmt); earlier != nil && !name.RefusesDot {
+		return placed{name, earlier.test}, ""
 	}
 	if ts.tests[stmt] == nil {
 		call := t.Call
-		if t.Func != f {
+		if t.Func != ts.env.At(stmt.Pos()) {
 			call = nil
 		}
 		test, why := nametest.New(&ts.env, stmt, call)
@@ -187,34 +185,7 @@ func (ts *tester) testFor(c choice, t *Target) (placed, reason.Reason) {
 		}
 		ts.tests[stmt] = test
 	}
-	ts.tested[key] = append(ts.tested[key], ts.tests[stmt])
-	return placed{name, ts.tests[stmt]}, ""
-}
-
-// shareEarlierTests drops the tests that repeat one which was planned later, but stands before them.
-// Paths are not always used in the order in which they are built.
-func (ts *tester) shareEarlierTests(names map[*Target][]placed) {
-	for _, tests := range ts.tested {
-		slices.SortFunc(tests, func(a, b *nametest.Test) int { return cmp.Compare(a.Stmt.Pos(), b.Stmt.Pos()) })
-	}
-	for _, all := range names {
-		for i, name := range all {
-			key := testedText{ts.env.At(name.test.Stmt.Pos()), strings.Join(name.Code, ", ")}
-			all[i].test = cmp.Or(ts.earlierTest(key, name.Name, name.test.Stmt), name.test)
-		}
-	}
-}
-
-// earlierTest returns a planned test of the same variable that is passed on every way to a statement, or nil.
-func (ts *tester) earlierTest(key testedText, name nametest.Name, stmt ast.Stmt) *nametest.Test {
-	if name.Expr == nil || name.RefusesDot || len(key.f.Defs(key.f.Local(name.Expr))) != 1 {
-		return nil
-	}
-	for _, test := range flow.Near(ts.tested[key], stmt, func(test *nametest.Test) ast.Node { return test.Stmt }) {
-		isPassed := !test.Handler.Skips() && key.f.AlwaysBefore(test.Stmt, stmt) && key.f.Enclosing(test.Stmt) == key.f.Enclosing(stmt)
-		if isPassed && key.f.Local(name.Expr).Pos() < test.Stmt.Pos() {
-			return test
-		}
-	}
-	return nil
+	made, key := placed{name, ts.tests[stmt]}, ts.textOf(name, stmt)
+	ts.tested[key] = append(ts.tested[key], made)
+	return made, ""
 }

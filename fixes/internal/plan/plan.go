@@ -6,6 +6,7 @@
 package plan
 
 import (
+	"cmp"
 	"go/ast"
 	"slices"
 
@@ -119,10 +120,13 @@ func (p *Planner) ByVerdict(targets []*Target, strategy rewrite.Strategy) *Plan 
 	plan := p.Confine(slices.DeleteFunc(slices.Clone(targets), func(t *Target) bool { return t.Verdict != rule.Confine }), strategy)
 	var rest []*Target
 	for _, t := range targets {
-		switch _, isDeclined := plan.Declined[t]; {
+		switch why, isDeclined := plan.Declined[t]; {
 		case t.Verdict == rule.Leave && !t.Hostile:
 			plan.Declined[t] = reason.OperatorOnly
-		case t.Verdict != rule.Confine || isDeclined:
+		case t.Verdict == rule.Confine && !isDeclined:
+		case t.DotsMeant && climbs(t):
+			plan.Declined[t] = cmp.Or(why, reason.Reference)
+		default:
 			rest = append(rest, t)
 		}
 	}
@@ -137,6 +141,11 @@ func (p *Planner) ByVerdict(targets []*Target, strategy rewrite.Strategy) *Plan 
 	}
 	plan.Units = append(plan.Units, tested.Units...)
 	return plan
+}
+
+// climbs reports whether some name of a target can hold "..".
+func climbs(t *Target) bool {
+	return slices.ContainsFunc(t.Hazards, func(h model.Hazard) bool { return h.Climbers() != 0 })
 }
 
 // writes reports whether a target's call changes anything.

@@ -31,7 +31,16 @@ func IsOperators(object types.Object) bool {
 
 // IsOperatorsTag reports whether a struct tag binds its field to an argument, a flag or the environment.
 func IsOperatorsTag(tag string) bool {
-	return tag != "" && slices.ContainsFunc([]string{"arg", "flag", "long", "short", "help", "positional-arg-name", "env", "envconfig"}, func(key string) bool {
+	return hasKey(tag, "arg", "flag", "long", "short", "help", "positional-arg-name", "env", "envconfig")
+}
+
+// IsSettingsTag reports whether a struct tag binds its field to a format that people write their settings in.
+func IsSettingsTag(tag string) bool {
+	return hasKey(tag, "yaml", "toml", "ini", "hcl", "mapstructure", "koanf")
+}
+
+func hasKey(tag string, keys ...string) bool {
+	return tag != "" && slices.ContainsFunc(keys, func(key string) bool {
 		_, ok := reflect.StructTag(tag).Lookup(key)
 		return ok
 	})

@@ -233,7 +233,8 @@ func (c *Collector) describe(p *place) {
 	if tag := c.tags[p.v]; catalog.IsOperatorsTag(tag) {
 		c.edge(c.at(operatorText), p, text)
 	} else if tag != "" && exported && !slices.ContainsFunc(c.stores[p.v], func(s store) bool { return s.how == filled }) {
-		c.edge(c.at(untracedText), p, text) // some decoder that is not known here
+		// Some decoder that is not known here fills it.
+		c.edge(c.at(map[bool]Node{true: settingsText, false: untracedText}[catalog.IsSettingsTag(tag)]), p, text)
 	}
 	if pkg := p.v.Pkg(); exported && pkg.Name() != "main" {
 		if c.wanted == nil || !strings.Contains("/"+pkg.Path()+"/", "/internal/") {

@@ -254,9 +254,14 @@ func (d *Decisions) SupplierOf(u Use) Supplier {
 	return Code
 }
 
-// MayMeanDots reports whether a use's names may be meant to climb: no stranger supplies them, and they are the
-// operator's, a file's or the program's own. Of those that only an importer supplies, nothing shows that.
-func (d *Decisions) MayMeanDots(u Use) bool {
+// MayMeanDots reports whether ".." in a use's names may be honest, as in "tool -main ../cmd/main.go". It is where the
+// operator or a file supplies them, and no stranger or importer does. Less is asked of a read whose links are
+// followed anyway: there, only the names that come from an importer alone are taken to be local.
+func (d *Decisions) MayMeanDots(u Use, isUnconfinedRead bool) bool {
 	o := d.originsOf(u.Names)
-	return o&fromStranger == 0 && (o&fromImporter == 0 || o&(fromOperator|fromFile) != 0)
+	isOperators, isImported := o&(fromOperator|fromFile|fromSettings) != 0, o&fromImporter != 0
+	if isUnconfinedRead {
+		return o&fromStranger == 0 && (isOperators || !isImported)
+	}
+	return o&fromStranger == 0 && isOperators && !isImported
 }

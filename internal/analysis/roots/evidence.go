@@ -45,6 +45,7 @@ const (
 	fromStranger
 	fromUntraced
 	fromImporter // a caller outside the module, which is untraced too
+	fromSettings // a field that is tagged for a format of settings, and so is untraced too
 )
 
 // Text starts in these nodes.
@@ -55,11 +56,12 @@ const (
 	strangerText Node = "#stranger"
 	untracedText Node = "#untraced"
 	importerText Node = "#importer"
+	settingsText Node = "#settings"
 )
 
 var startingPoints = map[Node]origins{
 	codeText: fromCode, operatorText: fromOperator, fileText: fromFile, strangerText: fromStranger, untracedText: fromUntraced,
-	importerText: fromUntraced | fromImporter,
+	importerText: fromUntraced | fromImporter, settingsText: fromUntraced | fromSettings,
 }
 
 // abstractPrefix starts the node of an interface method's parameter, which nothing may ever call.

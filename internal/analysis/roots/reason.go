@@ -22,7 +22,6 @@ const (
 	ReadsLinks
 	MakesLinks
 	OwnersLinks
-	ProgramReads
 	Settings
 	Operator
 )
@@ -47,7 +46,6 @@ var reasons = [...]struct {
 	ReadsLinks:     {rule.NamesOnly, "reads-links", "the program reads links in it, so they are meant"},
 	MakesLinks:     {rule.NamesOnly, "makes-links", "the program makes links of its own in it"},
 	OwnersLinks:    {rule.NamesOnly, "owners-links", "a directive says that its links are meant"},
-	ProgramReads:   {rule.Leave, "program-reads", "the call only reads, and the program or its operator may mean \"..\""},
 	Settings:       {rule.Leave, "settings", "its names come from a settings file beside it"},
 	Operator:       {rule.Leave, "operator", "only the operator chooses its names"},
 }

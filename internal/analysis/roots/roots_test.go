@@ -306,29 +306,11 @@ func (plain) Unpack(archive, dest, name string) {
 }
 func Any(u Unpacker, archive, dest, name string) { u.Unpack(archive, dest, name) }`,
 
-	"only read by a program": `
--- cmd/a/a.go --
-package main
-func Get(dir, name string) { os.ReadFile(filepath.Join(dir, name)) } // want main.Get.dir program-reads
-func main() { _ = Get }`,
-
-	"read for the operator and for importers": `
-func Parse(dir, main string) { os.ReadFile(filepath.Join(dir, main)) } // want p.Parse.dir program-reads
-func Run() { Parse("src", flag.Arg(0)) }`,
-
-	"read in an internal package": `
--- internal/disk/a.go --
-package disk
-func Own(dir, name string) { os.ReadFile(filepath.Join(dir, name)) } // want disk.Own.dir program-reads
-func Asked(dir, name string) { os.ReadFile(filepath.Join(dir, name)) } // want disk.Asked.dir only-read
--- p/a.go --
-func Ask(dir, name string) { disk.Asked(dir, name) }`,
-
 	"only read": `
 func Plain(dir, name string) { os.ReadFile(filepath.Join(dir, name)) } // want p.Plain.dir only-read
 func Printed(dir string) {
 	name, _ := exec.Command("pick").Output()
-	os.ReadFile(filepath.Join(dir, string(name))) // want p.Printed.dir program-reads
+	os.ReadFile(filepath.Join(dir, string(name))) // want p.Printed.dir only-read
 }
 func Served(dir string) { http.FileServer(http.Dir(dir)) } // want p.Served.dir strangers-names
 func Local(dir, name string) {
@@ -385,6 +367,35 @@ func TestVerdicts(t *testing.T) {
 			findings, _ := decide(t, program)
 			expect(t, program, findings)
 		})
+	}
+}
+
+func TestWhoMayMeanDots(t *testing.T) {
+	program := load(t, `
+-- internal/disk/a.go --
+package disk
+type Job struct{ Script string `+"`yaml:\"script\"`"+`; Key string `+"`json:\"key\"`"+` }
+func Run(dir string, job Job) {
+	os.Chmod(filepath.Join(dir, job.Script), 0o700) // meant
+	os.Remove(filepath.Join(dir, job.Key))
+}
+func Own(dir, name string) { os.ReadFile(filepath.Join(dir, name)) } // meant
+func Asked(dir, name string) { os.ReadFile(filepath.Join(dir, name)) }
+-- p/a.go --
+func Ask(dir, name string) { disk.Asked(dir, name) }
+func Parse(dir, main string) { os.ReadFile(filepath.Join(dir, main)) } // meant
+func Drop(dir, name string) { os.Remove(filepath.Join(dir, name)) }
+func Serve(dir string, r *http.Request) { os.ReadFile(filepath.Join(dir, r.FormValue("f")+flag.Arg(0))) }
+func Main() { Parse("src", flag.Arg(0)); Drop("versions", flag.Arg(0)) }`)
+	findings, _ := decide(t, program)
+	if len(findings) != 7 {
+		t.Errorf("got %d findings, want 7", len(findings))
+	}
+	for _, f := range findings {
+		at := program.Fset.Position(f.Pos)
+		if line := strings.Split(program.Files[at.Filename], "\n")[at.Line-1]; f.Threats.DotsMeant != strings.HasSuffix(line, "// meant") {
+			t.Errorf("DotsMeant is %t in\n%s", f.Threats.DotsMeant, line)
+		}
 	}
 }
 

@@ -139,6 +139,8 @@ type Target struct {
 	Verdict rule.Verdict
 	// Hostile means that a stranger's ".." reaches it, which is refused whatever the verdict.
 	Hostile bool
+	// DotsMeant means that its names may climb on purpose, so a batch does not test them.
+	DotsMeant bool
 	// StrangersTree means that a stranger supplies the files under the root, so constant names are confined too.
 	StrangersTree bool
 	// StrangersLinks means that the module makes links under the root whose targets a stranger chooses.

@@ -10,7 +10,7 @@ import (
 )
 
 var commonImports = []string{
-	"archive/tar", "archive/zip", "bytes", "errors", "fmt", "io", "io/fs", "io/ioutil", "net/http",
+	"archive/tar", "archive/zip", "bytes", "encoding/json", "errors", "fmt", "io", "io/fs", "io/ioutil", "net/http",
 	"net/http/httptest", "os", "path", "path/filepath", "strings", "sync", "syscall", "testing/fstest", "time",
 }
 

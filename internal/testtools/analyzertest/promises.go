@@ -251,6 +251,9 @@ func (v verifier) compare(edited *Program, fixed []*driver.Finding) (*Program, [
 		}
 	}
 	for _, f := range left {
+		if f.Category == "fixed-name" && strings.HasPrefix(f.Problem, "os.MkdirAll ") && len(fixed) > 0 && v.cfg.Analyzers == nil {
+			continue // a default fix makes the root that it opens, and rootstrict distrusts the constants in that
+		}
 		k := kind{edited.Position(f.Pos).Filename, f.Function, f.Analyzer == rule.Strict}
 		if allowed[k]--; allowed[k] < 0 {
 			return nil, nil, fmt.Errorf("a finding stays or is new: %s\n%s", edited.Describe(f), edited.Files.ChangedFrom(v.Files).WithoutHelpers())

@@ -43,6 +43,8 @@ type Name struct {
 	Expr ast.Expr
 	// RefusesDot asks that a name which stands for its directory be refused too.
 	RefusesDot bool
+	// OnlyDot says that an earlier test has refused "..".
+	OnlyDot bool
 	// Archive is the import path of the format, for an Entry.
 	Archive string
 }
@@ -133,8 +135,9 @@ func (t *Test) Add(name Name) {
 	})
 	if i < 0 {
 		t.names = append(t.names, name)
-	} else if name.RefusesDot {
-		t.names[i].RefusesDot = true
+	} else {
+		known := &t.names[i]
+		known.RefusesDot, known.OnlyDot = known.RefusesDot || name.RefusesDot, known.OnlyDot && name.OnlyDot
 	}
 }
 
@@ -205,9 +208,11 @@ func (t *Test) faults(name Name) (faults []fault) {
 		text = filepath("Join", append([]string{`"."`}, name.Code...)...)
 		clean = text
 	}
-	if !t.oldGo {
+	switch {
+	case name.OnlyDot:
+	case !t.oldGo:
 		faults = append(faults, fault{"!" + filepath("IsLocal", text), filepath("IsLocal", text)})
-	} else {
+	default:
 		if name.Kind != UnderRoot {
 			faults = append(faults, faultIf(filepath("IsAbs", text)))
 		}

@@ -105,18 +105,18 @@ func (r *Root) aboveCalls() Obstacle {
 	return ""
 }
 
-// isMade reports whether the function has made the root, or found it there, on every way to n.
+// isMade reports whether the function has made the root, or found it there, on every way to n, which is or holds the first call.
 func (r *Root) isMade(n ast.Node) bool {
 	var gates []flow.Gate
 	for _, call := range flow.Near(r.f.Calls, n, func(call *ast.CallExpr) ast.Node { return call }) {
 		if !slices.Contains([]string{"os.MkdirAll", "os.Mkdir", "os.ReadDir"}, catalog.Name(flow.Callee(r.f.Info, call))) {
 			continue
 		}
-		if gate, ok := r.f.SuccessOf(call); ok && r.env.Resolver.Spell(call.Args[0], n) == r.dir {
+		if gate, ok := r.f.SuccessOf(call); ok && gate.Node.End() <= n.Pos() && r.env.Resolver.Spell(call.Args[0], n) == r.dir {
 			gates = append(gates, gate)
 		}
 	}
-	return r.f.Passes(n, gates)
+	return r.f.Passes(r.paths[0].Call, gates) // the graph has no node for a loop itself
 }
 
 // holdsThroughout reports whether the root's spelling and its directory stay the same from the place to the last call.

@@ -84,3 +84,16 @@ func ResolvedByHelper(dir, name string) {
 		os.Open(p) // want race
 	}
 }
+
+func removeEntries(dir string) {
+	entries, _ := os.ReadDir(dir)
+	for _, e := range entries {
+		os.Remove(filepath.Join(dir, e.Name()))
+	}
+}
+
+func CalleeStaysOnEntries(dir, name string) {
+	if p := filepath.Join(dir, name); confine(dir, p) == nil {
+		removeEntries(p) // want race
+	}
+}

@@ -274,7 +274,10 @@ func (b *body) guarded(c *candidate, u use, p path, guard symbolic.Guard) path {
 		return p
 	}
 	p = b.grader.asResolvedAt(p, c.node())
-	if guard.StopsClimbing() && !u.isName && u.Path.Tail().Varies() {
+	// A checked directory covers a call that stays on its entries, as os.Remove(Join(dir, e.Name())) does.
+	_, isEntry := u.Path.LastName(false)
+	staysOnEntry := isEntry && !u.Follow && guard > symbolic.ParentOnly
+	if guard.StopsClimbing() && !u.isName && u.Path.Tail().Varies() && !staysOnEntry {
 		guard = symbolic.RootOnly // the callee adds a name to what was checked
 	}
 	best := max(guard, p.Guard())

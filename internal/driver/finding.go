@@ -86,7 +86,7 @@ type Finding struct {
 
 // Threats are what the planner is told besides the verdict. See [rewrite.Target].
 type Threats struct {
-	Hostile, DotsMeant, StrangersTree, StrangersLinks, GetsLinks, ErrorsInspected bool
+	Hostile, DotsMeant, StrangersTree, StrangersLinks, GetsLinks, MayHoldOwnLinks, ErrorsInspected bool
 }
 
 // Own is what a finding's own package shows.

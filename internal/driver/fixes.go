@@ -27,7 +27,7 @@ func (cfg Config) attachFixes(pass *analysis.Pass, pkg *model.Package, all []*ch
 		targets = append(targets, rewrite.Target{
 			Site: c.site, Root: f.Root, Verdict: f.Verdict, Hostile: t.Hostile, DotsMeant: t.DotsMeant,
 			StrangersTree: t.StrangersTree, StrangersLinks: t.StrangersLinks, GetsLinks: t.GetsLinks,
-			ErrorsInspected: t.ErrorsInspected,
+			MayHoldOwnLinks: t.MayHoldOwnLinks, ErrorsInspected: t.ErrorsInspected,
 		})
 	}
 	outcomes, failures := fixes.Plan(pass, pkg, targets, rewrite.Options{

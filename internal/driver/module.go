@@ -136,7 +136,7 @@ func (m *Module) Apply(f *Finding) {
 	f.Root, f.Why, f.Verdict = m.Name(own.Use.Root), why, why.Verdict(own.Writes)
 	f.Threats = Threats{
 		Hostile: own.Climbs, StrangersTree: why == roots.StrangersTree || own.Strict, StrangersLinks: decision.StrangersLinks, GetsLinks: decision.GetsLinks,
-		ErrorsInspected: m.inspectsErrors,
+		MayHoldOwnLinks: why == roots.UntracedLinks, ErrorsInspected: m.inspectsErrors,
 	}
 
 	rise, isRaised := m.rises[own.Key]

@@ -251,6 +251,10 @@ func (c *cover) check(u *pathflow.Use, path ast.Expr, b *boundary.Boundary, notR
 	if why != "" {
 		return why
 	}
+	// Code that is out of sight may only read, and reads follow the links that may be the program's own.
+	if u.Reach.Opaque && slices.ContainsFunc(c.group.targets, func(t *Target) bool { return t.MayHoldOwnLinks }) {
+		return reason.LinkOrTarget
+	}
 	// A list leads from one entrance to several uses.
 	if earlier, ok := c.checked[path]; ok {
 		if c.raced[u] = notRoot; earlier != mode {

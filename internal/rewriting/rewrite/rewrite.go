@@ -147,6 +147,8 @@ type Target struct {
 	StrangersLinks bool
 	// GetsLinks means that it makes such links, or others whose targets cannot be traced.
 	GetsLinks bool
+	// MayHoldOwnLinks means that the program may have made those for itself, so reads follow them.
+	MayHoldOwnLinks bool
 	// ErrorsInspected means that the module looks at details of errors that an opened root gives otherwise.
 	ErrorsInspected bool
 }

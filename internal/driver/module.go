@@ -133,15 +133,18 @@ func (m *Module) Apply(f *Finding) {
 	if why == roots.OnlyRead && own.Strict {
 		why = roots.Strict
 	}
+	rise, isRaised := m.rises[own.Key]
+	isUsersWish := why.IsDeclared() || why == roots.Chosen || why == roots.Strict
+	distrustsConstants := isUsersWish || own.Strict || decision.StrangersLinks || isRaised || own.Level == rule.High
+	if !distrustsConstants && why.Verdict(own.Writes) != rule.Leave && m.HasConstantNames(own.Use) {
+		why = roots.Constants
+	}
 	f.Root, f.Why, f.Verdict = m.Name(own.Use.Root), why, why.Verdict(own.Writes)
 	f.Threats = Threats{
 		Hostile: own.Climbs, StrangersTree: why == roots.StrangersTree || own.Strict, StrangersLinks: decision.StrangersLinks, GetsLinks: decision.GetsLinks,
 		MayHoldOwnLinks: why == roots.UntracedLinks, ErrorsInspected: m.inspectsErrors,
 	}
-
-	rise, isRaised := m.rises[own.Key]
-	isUsersWish := why.IsDeclared() || why == roots.Chosen || why == roots.Strict
-	f.Threats.DotsMeant = !isUsersWish && !isRaised && f.Analyzer != rule.Slip && m.MayMeanDots(own.Use, !own.Writes && f.Verdict == rule.NamesOnly)
+	f.Threats.DotsMeant = !isUsersWish && !isRaised && f.Analyzer != rule.Slip && m.MayMeanDots(own.Use, own.Writes)
 
 	supplier := m.SupplierOf(own.Use)
 	switch {

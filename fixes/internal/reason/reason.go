@@ -35,7 +35,7 @@ const (
 	OtherFS      Reason = "the file system is made elsewhere; make it from an os.Root"
 	NameTested   Reason = `".." is refused already; if links are not meant, use -confine`
 	LinksMeant   Reason = "this root gets only a test of its names; -confine changes that"
-	OperatorOnly Reason = "only the operator names these files; if not, use -confine"
+	OperatorOnly Reason = "only the operator or the code names these files; if not, use -confine"
 )
 
 // The fix cannot be written.

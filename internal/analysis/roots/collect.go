@@ -208,6 +208,12 @@ func (c *Collector) hand(v value, to *place) {
 	}
 }
 
+// handArgument is hand for a parameter. A function that takes a name is meant for any, even if its callers pass constants.
+func (c *Collector) handArgument(call call, index int, to *place) {
+	c.hand(c.evalArgs(call, index), to)
+	c.edge(c.at(codeText), to, text)
+}
+
 // describe adds the edges into a place, as far as this package shows them.
 func (c *Collector) describe(p *place) {
 	for _, in := range p.inputs {
@@ -249,7 +255,7 @@ func (c *Collector) describe(p *place) {
 func (c *Collector) describeParam(p *place) {
 	i := slices.Index(flow.Params(p.fn.Signature()), p.v)
 	for _, call := range c.callers[p.fn] {
-		c.hand(c.evalArgs(call, i), p)
+		c.handArgument(call, i, p)
 	}
 	if c.isValue(p.fn) && !slices.ContainsFunc(c.stores[p.v], func(s store) bool { return s.how == typed || s.how == walked }) {
 		c.edge(c.at(untracedText), p, text)
@@ -262,7 +268,7 @@ func (c *Collector) describeParam(p *place) {
 	if !abstract.described {
 		for _, call := range c.abstract[p.fn.Name()] {
 			if c.abstractParam(call.fn, i) == abstract {
-				c.hand(c.evalArgs(call, i), abstract)
+				c.handArgument(call, i, abstract)
 			}
 		}
 	}
@@ -284,7 +290,7 @@ func (c *Collector) offer() {
 				to = c.variable(param, call.fn)
 			}
 			if c.wanted(string(to.node)) {
-				c.hand(c.evalArgs(call, i), to)
+				c.handArgument(call, i, to)
 			}
 		}
 	}

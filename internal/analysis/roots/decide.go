@@ -254,13 +254,21 @@ func (d *Decisions) SupplierOf(u Use) Supplier {
 	return Code
 }
 
+// HasConstantNames reports whether a use takes its names from a table, as in Join(dir, tool.configDir).
+// They are as much part of the root as a constant that is written in their place.
+func (d *Decisions) HasConstantNames(u Use) bool {
+	// With nothing but literals, the name that varies is hidden in the root.
+	isVariable := func(n Node) bool { return !strings.HasPrefix(n.Name(), "const:") }
+	return d.originsOf(u.Names) == fromConstant && slices.ContainsFunc(u.Names, isVariable)
+}
+
 // MayMeanDots reports whether ".." in a use's names may be honest, as in "tool -main ../cmd/main.go". It is where the
-// operator or a file supplies them, and no stranger or importer does. Less is asked of a read whose links are
-// followed anyway: there, only the names that come from an importer alone are taken to be local.
-func (d *Decisions) MayMeanDots(u Use, isUnconfinedRead bool) bool {
+// operator or a file supplies them, and no stranger or importer does. Less is asked of a read:
+// there, only the names that come from an importer alone are taken to be local.
+func (d *Decisions) MayMeanDots(u Use, writes bool) bool {
 	o := d.originsOf(u.Names)
 	isOperators, isImported := o&(fromOperator|fromFile|fromSettings) != 0, o&fromImporter != 0
-	if isUnconfinedRead {
+	if !writes {
 		return o&fromStranger == 0 && (isOperators || !isImported)
 	}
 	return o&fromStranger == 0 && isOperators && !isImported

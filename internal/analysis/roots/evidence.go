@@ -39,13 +39,14 @@ func (n Node) qualified() string {
 type origins uint8
 
 const (
-	fromCode     origins = 1 << iota // a constant, a digest, or the name of a listed entry
+	fromCode     origins = 1 << iota // a digest, the name of a listed entry, or what the code passes to a function
 	fromOperator                     // an argument, a flag or the environment
 	fromFile                         // the content of a local file
 	fromStranger
 	fromUntraced
 	fromImporter // a caller outside the module, which is untraced too
 	fromSettings // a field that is tagged for a format of settings, and so is untraced too
+	fromConstant
 )
 
 // Text starts in these nodes.
@@ -57,11 +58,12 @@ const (
 	untracedText Node = "#untraced"
 	importerText Node = "#importer"
 	settingsText Node = "#settings"
+	constantText Node = "#constant"
 )
 
 var startingPoints = map[Node]origins{
 	codeText: fromCode, operatorText: fromOperator, fileText: fromFile, strangerText: fromStranger, untracedText: fromUntraced,
-	importerText: fromUntraced | fromImporter, settingsText: fromUntraced | fromSettings,
+	importerText: fromUntraced | fromImporter, settingsText: fromUntraced | fromSettings, constantText: fromConstant,
 }
 
 // abstractPrefix starts the node of an interface method's parameter, which nothing may ever call.

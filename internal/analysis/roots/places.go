@@ -84,7 +84,7 @@ func asWord(text string) string {
 }
 
 func (ps *places) constant(text string) *place {
-	return ps.ambient("const:"+path.Clean(strings.ReplaceAll(text, `\`, "/")), input{from: ps.at(codeText)})
+	return ps.ambient("const:"+path.Clean(strings.ReplaceAll(text, `\`, "/")), input{from: ps.at(constantText)})
 }
 
 // below returns the place of a constant name in a directory.

@@ -24,6 +24,7 @@ const (
 	OwnersLinks
 	Settings
 	Operator
+	Constants // of one use, not of its root
 )
 
 var reasons = [...]struct {
@@ -48,6 +49,7 @@ var reasons = [...]struct {
 	OwnersLinks:    {rule.NamesOnly, "owners-links", "a directive says that its links are meant"},
 	Settings:       {rule.Leave, "settings", "its names come from a settings file beside it"},
 	Operator:       {rule.Leave, "operator", "only the operator chooses its names"},
+	Constants:      {rule.Leave, "constants", "the names come from a table of constants, which the owner may link"},
 }
 
 // String returns the reason as a clause about the root.

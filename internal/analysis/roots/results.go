@@ -127,11 +127,10 @@ func (c *Collector) evalLibrary(call call, result int) (_ value, ok bool) {
 	case catalog.Fixed, catalog.EncodesURL, catalog.EntryName:
 		return c.from(codeText), true
 	case catalog.JoinsPath:
-		v := c.join(call.Args, "/")
 		if call.Ellipsis.IsValid() {
-			v = c.withName(v, v)
+			return c.joinList(call.Args[0]), true
 		}
-		return v, true
+		return c.join(call.Args, "/"), true
 	case catalog.Formats:
 		return c.evalFormat(call), true
 	case catalog.SplitsPath:
@@ -160,6 +159,17 @@ func (c *Collector) evalLibrary(call call, result int) (_ value, ok bool) {
 	v := c.computed(call, all.text()...)
 	v.tested = all.tested
 	return v, true
+}
+
+// joinList evaluates Join(list...). Any element may be a name, unless the list shows its start: append([]string{dir}, names...).
+func (c *Collector) joinList(list ast.Expr) value {
+	if grown, ok := list.(*ast.CallExpr); ok && c.info.Types[grown.Fun].IsBuiltin() && len(grown.Args) > 1 {
+		if start, ok := grown.Args[0].(*ast.CompositeLit); ok && len(start.Elts) > 0 {
+			return c.join(slices.Concat(start.Elts, grown.Args[1:]), "/")
+		}
+	}
+	v := c.eval(list, 0)
+	return c.withName(v, v)
 }
 
 // evalFormat evaluates Sprintf. The path starts with the first operand, unless a constant comes before it.

@@ -291,6 +291,19 @@ func Main(dir, name string) {
 	stat(conf.Expand(dir), name)
 }`,
 
+	"a table of constants": `
+-- internal/disk/a.go --
+type Tool struct{ Dir string; Parts []string }
+var tools = []Tool{{".vim", []string{".config", "vim"}}, {".emacs.d", []string{"emacs"}}}
+func Install(home string) {
+	for _, tool := range tools {
+		os.Mkdir(filepath.Join(home, tool.Dir), 0o700) // want disk.Install.home constants
+		os.Remove(filepath.Join(append([]string{home}, tool.Parts...)...)) // want disk.Install.home constants
+	}
+	Save(home, "notes")
+}
+func Save(dir, name string) { os.Create(filepath.Join(dir, name)) } // want disk.Save.dir written`,
+
 	"another disk": `
 type Driver interface{ Put(path string) }
 type disk struct{}

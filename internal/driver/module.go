@@ -139,6 +139,9 @@ func (m *Module) Apply(f *Finding) {
 	if !distrustsConstants && why.Verdict(own.Writes) != rule.Leave && m.HasConstantNames(own.Use) {
 		why = roots.Constants
 	}
+	if !isUsersWish && !own.Strict && !decision.GetsLinks && why.Verdict(own.Writes) == rule.Confine && m.MayHoldOwnLinks(own.Use) {
+		why = roots.MakesLinks
+	}
 	f.Root, f.Why, f.Verdict = m.Name(own.Use.Root), why, why.Verdict(own.Writes)
 	f.Threats = Threats{
 		Hostile: own.Climbs, StrangersTree: why == roots.StrangersTree || own.Strict, StrangersLinks: decision.StrangersLinks, GetsLinks: decision.GetsLinks,

@@ -112,7 +112,7 @@ func (c *Collector) noteLink(at value, target ast.Expr) {
 	c.atCallers(at, c.eval(target, 0), 0, func(at, target value) {
 		composed := target.relative || len(target.heads) > 0 && !slices.ContainsFunc(target.heads, head.isWhole)
 		for _, h := range at.heads {
-			u := Use{c.need(c.below(h.place, h.fixed)), c.needAll(target.text())}
+			u := Use{Root: c.need(c.below(h.place, h.fixed)), Names: c.needAll(target.text())}
 			c.evidence.Links = append(c.evidence.Links, Link{Use: u, Composed: composed, Fixed: !h.named && (h.fixed != "" || !c.builtIn(h.place).isNamed() && h.fn == nil)})
 		}
 	})

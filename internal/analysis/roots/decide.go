@@ -26,6 +26,7 @@ type Decisions struct {
 	origins  []origins
 	traits   []Traits // of the directory that starts at each node
 	outcomes []outcomes
+	alike    []Traits        // see [Decisions.MayHoldOwnLinks]
 	names    map[Node]string // where [Node.Name] is ambiguous
 }
 
@@ -49,6 +50,7 @@ func Decide(all []Evidence, confine []string) *Decisions {
 	own := d.ownTraits(all, confine)
 	d.traits = d.gather(own)
 	d.handOn(own)
+	d.matchFolders(own)
 	d.tellApart(all)
 	return d
 }
@@ -201,6 +203,24 @@ func (d *Decisions) handOn(own []Traits) {
 	}
 }
 
+// matchFolders marks each constant folder whose name is that of one in which the program makes links of its own.
+func (d *Decisions) matchFolders(own []Traits) {
+	held := slices.Clone(own)
+	spread(d.in, held, makesOwnLinks, same)
+	folders, linked := map[int]string{}, map[string]Traits{}
+	for id, arcs := range d.in {
+		if slices.ContainsFunc(arcs, func(a arc) bool { return a.kind == fixedName }) {
+			folders[id] = path.Base(string(d.nodes[id]))
+			linked[folders[id]] |= held[id] & makesOwnLinks
+		}
+	}
+	d.alike = make([]Traits, len(d.nodes))
+	for id, name := range folders {
+		d.alike[id] = linked[name]
+	}
+	spread(d.out, d.alike, makesOwnLinks, same)
+}
+
 func (t Traits) outcome() outcomes {
 	o := outcomes(1) << t.reason()
 	if t&(strangersLinks|untracedLinks) != 0 {
@@ -260,6 +280,13 @@ func (d *Decisions) HasConstantNames(u Use) bool {
 	// With nothing but literals, the name that varies is hidden in the root.
 	isVariable := func(n Node) bool { return !strings.HasPrefix(n.Name(), "const:") }
 	return d.originsOf(u.Names) == fromConstant && slices.ContainsFunc(u.Names, isVariable)
+}
+
+// MayHoldOwnLinks reports whether a use's folder has the name of one in which the program makes links. Settings hide
+// that Join(a, "addons") and Join(b, "addons") are one directory. This is a guess, and so only makes a fix milder.
+func (d *Decisions) MayHoldOwnLinks(u Use) bool {
+	id, ok := d.number[u.Folder]
+	return ok && d.alike[id] != 0
 }
 
 // MayMeanDots reports whether ".." in a use's names may be honest, as in "tool -main ../cmd/main.go". It is where the

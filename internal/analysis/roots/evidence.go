@@ -122,12 +122,14 @@ type Fact struct {
 type Use struct {
 	Root  Node
 	Names []Node
+	// Folder is the root with the constants before the first name, as in Join(root, "bin", name). It may be empty.
+	Folder Node
 }
 
 // Strangers returns the evidence that a stranger's names reach the roots.
 func Strangers(roots []Node) (e Evidence) {
 	for _, root := range roots {
-		e.Uses = append(e.Uses, Use{root, []Node{strangerText}})
+		e.Uses = append(e.Uses, Use{Root: root, Names: []Node{strangerText}})
 	}
 	return e
 }

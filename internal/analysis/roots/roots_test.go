@@ -248,6 +248,19 @@ func (t *T) Use(name string) { os.Symlink("/opt/tool", filepath.Join(t.binDir, n
 func (t *T) Any(name string) { os.Remove(filepath.Join(t.home, name)) } // want p.T.home makes-links
 func (t *T) Drop(name string) { os.Remove(filepath.Join(t.cacheDir, name)) } // want p.T.cacheDir written`,
 
+	"folders of one name may be one directory": `
+type T struct{ dir string }
+func New(home string) *T { return &T{filepath.Join(home, "ui/addons")} }
+func Link(home, name string) { os.Symlink("/opt/addon", filepath.Join(home, "ui", "addons", name)) } // want p.Link.home makes-links
+func (t *T) Put(name string) { os.Create(filepath.Join(t.dir, name)) } // want p.T.dir makes-links
+func Put(home, name string) {
+	os.Create(filepath.Join(home, "addons", name)) // want p.Put.home makes-links
+	os.Create(filepath.Join(home, "ui", name)) // want p.Put.home written
+}
+func Unpack(home string, h *tar.Header) { os.Symlink(h.Linkname, filepath.Join(home, "addons", h.Name)) } // want p.Unpack.home strangers-links
+//rootfix:confine home
+func Declared(home, name string) { os.Create(filepath.Join(home, "addons", name)) } // want p.Declared.home declared`,
+
 	"links across packages": `
 -- serve/a.go --
 func Get(dir string, r *http.Request) { os.ReadFile(filepath.Join(dir, r.FormValue("f"))) } // want serve.Get.dir makes-links

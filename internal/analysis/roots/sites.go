@@ -58,7 +58,10 @@ func (c *Collector) Add(site *model.Site, h model.Hazard, byStranger bool) Site 
 	case site.Fields != "" && tail.By != 0, len(names) == 0 && tail.By != 0:
 		names = []*place{c.at(untracedText)}
 	}
-	s.Use, s.Var, s.Func = Use{c.need(root), c.needAll(names)}, root.v, root.fn
+	s.Use, s.Var, s.Func = Use{Root: c.need(root), Names: c.needAll(names)}, root.v, root.fn
+	if i := slices.IndexFunc(v.heads, func(h head) bool { return h.named }); i >= 0 && !site.IsName {
+		s.Folder = c.need(c.below(v.heads[i].place, v.heads[i].fixed))
+	}
 	s.Tested = v.tested || c.compared[root] || h.Path.Guard().LooksAtLinks()
 
 	var has Traits

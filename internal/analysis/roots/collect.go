@@ -67,6 +67,9 @@ func NewCollector(pass *analysis.Pass, pkg *model.Package, wanted Wanted) *Colle
 		files: map[*place][]*place{}, tested: map[*types.Var]bool{}, built: map[*place]value{}, emitted: map[any]bool{},
 		declaredResults: map[*types.Var]bool{}, picks: map[pick]*place{}, compared: map[*place]bool{},
 	}
+	for _, fields := range c.structs {
+		c.noteTags(fields) // those of other packages are noted as their fields are named
+	}
 	c.noteDirectives()
 	c.markNameTests()
 	c.noteCalls()

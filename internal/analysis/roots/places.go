@@ -41,12 +41,13 @@ type places struct {
 	byNode    map[Node]*place
 	byVar     map[*types.Var]*place
 	declarers map[*types.Var]string // what declares each field
+	tags      map[*types.Var]string
 	listed    map[*types.Package]bool
 	steps     int
 }
 
 func newPlaces(pkg *types.Package) places {
-	return places{pkg: pkg, byNode: map[Node]*place{}, byVar: map[*types.Var]*place{}, declarers: map[*types.Var]string{}, listed: map[*types.Package]bool{}}
+	return places{pkg: pkg, byNode: map[Node]*place{}, byVar: map[*types.Var]*place{}, declarers: map[*types.Var]string{}, tags: map[*types.Var]string{}, listed: map[*types.Package]bool{}}
 }
 
 func (ps *places) at(node Node, inputs ...input) *place {
@@ -162,6 +163,7 @@ func (ps *places) ownerOf(field *types.Var) string {
 func (ps *places) listFields(object types.Object, name string, t types.Type) {
 	switch t := t.(type) {
 	case *types.Struct:
+		ps.noteTags(t)
 		for field := range t.Fields() {
 			if _, known := ps.declarers[field]; !known || object.Pos() < field.Pos() {
 				ps.declarers[field] = name
@@ -170,6 +172,14 @@ func (ps *places) listFields(object types.Object, name string, t types.Type) {
 		}
 	case interface{ Elem() types.Type }:
 		ps.listFields(object, name, t.Elem())
+	}
+}
+
+func (ps *places) noteTags(fields *types.Struct) {
+	for i := range fields.NumFields() {
+		if tag := fields.Tag(i); tag != "" {
+			ps.tags[fields.Field(i)] = tag
+		}
 	}
 }
 

@@ -398,8 +398,11 @@ func TestVerdicts(t *testing.T) {
 
 func TestWhoMayMeanDots(t *testing.T) {
 	program := load(t, `
+-- internal/config/a.go --
+type Hook struct{ Script string `+"`toml:\"script\"`"+` }
 -- internal/disk/a.go --
 package disk
+func Hook(dir string, hook config.Hook) { os.Remove(filepath.Join(dir, hook.Script)) } // meant
 type Job struct{ Script string `+"`yaml:\"script\"`"+`; Key string `+"`json:\"key\"`"+` }
 func Run(dir string, job Job) {
 	os.Chmod(filepath.Join(dir, job.Script), 0o700) // meant
@@ -414,8 +417,8 @@ func Drop(dir, name string) { os.Remove(filepath.Join(dir, name)) }
 func Serve(dir string, r *http.Request) { os.ReadFile(filepath.Join(dir, r.FormValue("f")+flag.Arg(0))) }
 func Main() { Parse("src", flag.Arg(0)); Drop("versions", flag.Arg(0)) }`)
 	findings, _ := decide(t, program)
-	if len(findings) != 7 {
-		t.Errorf("got %d findings, want 7", len(findings))
+	if len(findings) != 8 {
+		t.Errorf("got %d findings, want 8", len(findings))
 	}
 	for _, f := range findings {
 		at := program.Fset.Position(f.Pos)

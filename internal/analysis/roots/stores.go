@@ -59,7 +59,7 @@ type source struct {
 	owners   map[*types.Var]*types.Func    // of parameters and results
 	callees  map[*types.Func]*callee
 	holders  map[ast.Expr]*types.Var // the local variable that a call's first result is assigned to
-	tags     map[*types.Var]string
+	structs  []*types.Struct
 	dynamic  []*ast.CallExpr // the calls of function values
 }
 
@@ -67,8 +67,7 @@ func readSource(info *types.Info, files []*ast.File) *source {
 	s := &source{
 		info: info, stores: map[*types.Var][]store{}, callers: map[*types.Func][]call{}, decls: map[*types.Func]*ast.FuncDecl{},
 		helpers: map[*types.Func]bool{}, owners: map[*types.Var]*types.Func{}, callees: map[*types.Func]*callee{},
-		holders: map[ast.Expr]*types.Var{}, tags: map[*types.Var]string{},
-		abstract: map[string][]call{},
+		holders: map[ast.Expr]*types.Var{}, abstract: map[string][]call{},
 	}
 	for _, file := range files {
 		ast.PreorderStack(file, nil, s.visit)
@@ -111,11 +110,7 @@ func (s *source) visit(n ast.Node, stack []ast.Node) bool {
 		s.noteCommand(s.info.TypeOf(n))
 	case *ast.StructType:
 		if fields, ok := s.info.TypeOf(n).(*types.Struct); ok {
-			for i := range fields.NumFields() {
-				if tag := fields.Tag(i); tag != "" {
-					s.tags[fields.Field(i)] = tag
-				}
-			}
+			s.structs = append(s.structs, fields)
 		}
 	case *ast.AssignStmt:
 		for i, lhs := range n.Lhs {

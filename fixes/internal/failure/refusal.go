@@ -142,8 +142,8 @@ func onlyTestedForAbsence(f *flow.Func, assign *ast.AssignStmt, err *types.Var) 
 	return negated
 }
 
-// loopsForever reports whether a call stands in a loop without a condition,
-// which can be left now but could not if the call always failed.
+// loopsForever reports whether a call stands in a loop that does not run out,
+// and which can be left now but could not if the call always failed.
 func loopsForever(f *flow.Func, assign *ast.AssignStmt, err *types.Var) bool {
 	var loop *ast.ForStmt
 	for n := f.Parent(assign); n != nil && flow.Body(n) == nil && loop == nil; n = f.Parent(n) {
@@ -152,7 +152,11 @@ func loopsForever(f *flow.Func, assign *ast.AssignStmt, err *types.Var) bool {
 		}
 		loop, _ = n.(*ast.ForStmt)
 	}
-	if loop == nil || loop.Cond != nil {
+	if loop == nil {
+		return false
+	}
+	retries := loop.Cond != nil && Failed{err: true}.Holds(f, loop.Cond) == Yes // for err != nil
+	if loop.Cond != nil && !retries && flagOf(loop.Cond) == nil {
 		return false
 	}
 	exits := func(failed Failed) bool {
@@ -160,7 +164,16 @@ func loopsForever(f *flow.Func, assign *ast.AssignStmt, err *types.Var) bool {
 		can, _ := exitFinder{f, loop, assign, failed, kind}.list(loop.Body.List)
 		return can
 	}
-	return exits(nil) && !exits(Failed{err: true})
+	return (retries || exits(nil)) && !exits(Failed{err: true})
+}
+
+// flagOf returns the name in a condition such as `true` or `!done`, or nil.
+func flagOf(cond ast.Expr) *ast.Ident {
+	if not, ok := ast.Unparen(cond).(*ast.UnaryExpr); ok && not.Op == token.NOT {
+		cond = not.X
+	}
+	flag, _ := ast.Unparen(cond).(*ast.Ident)
+	return flag
 }
 
 // An exitFinder looks for a way out of a loop that a failed call leaves open.
@@ -229,6 +242,9 @@ func (x exitFinder) isExit(n ast.Node) bool {
 		return n.Label != nil || n.Tok == token.BREAK
 	case *ast.CallExpr:
 		return x.f.Halts(n)
+	case *ast.AssignStmt:
+		flag := flagOf(x.loop.Cond)
+		return flag != nil && slices.ContainsFunc(n.Lhs, func(e ast.Expr) bool { return x.f.Local(e) != nil && x.f.Local(e) == x.f.Local(flag) })
 	}
 	return false
 }

@@ -239,7 +239,9 @@ func (c *Collector) describe(p *place) {
 		c.describeParam(p)
 		exported = p.fn.Exported()
 	}
+	isOption := slices.ContainsFunc(c.stores[p.v], c.bindsFlag)
 	if tag := c.tags[p.v]; catalog.IsOperatorsTag(tag) {
+		isOption = true
 		c.edge(c.at(operatorText), p, text)
 	} else if tag != "" && exported && !slices.ContainsFunc(c.stores[p.v], func(s store) bool { return s.how == filled }) {
 		// Some decoder that is not known here fills it.
@@ -247,12 +249,19 @@ func (c *Collector) describe(p *place) {
 	}
 	if pkg := p.v.Pkg(); exported && pkg.Name() != "main" {
 		if c.wanted == nil || !strings.Contains("/"+pkg.Path()+"/", "/internal/") {
-			c.edge(c.at(importerText), p, text) // its callers are out of sight
+			// Its callers are out of sight. An option is a setting, whoever sets it.
+			c.edge(c.at(map[bool]Node{true: settingsText, false: importerText}[isOption]), p, text)
 		}
 		if c.inModule(pkg) {
 			c.evidence.Open = append(c.evidence.Open, p.node)
 		}
 	}
+}
+
+// bindsFlag recognises flag.StringVar(&v, ...) and the like.
+func (c *Collector) bindsFlag(s store) bool {
+	e, ok := s.expr.(*ast.CallExpr)
+	return ok && s.how == filled && c.resolve(e).fn != nil && catalog.IsOperators(c.resolve(e).fn)
 }
 
 func (c *Collector) describeParam(p *place) {

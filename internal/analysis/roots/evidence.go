@@ -45,7 +45,7 @@ const (
 	fromStranger
 	fromUntraced
 	fromImporter // a caller outside the module, which is untraced too
-	fromSettings // a field that is tagged for a format of settings, and so is untraced too
+	fromSettings // a field that is tagged for a format of settings, or an exported option; it is untraced too
 	fromConstant
 )
 

@@ -414,11 +414,17 @@ func Asked(dir, name string) { os.ReadFile(filepath.Join(dir, name)) }
 func Ask(dir, name string) { disk.Asked(dir, name) }
 func Parse(dir, main string) { os.ReadFile(filepath.Join(dir, main)) } // meant
 func Drop(dir, name string) { os.Remove(filepath.Join(dir, name)) }
+type Options struct{ To string; Env string `+"`env:\"TO\"`"+` }
+func (o *Options) Bind() { flag.StringVar(&o.To, "to", "", "") }
+func (o *Options) Make(dir string) {
+	os.Mkdir(filepath.Join(dir, o.To), 0o700) // meant
+	os.Mkdir(filepath.Join(dir, o.Env), 0o700) // meant
+}
 func Serve(dir string, r *http.Request) { os.ReadFile(filepath.Join(dir, r.FormValue("f")+flag.Arg(0))) }
 func Main() { Parse("src", flag.Arg(0)); Drop("versions", flag.Arg(0)) }`)
 	findings, _ := decide(t, program)
-	if len(findings) != 8 {
-		t.Errorf("got %d findings, want 8", len(findings))
+	if len(findings) != 10 {
+		t.Errorf("got %d findings, want 10", len(findings))
 	}
 	for _, f := range findings {
 		at := program.Fset.Position(f.Pos)

@@ -92,7 +92,7 @@ const maxCallers = 2
 // atCallers calls note with a and b, or if a is a parameter of a function that the package
 // calls, with each caller's values. So a helper's callers are not taken for one another.
 func (c *Collector) atCallers(a, b value, depth int, note func(a, b value)) {
-	isParam := func(h head) bool { return h.fn != nil && h.v.Kind() != types.ResultVar && !h.named }
+	isParam := func(h head) bool { return isParamOf(h.fn, h.v) && !h.named }
 	i := slices.IndexFunc(a.heads, isParam)
 	if i < 0 || depth == maxCallers {
 		note(a, b)
@@ -169,7 +169,7 @@ func (c *Collector) markTested(e ast.Expr) {
 		return
 	}
 	c.tested[v] = true
-	if fn := c.owners[v]; fn != nil && v.Kind() != types.ResultVar {
+	if fn := c.owners[v]; isParamOf(fn, v) {
 		for _, call := range c.callers[fn] {
 			for _, arg := range call.args(slices.Index(flow.Params(fn.Signature()), v)) {
 				c.markTested(arg)

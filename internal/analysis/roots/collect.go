@@ -235,7 +235,7 @@ func (c *Collector) describe(p *place) {
 		c.hand(c.evalStore(s), p)
 	}
 	exported := p.v.Exported() && (p.v.IsField() || flow.IsGlobal(p.v))
-	if p.fn != nil && p.v.Kind() != types.ResultVar {
+	if isParamOf(p.fn, p.v) {
 		c.describeParam(p)
 		exported = p.fn.Exported()
 	}
@@ -311,7 +311,7 @@ func (c *Collector) offer() {
 		if !mayHoldRoot(v.Type()) || v.Pkg() == nil || !c.inModule(v.Pkg()) {
 			continue
 		}
-		isShared := v.Exported() && (v.IsField() || flow.IsGlobal(v)) || v.Kind() == types.ResultVar && c.owners[v] != nil && c.owners[v].Exported()
+		isShared := v.Exported() && (v.IsField() || flow.IsGlobal(v)) || c.owners[v] != nil && c.owners[v].Exported() && !isParamOf(c.owners[v], v)
 		if isShared && v.Pkg().Name() != "main" {
 			c.need(c.placeOf(v))
 		}

@@ -125,13 +125,19 @@ func (ps *places) nameOf(v *types.Var, fn *types.Func) string {
 		return v.Name()
 	case fn == nil:
 		return ""
-	case v.Kind() != types.ResultVar:
+	case isParamOf(fn, v):
 		return funcName(fn) + "." + cmp.Or(v.Name(), "_")
 	}
 	if i := slices.Index(slices.Collect(fn.Signature().Results().Variables()), v); i > 0 {
 		return fmt.Sprint(funcName(fn), ":", i)
 	}
 	return funcName(fn)
+}
+
+// isParamOf reports whether v is the receiver or a parameter of fn, which may be nil.
+// v.Kind cannot tell: export data makes a parameter of every result.
+func isParamOf(fn *types.Func, v *types.Var) bool {
+	return fn != nil && slices.Contains(flow.Params(fn.Signature()), v)
 }
 
 // funcName returns "Func" or "Type.Method".

@@ -110,7 +110,7 @@ func (c *Collector) builtIn(p *place) value {
 	for _, s := range c.stores[p.v] {
 		v = c.either(v, c.evalStore(s))
 	}
-	if p.fn != nil && p.v.Kind() != types.ResultVar {
+	if isParamOf(p.fn, p.v) {
 		for _, call := range c.callers[p.fn] {
 			v = c.either(v, c.evalArgs(call, slices.Index(flow.Params(p.fn.Signature()), p.v)))
 		}
@@ -177,7 +177,7 @@ func (c *Collector) rootIn(v value) *place {
 func (c *Collector) named(p *place) *place {
 	var named *place
 	switch {
-	case p.fn != nil && p.v.Kind() == types.RecvVar:
+	case p.fn != nil && p.v == p.fn.Signature().Recv():
 		// type Dir string is one root for all its methods.
 		typeName, _, _ := strings.Cut(funcName(p.fn), ".")
 		named = c.at(declaredIn(p.fn.Pkg(), typeName))

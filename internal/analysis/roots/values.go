@@ -267,7 +267,7 @@ func (c *Collector) contents(v *types.Var) value {
 	var all value
 	// In p = Clean(p), the inner p stands for itself.
 	self := value{heads: []head{{place: c.placeOf(v)}}, tested: c.tested[v]}
-	if c.memo[v] = self; c.owners[v] != nil && v.Kind() != types.ResultVar || len(c.stores[v]) == 0 {
+	if c.memo[v] = self; isParamOf(c.owners[v], v) || len(c.stores[v]) == 0 {
 		all = self
 	}
 	for _, s := range c.stores[v] {

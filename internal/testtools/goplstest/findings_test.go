@@ -193,6 +193,22 @@ func TestUnsavedEditInAnotherPackage(t *testing.T) {
 	}
 }
 
+// A second session takes the types of unchanged packages from export data, which holds less than their syntax.
+func TestDependencyFromTheCache(t *testing.T) {
+	const layout = "package layout\n\nimport \"path/filepath\"\n\nfunc File(dir, name string) string { return filepath.Join(dir, name) }\n"
+	const user = "package m\n\nimport (\n\t\"os\"\n\n\t\"example.com/m/layout\"\n)\n\nfunc Drop(dir, name string) error { return os.Remove(layout.File(dir, name)) }\n"
+	dir := newModule(t, map[string]string{"layout/layout.go": layout, "m.go": user})
+	var messages []string
+	for _, edit := range []string{"", "\nvar second int\n"} {
+		c := connect(t, dir, nil)
+		c.edit("m.go", user+edit)
+		messages = append(messages, c.onlyFinding("m.go").Message)
+	}
+	if messages[0] != messages[1] || !strings.Contains(messages[1], "os.Remove") {
+		t.Errorf("want one finding about os.Remove in both sessions, got %q", messages)
+	}
+}
+
 func TestStockAnalyzersRemain(t *testing.T) {
 	const source = "package m\n\nimport \"fmt\"\n\nfunc F() { fmt.Printf(\"%d\", \"text\") }\n"
 	c := connect(t, newModule(t, map[string]string{"m.go": source}), nil)

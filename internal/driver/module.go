@@ -139,7 +139,7 @@ func (m *Module) Apply(f *Finding) {
 	if !distrustsConstants && why.Verdict(own.Writes) != rule.Leave && m.HasConstantNames(own.Use) {
 		why = roots.Constants
 	}
-	if !isUsersWish && !own.Strict && !decision.GetsLinks && why.Verdict(own.Writes) == rule.Confine && m.MayHoldOwnLinks(own.Use) {
+	if !isUsersWish && !own.Strict && !decision.GetsLinks && why.Verdict(own.Writes) == rule.Confine && m.HasLinkedNamesake(own.Use) {
 		why = roots.MakesLinks
 	}
 	f.Root, f.Why, f.Verdict = m.Name(own.Use.Root), why, why.Verdict(own.Writes)

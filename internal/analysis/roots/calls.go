@@ -169,9 +169,9 @@ func (c *Collector) markTested(e ast.Expr) {
 		return
 	}
 	c.tested[v] = true
-	if fn := c.owners[v]; isParamOf(fn, v) {
-		for _, call := range c.callers[fn] {
-			for _, arg := range call.args(slices.Index(flow.Params(fn.Signature()), v)) {
+	if i := paramIndex(c.owners[v], v); i >= 0 {
+		for _, call := range c.callers[c.owners[v]] {
+			for _, arg := range call.args(i) {
 				c.markTested(arg)
 			}
 		}

@@ -235,13 +235,11 @@ func (c *Collector) describe(p *place) {
 		c.hand(c.evalStore(s), p)
 	}
 	exported := p.v.Exported() && (p.v.IsField() || flow.IsGlobal(p.v))
-	if isParamOf(p.fn, p.v) {
-		c.describeParam(p)
+	if i := paramIndex(p.fn, p.v); i >= 0 {
+		c.describeParam(p, i)
 		exported = p.fn.Exported()
 	}
-	isOption := slices.ContainsFunc(c.stores[p.v], c.bindsFlag)
 	if tag := c.tags[p.v]; catalog.IsOperatorsTag(tag) {
-		isOption = true
 		c.edge(c.at(operatorText), p, text)
 	} else if tag != "" && exported && !slices.ContainsFunc(c.stores[p.v], func(s store) bool { return s.how == filled }) {
 		// Some decoder that is not known here fills it.
@@ -250,7 +248,7 @@ func (c *Collector) describe(p *place) {
 	if pkg := p.v.Pkg(); exported && pkg.Name() != "main" {
 		if c.wanted == nil || !strings.Contains("/"+pkg.Path()+"/", "/internal/") {
 			// Its callers are out of sight. An option is a setting, whoever sets it.
-			c.edge(c.at(map[bool]Node{true: settingsText, false: importerText}[isOption]), p, text)
+			c.edge(c.at(map[bool]Node{true: settingsText, false: importerText}[c.isOption(p.v)]), p, text)
 		}
 		if c.inModule(pkg) {
 			c.evidence.Open = append(c.evidence.Open, p.node)
@@ -258,14 +256,19 @@ func (c *Collector) describe(p *place) {
 	}
 }
 
-// bindsFlag recognises flag.StringVar(&v, ...) and the like.
-func (c *Collector) bindsFlag(s store) bool {
-	e, ok := s.expr.(*ast.CallExpr)
-	return ok && s.how == filled && c.resolve(e).fn != nil && catalog.IsOperators(c.resolve(e).fn)
+// isOption reports whether v is bound to a flag or the environment, by its tag or as in flag.StringVar(&v, ...).
+func (c *Collector) isOption(v *types.Var) bool {
+	return catalog.IsOperatorsTag(c.tags[v]) || slices.ContainsFunc(c.stores[v], func(s store) bool {
+		e, ok := s.expr.(*ast.CallExpr)
+		if !ok || s.how != filled {
+			return false
+		}
+		fn := c.resolve(e).fn
+		return fn != nil && catalog.IsOperators(fn)
+	})
 }
 
-func (c *Collector) describeParam(p *place) {
-	i := slices.Index(flow.Params(p.fn.Signature()), p.v)
+func (c *Collector) describeParam(p *place, i int) {
 	for _, call := range c.callers[p.fn] {
 		c.handArgument(call, i, p)
 	}

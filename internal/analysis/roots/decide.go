@@ -26,7 +26,7 @@ type Decisions struct {
 	origins  []origins
 	traits   []Traits // of the directory that starts at each node
 	outcomes []outcomes
-	alike    []Traits        // see [Decisions.MayHoldOwnLinks]
+	alike    []Traits        // see [Decisions.HasLinkedNamesake]
 	names    map[Node]string // where [Node.Name] is ambiguous
 }
 
@@ -282,9 +282,9 @@ func (d *Decisions) HasConstantNames(u Use) bool {
 	return d.originsOf(u.Names) == fromConstant && slices.ContainsFunc(u.Names, isVariable)
 }
 
-// MayHoldOwnLinks reports whether a use's folder has the name of one in which the program makes links. Settings hide
+// HasLinkedNamesake reports whether a use's folder has the name of one in which the program makes links. Settings hide
 // that Join(a, "addons") and Join(b, "addons") are one directory. This is a guess, and so only makes a fix milder.
-func (d *Decisions) MayHoldOwnLinks(u Use) bool {
+func (d *Decisions) HasLinkedNamesake(u Use) bool {
 	id, ok := d.number[u.Folder]
 	return ok && d.alike[id] != 0
 }

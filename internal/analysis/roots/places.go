@@ -134,11 +134,16 @@ func (ps *places) nameOf(v *types.Var, fn *types.Func) string {
 	return funcName(fn)
 }
 
-// isParamOf reports whether v is the receiver or a parameter of fn, which may be nil.
-// v.Kind cannot tell: export data makes a parameter of every result.
-func isParamOf(fn *types.Func, v *types.Var) bool {
-	return fn != nil && slices.Contains(flow.Params(fn.Signature()), v)
+// paramIndex returns the position of v in the [flow.Params] of fn, which may be nil, or else -1.
+func paramIndex(fn *types.Func, v *types.Var) int {
+	if fn == nil {
+		return -1
+	}
+	return slices.Index(flow.Params(fn.Signature()), v)
 }
+
+// isParamOf asks the signature, and not v.Kind: export data makes a parameter of every result.
+func isParamOf(fn *types.Func, v *types.Var) bool { return paramIndex(fn, v) >= 0 }
 
 // funcName returns "Func" or "Type.Method".
 func funcName(fn *types.Func) string {

@@ -110,9 +110,9 @@ func (c *Collector) builtIn(p *place) value {
 	for _, s := range c.stores[p.v] {
 		v = c.either(v, c.evalStore(s))
 	}
-	if isParamOf(p.fn, p.v) {
+	if i := paramIndex(p.fn, p.v); i >= 0 {
 		for _, call := range c.callers[p.fn] {
-			v = c.either(v, c.evalArgs(call, slices.Index(flow.Params(p.fn.Signature()), p.v)))
+			v = c.either(v, c.evalArgs(call, i))
 		}
 	}
 	if !v.isNamed() {
